@@ -1,0 +1,27 @@
+# descent::descent is the optimizer library.
+add_library(descent STATIC)
+add_library(descent::descent ALIAS descent)
+descent_set_flags(descent)
+foreach(module core kernels optim optim/rules)
+  descent_add_folder(descent descent/${module})
+endforeach()
+target_include_directories(descent PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(descent PUBLIC Eigen3::Eigen Threads::Threads PRIVATE fmt::fmt hwy::hwy)
+
+if(NOT DESCENT_BUILD_TRAINER)
+  return()
+endif()
+
+# descent::training is everything else that the trainer command is made of.
+add_library(descent_training STATIC)
+add_library(descent::training ALIAS descent_training)
+descent_set_flags(descent_training)
+foreach(module nn formats data model config train report)
+  descent_add_folder(descent_training descent/${module})
+endforeach()
+target_include_directories(descent_training SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(descent_training
+  PUBLIC descent
+  PRIVATE fmt::fmt FastFloat::fast_float nlohmann_json::nlohmann_json spdlog::spdlog
+          yaml-cpp::yaml-cpp ZLIB::ZLIB)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "descent/core/matrix.hpp"
+
+namespace descent {
+
+/// The code of a category that training never saw. It sets no input at all.
+inline constexpr std::int32_t unseen_category = -1;
+
+/// What an encoded row consists of. The encoder states it and the network is built to it.
+struct RowShape {
+  /// Scaled numbers: the numeric columns in the file's order, then the numbers derived from them.
+  std::size_t numbers = 0;
+  /// For each categorical column, how many codes it has.
+  std::vector<std::size_t> categories;
+  /// One class index, or one number for each target column.
+  std::size_t targets = 0;
+  /// The network's outputs: one for each class, or for each target column.
+  std::size_t outputs = 0;
+};
+
+/// Encoded rows, as views.
+struct Batch {
+  Matrix numbers;
+  MatrixView<std::int32_t> codes;
+  Matrix targets;
+  /// How much each row counts in the loss.
+  std::span<float> weights;
+  /// Each row's place in its table. It keys the row's dropout mask.
+  std::span<std::uint32_t> ids;
+
+  std::size_t rows() const { return ids.size(); }
+};
+
+/// The memory behind a Batch.
+class BatchBuffer {
+ public:
+  BatchBuffer(const RowShape& shape, std::size_t most_rows)
+      : shape_(shape),
+        numbers_(most_rows * shape.numbers),
+        codes_(most_rows * shape.categories.size()),
+        targets_(most_rows * shape.targets),
+        weights_(most_rows, 1),
+        ids_(most_rows) {}
+
+  Batch first(std::size_t rows) {
+    const std::size_t columns = shape_.categories.size();
+    return {.numbers = {numbers_.data(), rows, shape_.numbers, shape_.numbers},
+            .codes = {codes_.data(), rows, columns, columns},
+            .targets = {targets_.data(), rows, shape_.targets, shape_.targets},
+            .weights = {weights_.data(), rows},
+            .ids = {ids_.data(), rows}};
+  }
+
+ private:
+  RowShape shape_;
+  std::vector<float> numbers_;
+  std::vector<std::int32_t> codes_;
+  std::vector<float> targets_;
+  std::vector<float> weights_;
+  std::vector<std::uint32_t> ids_;
+};
+
+}  // namespace descent

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/core/matrix.hpp"
+
+namespace descent {
+
+/// The extent along each axis; empty for a scalar.
+using Shape = std::vector<std::size_t>;
+
+std::size_t element_count(const Shape& shape);
+/// "[64, 16]".
+std::string format_shape(const Shape& shape);
+
+/// Column-major exists so that a caller's Eigen matrix can be wrapped as it is.
+enum class Layout : std::uint8_t { row_major, column_major };
+
+/// A handle to dense floats. Copies share them; `clone` makes new ones.
+/// Seen as a matrix, its rows are the first axis and its columns all the others.
+class Tensor {
+ public:
+  Tensor() = default;
+
+  static Tensor zeros(Shape shape, Layout layout = Layout::row_major);
+  /// Copies row-major `values`.
+  static Tensor of(Shape shape, const std::vector<float>& values);
+  /// Borrows the caller's buffer, which must outlive every copy of the handle.
+  static Tensor wrap(float* data, Shape shape, Layout layout = Layout::row_major);
+
+  /// A row-major tensor within this one's memory, which it keeps alive.
+  Tensor slice(std::size_t offset, Shape shape) const;
+  Tensor clone() const;
+  /// Copies the elements of a tensor of the same shape, whatever its layout.
+  void assign(const Tensor& source) const;
+  void fill(float value) const;
+
+  const Shape& shape() const { return shape_; }
+  Layout layout() const { return layout_; }
+  std::size_t size() const { return size_; }
+  std::size_t rows() const { return shape_.empty() ? 1 : shape_.front(); }
+  std::size_t cols() const { return cols_; }
+
+  float* data() const { return data_.get(); }
+  /// In memory order.
+  std::span<float> values() const { return {data(), size_}; }
+  float& operator[](std::size_t index) const { return data()[index]; }
+  float& operator()(std::size_t row, std::size_t col) const {
+    return data()[layout_ == Layout::row_major ? row * cols_ + col : col * rows() + row];
+  }
+  /// The memory as a row-major matrix: the transpose, for a column-major tensor.
+  Matrix matrix() const {
+    return layout_ == Layout::row_major ? Matrix{data(), rows(), cols_, cols_}
+                                        : Matrix{data(), cols_, rows(), rows()};
+  }
+
+ private:
+  Tensor(std::shared_ptr<float> data, Shape shape, Layout layout);
+
+  std::shared_ptr<float> data_;
+  Shape shape_{0};
+  std::size_t size_ = 0;
+  std::size_t cols_ = 1;
+  Layout layout_ = Layout::row_major;
+};
+
+struct NamedTensor {
+  std::string name;
+  Tensor tensor;
+};
+
+}  // namespace descent

@@ -1,0 +1,25 @@
+find_package(doctest REQUIRED)
+
+add_library(test_support STATIC)
+descent_set_flags(test_support)
+descent_add_folder(test_support support)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC descent_training doctest::doctest fmt::fmt)
+target_compile_definitions(test_support PUBLIC
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  DESCENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  DESCENT_BINARY_DIR="${PROJECT_BINARY_DIR}")
+# Tests take longer to optimize than to run.
+target_compile_options(test_support PUBLIC -O0)
+
+# Each folder that holds `*_test.cpp` files is one program, such as build/tests/core_test.
+file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  add_executable(${folder}_test)
+  descent_set_flags(${folder}_test)
+  descent_add_folder(${folder}_test ${folder})
+  target_link_libraries(${folder}_test PRIVATE test_support)
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+endforeach()
