@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace descent {
+
+/// All of a file or a pipe. Throws InputError if it cannot be read.
+std::string read_file(const std::filesystem::path& path);
+
+/// Whether a file is on the disk, and so survives a power cut, before it gets its name.
+enum class Sync : std::uint8_t { no, yes };
+
+/// A file that appears whole or not at all. It is written as `<name>.tmp-<pid>`, which is removed
+/// unless `commit` renames it. Failures throw SystemError.
+/// A link is followed, and a device or pipe such as /dev/stdout is written directly.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path path);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  /// Unbuffered: pass large pieces.
+  void write(std::string_view bytes);
+  void commit(Sync sync = Sync::yes);
+
+ private:
+  std::filesystem::path path_;
+  /// Empty when there is nothing to rename or remove.
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+/// Writes through an AtomicFile.
+void write_file(const std::filesystem::path& path, std::string_view bytes, Sync sync = Sync::yes);
+
+}  // namespace descent

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "descent/core/tensor.hpp"
+
+namespace descent {
+
+/// The content of a file in the safetensors format.
+struct TensorFile {
+  /// In the order of their data.
+  std::vector<NamedTensor> tensors{};
+  /// Without the checksum that saving adds.
+  std::map<std::string, std::string> metadata{};
+  /// After loading: whether the file had our checksum. A reader of files that only this library
+  /// writes must insist on it, as damage may hit the checksum's own name.
+  bool checksummed = false;
+  /// After loading: the tensors that hold no floating-point numbers, each with its dtype.
+  std::map<std::string, std::string> skipped{};
+
+  /// Null if there is none.
+  const Tensor* find(std::string_view name) const;
+};
+
+/// Atomically, as F32, with a checksum in the metadata. Equal content gives equal bytes.
+void save_safetensors(const std::filesystem::path& path, const TensorFile& file);
+
+/// F16, BF16, F32 and F64 become float. Throws InputError for a damaged or foreign file.
+TensorFile load_safetensors(const std::filesystem::path& path);
+
+/// The same from memory; `name` is for messages.
+TensorFile parse_safetensors(std::string_view bytes, std::string_view name);
+
+}  // namespace descent
