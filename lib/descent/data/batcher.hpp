@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "descent/core/batch.hpp"
+#include "descent/data/encoder.hpp"
+#include "descent/data/table.hpp"
+
+namespace descent {
+
+/// An encoder bound to a table, which must outlive it.
+class Batcher {
+ public:
+  /// Throws InputError if the table lacks one of the encoder's columns.
+  Batcher(const Table& table, const Encoder& encoder);
+
+  /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
+  void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
+
+ private:
+  /// Numeric columns that are neighbours both in the table and in the batch.
+  struct Run {
+    std::size_t slot = 0;
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
+  /// Encodes numeric columns as (cell - shift) * factor, or as `fill` where they are missing.
+  struct Scaler {
+    std::vector<Run> runs;
+    std::vector<float> shift;
+    std::vector<float> factor;
+    std::vector<float> fill;
+
+    void add(const Column& column, const NumberEncoding& encoding);
+    void apply(const float* cells, float* encoded) const;
+  };
+
+  /// The encoder's code for each category of a column.
+  struct Lookup {
+    std::size_t slot = 0;
+    std::vector<std::int32_t> codes;
+    std::int32_t missing = unseen_category;
+
+    std::int32_t code_in(const float* cells) const;
+  };
+
+  void bind_targets(const Encoder& encoder);
+  void fill_row(const float* cells, const Batch& batch, std::size_t row) const;
+
+  const Table* table_;
+  Scaler numbers_;
+  std::vector<std::size_t> flagged_slots_;
+  std::vector<Lookup> categories_;
+  Scaler numeric_targets_;
+  std::vector<Lookup> class_targets_;
+};
+
+}  // namespace descent

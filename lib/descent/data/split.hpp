@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "descent/data/options.hpp"
+#include "descent/data/table.hpp"
+
+namespace descent {
+
+/// Places of rows in a table.
+using Rows = std::vector<std::uint32_t>;
+
+/// Each part is in the files' order.
+struct Split {
+  Rows train;
+  Rows validation;
+  Rows test;
+};
+
+/// Draws the fractions from each class, or each tenth of a numeric target's order, in proportion.
+/// Every class keeps a training row. Of all seeds, only `split_seed` matters.
+Split split_rows(const Table& table, const DataOptions& options);
+
+}  // namespace descent
