@@ -15,6 +15,9 @@ namespace descent {
 
 /// A number x is encoded as (x - center) / scale.
 struct NumberEncoding {
+  /// A column that varies less counts as constant, and keeps a scale of 1.
+  static constexpr double least_scale = 1e-30;
+
   std::string name;
   double center = 0;
   double scale = 1;

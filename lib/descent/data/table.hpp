@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,8 +52,8 @@ class Table {
 
   /// Every column of the file, in its order.
   const std::vector<Column>& columns() const { return columns_; }
-  /// Null if there is none of that name.
-  const Column* find(std::string_view name) const;
+  /// Throws InputError if there is none of that name.
+  const Column& at(std::string_view name) const;
   /// In the file's order.
   std::vector<const Column*> select(Role role, ColumnKind kind) const;
 
@@ -67,6 +68,7 @@ class Table {
 
  private:
   std::vector<Column> columns_;
+  std::map<std::string, std::size_t, std::less<>> places_;
   RowCounts file_rows_;
   Tensor cells_;
 };

@@ -1,0 +1,147 @@
+#include "descent/data/batcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/data/dictionary.hpp"
+
+namespace descent {
+namespace {
+
+const Column& bound_column(const Table& table, const std::string& name, ColumnKind kind) {
+  const Column& column = table.at(name);
+  if (column.kind != kind) {
+    throw InputError(fmt::format("the column {} is {}, but was {} in training", quote(name),
+                                 name_of(column.kind), name_of(kind)));
+  }
+  return column;
+}
+
+/// The place among `known` of each of the column's categories.
+std::vector<std::int32_t> codes_among(const Column& column, const std::vector<std::string>& known) {
+  Dictionary places;
+  for (std::size_t place = 0; place < known.size(); ++place) {
+    places.emplace(known[place], place);
+  }
+  std::vector<std::int32_t> codes;
+  codes.reserve(column.categories.size());
+  for (const std::string& category : column.categories) {
+    const auto found = places.find(category);
+    codes.push_back(found == places.end() ? unseen_category
+                                          : static_cast<std::int32_t>(found->second));
+  }
+  return codes;
+}
+
+void prefetch_cells(std::span<const float> cells) {
+  constexpr std::size_t cells_per_line = 16;
+  // The processor's own prefetcher follows a longer row from there.
+  constexpr std::size_t most_cells = 8 * cells_per_line;
+  const std::size_t count = std::min(cells.size(), most_cells);
+  for (std::size_t cell = 0; cell < count; cell += cells_per_line) {
+    __builtin_prefetch(&cells[cell]);
+  }
+  __builtin_prefetch(&cells.back());
+}
+
+}  // namespace
+
+void Batcher::Scaler::add(const Column& column, const NumberEncoding& encoding) {
+  if (runs.empty() || runs.back().slot + runs.back().count != column.slot) {
+    runs.push_back({.slot = column.slot, .first = shift.size()});
+  }
+  ++runs.back().count;
+  shift.push_back(static_cast<float>(encoding.center - column.offset));
+  factor.push_back(static_cast<float>(1 / encoding.scale));
+  fill.push_back(static_cast<float>((encoding.fill - encoding.center) / encoding.scale));
+}
+
+void Batcher::Scaler::apply(const float* cells, float* encoded) const {
+  for (const Run& run : runs) {
+    const float* from = cells + run.slot;
+    const float* shifts = shift.data() + run.first;
+    const float* factors = factor.data() + run.first;
+    const float* fills = fill.data() + run.first;
+    float* to = encoded + run.first;
+    const std::size_t count = run.count;
+    for (std::size_t i = 0; i < count; ++i) {
+      const float scaled = (from[i] - shifts[i]) * factors[i];
+      const float stand_in = fills[i];
+      to[i] = std::isnan(scaled) ? stand_in : scaled;
+    }
+  }
+}
+
+std::int32_t Batcher::Lookup::code_in(const float* cells) const {
+  const float cell = cells[slot];
+  return std::isnan(cell) ? missing : codes[static_cast<std::size_t>(cell)];
+}
+
+Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
+  for (const NumberEncoding& encoding : encoder.numbers()) {
+    const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
+    numbers_.add(column, encoding);
+    if (encoding.flagged) {
+      flagged_slots_.push_back(column.slot);
+    }
+  }
+  for (const CategoryEncoding& encoding : encoder.categories()) {
+    const Column& column = bound_column(table, encoding.name, ColumnKind::categorical);
+    const auto after_last = static_cast<std::int32_t>(encoding.categories.size());
+    categories_.push_back({.slot = column.slot,
+                           .codes = codes_among(column, encoding.categories),
+                           .missing = encoding.missing ? after_last : unseen_category});
+  }
+  bind_targets(encoder);
+}
+
+void Batcher::bind_targets(const Encoder& encoder) {
+  for (const NumberEncoding& encoding : encoder.targets()) {
+    if (encoder.task() == Task::regression) {
+      numeric_targets_.add(bound_column(*table_, encoding.name, ColumnKind::numeric), encoding);
+      continue;
+    }
+    const Column& column = bound_column(*table_, encoding.name, ColumnKind::categorical);
+    const std::vector<std::int32_t> codes = codes_among(column, encoder.classes());
+    if (const auto unseen = std::ranges::find(codes, unseen_category); unseen != codes.end()) {
+      const std::string& label = column.categories[unseen - codes.begin()];
+      throw InputError(fmt::format("the target {} has the class {}, which training never saw; {}",
+                                   quote(column.name), quote(label),
+                                   suggest(label, encoder.classes())));
+    }
+    class_targets_.push_back({.slot = column.slot, .codes = codes});
+  }
+}
+
+void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) const {
+  constexpr std::size_t rows_ahead = 4;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (row + rows_ahead < rows.size()) {
+      prefetch_cells(table_->row(rows[row + rows_ahead]));
+    }
+    fill_row(table_->row(rows[row]).data(), batch, row);
+    batch.ids[row] = rows[row];
+    batch.weights[row] = 1;
+  }
+}
+
+void Batcher::fill_row(const float* cells, const Batch& batch, std::size_t row) const {
+  numbers_.apply(cells, batch.numbers.row(row).data());
+  std::size_t flag = numbers_.shift.size();
+  for (const std::size_t slot : flagged_slots_) {
+    batch.numbers(row, flag++) = std::isnan(cells[slot]) ? 1 : 0;
+  }
+  for (std::size_t column = 0; column < categories_.size(); ++column) {
+    batch.codes(row, column) = categories_[column].code_in(cells);
+  }
+  numeric_targets_.apply(cells, batch.targets.row(row).data());
+  for (std::size_t column = 0; column < class_targets_.size(); ++column) {
+    batch.targets(row, column) = static_cast<float>(class_targets_[column].code_in(cells));
+  }
+}
+
+}  // namespace descent

@@ -1,0 +1,107 @@
+#include "descent/data/csv_reader.hpp"
+
+#include "descent/core/random.hpp"
+#include "descent/data/cell.hpp"
+#include "support/checks.hpp"
+
+namespace descent::test {
+namespace {
+
+using Cells = std::vector<std::vector<std::string>>;
+
+class TextBytes final : public ByteSource {
+ public:
+  explicit TextBytes(std::string_view text) : rest_(text) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = rest_.copy(buffer.data(), buffer.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+struct Parsed {
+  Cells cells;
+  std::vector<std::size_t> lines;
+};
+
+Parsed parse_csv(std::string_view text, std::size_t block) {
+  CsvReader reader(std::make_unique<TextBytes>(text), "t.csv", block);
+  Parsed parsed;
+  for (Record record; reader.next(record);) {
+    parsed.cells.emplace_back(record.cells.begin(), record.cells.end());
+    parsed.lines.push_back(record.line);
+  }
+  return parsed;
+}
+
+/// Appends a random quoted cell to `csv` and returns what it stands for.
+std::string append_random_cell(Random& random, std::string& csv) {
+  constexpr std::string_view letters = "ab ,\"\r\n";
+  std::string cell;
+  csv += '"';
+  for (std::uint64_t left = random.below(7); left > 0; --left) {
+    cell += letters[random.below(letters.size())];
+    csv.append(cell.back() == '"' ? 2 : 1, cell.back());
+  }
+  csv += '"';
+  return cell;
+}
+
+TEST_CASE("cells and lines are exact wherever a block ends") {
+  constexpr std::string_view csv =
+      "\xEF\xBB\xBF\"a\",b\r\n\"x,\"\"y\"\"\",\"1\r\n2\"\r\n\n  \n p , \" q \" \r5\" nail,\n\"\",z";
+  const Cells expected{
+      {"a", "b"}, {"x,\"y\"", "1\r\n2"}, {"p", " q "}, {"5\" nail", ""}, {"", "z"}};
+  for (std::size_t block = 1; block <= csv.size() + 1; ++block) {
+    const Parsed parsed = parse_csv(csv, block);
+    CHECK(parsed.cells == expected);
+    CHECK(parsed.lines == std::vector<std::size_t>{1, 2, 6, 7, 8});
+  }
+}
+
+TEST_CASE("random quoted cells survive a round trip") {
+  Random random(1, "csv");
+  Cells cells(200);
+  std::string csv;
+  for (auto& row : cells) {
+    for (const char* separator : {",", ",", random.below(2) == 0 ? "\n" : "\r\n"}) {
+      row.push_back(append_random_cell(random, csv));
+      csv += separator;
+    }
+  }
+  for (const std::size_t block : {3, 17, 64, 1000, 100000}) {
+    CHECK(parse_csv(csv, block).cells == cells);
+  }
+}
+
+TEST_CASE("an unclosed quote names the line that opens it") {
+  for (const std::size_t block : {4, 1000}) {
+    check_mentions(error_of([&] { parse_csv("a,b\n1,2\n3,\"x\n4,5\n", block); }),
+                   {"t.csv:3", "column 2", "never closed"});
+    check_mentions(error_of([&] { parse_csv("a,b\n\"x,1\n\"y\",2\n", block); }),
+                   {"t.csv:2", "column 1", "not closed"});
+  }
+}
+
+TEST_CASE("only a whole finite number is a number") {
+  CHECK(parse_number("+1.5e2") == 150.0);
+  CHECK(parse_number("010") == 10.0);
+  CHECK(parse_number("-.5") == -0.5);
+  for (const char* text : {"", "+", "+-1", "1.5x", "0x10", "1,5", "inf", "nan", "1e999", "1 2"}) {
+    CHECK_FALSE(parse_number(text).has_value());
+  }
+}
+
+TEST_CASE("UTF-8 is told from other bytes") {
+  CHECK(is_utf8_text("a\xC3\xA9\xE2\x82\xAC\xF0\x9F\x90\xA7"));
+  for (const char* bytes : {"\xE9t", "\x80", "\xC3", "\xC0\xAF", "\xED\xA0\x80", "\xFF\xFE"}) {
+    CHECK_FALSE(is_utf8_text(bytes));
+  }
+}
+
+}  // namespace
+}  // namespace descent::test

@@ -1,0 +1,138 @@
+#include "descent/data/encoder.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "data/loaded.hpp"
+#include "descent/data/batcher.hpp"
+#include "descent/data/split.hpp"
+#include "descent/formats/json.hpp"
+
+namespace descent::test {
+namespace {
+
+using Floats = std::vector<float>;
+using Labels = std::vector<std::string>;
+
+struct Encoded {
+  Floats numbers;
+  std::vector<std::int32_t> codes;
+  Floats targets;
+
+  bool operator==(const Encoded&) const = default;
+};
+
+template <class T>
+std::vector<T> flatten(MatrixView<T> matrix) {
+  return {matrix.data, matrix.data + matrix.rows * matrix.cols};
+}
+
+Encoded encode_all(const Table& table, const Encoder& encoder) {
+  Rows rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0U);
+  BatchBuffer buffer(encoder.shape(), rows.size());
+  const Batch batch = buffer.first(rows.size());
+  Batcher(table, encoder).fill(rows, batch);
+  CHECK(Rows(batch.ids.begin(), batch.ids.end()) == rows);
+  return {flatten(batch.numbers), flatten(batch.codes), flatten(batch.targets)};
+}
+
+Encoder fit_on(CsvFixture& fixture, const Rows& rows) {
+  return Encoder::fit(fixture.load(), rows, fixture.options, fixture.log);
+}
+
+constexpr std::string_view mixed_csv =
+    "a,colour,same,y\n1,red,7,1.5\n5,blue,7,5.5\n,,7,1.5\n103,green,,21.5\n";
+
+TEST_CASE("scales, fills, flags and codes come from the training rows alone") {
+  CsvFixture fixture(mixed_csv);
+  const Encoder encoder = fit_on(fixture, {0, 1, 2});
+  CHECK(encoder.shape().numbers == 3);
+  CHECK(encoder.shape().categories == std::vector<std::size_t>{3});
+  const Encoded encoded = encode_all(fixture.load(), encoder);
+  CHECK(encoded.numbers == Floats{-1, 0, 0, 1, 0, 0, 0, 0, 1, 50, 0, 0});
+  CHECK(encoded.codes == std::vector<std::int32_t>{1, 0, 2, unseen_category});
+  check_mentions(fixture.logged(), {"'colour'", "1 of its 3 categories"});
+}
+
+TEST_CASE("regression targets are standardised, in the order that the options name them") {
+  CsvFixture fixture("x,y,z\n1,1.5,10\n2,5.5,30\n3,21.5,0\n");
+  fixture.options.target = {"z", "y"};
+  fixture.options.normalize = Normalize::none;
+  const Encoder encoder = fit_on(fixture, {0, 1});
+  CHECK(encoder.task() == Task::regression);
+  CHECK(encoder.shape().outputs == 2);
+  CHECK(encode_all(fixture.load(), encoder).targets == Floats{-1, -1, 1, 1, -2, 9});
+  CHECK(encoder.decode_target(1, 9) == 21.5);
+  CHECK(encoder.target_scale(0) == 10);
+}
+
+TEST_CASE("labels come back as written, sorted as numbers if all are numbers") {
+  const auto classes = [](std::string_view csv) {
+    CsvFixture fixture(csv);
+    fixture.options.task = Task::classification;
+    return fit_on(fixture, {0, 1}).classes();
+  };
+  CHECK(classes("x,y\n1,human\n2,bot\n") == Labels{"bot", "human"});
+  CHECK(classes("x,y\n1,10\n2,+1\n3,-1\n4,2\n5,2.0\n") == Labels{"-1", "+1", "2", "10"});
+  CHECK(classes("x,y\n1,2\n2,10\n3,many\n") == Labels{"10", "2", "many"});
+}
+
+TEST_CASE("without normalization the inputs are the file's numbers") {
+  constexpr int width = 37;
+  std::string csv = "y";
+  Floats expected;
+  for (int column = 0; column < width; ++column) {
+    csv += fmt::format(",x{}", column);
+  }
+  for (const int row : {1, 0}) {
+    csv += fmt::format("\n{}", row);
+    for (int column = 0; column < width; ++column) {
+      const double number = column * column * 0.731 - row * 0.1;
+      csv += fmt::format(",{}", number);
+      expected.push_back(static_cast<float>(number));
+    }
+  }
+  CsvFixture fixture(csv);
+  fixture.options.normalize = Normalize::none;
+  const Encoded encoded = encode_all(fixture.load(), fit_on(fixture, {0, 1}));
+  CHECK(encoded.numbers == expected);
+  CHECK(encoded.targets == Floats{1, 0});
+}
+
+TEST_CASE("an encoder binds to another table by name") {
+  CsvFixture fixture("a,b,y\n0,10,p\n2,30,q\n");
+  const Encoder encoder = fit_on(fixture, {0, 1});
+  const Encoded encoded = encode_all(CsvFixture("y,b,c,a\nq,40,5,1\np,20,6,0\n").load(), encoder);
+  CHECK(encoded.numbers == Floats{0, 2, -1, 0});
+  CHECK(encoded.targets == Floats{1, 0});
+  check_mentions(error_of([&] { encode_all(CsvFixture("a,y\n1,p\n2,q\n").load(), encoder); }),
+                 {"no column 'b'"});
+  check_mentions(error_of([&] { encode_all(CsvFixture("a,b,y\n1,1,p\n2,2,r\n").load(), encoder); }),
+                 {"class 'r'"});
+}
+
+TEST_CASE("an encoder survives JSON exactly, and a damaged one is refused") {
+  CsvFixture fixture(mixed_csv);
+  const Encoder encoder = fit_on(fixture, {0, 2, 3});
+  const Value saved = parse_json(to_json(encoder.to_value()));
+  const Encoder restored = Encoder::from_value(saved);
+  CHECK(restored.to_value() == encoder.to_value());
+  CHECK(encode_all(fixture.load(), restored) == encode_all(fixture.load(), encoder));
+
+  const auto error_with = [&](std::string_view key, const Value& value) {
+    Value damaged = saved;
+    damaged.set(key, value);
+    return error_of([&] { Encoder::from_value(damaged); });
+  };
+  check_mentions(error_with("numbers", 3), {"damaged"});
+  check_mentions(error_with("targets", Value::list()), {"target"});
+  check_mentions(error_with("classes", Value::list({"a", "a"})), {"twice"});
+  Value numbers = saved.at("numbers");
+  numbers.items().front().set("scale", 0);
+  check_mentions(error_with("numbers", numbers), {"'scale'"});
+}
+
+}  // namespace
+}  // namespace descent::test

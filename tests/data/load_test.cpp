@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "data/loaded.hpp"
+
+namespace descent::test {
+namespace {
+
+double number_at(const Table& table, std::size_t row, std::string_view name) {
+  const Column& column = table.at(name);
+  return table.row(row)[column.slot] + column.offset;
+}
+
+TEST_CASE("one blank cell, wherever it stands, leaves a column numeric") {
+  for (int blank = 0; blank < 4; ++blank) {
+    const Table table = CsvFixture(csv_of("x,y", 4, [&](int i) {
+                          return fmt::format("{},{}", i == blank ? "" : "1.5", i % 2);
+                        })).load();
+    CHECK(table.at("x").kind == ColumnKind::numeric);
+    CHECK(table.at("x").note == "1.5 to 1.5, 1 missing");
+    CHECK(std::isnan(number_at(table, blank, "x")));
+  }
+}
+
+TEST_CASE("a faulty file is refused with the place and the cause") {
+  check_mentions(CsvFixture("x,y\n1,a\n1.5x,b\n2,a\n").error(),
+                 {"rows.csv:3", "column 1 ('x')", "'1.5x'", "data.missing"});
+  check_mentions(CsvFixture("x,y\n1,0.5\n2,0.7\n3,oops\n").error(), {"rows.csv:4", "'oops'"});
+  check_mentions(CsvFixture("x,y\n1,a\n2\n").error(), {"rows.csv:3", "column 2 ('y')"});
+  check_mentions(CsvFixture("x,y\n1,a\n2,b,c\n").error(), {"rows.csv:3", "column 3"});
+  check_mentions(CsvFixture("x,y\n1e300,a\n2,b\n").error(), {"rows.csv:2", "too large"});
+  check_mentions(CsvFixture("x,y\n1,caf\xE9\n2,b\n").error(), {"rows.csv:2", "UTF-8"});
+  check_mentions(CsvFixture("x,x,y\n1,2,a\n").error(), {"columns 1 and 2", "'x'"});
+  check_mentions(CsvFixture("x,y\n1,a\n2,a\n").error(), {"only one class", "'a'"});
+  check_mentions(CsvFixture("x;y\n1;a\n").error(), {"no comma"});
+  check_mentions(CsvFixture("y\na\nb\n").error(), {"no column is left"});
+  check_mentions(CsvFixture("x,y\n").error(), {"no rows"});
+  check_mentions(CsvFixture("").error(), {"empty"});
+}
+
+TEST_CASE("all wrong names and files are reported at once, with the config's lines") {
+  CsvFixture fixture("width,label\n1,a\n");
+  fixture.options.target = {"lable"};
+  fixture.options.ignore = {"id"};
+  fixture.options.test.files = {fixture.scratch / "absent.csv"};
+  const auto source = std::make_shared<Source>(Source{"run.yaml", ""});
+  const Value data = Value::map({{"target", Value("lable").from({source, 3})},
+                                 {"test", Value("absent.csv").from({source, 5})}});
+  check_mentions(fixture.error(Value::map({{"data", data}})),
+                 {"3 problems", "run.yaml:3: data.target", "did you mean", "data.ignore",
+                  "run.yaml:5: data.test", "does not exist"});
+}
+
+TEST_CASE("a row without a target is dropped and counted, and decides nothing") {
+  CsvFixture fixture("x,y\n1,a\njunk,\n3,NA\n4,b\n");
+  const Table table = fixture.load();
+  CHECK(table.rows() == 2);
+  CHECK(number_at(table, 1, "x") == 4);
+  check_mentions(fixture.logged(), {"dropped 2 of 4 rows"});
+}
+
+TEST_CASE("columns follow their content and the options") {
+  CsvFixture fixture(csv_of(",name,colour,zip,size,gone,empty,y", 30, [](int i) {
+    return fmt::format("{0},n{0},c{1},0{1},{2},x,,{1}", i, i % 3, i == 7 ? -200.0 : 0.5);
+  }));
+  fixture.options.categorical = {"zip"};
+  fixture.options.ignore = {"gone"};
+  fixture.options.missing = {"-200.00"};
+  const Table table = fixture.load();
+  std::string kinds;
+  for (const Column& column : table.columns()) {
+    kinds += name_of(column.kind) + ' ';
+  }
+  CHECK(kinds == "ignored ignored categorical categorical numeric ignored ignored categorical ");
+  CHECK(table.at("zip").categories == std::vector<std::string>{"00", "01", "02"});
+  CHECK(std::isnan(number_at(table, 7, "size")));
+  CHECK(table.row(0).size() == 4);
+  check_mentions(fixture.logged(), {"'name' is ignored", "'empty' is ignored", "classification"});
+}
+
+TEST_CASE("the task follows the target unless it is given") {
+  const auto target_kind = [](int distinct, double step, Task task) {
+    CsvFixture fixture(
+        csv_of("x,y", 200, [&](int i) { return fmt::format("{},{}", i, i % distinct * step); }));
+    fixture.options.task = task;
+    return fixture.load().at("y").kind;
+  };
+  CHECK(target_kind(30, 1, Task::automatic) == ColumnKind::categorical);
+  CHECK(target_kind(31, 1, Task::automatic) == ColumnKind::numeric);
+  CHECK(target_kind(3, 0.5, Task::automatic) == ColumnKind::numeric);
+  CHECK(target_kind(3, 1, Task::regression) == ColumnKind::numeric);
+  CHECK(target_kind(50, 1, Task::classification) == ColumnKind::categorical);
+}
+
+TEST_CASE("other files are matched by name and held to the training file's kinds") {
+  CsvFixture fixture("x,y\n1,0\n2,1\n");
+  const auto use = [&](std::string_view csv) {
+    fixture.options.test.files = {fixture.scratch.write("test.csv", csv)};
+  };
+  use("y,extra,x\n1.0,junk,7\n");
+  const Table table = fixture.load();
+  CHECK(table.file_rows().test == 1);
+  CHECK(number_at(table, 2, "x") == 7);
+  CHECK(number_at(table, 2, "y") == number_at(table, 1, "y"));
+  use("y\n1\n");
+  check_mentions(fixture.error(), {"test.csv", "'x'", "missing"});
+  use("x,y\nseven,1\n");
+  check_mentions(fixture.error(), {"test.csv:2", "'seven'"});
+  use("x,y\n7,2\n");
+  check_mentions(fixture.error(), {"test.csv:2", "no class of the training file"});
+}
+
+TEST_CASE("large numbers that lie close together stay apart") {
+  const Table table = CsvFixture("x,y\n1700000001,a\n1700000002.5,b\n").load();
+  CHECK(number_at(table, 0, "x") == 1700000001);
+  CHECK(number_at(table, 1, "x") == 1700000002.5);
+}
+
+TEST_CASE("the fingerprint follows the content and not its spelling") {
+  const auto fingerprint = [](std::string_view csv) {
+    return CsvFixture(csv).load().fingerprint();
+  };
+  const std::uint64_t plain = fingerprint("x,y\n1,a\n2,b\n");
+  CHECK(plain == fingerprint("\"x\",y\r\n1.0,a\r\n2,\"b\""));
+  CHECK(plain != fingerprint("x,y\n1,a\n3,b\n"));
+  CHECK(plain != fingerprint("x,y\n1,a\n2,c\n"));
+}
+
+TEST_CASE("a holdout is a fraction or files") {
+  const auto read = [](const Value& validation) {
+    return from_value<DataOptions>(Value::map(
+        {{"train", "/a.csv"}, {"target", "y"}, {"test", 0.5}, {"validation", validation}}));
+  };
+  CHECK(read(0).validation.empty());
+  CHECK(read("none").validation.empty());
+  CHECK(to_value(read(0.25)).at("validation") == Value(0.25));
+  CHECK(to_value(read("/b.csv")).at("validation") == Value("/b.csv"));
+  check_mentions(error_of([&] { read(20); }), {"validation", "below 1"});
+  check_mentions(error_of([&] { read(0.5); }), {"no rows to train on"});
+}
+
+}  // namespace
+}  // namespace descent::test

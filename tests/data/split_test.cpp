@@ -1,0 +1,80 @@
+#include "descent/data/split.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "data/loaded.hpp"
+
+namespace descent::test {
+namespace {
+
+std::ptrdiff_t count_below(const Rows& rows, std::uint32_t bound) {
+  return std::ranges::lower_bound(rows, bound) - rows.begin();
+}
+
+std::string sorted_by_label() {
+  return csv_of("x,y", 100, [](int i) { return fmt::format("{},{}", i, i < 80 ? "a" : "b"); });
+}
+
+TEST_CASE("a file sorted by label gets a fair split that uses each row once") {
+  CsvFixture fixture(sorted_by_label());
+  fixture.options.test.fraction = 0.1;
+  const Split split = split_rows(fixture.load(), fixture.options);
+  CHECK(split.validation.size() == 20);
+  CHECK(count_below(split.validation, 80) == 16);
+  CHECK(split.test.size() == 10);
+  CHECK(count_below(split.test, 80) == 8);
+  std::vector<int> uses(100);
+  for (const Rows& rows : {split.train, split.validation, split.test}) {
+    CHECK(std::ranges::is_sorted(rows));
+    for (const std::uint32_t row : rows) {
+      ++uses.at(row);
+    }
+  }
+  CHECK(uses == std::vector<int>(100, 1));
+}
+
+TEST_CASE("the seed decides the split, and validation does not move the test rows") {
+  CsvFixture fixture(sorted_by_label());
+  fixture.options.test.fraction = 0.1;
+  const Table table = fixture.load();
+  const Split first = split_rows(table, fixture.options);
+  CHECK(split_rows(table, fixture.options).train == first.train);
+  fixture.options.validation.fraction = 0;
+  CHECK(split_rows(table, fixture.options).test == first.test);
+  CHECK(split_rows(table, fixture.options).train.size() == 90);
+  fixture.options.split_seed = 1;
+  CHECK(split_rows(table, fixture.options).test != first.test);
+}
+
+TEST_CASE("a numeric target is drawn evenly from each tenth") {
+  CsvFixture fixture(csv_of("x,y", 200, [](int i) { return fmt::format("1,{}", i * i); }));
+  const Split split = split_rows(fixture.load(), fixture.options);
+  for (std::uint32_t tenth = 1; tenth <= 10; ++tenth) {
+    CHECK(count_below(split.validation, 20 * tenth) == 4 * tenth);
+  }
+}
+
+TEST_CASE("every class keeps a training row") {
+  CsvFixture fixture("x,y\n1,rare\n2,a\n3,a\n4,a\n");
+  fixture.options.validation.fraction = 0.9;
+  const Split split = split_rows(fixture.load(), fixture.options);
+  CHECK(split.train.size() == 2);
+  CHECK(split.train.front() == 0);
+}
+
+TEST_CASE("a fraction that draws no row is refused, and files are taken whole") {
+  CsvFixture fixture("x,y\n1,a\n2,b\n");
+  check_mentions(error_of([&] { split_rows(fixture.load(), fixture.options); }),
+                 {"data.validation", "too few rows"});
+  fixture.options.validation = {.files = {fixture.scratch.write("v.csv", "x,y\n3,a\n")}};
+  fixture.options.test = {.files = {fixture.scratch.write("t.csv", "x,y\n4,b\n5,a\n")}};
+  const Split split = split_rows(fixture.load(), fixture.options);
+  CHECK(split.train == Rows{0, 1});
+  CHECK(split.validation == Rows{2});
+  CHECK(split.test == Rows{3, 4});
+}
+
+}  // namespace
+}  // namespace descent::test
