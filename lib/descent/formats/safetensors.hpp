@@ -16,8 +16,7 @@ struct TensorFile {
   std::vector<NamedTensor> tensors{};
   /// Without the checksum that saving adds.
   std::map<std::string, std::string> metadata{};
-  /// After loading: whether the file had our checksum. A reader of files that only this library
-  /// writes must insist on it, as damage may hit the checksum's own name.
+  /// After loading: whether the file had our checksum, which then matched.
   bool checksummed = false;
   /// After loading: the tensors that hold no floating-point numbers, each with its dtype.
   std::map<std::string, std::string> skipped{};

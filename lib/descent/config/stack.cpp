@@ -1,0 +1,164 @@
+#include "descent/config/stack.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "descent/config/merge.hpp"
+#include "descent/config/yaml.hpp"
+#include "descent/config/yaml_text.hpp"
+#include "descent/core/codec.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/files.hpp"
+
+namespace descent {
+namespace {
+
+void place_all_at(Value& value, const Origin& origin) {
+  value.from(origin);
+  if (value.is_list()) {
+    for (Value& item : value.items()) {
+      place_all_at(item, origin);
+    }
+  } else if (value.is_map()) {
+    for (Value::Entry& entry : value.entries()) {
+      place_all_at(entry.value, origin);
+    }
+  }
+}
+
+std::vector<Value::Entry> read_overrides(const std::vector<std::string>& overrides,
+                                         Problems& problems) {
+  std::vector<Value::Entry> settings;
+  for (const std::string& text : overrides) {
+    const Origin origin{std::make_shared<const Source>(Source{"--set " + text, ""})};
+    const std::size_t equals = text.find('=');
+    const std::string_view yaml =
+        equals == std::string::npos ? "" : trim(std::string_view(text).substr(equals + 1));
+    // An empty value is more often an unset shell variable than a wish to reset the key.
+    if (yaml.empty() || yaml.starts_with('#')) {
+      problems.add(origin, "", "expected KEY=VALUE, as in train.epochs=5; KEY=null resets a key");
+      continue;
+    }
+    Value value = parse_yaml(yaml, origin.source, problems);
+    place_all_at(value, origin);
+    settings.push_back({std::string(trim(text.substr(0, equals))), std::move(value)});
+  }
+  return settings;
+}
+
+Value read_layer(const std::filesystem::path& file, const Origin& named_at, Problems& problems) {
+  std::string text;
+  try {
+    text = read_file(file);
+  } catch (const InputError& error) {
+    detail::refuse_at(named_at, error.what());
+  }
+  // The paths of a config that comes through a pipe start at the working folder.
+  const bool piped = file == "/dev/stdin" || !std::filesystem::is_regular_file(file);
+  const std::string folder = piped ? "" : std::filesystem::absolute(file).parent_path().string();
+  const auto source = std::make_shared<const Source>(Source{file.string(), folder});
+  Value layer = parse_yaml(text, source, problems);
+  if (layer.is_null()) {
+    layer = Value::map();
+  } else if (!layer.is_map()) {
+    detail::refuse_at(layer.origin(),
+                      "a config is made of lines like `key: value`, got " + layer.describe());
+  }
+  return layer.from({source});
+}
+
+/// Removes the key from the map, and gives its value.
+std::optional<Value> take_entry(Value& map, std::string_view key) {
+  const Value* found = map.find(key);
+  std::optional<Value> value = found != nullptr ? std::optional(*found) : std::nullopt;
+  map.erase(key);
+  return value;
+}
+
+/// Removes the settings of the key, and gives the last one's value.
+std::optional<Value> take_override(std::vector<Value::Entry>& settings, std::string_view key) {
+  std::optional<Value> last;
+  for (const Value::Entry& setting : settings) {
+    if (setting.key == key) {
+      last = setting.value;
+    }
+  }
+  std::erase_if(settings, [key](const Value::Entry& setting) { return setting.key == key; });
+  return last;
+}
+
+void check_chain(const std::vector<std::string>& chain, const Origin& origin) {
+  constexpr std::size_t longest = 32;
+  const auto is_last = [&chain](const std::string& file) {
+    std::error_code missing;
+    return std::filesystem::equivalent(file, chain.back(), missing);
+  };
+  if (std::ranges::count_if(chain, is_last) > 1) {
+    detail::refuse_at(origin, "extends: these files make a loop: " + join(chain, " -> "));
+  }
+  if (chain.size() > longest) {
+    detail::refuse_at(origin, fmt::format("extends: the chain is over {} files long", longest));
+  }
+}
+
+/// The file and all that it extends, the lowest first. `other_base` replaces the file's own.
+std::vector<Value> read_layers(const std::filesystem::path& file,
+                               const std::optional<Value>& other_base, Problems& problems) {
+  std::vector<Value> layers{read_layer(file, {}, problems)};
+  if (other_base) {
+    layers.front().set("extends", *other_base);
+  }
+  std::vector<std::string> chain{file.string()};
+  while (true) {
+    const Value base = take_entry(layers.front(), "extends").value_or(Value());
+    if (base.is_null()) {
+      return layers;
+    }
+    std::filesystem::path path;
+    Codec<std::filesystem::path>::read(base, path, Place(problems, "extends"));
+    if (!path.empty()) {
+      chain.push_back(path.string());
+      check_chain(chain, base.origin());
+      layers.insert(layers.begin(), read_layer(path, base.origin(), problems));
+    }
+  }
+}
+
+/// The preset lies under everything, yet the topmost layer that names one picks it.
+Value take_preset_name(std::vector<Value>& layers, std::vector<Value::Entry>& settings) {
+  Value name;
+  for (Value& layer : layers) {
+    name = take_entry(layer, "preset").value_or(name);
+  }
+  return take_override(settings, "preset").value_or(name);
+}
+
+}  // namespace
+
+Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                  const StackRules& rules, Problems& problems) {
+  std::vector<Value::Entry> settings = read_overrides(overrides, problems);
+  std::vector<Value> layers = read_layers(file, take_override(settings, "extends"), problems);
+  const Origin whole_file = layers.back().origin();
+
+  Value config;
+  if (rules.preset) {
+    const Value name = take_preset_name(layers, settings);
+    if (!name.is_null() && !is_word(name, "none")) {
+      config = rules.preset(name, problems);
+    }
+  }
+  for (Value& layer : layers) {
+    detail::merge(config, std::move(layer), "", rules);
+  }
+  config.from(whole_file);
+  for (auto& [key, value] : settings) {
+    set_key(config, key, std::move(value), rules, problems);
+  }
+  return config;
+}
+
+}  // namespace descent

@@ -1,0 +1,128 @@
+#include "descent/formats/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "descent/core/error.hpp"
+
+namespace descent {
+namespace {
+
+std::string errno_text() { return std::generic_category().message(errno); }
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& path) {
+  const std::string reason = errno_text();
+  throw SystemError(fmt::format("cannot write {}: {}", path.string(), reason));
+}
+
+[[noreturn]] void fail_to_read(const std::filesystem::path& path) {
+  const std::string reason = errno_text();
+  throw InputError(fmt::format("cannot read {}: {}", path.string(), reason));
+}
+
+/// Makes a rename last. A folder that cannot be opened or does not know fsync is no failure.
+void sync_folder_of(const std::filesystem::path& path) {
+  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) {
+    return;
+  }
+  const int failure = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (failure != 0 && failure != EINVAL && failure != ENOTSUP) {
+    errno = failure;
+    fail_to_write(path);
+  }
+}
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path) {
+  const std::unique_ptr<std::FILE, CloseStream> stream(std::fopen(path.c_str(), "rbe"));
+  if (!stream) {
+    fail_to_read(path);
+  }
+  std::string content;
+  std::error_code no_size;
+  if (const auto size = std::filesystem::file_size(path, no_size); !no_size) {
+    content.reserve(size);
+  }
+  std::array<char, 1U << 16U> block{};
+  while (std::feof(stream.get()) == 0) {
+    content.append(block.data(), std::fread(block.data(), 1, block.size(), stream.get()));
+    if (std::ferror(stream.get()) != 0) {
+      fail_to_read(path);
+    }
+  }
+  return content;
+}
+
+AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+  std::error_code missing;
+  const auto status = std::filesystem::status(path_, missing);
+  if (!std::filesystem::is_other(status)) {
+    if (std::filesystem::exists(status) && std::filesystem::is_symlink(path_, missing)) {
+      path_ = std::filesystem::weakly_canonical(path_);
+    }
+    temporary_ = fmt::format("{}.tmp-{}", path_.string(), getpid());
+  }
+  const std::filesystem::path& written = temporary_.empty() ? path_ : temporary_;
+  descriptor_ = open(written.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) {
+    fail_to_write(path_);
+  }
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) {
+    close(descriptor_);
+  }
+  if (!temporary_.empty()) {
+    unlink(temporary_.c_str());
+  }
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      fail_to_write(path_);
+    }
+  }
+}
+
+void AtomicFile::commit(Sync sync) {
+  const bool durable = sync == Sync::yes && !temporary_.empty();
+  if ((durable && fsync(descriptor_) != 0) || close(std::exchange(descriptor_, -1)) != 0) {
+    fail_to_write(path_);
+  }
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0) {
+    fail_to_write(path_);
+  }
+  temporary_.clear();
+  if (durable) {
+    sync_folder_of(path_);
+  }
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes, Sync sync) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit(sync);
+}
+
+}  // namespace descent

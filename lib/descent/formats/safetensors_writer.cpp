@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/checksum.hpp"
+#include "descent/formats/files.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/formats/safetensors.hpp"
+#include "descent/formats/safetensors_layout.hpp"
+
+namespace descent {
+namespace {
+
+Value metadata_with_blank_checksum(const TensorFile& file) {
+  Value metadata = Value::map();
+  metadata.set(safetensors::checksum_key,
+               fmt::format("{}{}", safetensors::checksum_prefix, safetensors::blank_digits));
+  for (const auto& [key, text] : file.metadata) {
+    if (key != safetensors::checksum_key) {
+      metadata.set(key, text);
+    }
+  }
+  return metadata;
+}
+
+/// All that comes before the data, padded so that the data is aligned.
+std::string head_of(const TensorFile& file) {
+  Value header = Value::map();
+  header.set(safetensors::metadata_key, metadata_with_blank_checksum(file));
+  std::size_t offset = 0;
+  for (const auto& [name, tensor] : file.tensors) {
+    if (header.find(name) != nullptr) {
+      throw InputError(fmt::format("cannot save a tensor as {}: the name is taken", quote(name)));
+    }
+    const std::size_t end = offset + tensor.values().size_bytes();
+    header.set(name, Value::map({{"dtype", "F32"},
+                                 {"shape", Value::list_of(tensor.shape())},
+                                 {"data_offsets", Value::list({offset, end})}}));
+    offset = end;
+  }
+  std::string json = to_json(header);
+  json.resize((json.size() + 7) / 8 * 8, ' ');
+  const auto length =
+      std::bit_cast<std::array<char, safetensors::length_bytes>>(std::uint64_t{json.size()});
+  return std::string(length.begin(), length.end()) + json;
+}
+
+Tensor in_row_major(const Tensor& tensor) {
+  if (tensor.layout() == Layout::row_major) {
+    return tensor;
+  }
+  Tensor copy = Tensor::zeros(tensor.shape());
+  copy.assign(tensor);
+  return copy;
+}
+
+}  // namespace
+
+void save_safetensors(const std::filesystem::path& path, const TensorFile& file) {
+  std::string head = head_of(file);
+  std::vector<Tensor> stored;
+  std::vector<std::string_view> pieces{head};
+  for (const NamedTensor& named : file.tensors) {
+    const auto values = stored.emplace_back(in_row_major(named.tensor)).values();
+    pieces.emplace_back(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  }
+  const std::string digits = checksum_of(pieces);
+  digits.copy(&head[safetensors::length_bytes + safetensors::opening.size()], digits.size());
+
+  AtomicFile out(path);
+  for (const std::string_view piece : pieces) {
+    out.write(piece);
+  }
+  out.commit();
+}
+
+}  // namespace descent
