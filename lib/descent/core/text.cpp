@@ -150,7 +150,8 @@ std::string format_number(double number) { return fmt::format("{}", number); }
 
 std::string format_count(double count) {
   std::string digits = fmt::format("{:.0f}", count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) {
+  const std::size_t sign = digits.starts_with('-') ? 1 : 0;
+  for (std::size_t end = digits.size(); end > sign + 3; end -= 3) {
     digits.insert(end - 3, 1, ',');
   }
   return digits;
