@@ -7,6 +7,10 @@ foreach(module core kernels optim optim/rules)
 endforeach()
 target_include_directories(descent PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(descent PUBLIC Eigen3::Eigen Threads::Threads PRIVATE fmt::fmt hwy::hwy)
+# The kernels keep vectors in arrays, which rules out the targets of unknown width. Machines with
+# SSE4 but no AVX2 are too rare to pay for their compile time.
+target_compile_definitions(descent PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(NOT DESCENT_BUILD_TRAINER)
   return()

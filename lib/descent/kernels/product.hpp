@@ -1,0 +1,48 @@
+#pragma once
+
+#include "descent/core/matrix.hpp"
+#include "descent/core/team.hpp"
+
+namespace descent::kernels {
+
+/// A factor of a product: a matrix as it is, or transposed without a copy.
+struct Factor {
+  const float* data;
+  std::size_t rows;
+  std::size_t cols;
+  std::size_t row_step;
+  std::size_t col_step;
+
+  template <class Number>
+  Factor(MatrixView<Number> matrix)
+      : data(matrix.data),
+        rows(matrix.rows),
+        cols(matrix.cols),
+        row_step(matrix.stride),
+        col_step(1) {}
+
+  const float* at(std::size_t row, std::size_t col) const {
+    return data + row * row_step + col * col_step;
+  }
+};
+
+inline Factor transposed(Factor factor) {
+  std::swap(factor.rows, factor.cols);
+  std::swap(factor.row_step, factor.col_step);
+  return factor;
+}
+
+/// result = left * right, plus `bias` in every row, or plus the old result with `accumulate`.
+struct Product {
+  Factor left;
+  Factor right;
+  Matrix result;
+  const float* bias = nullptr;
+  bool accumulate = false;
+};
+
+/// Allocates nothing. Each element is summed in index order by one thread, so its bits depend
+/// neither on the team nor on the other rows.
+void multiply(const Product& product, Team& team = Team::solo());
+
+}  // namespace descent::kernels

@@ -1,0 +1,230 @@
+#include <Eigen/Core>
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <map>
+#include <numbers>
+
+#include "descent/core/random.hpp"
+#include "descent/kernels/activation.hpp"
+#include "descent/kernels/elementwise.hpp"
+#include "descent/kernels/product.hpp"
+#include "descent/kernels/reduction.hpp"
+#include "support/checks.hpp"
+
+namespace descent::test {
+namespace {
+
+using kernels::Activation;
+
+constexpr float untouched = 12345;
+
+/// Random numbers, with a margin after each row that no kernel may write to.
+class Padded {
+ public:
+  Padded(std::size_t rows, std::size_t cols, Random& random)
+      : floats_(rows * (cols + 3), untouched), view_{floats_.data(), rows, cols, cols + 3} {
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (float& number : view_.row(row)) {
+        number = static_cast<float>(random.normal());
+      }
+    }
+  }
+
+  Matrix view() const { return view_; }
+
+  Eigen::MatrixXd doubles() const {
+    Eigen::MatrixXd copy(view_.rows, view_.cols);
+    for (Eigen::Index i = 0; i < copy.size(); ++i) {
+      copy(i) = view_(i % view_.rows, i / view_.rows);
+    }
+    return copy;
+  }
+
+  bool margins_intact() const {
+    return static_cast<std::size_t>(std::ranges::count(floats_, untouched)) == view_.rows * 3;
+  }
+
+ private:
+  std::vector<float> floats_;
+  Matrix view_;
+};
+
+void on_every_instruction_set(const std::function<void()>& check) {
+  const auto names = kernels::available_instruction_sets();
+  for (const std::string& name : names) {
+    CAPTURE(name);
+    kernels::use_instruction_set(name);
+    REQUIRE(kernels::instruction_set() == name);
+    check();
+  }
+  kernels::use_instruction_set(names.front());
+}
+
+/// The bits of `form` say: left transposed, right transposed; then 4 is a bias and 8 accumulates.
+void check_product(std::size_t rows, std::size_t terms, std::size_t cols, unsigned form) {
+  INFO(rows, "x", terms, "x", cols, " form ", form);
+  Random random(form, "product");
+  const bool flip_left = (form & 1U) != 0;
+  const bool flip_right = (form & 2U) != 0;
+  const Padded left(flip_left ? terms : rows, flip_left ? rows : terms, random);
+  const Padded right(flip_right ? cols : terms, flip_right ? terms : cols, random);
+  const Padded bias(1, cols, random);
+  const Padded result(rows, cols, random);
+
+  const Eigen::MatrixXd a = flip_left ? left.doubles().transpose().eval() : left.doubles();
+  const Eigen::MatrixXd b = flip_right ? right.doubles().transpose().eval() : right.doubles();
+  Eigen::MatrixXd expected = a.lazyProduct(b);
+  kernels::Product product{flip_left ? kernels::transposed(left.view()) : left.view(),
+                           flip_right ? kernels::transposed(right.view()) : right.view(),
+                           result.view()};
+  if ((form & 4U) != 0) {
+    product.bias = bias.view().data;
+    expected.rowwise() += bias.doubles().row(0);
+  } else if ((form & 8U) != 0) {
+    product.accumulate = true;
+    expected += result.doubles();
+  }
+  kernels::multiply(product);
+  const double error = (result.doubles() - expected).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
+  CHECK(error < 1e-6 * static_cast<double>(terms + 1));
+  CHECK(result.margins_intact());
+}
+
+const std::map<Activation, double (*)(double)> exact_activations{
+    {Activation::relu, [](double x) { return std::max(x, 0.0); }},
+    {Activation::tanh, [](double x) { return std::tanh(x); }},
+    {Activation::sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }},
+    {Activation::gelu, [](double x) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; }},
+    {Activation::silu, [](double x) { return x / (1 + std::exp(-x)); }},
+    {Activation::leaky_relu, [](double x) { return x > 0 ? x : 0.01 * x; }},
+    {Activation::selu,
+     [](double x) {
+       return 1.0507009873554805 * (x > 0 ? x : 1.6732632423543772 * std::expm1(x));
+     }},
+};
+
+void check_activation(Activation activation, double (*exact)(double)) {
+  CAPTURE(choice_names(activation).at(static_cast<std::size_t>(activation)));
+  std::vector<float> inputs{-1e4F, -100, -20, -1e-3F, 1e-3F, 20, 100, 1e4F};
+  for (int i = 0; i < 131; ++i) {
+    inputs.push_back(-6.03F + 0.1F * static_cast<float>(i));
+  }
+  const std::size_t size = inputs.size();
+  std::vector<float> values(size);
+  std::vector<float> gradients(size, 2);
+  const ConstMatrix input{inputs.data(), 1, size, size};
+  kernels::activate(activation, input, {values.data(), 1, size, size});
+  kernels::scale_by_slope(activation, input, {gradients.data(), 1, size, size});
+  for (std::size_t i = 0; i < size; ++i) {
+    const double x = inputs[i];
+    CAPTURE(x);
+    CHECK(values[i] == doctest::Approx(exact(x)).epsilon(1e-6));
+    const double slope = (exact(x + 1e-5) - exact(x - 1e-5)) / 2e-5;
+    CHECK(gradients[i] == doctest::Approx(2 * slope).epsilon(4e-6));
+  }
+
+  float nan = std::numeric_limits<float>::quiet_NaN();
+  kernels::activate(activation, {&nan, 1, 1, 1}, {&nan, 1, 1, 1});
+  CHECK(std::isnan(nan));
+}
+
+}  // namespace
+
+TEST_CASE("products agree with Eigen in double at awkward sizes") {
+  const std::vector<std::array<std::size_t, 3>> sizes{
+      {1, 1, 1},  {2, 0, 3},   {3, 5, 2},   {5, 4, 8},   {6, 7, 16},  {7, 9, 17}, {8, 3, 33},
+      {13, 8, 7}, {4, 257, 9}, {2, 519, 5}, {271, 2, 3}, {9, 11, 49}, {7, 6, 131}};
+  on_every_instruction_set([&] {
+    for (const auto& [rows, terms, cols] : sizes) {
+      for (unsigned form = 0; form < 12; ++form) {
+        check_product(rows, terms, cols, form);
+      }
+    }
+  });
+}
+
+TEST_CASE("a product has the same bits for any team, and for a row alone") {
+  Random random(0, "teams");
+  const Padded left(301, 290, random);
+  for (const std::size_t cols : {5, 70}) {
+    const Padded right(cols, 290, random);
+    const Padded alone(301, cols, random);
+    const Padded shared(301, cols, random);
+    kernels::multiply({left.view(), kernels::transposed(right.view()), alone.view()});
+    for (const std::size_t threads : {2, 7}) {
+      Team team(threads);
+      kernels::multiply({left.view(), kernels::transposed(right.view()), shared.view()}, team);
+      CHECK((shared.doubles() == alone.doubles()));
+    }
+    kernels::multiply({left.view().row_range(17, 1), kernels::transposed(right.view()),
+                       shared.view().row_range(17, 1)});
+    CHECK((shared.doubles() == alone.doubles()));
+  }
+}
+
+TEST_CASE("activations agree with their formulas, and their slopes with finite differences") {
+  on_every_instruction_set([] {
+    for (const auto& [activation, exact] : exact_activations) {
+      check_activation(activation, exact);
+    }
+  });
+}
+
+TEST_CASE("exp is accurate, and zero far below") {
+  on_every_instruction_set([] {
+    const std::vector<float> inputs{0, -0.3F, -1, -7, -30, -79, 2, 40, -1e-6F};
+    std::vector<float> outputs = inputs;
+    outputs.push_back(-2e4F);
+    kernels::exponentiate(outputs);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      CHECK(outputs[i] / std::exp(double{inputs[i]}) == doctest::Approx(1).epsilon(2e-7));
+    }
+    CHECK(outputs.back() == 0);
+  });
+}
+
+TEST_CASE("reductions agree with Eigen") {
+  on_every_instruction_set([] {
+    Random random(0, "reductions");
+    for (const std::size_t cols : {1, 15, 16, 77}) {
+      const Padded matrix(5, cols, random);
+      const Padded sums(1, cols, random);
+      const Eigen::MatrixXd expected = sums.doubles() + matrix.doubles().colwise().sum();
+      kernels::add_column_sums(matrix.view(), sums.view().data);
+      CHECK((sums.doubles() - expected).norm() < 1e-5);
+
+      const std::span<float> row = matrix.view().row(0);
+      CHECK(kernels::sum_of_squares(row) ==
+            doctest::Approx(matrix.doubles().row(0).squaredNorm()).epsilon(1e-12));
+      for (float& number : row) {
+        number = std::numeric_limits<float>::max();
+        CHECK(kernels::all_finite(row));
+        number = -std::numeric_limits<float>::infinity();
+        CHECK_FALSE(kernels::all_finite(row));
+        number = std::numeric_limits<float>::quiet_NaN();
+        CHECK_FALSE(kernels::all_finite(row));
+        number = 0;
+      }
+    }
+  });
+}
+
+TEST_CASE("an element loop visits each element once") {
+  on_every_instruction_set([] {
+    Team team(3);
+    std::vector<float> sums(20'011, 1);
+    const std::vector<float> terms(sums.size(), 2);
+    const auto add = [](float& sum, float term) { sum += term; };
+    kernels::for_each_element(team, sums.size(), add, sums.data(), terms.data());
+    CHECK(std::ranges::count(sums, 3) == 20'011);
+  });
+}
+
+TEST_CASE("an instruction set that the machine lacks is refused") {
+  check_mentions(error_of([] { kernels::use_instruction_set("mmx"); }),
+                 {"'mmx'", kernels::instruction_set()});
+}
+
+}  // namespace descent::test
