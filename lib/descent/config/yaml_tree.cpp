@@ -97,7 +97,7 @@ void YamlTree::add(Node node, std::size_t anchor) {
   }
 }
 
-void YamlTree::add_entry(Collection& map, const Node& key, Value value) {
+void YamlTree::add_entry(Collection& map, const Node& key, Value value) const {
   const Origin& origin = key.value.origin();
   if (!key.value.is_scalar()) {
     report(origin, "a key must be a name, got " + key.value.describe());
@@ -115,7 +115,7 @@ void YamlTree::add_entry(Collection& map, const Node& key, Value value) {
   }
 }
 
-void YamlTree::add_merge(Collection& map, Value source) {
+void YamlTree::add_merge(Collection& map, Value source) const {
   const Origin origin = source.origin();
   Value sources = source.is_list() ? std::move(source) : Value::list({std::move(source)});
   for (Value& item : sources.items()) {

@@ -50,8 +50,8 @@ class YamlTree {
   };
 
   void add(Node node, std::size_t anchor);
-  void add_entry(Collection& map, const Node& key, Value value);
-  void add_merge(Collection& map, Value source);
+  void add_entry(Collection& map, const Node& key, Value value) const;
+  void add_merge(Collection& map, Value source) const;
   void check_depth(std::size_t below, const Origin& origin) const;
 
   Problems* problems_;

@@ -11,11 +11,12 @@
 
 namespace descent {
 
-/// A plain struct that a config can pick by its `type`.
+/// A plain struct that a config can pick by its `type`. That is tested first: asking whether a
+/// Component is copyable would try its converting constructor, which asks for Typed again.
 template <class T>
-concept Typed = Declared<T> && std::copyable<T> && requires {
+concept Typed = requires {
   { T::type } -> std::convertible_to<std::string_view>;
-};
+} && Declared<T> && std::copyable<T>;
 
 /// Holds any Typed struct by value. Each kind of component (Rule, Schedule, ...) derives from this
 /// and adds the calls that it forwards, so the structs themselves need no base class.

@@ -1,6 +1,7 @@
 #include "descent/core/initializer.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace descent {
 
@@ -28,7 +29,7 @@ void fill_centered(const Tensor& tensor, Random& random, Distribution distributi
   if (distribution == Distribution::normal) {
     Normal{.stddev = stddev}.fill(tensor, random);
   } else {
-    const double bound = std::sqrt(3.0) * stddev;
+    const double bound = std::numbers::sqrt3 * stddev;
     Uniform{.low = -bound, .high = bound}.fill(tensor, random);
   }
 }
