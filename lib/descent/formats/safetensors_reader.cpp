@@ -126,7 +126,7 @@ std::string_view header_in(std::string_view bytes) {
   if (bytes.size() <= safetensors::length_bytes || bytes[safetensors::length_bytes] != '{') {
     throw InputError("it does not start with a header");
   }
-  const auto length = unaligned<std::uint64_t>(bytes.data());
+  const auto length = unaligned<std::uint64_t>(std::to_address(bytes.begin()));
   if (length > bytes.size() - safetensors::length_bytes) {
     throw InputError("it ends within its header, so it was cut short");
   }
