@@ -73,8 +73,10 @@ void check_product(std::size_t rows, std::size_t terms, std::size_t cols, unsign
   const Padded bias(1, cols, random);
   const Padded result(rows, cols, random);
 
-  const Eigen::MatrixXd a = flip_left ? left.doubles().transpose().eval() : left.doubles();
-  const Eigen::MatrixXd b = flip_right ? right.doubles().transpose().eval() : right.doubles();
+  const Eigen::MatrixXd a =
+      flip_left ? Eigen::MatrixXd(left.doubles().transpose()) : left.doubles();
+  const Eigen::MatrixXd b =
+      flip_right ? Eigen::MatrixXd(right.doubles().transpose()) : right.doubles();
   Eigen::MatrixXd expected = a.lazyProduct(b);
   kernels::Product product{flip_left ? kernels::transposed(left.view()) : left.view(),
                            flip_right ? kernels::transposed(right.view()) : right.view(),

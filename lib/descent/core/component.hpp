@@ -38,6 +38,15 @@ class Component {
           std::any_cast<T&>(held).declare(options);
         }) {}
 
+  template <Typed T>
+  const T& held() const {
+    return std::any_cast<const T&>(value_);
+  }
+  template <Typed T>
+  T& held() {
+    return std::any_cast<T&>(value_);
+  }
+
  private:
   std::any value_;
   std::string_view type_;

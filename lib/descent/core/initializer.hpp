@@ -20,7 +20,7 @@ class Initializer : public Component {
   Initializer(T initializer)
       : Component(std::in_place, std::move(initializer)),
         fill_([](const Initializer& self, const Tensor& tensor, Random& random) {
-          self.get_if<T>()->fill(tensor, random);
+          self.held<T>().fill(tensor, random);
         }) {}
 
   void fill(const Tensor& tensor, Random random) const { fill_(*this, tensor, random); }

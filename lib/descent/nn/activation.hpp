@@ -1,0 +1,22 @@
+#pragma once
+
+#include "descent/kernels/activation.hpp"
+#include "descent/nn/layer.hpp"
+
+namespace descent::nn {
+
+class Activation final : public Layer {
+ public:
+  Activation(Storage& storage, kernels::Activation function, std::size_t width);
+
+  Matrix forward(Matrix input, const Pass& pass) override;
+  Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
+
+ private:
+  kernels::Activation function_;
+  /// Null for ReLU, which works in place: its output has its input's slope, even after dropout.
+  const Buffer* output_;
+  ConstMatrix input_;
+};
+
+}  // namespace descent::nn

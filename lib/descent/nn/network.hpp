@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "descent/nn/architecture.hpp"
+#include "descent/nn/layer.hpp"
+
+namespace descent {
+
+/// A multilayer perceptron. Constructing one only describes it; after `bind`, passes allocate
+/// nothing. Several networks may be bound to the same variables.
+class Network {
+ public:
+  Network(const Architecture& architecture, const RowShape& rows);
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+
+  const std::deque<nn::Weight>& weights() const { return storage_.weights(); }
+  std::vector<std::string> weight_names() const;
+  /// A double, since a network that is only described may be beyond any machine.
+  double weight_count() const;
+  double bytes_per_row() const { return storage_.bytes_per_row(); }
+
+  /// Fresh variables for the weights. Each has its own random stream, keyed by its name.
+  Variables make_variables(std::int64_t seed) const;
+
+  enum class Use : std::uint8_t { inference, training };
+  void bind(const Variables& variables, std::size_t most_rows, Use use);
+
+  /// The raw outputs (logits, for classes), valid until the next pass.
+  Matrix forward(const nn::Pass& pass);
+  /// Follows `forward` of the same pass, and may overwrite `output_gradient`.
+  void backward(Matrix output_gradient, const nn::Pass& pass);
+
+  /// Of the trainable variables.
+  const Gradients& gradients() const { return storage_.gradients(); }
+
+ private:
+  template <class Kind, class... Arguments>
+  Kind& append(Arguments&&... arguments);
+
+  nn::Storage storage_;
+  std::vector<std::unique_ptr<nn::Layer>> layers_;
+  /// For each weight, the layer that it belongs to.
+  std::vector<std::size_t> owners_;
+  /// No gradient is needed below this layer.
+  std::size_t first_trained_layer_ = 0;
+  std::size_t most_rows_ = 0;
+};
+
+/// The stream that a weight's first values come from.
+Random initial_stream(std::int64_t seed, const std::string& weight_name);
+
+}  // namespace descent

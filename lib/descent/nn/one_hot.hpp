@@ -1,0 +1,25 @@
+#pragma once
+
+#include "descent/nn/layer.hpp"
+
+namespace descent::nn {
+
+/// Appends to its input an indicator for each code of each of the batch's categorical columns.
+class OneHot final : public Layer {
+ public:
+  OneHot(Storage& storage, std::size_t inputs, std::vector<std::size_t> categories);
+
+  std::size_t width() const { return output_.width; }
+
+  Matrix forward(Matrix input, const Pass& pass) override;
+  Matrix backward(Matrix gradient, const Pass&, bool) override {
+    return gradient.col_range(0, inputs_);
+  }
+
+ private:
+  std::size_t inputs_;
+  std::vector<std::size_t> categories_;
+  const Buffer& output_;
+};
+
+}  // namespace descent::nn

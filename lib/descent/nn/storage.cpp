@@ -1,0 +1,85 @@
+#include "descent/nn/storage.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent::nn {
+namespace {
+
+/// An odd number of cache lines, so that a column's elements spread over all the cache's sets.
+std::size_t stride_for(std::size_t width) {
+  constexpr std::size_t line = 16;
+  return (((width + line - 1) / line) | 1U) * line;
+}
+
+}  // namespace
+
+Weight& Storage::add_weight(std::string name, Shape shape, Initializer init) {
+  weights_.push_back({std::move(name), std::move(shape), std::move(init)});
+  return weights_.back();
+}
+
+const Buffer& Storage::add_buffer(std::size_t width) {
+  buffers_.push_back({.width = width});
+  return buffers_.back();
+}
+
+const Buffer& Storage::add_training_buffer(std::size_t width) {
+  buffers_.push_back({.width = width, .for_training = true});
+  return buffers_.back();
+}
+
+double Storage::bytes_per_row() const {
+  double floats = 0;
+  for (const Buffer& buffer : buffers_) {
+    floats += static_cast<double>(stride_for(buffer.width));
+  }
+  return floats * sizeof(float);
+}
+
+void Storage::bind(const Variables& variables, std::size_t most_rows, bool training) {
+  bind_weights(variables, training);
+  allocate_buffers(most_rows, training);
+}
+
+void Storage::bind_weights(const Variables& variables, bool training) {
+  std::unordered_map<std::string_view, const Variable*> by_name;
+  for (const Variable& variable : variables) {
+    by_name[variable.name] = &variable;
+  }
+  gradients_.clear();
+  for (Weight& weight : weights_) {
+    const Variable* variable = by_name[weight.name];
+    if (variable == nullptr || variable->value.shape() != weight.shape ||
+        variable->value.layout() != Layout::row_major) {
+      throw InputError(fmt::format("the network needs a row-major tensor {} of the shape {}",
+                                   quote(weight.name), format_shape(weight.shape)));
+    }
+    weight.value = variable->value;
+    weight.trained = training && variable->trainable;
+    if (weight.trained) {
+      weight.gradient = Tensor::zeros(weight.shape);
+      gradients_.push_back({weight.name, weight.gradient});
+    }
+  }
+}
+
+void Storage::allocate_buffers(std::size_t most_rows, bool training) {
+  std::size_t floats_per_row = 0;
+  for (Buffer& buffer : buffers_) {
+    buffer.stride = training || !buffer.for_training ? stride_for(buffer.width) : 0;
+    floats_per_row += buffer.stride;
+  }
+  buffer_memory_ = Tensor::zeros({most_rows, floats_per_row});
+  float* next = buffer_memory_.data();
+  for (Buffer& buffer : buffers_) {
+    buffer.data = next;
+    next += most_rows * buffer.stride;
+  }
+}
+
+}  // namespace descent::nn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "descent/core/initializer.hpp"
+#include "descent/core/variable.hpp"
+
+namespace descent::nn {
+
+/// A learned tensor. A layer describes it; Storage::bind gives it memory.
+struct Weight {
+  std::string name;
+  Shape shape;
+  Initializer init;
+
+  Tensor value{};
+  /// Only if `trained`.
+  Tensor gradient{};
+  bool trained = false;
+};
+
+/// Numbers that a layer keeps for each row of a batch.
+struct Buffer {
+  std::size_t width = 0;
+  bool for_training = false;
+
+  float* data = nullptr;
+  std::size_t stride = 0;
+
+  Matrix rows(std::size_t count) const { return {data, count, width, stride}; }
+};
+
+/// All the memory of one network: first described, so that its size is known, and then allocated.
+class Storage {
+ public:
+  Weight& add_weight(std::string name, Shape shape, Initializer init);
+  const Buffer& add_buffer(std::size_t width);
+  /// One that only the backward pass needs.
+  const Buffer& add_training_buffer(std::size_t width);
+
+  const std::deque<Weight>& weights() const { return weights_; }
+  double bytes_per_row() const;
+
+  /// Takes each weight's value from the variable of its name, which it shares and does not copy.
+  /// For training, the trainable ones get gradients.
+  void bind(const Variables& variables, std::size_t most_rows, bool training);
+
+  const Gradients& gradients() const { return gradients_; }
+
+ private:
+  void bind_weights(const Variables& variables, bool training);
+  void allocate_buffers(std::size_t most_rows, bool training);
+
+  // Layers keep references into these, which a deque never moves.
+  std::deque<Weight> weights_;
+  std::deque<Buffer> buffers_;
+  Gradients gradients_;
+  Tensor buffer_memory_;
+};
+
+}  // namespace descent::nn

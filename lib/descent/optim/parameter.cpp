@@ -1,0 +1,143 @@
+#include "descent/optim/parameter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent::detail {
+
+Parameter::Parameter(Variable variable, const Recipe& recipe)
+    : variable_(std::move(variable)),
+      spec_(resolve(recipe, variable_.name)),
+      lookahead_(recipe.lookahead),
+      averaging_(recipe.averaging) {}
+
+void Parameter::make_slots(SlotStore& store) {
+  if (slots_are_made_ || !is_trained()) {
+    return;
+  }
+  const auto make = [&](const std::vector<SlotSpec>& specs, std::vector<NamedTensor>& slots) {
+    for (const SlotSpec& spec : specs) {
+      if (std::ranges::find(slots, spec.name, &NamedTensor::name) == slots.end()) {
+        slots.push_back(
+            {spec.name, store.ensure(variable_.name + '/' + spec.name, spec, variable_.value)});
+      }
+    }
+  };
+  make(spec_.optimizer.value.slots(), rule_slots_);
+  if (lookahead_) {
+    make(Lookahead::slots(), wrapper_slots_);
+  }
+  if (averaging_) {
+    make(Averaging::slots(), wrapper_slots_);
+  }
+  slots_are_made_ = true;
+}
+
+void Parameter::check(const Gradient& gradient) const {
+  if (gradient.rows) {
+    check_sparse(gradient);
+  } else if (gradient.value.shape() != variable_.value.shape()) {
+    throw InputError(fmt::format("the gradient of {} has the shape {}, but the variable has {}",
+                                 quote(variable_.name), format_shape(gradient.value.shape()),
+                                 format_shape(variable_.value.shape())));
+  }
+}
+
+void Parameter::check_sparse(const Gradient& gradient) const {
+  SparseRows::check(variable_, gradient);
+  const auto refuse = [&](std::string_view type) {
+    throw InputError(fmt::format(
+        "{} needs the whole of {}, so its gradient cannot be row-sparse; pass a dense one", type,
+        quote(variable_.name)));
+  };
+  if (spec_.optimizer.value.reach() != Reach::row) {
+    refuse(spec_.optimizer.value.type());
+  }
+  if (spec_.regularizer.value.reach() != Reach::row) {
+    refuse(spec_.regularizer.value.type());
+  }
+  // Rows that are not listed add nothing to a gradient's norm, so gradient constraints are exact.
+  const bool is_vector = variable_.value.shape().size() == 1;
+  for (const Constraint& constraint : spec_.constraint.value) {
+    const bool takes_vector_whole = is_vector && constraint.type().ends_with("_norm");
+    if (constraint.limits_values() && (constraint.reach() != Reach::row || takes_vector_whole)) {
+      refuse(constraint.type());
+    }
+  }
+  if (lookahead_) {
+    refuse("lookahead");
+  }
+}
+
+bool Parameter::edits_gradient() const {
+  return !spec_.regularizer.value.is_none() ||
+         std::ranges::any_of(spec_.constraint.value, &Constraint::limits_gradients);
+}
+
+void Parameter::stage(const Gradient& gradient, SlotStore& store) {
+  make_slots(store);
+  sparse_.reset();
+  if (gradient.rows) {
+    gradient_ = &sparse_.emplace(variable_.value, rule_slots_, gradient).gradient();
+  } else if (edits_gradient() || gradient.value.layout() != variable_.value.layout() ||
+             gradient.value.data() == variable_.value.data()) {
+    if (own_gradient_.shape() != variable_.value.shape()) {
+      own_gradient_ = variable_.value.clone();
+    }
+    own_gradient_.assign(gradient.value);
+    gradient_ = &own_gradient_;
+  } else {
+    gradient_ = &gradient.value;
+  }
+}
+
+Target Parameter::target() const {
+  return {variable_.name, sparse_ ? sparse_->value() : variable_.value, *gradient_,
+          spec_.decay_mult.value};
+}
+
+Update Parameter::whole_update(const Context& context) const {
+  return {variable_.value, *gradient_,   wrapper_slots_, 0, 0,
+          context.clock,   context.team, context.scratch};
+}
+
+void Parameter::apply(double rate, const Context& context) {
+  const Rule& rule = spec_.optimizer.value;
+  if (lookahead_) {
+    Lookahead::before_rule(whole_update(context));
+  }
+  rule.update({.value = target().value,
+               .gradient = *gradient_,
+               .slots = sparse_ ? sparse_->slots() : rule_slots_,
+               .rate = rate * spec_.lr_mult.value,
+               .decay = rule.weight_decay() * spec_.decay_mult.value,
+               .clock = context.clock,
+               .team = context.team,
+               .scratch_memory = context.scratch});
+  if (lookahead_) {
+    lookahead_->after_rule(whole_update(context));
+  }
+}
+
+void Parameter::finish(const Context& context) {
+  if (sparse_) {
+    sparse_->write_back(variable_.value, rule_slots_);
+  }
+  if (averaging_) {
+    averaging_->record(whole_update(context));
+  }
+}
+
+const Tensor* Parameter::average() const {
+  const auto count = std::ranges::find(wrapper_slots_, "average_count", &NamedTensor::name);
+  if (count == wrapper_slots_.end() || count->tensor[0] == 0) {
+    return nullptr;
+  }
+  return &std::ranges::find(wrapper_slots_, "average", &NamedTensor::name)->tensor;
+}
+
+}  // namespace descent::detail

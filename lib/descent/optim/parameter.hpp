@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "descent/core/variable.hpp"
+#include "descent/optim/recipe.hpp"
+#include "descent/optim/sparse_rows.hpp"
+
+namespace descent::detail {
+
+/// A variable bound to its settings and slots, and its part in the update under way.
+class Parameter {
+ public:
+  Parameter(Variable variable, const Recipe& recipe);
+
+  const Variable& variable() const { return variable_; }
+  const ResolvedSpec& spec() const { return spec_; }
+  bool is_trained() const { return variable_.trainable && !spec_.frozen.value; }
+  bool has_slots() const { return slots_are_made_; }
+  Rule& rule() { return spec_.optimizer.value; }
+
+  /// Makes the slots that are missing, at the first call or after `review_slots`.
+  void make_slots(SlotStore& store);
+  /// The rule has changed and may want more slots.
+  void review_slots() { slots_are_made_ = false; }
+
+  /// Throws if the gradient does not fit.
+  void check(const Gradient& gradient) const;
+
+  /// Begins an update. Until `apply`, nothing of the variable or its slots changes.
+  void stage(const Gradient& gradient, SlotStore& store);
+  void unstage() { gradient_ = nullptr; }
+  bool is_staged() const { return gradient_ != nullptr; }
+  Target target() const;
+
+  struct Context {
+    Clock clock;
+    Team& team;
+    std::vector<float>& scratch;
+  };
+
+  /// The decay, the rule and lookahead.
+  void apply(double rate, const Context& context);
+  /// After the value constraints: writes sparse rows back and feeds the average.
+  void finish(const Context& context);
+
+  /// The moving average of the values; null until there is one.
+  const Tensor* average() const;
+
+ private:
+  void check_sparse(const Gradient& gradient) const;
+  bool edits_gradient() const;
+  Update whole_update(const Context& context) const;
+
+  Variable variable_;
+  ResolvedSpec spec_;
+  std::optional<Lookahead> lookahead_;
+  std::optional<Averaging> averaging_;
+
+  bool slots_are_made_ = false;
+  std::vector<NamedTensor> rule_slots_;
+  std::vector<NamedTensor> wrapper_slots_;
+
+  /// The caller's gradient, or one of the two copies below, as the caller's is never written.
+  const Tensor* gradient_ = nullptr;
+  Tensor own_gradient_;
+  std::optional<SparseRows> sparse_;
+};
+
+}  // namespace descent::detail

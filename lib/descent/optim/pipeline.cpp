@@ -1,0 +1,121 @@
+#include "descent/optim/pipeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/kernels/reduction.hpp"
+
+namespace descent::detail {
+
+Pipeline::Pipeline(const Variables& variables, const Recipe& recipe)
+    : given_(variables.size()), rates_(variables.size()) {
+  std::map<std::optional<std::size_t>, Group> by_regularizer;
+  std::map<std::optional<std::size_t>, Group> by_constraint;
+  parameters_.reserve(variables.size());
+  targets_.reserve(variables.size());
+  for (const Variable& variable : variables) {
+    const std::size_t index = parameters_.size();
+    if (!index_.emplace(variable.name, index).second) {
+      throw InputError(fmt::format("two variables are named {}", quote(variable.name)));
+    }
+    const ResolvedSpec& spec = parameters_.emplace_back(variable, recipe).spec();
+    if (!spec.regularizer.value.is_none()) {
+      by_regularizer[spec.regularizer.entry].push_back(index);
+    }
+    if (!spec.constraint.value.empty()) {
+      by_constraint[spec.constraint.entry].push_back(index);
+    }
+  }
+  for (auto& [entry, group] : by_regularizer) {
+    regularized_.push_back(std::move(group));
+  }
+  for (auto& [entry, group] : by_constraint) {
+    constrained_.push_back(std::move(group));
+  }
+}
+
+std::size_t Pipeline::index_of(const std::string& name) const {
+  if (const auto found = index_.find(name); found != index_.end()) {
+    return found->second;
+  }
+  std::vector<std::string> names;
+  names.reserve(parameters_.size());
+  for (const Parameter& parameter : parameters_) {
+    names.push_back(parameter.variable().name);
+  }
+  throw InputError(fmt::format("there is no variable {}; {}", quote(name), suggest(name, names)));
+}
+
+void Pipeline::match(std::span<const Gradient> gradients, bool check_finite) {
+  std::ranges::fill(given_, nullptr);
+  std::size_t next = 0;
+  for (const Gradient& gradient : gradients) {
+    // Gradients usually come in the variables' order, which spares the look-up.
+    const bool in_order =
+        next < given_.size() && parameters_[next].variable().name == gradient.name;
+    const std::size_t index = in_order ? next : index_of(gradient.name);
+    next = index + 1;
+    if (given_[index] != nullptr) {
+      throw InputError(fmt::format("{} has two gradients; add them up", quote(gradient.name)));
+    }
+    given_[index] = &gradient;
+    parameters_[index].check(gradient);
+    if (check_finite && !kernels::all_finite(gradient.value.values())) {
+      throw NonFiniteError(fmt::format("the gradient of {} is not finite", quote(gradient.name)));
+    }
+  }
+}
+
+Targets Pipeline::staged_in(const Group& group) {
+  targets_.clear();
+  for (const std::size_t index : group) {
+    if (parameters_[index].is_staged()) {
+      targets_.push_back(parameters_[index].target());
+    }
+  }
+  return targets_;
+}
+
+void Pipeline::stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock,
+                     bool check_finite) {
+  match(gradients, check_finite);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    parameters_[i].unstage();
+    if (given_[i] != nullptr && parameters_[i].is_trained()) {
+      parameters_[i].stage(*given_[i], store);
+    }
+  }
+  for (const Group& group : regularized_) {
+    parameters_[group.front()].spec().regularizer.value.add_gradient(staged_in(group), clock);
+  }
+  for (const Group& group : constrained_) {
+    for (const Constraint& constraint : parameters_[group.front()].spec().constraint.value) {
+      constraint.limit_gradients(staged_in(group), clock);
+    }
+  }
+}
+
+void Pipeline::apply_rates(Clock clock, Team& team) {
+  const Parameter::Context context{clock, team, scratch_};
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    if (parameters_[i].is_staged()) {
+      parameters_[i].apply(rates_[i], context);
+    }
+  }
+  for (const Group& group : constrained_) {
+    for (const Constraint& constraint : parameters_[group.front()].spec().constraint.value) {
+      constraint.limit_values(staged_in(group), clock);
+    }
+  }
+  for (Parameter& parameter : parameters_) {
+    if (parameter.is_staged()) {
+      parameter.finish(context);
+    }
+  }
+}
+
+}  // namespace descent::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "descent/optim/parameter.hpp"
+
+namespace descent::detail {
+
+/// The parameters of one optimizer, and the order of the stages that an update takes them through.
+class Pipeline {
+ public:
+  Pipeline(const Variables& variables, const Recipe& recipe);
+
+  std::vector<Parameter>& parameters() { return parameters_; }
+  const std::vector<Parameter>& parameters() const { return parameters_; }
+  /// Throws for an unknown name.
+  std::size_t index_of(const std::string& name) const;
+
+  /// Checks all the gradients, then takes them through the regularizers and gradient constraints.
+  /// No variable or slot changes yet, so an error here leaves all as it was.
+  void stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock, bool check_finite);
+
+  /// Moves each staged parameter at `rate_of(parameter)`, which is asked for all before any moves.
+  template <class RateOf>
+  void apply(const RateOf& rate_of, Clock clock, Team& team) {
+    for (std::size_t i = 0; i < parameters_.size(); ++i) {
+      rates_[i] = parameters_[i].is_staged() ? rate_of(parameters_[i]) : 0;
+    }
+    apply_rates(clock, team);
+  }
+
+ private:
+  /// The parameters that share one regularizer or one list of constraints.
+  using Group = std::vector<std::size_t>;
+
+  void match(std::span<const Gradient> gradients, bool check_finite);
+  void apply_rates(Clock clock, Team& team);
+  Targets staged_in(const Group& group);
+
+  std::vector<Parameter> parameters_;
+  std::unordered_map<std::string, std::size_t> index_;
+  std::vector<Group> regularized_;
+  std::vector<Group> constrained_;
+
+  // Reused from update to update, so that a dense update allocates nothing.
+  std::vector<const Gradient*> given_;
+  std::vector<double> rates_;
+  std::vector<Target> targets_;
+  std::vector<float> scratch_;
+};
+
+}  // namespace descent::detail

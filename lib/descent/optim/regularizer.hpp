@@ -1,0 +1,40 @@
+#pragma once
+
+#include "descent/core/component.hpp"
+#include "descent/optim/reach.hpp"
+#include "descent/optim/target.hpp"
+
+namespace descent {
+
+/// A struct that adds a penalty's gradient, times `decay_mult`, to each target's gradient.
+template <class T>
+concept RegularizerType = Typed<T> && requires(const T& regularizer, Targets targets, Clock clock) {
+  regularizer.add_gradient(targets, clock);
+};
+
+/// Any regularizer, by value.
+class Regularizer : public Component {
+ public:
+  /// None.
+  Regularizer();
+
+  template <RegularizerType T>
+  Regularizer(T regularizer)
+      : Component(std::in_place, std::move(regularizer)),
+        reach_([](const Regularizer& self) { return reach_of(self.held<T>()); }),
+        add_gradient_([](const Regularizer& self, Targets targets, Clock clock) {
+          self.held<T>().add_gradient(targets, clock);
+        }) {}
+
+  bool is_none() const { return type() == "none"; }
+  Reach reach() const { return reach_(*this); }
+  void add_gradient(Targets targets, Clock clock) const { add_gradient_(*this, targets, clock); }
+
+  static Registry<Regularizer>& registry();
+
+ private:
+  Reach (*reach_)(const Regularizer&);
+  void (*add_gradient_)(const Regularizer&, Targets, Clock);
+};
+
+}  // namespace descent

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "descent/core/component.hpp"
+#include "descent/optim/reach.hpp"
+#include "descent/optim/slots.hpp"
+#include "descent/optim/update.hpp"
+
+namespace descent {
+
+/// A struct that is an update rule. If it has a member `momentum` or `beta1`, that is what
+/// Optimizer::set_momentum changes.
+template <class T>
+concept RuleType = Typed<T> && requires(const T& rule, const Update& update) {
+  { rule.learning_rate } -> std::same_as<const double&>;
+  { rule.weight_decay } -> std::same_as<const double&>;
+  { rule.slots() } -> std::same_as<std::vector<SlotSpec>>;
+  rule.update(update);
+};
+
+/// Any update rule, by value.
+class Rule : public Component {
+ public:
+  /// Adam.
+  Rule();
+
+  template <RuleType T>
+  Rule(T rule) : Component(std::in_place, std::move(rule)), calls_(&calls_of<T>) {}
+
+  double learning_rate() const { return calls_->learning_rate(*this); }
+  double weight_decay() const { return calls_->weight_decay(*this); }
+  /// Empty for a rule that has none.
+  std::optional<double> momentum() const { return calls_->momentum(*this); }
+  Reach reach() const { return calls_->reach(*this); }
+  std::vector<SlotSpec> slots() const { return calls_->slots(*this); }
+  void update(const Update& update) const { calls_->update(*this, update); }
+
+  void set_learning_rate(double rate) { calls_->set_learning_rate(*this, rate); }
+  void set_momentum(double momentum) { calls_->set_momentum(*this, momentum); }
+
+  static Registry<Rule>& registry();
+
+ private:
+  struct Calls {
+    double (*learning_rate)(const Rule&);
+    double (*weight_decay)(const Rule&);
+    std::optional<double> (*momentum)(const Rule&);
+    Reach (*reach)(const Rule&);
+    std::vector<SlotSpec> (*slots)(const Rule&);
+    void (*update)(const Rule&, const Update&);
+    void (*set_learning_rate)(Rule&, double);
+    void (*set_momentum)(Rule&, double);
+  };
+
+  /// The member that holds the rule's momentum; null if there is none.
+  template <class T>
+  static auto momentum_in(T& rule) -> decltype(&rule.learning_rate) {
+    if constexpr (requires { rule.momentum; }) {
+      return &rule.momentum;
+    } else if constexpr (requires { rule.beta1; }) {
+      return &rule.beta1;
+    } else {
+      return nullptr;
+    }
+  }
+
+  template <class T>
+  static constexpr Calls calls_of{
+      [](const Rule& self) { return self.held<T>().learning_rate; },
+      [](const Rule& self) { return self.held<T>().weight_decay; },
+      [](const Rule& self) {
+        const double* member = momentum_in(self.held<T>());
+        return member != nullptr ? std::optional(*member) : std::nullopt;
+      },
+      [](const Rule& self) { return reach_of(self.held<T>()); },
+      [](const Rule& self) { return self.held<T>().slots(); },
+      [](const Rule& self, const Update& update) { self.held<T>().update(update); },
+      [](Rule& self, double rate) { self.held<T>().learning_rate = rate; },
+      [](Rule& self, double momentum) {
+        if (double* member = momentum_in(self.held<T>())) {
+          *member = momentum;
+        }
+      }};
+
+  const Calls* calls_;
+};
+
+/// Declares the two options that every rule has.
+void declare_rate_and_decay(Options& options, double& learning_rate, double& weight_decay);
+
+/// Declares the options of a rule that keeps Adam's two moments.
+void declare_moments(Options& options, double& beta1, double& beta2, double& epsilon);
+
+}  // namespace descent

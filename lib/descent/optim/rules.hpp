@@ -1,0 +1,4 @@
+#pragma once
+
+#include "descent/optim/rules/adam.hpp"
+#include "descent/optim/rules/sgd.hpp"

@@ -1,0 +1,51 @@
+#include "descent/optim/rules/adam.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/optim/rules/moments.hpp"
+
+namespace descent {
+
+void Adam::declare(Options& options) {
+  declare_rate_and_decay(options, learning_rate, weight_decay);
+  declare_moments(options, beta1, beta2, epsilon);
+  options.add("amsgrad", amsgrad, "Divide by the largest second moment so far.");
+  options.add("epsilon_hat", epsilon_hat,
+              "Add epsilon before the bias correction, as Caffe and Keras do.");
+}
+
+std::vector<SlotSpec> Adam::slots() const {
+  std::vector<SlotSpec> slots{SlotSpec::scalar("step"), {"m"}, {"v"}};
+  if (amsgrad) {
+    slots.push_back({"v_max"});
+  }
+  return slots;
+}
+
+void Adam::update(const Update& update) const {
+  // Both corrections move into the constants, which leaves one root and one division per element.
+  const double t = update.count();
+  const double root_correction = std::sqrt(bias_correction(beta2, t));
+  const auto rate = static_cast<float>(update.rate * root_correction / bias_correction(beta1, t));
+  const float eps = divisor_floor(epsilon_hat ? epsilon : epsilon * root_correction);
+  const MovingAverage first(beta1);
+  const MovingAverage second(beta2);
+
+  if (amsgrad) {
+    update.each(
+        [=](float& w, float g, float& m, float& v, float& v_max) {
+          v_max = std::max(v_max, second.add(v, g * g));
+          w -= rate * first.add(m, g) / (std::sqrt(v_max) + eps);
+        },
+        update.slot("m"), update.slot("v"), update.slot("v_max"));
+  } else {
+    update.each(
+        [=](float& w, float g, float& m, float& v) {
+          w -= rate * first.add(m, g) / (std::sqrt(second.add(v, g * g)) + eps);
+        },
+        update.slot("m"), update.slot("v"));
+  }
+}
+
+}  // namespace descent

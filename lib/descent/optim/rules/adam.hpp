@@ -1,0 +1,36 @@
+#pragma once
+
+#include "descent/optim/rule.hpp"
+
+namespace descent {
+
+/// Adam (Kingma and Ba, 2015), and AMSGrad (Reddi et al., 2018). At a tensor's t-th update:
+///
+///     m = beta1 * m + (1 - beta1) * g
+///     v = beta2 * v + (1 - beta2) * g^2        with amsgrad, the largest v so far is used below
+///     w -= rate * m / (1 - beta1^t) / (sqrt(v / (1 - beta2^t)) + epsilon)
+///
+/// With epsilon_hat the divisor is (sqrt(v) + epsilon) / sqrt(1 - beta2^t).
+struct Adam {
+  static constexpr std::string_view type = "adam";
+  double learning_rate = 1e-3;
+  double weight_decay = 0;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+  bool amsgrad = false;
+  bool epsilon_hat = false;
+
+  void declare(Options& options);
+  static Reach reach() { return Reach::row; }
+  std::vector<SlotSpec> slots() const;
+  void update(const Update& update) const;
+};
+
+/// AdamW (Loshchilov and Hutter, 2019). Every rule's decay is decoupled, so only the name differs:
+/// `AdamW{{.weight_decay = 0.01}}`.
+struct AdamW : Adam {
+  static constexpr std::string_view type = "adamw";
+};
+
+}  // namespace descent

@@ -1,0 +1,61 @@
+#include "descent/optim/schedule.hpp"
+
+#include <algorithm>
+
+#include "descent/optim/schedules.hpp"
+
+namespace descent {
+
+Schedule::Schedule() : Schedule(schedule::Constant{}) {}
+
+Registry<Schedule>& Schedule::registry() {
+  static auto types = Registry<Schedule>()
+                          .add<schedule::None>()
+                          .add<schedule::Constant>()
+                          .add<schedule::Step>()
+                          .add<schedule::Multistep>()
+                          .add<schedule::Exponential>()
+                          .add<schedule::InverseTime>()
+                          .add<schedule::Polynomial>()
+                          .add<schedule::Linear>()
+                          .add<schedule::Cosine>()
+                          .add<schedule::CosineRestarts>()
+                          .add<schedule::OneCycle>()
+                          .add<schedule::ReduceOnPlateau>();
+  return types;
+}
+
+void Schedule::declare(Options& options) {
+  if (type() == schedule::None::type) {
+    return;
+  }
+  Component::declare(options);
+  options
+      .add("warmup_steps", timing_.warmup_steps, "The factor first rises linearly for this long.")
+      .at_least(0);
+  options
+      .add("total_steps", timing_.total_steps,
+           "The length with warm-up, by default the run's; past it the last factor holds.")
+      .at_least(1);
+}
+
+void Schedule::default_length(std::int64_t total_steps) {
+  if (!timing_.total_steps && total_steps > 0) {
+    timing_.total_steps = total_steps;
+  }
+}
+
+double Schedule::factor(Clock clock, std::span<const float> state) const {
+  const std::int64_t warmup = timing_.warmup_steps;
+  const std::optional<std::int64_t> total = timing_.total_steps;
+  const std::int64_t step = total ? std::min(clock.step, *total - 1) : clock.step;
+  if (step < warmup) {
+    return static_cast<double>(step + 1) / static_cast<double>(warmup);
+  }
+  return calls_->factor(*this, {.t = static_cast<double>(step - warmup),
+                                .length = total ? static_cast<double>(*total - warmup) : 0,
+                                .clock = clock,
+                                .state = state});
+}
+
+}  // namespace descent

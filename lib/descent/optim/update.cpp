@@ -1,0 +1,26 @@
+#include "descent/optim/update.hpp"
+
+#include <fmt/core.h>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent {
+
+const Tensor& Update::slot(std::string_view name) const {
+  for (const NamedTensor& named : slots) {
+    if (named.name == name) {
+      return named.tensor;
+    }
+  }
+  throw Error(fmt::format("a rule used the slot {}, which its slots() does not list", quote(name)));
+}
+
+float* Update::scratch(std::size_t size) const {
+  if (scratch_memory.size() < size) {
+    scratch_memory.resize(size);
+  }
+  return scratch_memory.data();
+}
+
+}  // namespace descent

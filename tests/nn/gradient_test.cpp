@@ -1,0 +1,157 @@
+#include <cmath>
+#include <numeric>
+
+#include "descent/nn/batch_loss.hpp"
+#include "descent/nn/losses.hpp"
+#include "descent/optim/optimizer.hpp"
+#include "descent/optim/rules.hpp"
+#include "support/checks.hpp"
+
+namespace descent::test {
+namespace {
+
+using kernels::Activation;
+
+/// A small network on random rows, with weights large enough to reach every branch.
+struct Fixture {
+  static constexpr std::size_t rows = 6;
+
+  explicit Fixture(const Architecture& architecture, Loss chosen = loss::CrossEntropy{})
+      : loss(std::move(chosen)),
+        shape{
+            .numbers = 3, .categories = {3, 2}, .targets = takes_classes() ? 1U : 3U, .outputs = 3},
+        buffer(shape, rows),
+        batch(buffer.first(rows)),
+        network(architecture, shape),
+        variables(network.make_variables(1)) {
+    Random random(3, "rows");
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (float& number : batch.numbers.row(row)) {
+        number = static_cast<float>(random.normal());
+      }
+      for (float& target : batch.targets.row(row)) {
+        target = static_cast<float>(random.below(takes_classes() ? 3 : 2));
+      }
+      batch.codes(row, 0) = static_cast<std::int32_t>(row % 4) - 1;
+      batch.codes(row, 1) = static_cast<std::int32_t>(row % 2);
+      batch.weights[row] = static_cast<float>(0.5 + random.uniform());
+      batch.ids[row] = static_cast<std::uint32_t>(10 + row);
+    }
+    for (const Variable& variable : variables) {
+      init::Normal{.stddev = 0.6}.fill(variable.value, random);
+    }
+    network.bind(variables, rows, Network::Use::training);
+  }
+
+  bool takes_classes() const { return loss.type() == loss::CrossEntropy::type; }
+  BatchLoss objective() { return {network, loss, {.batch = batch, .noise = Random(5, "masks")}}; }
+  LossAndGradients evaluate() { return Optimizer(Sgd{}, variables).compute_gradients(objective()); }
+
+  double loss_with(float& weight, float value) {
+    const float saved = std::exchange(weight, value);
+    Gradients none;
+    const double result = objective().evaluate(none);
+    weight = saved;
+    return result;
+  }
+
+  Loss loss;
+  RowShape shape;
+  BatchBuffer buffer;
+  Batch batch;
+  Network network;
+  Variables variables;
+};
+
+void check_by_finite_differences(Fixture& fixture) {
+  constexpr float step = 1.0F / 1024;
+  const LossAndGradients exact = fixture.evaluate();
+  REQUIRE(exact.gradients.size() == fixture.variables.size());
+  std::size_t compared = 0;
+  std::size_t kinks = 0;
+  for (std::size_t v = 0; v < fixture.variables.size(); ++v) {
+    const Variable& variable = fixture.variables[v];
+    for (std::size_t i = 0; i < variable.value.size(); ++i) {
+      float& weight = variable.value[i];
+      const double right = (fixture.loss_with(weight, weight + step) - exact.loss) / step;
+      const double left = (exact.loss - fixture.loss_with(weight, weight - step)) / step;
+      const double slope = exact.gradients[v].value[i];
+      INFO(variable.name, "[", i, "]");
+      ++compared;
+      // Across a kink the central difference means nothing, but one side still holds.
+      if (slope != doctest::Approx((left + right) / 2).epsilon(1e-3)) {
+        ++kinks;
+        CHECK(std::min(std::abs(slope - left), std::abs(slope - right)) < 5e-3);
+      }
+    }
+  }
+  CHECK(kinks * 20 < compared);
+}
+
+}  // namespace
+
+TEST_CASE(
+    "gradients agree with finite differences for every activation, with and without dropout") {
+  const auto names = choice_names(Activation{});
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (const double dropout : {0.0, 0.3}) {
+      INFO(names[i], ", dropout ", dropout);
+      Fixture fixture(
+          {.hidden = {7, 5}, .activation = static_cast<Activation>(i), .dropout = dropout});
+      check_by_finite_differences(fixture);
+    }
+  }
+}
+
+TEST_CASE("gradients agree with finite differences for every loss") {
+  const std::vector<Loss> losses{loss::CrossEntropy{}, loss::CrossEntropy{0.2},
+                                 loss::Squared{},      loss::BinaryCrossEntropy{},
+                                 loss::Huber{0.5},     loss::Absolute{}};
+  for (const Loss& chosen : losses) {
+    CAPTURE(describe(chosen));
+    Fixture deep({.hidden = {4}, .activation = Activation::tanh}, chosen);
+    check_by_finite_differences(deep);
+    Fixture linear({.hidden = {}}, chosen);
+    check_by_finite_differences(linear);
+  }
+}
+
+TEST_CASE("freezing a layer leaves the others' gradients as they were") {
+  Fixture fixture({.hidden = {7, 5}});
+  const Gradients all = fixture.evaluate().gradients;
+  fixture.variables[0].trainable = fixture.variables[1].trainable = false;
+  fixture.network.bind(fixture.variables, Fixture::rows, Network::Use::training);
+  const Gradients rest = fixture.evaluate().gradients;
+  REQUIRE(rest.size() == 4);
+  for (std::size_t i = 0; i < rest.size(); ++i) {
+    CHECK(std::ranges::equal(rest[i].value.values(), all[i + 2].value.values()));
+  }
+}
+
+TEST_CASE("logits of 10,000 give a finite loss and gradient") {
+  for (const Loss& chosen : {Loss(loss::CrossEntropy{}), Loss(loss::BinaryCrossEntropy{})}) {
+    std::array<float, 2> outputs{1e4F, -1e4F};
+    std::array<float, 2> targets{1, 1};
+    std::array<float, 2> slopes{};
+    double value = 0;
+    chosen.evaluate({{outputs.data(), 1, 2, 2},
+                     {targets.data(), 1, 2, 2},
+                     {&value, 1},
+                     {slopes.data(), 1, 2, 2}});
+    const bool binary = chosen.type() == "binary_cross_entropy";
+    CHECK(value == doctest::Approx(binary ? 5e3 : 2e4));
+    CHECK(slopes[1] == doctest::Approx(binary ? -0.5 : -1));
+  }
+}
+
+TEST_CASE("the network is an objective that an optimizer can minimize") {
+  Fixture fixture({.hidden = {16}});
+  Optimizer optimizer(Adam{.learning_rate = 0.05}, fixture.variables);
+  const double first = optimizer.minimize(fixture.objective());
+  for (int step = 0; step < 100; ++step) {
+    optimizer.minimize(fixture.objective());
+  }
+  CHECK(fixture.evaluate().loss < first / 100);
+}
+
+}  // namespace descent::test
