@@ -13,7 +13,7 @@ class Log {
   virtual void warn(const std::string& message) = 0;
 };
 
-/// Keeps messages until there is somewhere to send them.
+/// Keeps messages, and passes them on if there is somewhere to send them.
 class MemoryLog final : public Log {
  public:
   struct Line {
@@ -21,23 +21,28 @@ class MemoryLog final : public Log {
     std::string message;
   };
 
-  void info(const std::string& message) override { lines_.push_back({false, message}); }
-  void warn(const std::string& message) override { lines_.push_back({true, message}); }
+  MemoryLog() = default;
+  explicit MemoryLog(Log* next) : next_(next) {}
 
-  const std::vector<Line>& lines() const { return lines_; }
-
-  void replay(Log& log) const {
-    for (const Line& line : lines_) {
-      if (line.warning) {
-        log.warn(line.message);
-      } else {
-        log.info(line.message);
-      }
+  void info(const std::string& message) override {
+    lines_.push_back({false, message});
+    if (next_ != nullptr) {
+      next_->info(message);
     }
   }
 
+  void warn(const std::string& message) override {
+    lines_.push_back({true, message});
+    if (next_ != nullptr) {
+      next_->warn(message);
+    }
+  }
+
+  const std::vector<Line>& lines() const { return lines_; }
+
  private:
   std::vector<Line> lines_;
+  Log* next_ = nullptr;
 };
 
 }  // namespace descent

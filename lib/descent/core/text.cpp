@@ -112,18 +112,22 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return joined;
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    shown += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  }
+  return shown;
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 80;
   std::size_t shown = std::min(text.size(), longest);
   while (shown > 0 && shown < text.size() && continues_character(text[shown])) {
     --shown;
   }
-  std::string quoted = "'";
-  for (const char letter : text.substr(0, shown)) {
-    const auto code = static_cast<unsigned char>(letter);
-    quoted += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
-  }
-  return quoted + (shown < text.size() ? "...'" : "'");
+  return fmt::format("'{}{}'", printable(text.substr(0, shown)), shown < text.size() ? "..." : "");
 }
 
 std::string suggest(std::string_view name, const std::vector<std::string>& known) {

@@ -15,7 +15,10 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
-/// In single quotes for a message: control characters are escaped and a long text is cut.
+/// With control characters escaped, so that no text from a file can steer a terminal.
+std::string printable(std::string_view text);
+
+/// Printable and in single quotes, for a message. A long text is cut.
 std::string quote(std::string_view text);
 
 /// The remedy for a name that is not among `known`: the nearest names, or else a list of them.

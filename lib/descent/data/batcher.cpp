@@ -8,6 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/dictionary.hpp"
+#include "descent/kernels/vectorised.hpp"
 
 namespace descent {
 namespace {
@@ -68,11 +69,14 @@ void Batcher::Scaler::apply(const float* cells, float* encoded) const {
     const float* fills = fill.data() + run.first;
     float* to = encoded + run.first;
     const std::size_t count = run.count;
-    for (std::size_t i = 0; i < count; ++i) {
-      const float scaled = (from[i] - shifts[i]) * factors[i];
-      const float stand_in = fills[i];
-      to[i] = std::isnan(scaled) ? stand_in : scaled;
-    }
+    kernels::vectorised([=] {
+      DESCENT_INDEPENDENT
+      for (std::size_t i = 0; i < count; ++i) {
+        const float scaled = (from[i] - shifts[i]) * factors[i];
+        const float stand_in = fills[i];
+        to[i] = std::isnan(scaled) ? stand_in : scaled;
+      }
+    });
   }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "descent/core/tensor.hpp"
+#include "descent/formats/files.hpp"
 
 namespace descent {
 
@@ -26,7 +27,8 @@ struct TensorFile {
 };
 
 /// Atomically, as F32, with a checksum in the metadata. Equal content gives equal bytes.
-void save_safetensors(const std::filesystem::path& path, const TensorFile& file);
+void save_safetensors(const std::filesystem::path& path, const TensorFile& file,
+                      Sync sync = Sync::yes);
 
 /// F16, BF16, F32 and F64 become float. Throws InputError for a damaged or foreign file.
 TensorFile load_safetensors(const std::filesystem::path& path);

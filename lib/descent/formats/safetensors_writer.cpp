@@ -58,7 +58,7 @@ Tensor in_row_major(const Tensor& tensor) {
 
 }  // namespace
 
-void save_safetensors(const std::filesystem::path& path, const TensorFile& file) {
+void save_safetensors(const std::filesystem::path& path, const TensorFile& file, Sync sync) {
   std::string head = head_of(file);
   std::vector<Tensor> stored;
   std::vector<std::string_view> pieces{head};
@@ -73,7 +73,7 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file)
   for (const std::string_view piece : pieces) {
     out.write(piece);
   }
-  out.commit();
+  out.commit(sync);
 }
 
 }  // namespace descent

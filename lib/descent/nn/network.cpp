@@ -47,11 +47,7 @@ std::vector<std::string> Network::weight_names() const {
 double Network::weight_count() const {
   double count = 0;
   for (const nn::Weight& weight : weights()) {
-    double elements = 1;
-    for (const std::size_t extent : weight.shape) {
-      elements *= static_cast<double>(extent);
-    }
-    count += elements;
+    count += weight.size();
   }
   return count;
 }

@@ -18,7 +18,6 @@ class Network {
 
   const std::deque<nn::Weight>& weights() const { return storage_.weights(); }
   std::vector<std::string> weight_names() const;
-  /// A double, since a network that is only described may be beyond any machine.
   double weight_count() const;
   double bytes_per_row() const { return storage_.bytes_per_row(); }
 

@@ -18,6 +18,14 @@ std::size_t stride_for(std::size_t width) {
 
 }  // namespace
 
+double Weight::size() const {
+  double elements = 1;
+  for (const std::size_t extent : shape) {
+    elements *= static_cast<double>(extent);
+  }
+  return elements;
+}
+
 Weight& Storage::add_weight(std::string name, Shape shape, Initializer init) {
   weights_.push_back({std::move(name), std::move(shape), std::move(init)});
   return weights_.back();

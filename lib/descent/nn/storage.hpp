@@ -18,6 +18,9 @@ struct Weight {
   /// Only if `trained`.
   Tensor gradient{};
   bool trained = false;
+
+  /// A double, since a weight that is only described may be beyond any machine.
+  double size() const;
 };
 
 /// Numbers that a layer keeps for each row of a batch.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "descent/formats/safetensors.hpp"
+#include "descent/model/model.hpp"
+
+namespace descent {
+
+inline constexpr std::string_view model_format = "descent.model";
+inline constexpr std::string_view model_file_name = "model.safetensors";
+
+void save_model(const std::filesystem::path& path, const Model& model, Sync sync = Sync::yes);
+
+/// `path` is a model file or a run folder.
+Model load_model(const std::filesystem::path& path);
+
+/// Throws InputError unless the file is a whole model. `name` is for messages.
+Model model_from(const TensorFile& file, const std::string& name);
+
+}  // namespace descent

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "descent/data/options.hpp"
+#include "descent/nn/loss.hpp"
+
+namespace descent {
+
+/// The types of loss that fit a task, the usual one first.
+inline std::vector<std::string> losses_for(Task task) {
+  if (task == Task::regression) {
+    return {"squared", "absolute", "huber"};
+  }
+  return {"cross_entropy"};
+}
+
+/// The loss itself, or the task's usual one for `auto`.
+inline Loss resolve_loss(const Loss& loss, Task task) {
+  return loss.type() == "auto" ? from_value<Loss>(losses_for(task).front()) : loss;
+}
+
+}  // namespace descent

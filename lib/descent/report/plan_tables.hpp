@@ -1,0 +1,14 @@
+#pragma once
+
+#include "descent/report/text_table.hpp"
+#include "descent/train/plan.hpp"
+
+namespace descent {
+
+/// Each column, as it was understood.
+TextTable column_table(const Table& table);
+
+/// Each parameter, how it is updated, and which `params` entries say so.
+TextTable parameter_table(const Plan& plan);
+
+}  // namespace descent

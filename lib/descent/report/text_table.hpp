@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "descent/core/value.hpp"
+
+namespace descent {
+
+struct TextTable {
+  std::vector<std::string> headings;
+  std::vector<std::vector<std::string>> rows{};
+};
+
+/// Aligned columns for a terminal. Control characters in cells are shown as escapes.
+std::string format_table(const TextTable& table);
+
+/// A list of maps by heading, for JSON.
+Value table_to_value(const TextTable& table);
+
+}  // namespace descent

@@ -1,0 +1,70 @@
+#include "descent/train/config.hpp"
+
+namespace descent {
+
+void Codec<ThreadCount>::read(const Value& value, ThreadCount& target, const Place& place) {
+  if (is_word(value, "auto")) {
+    target.count.reset();
+  } else if (value.is_number()) {
+    Codec<std::int64_t>::read(value, target.count.emplace(), place);
+  } else {
+    place.report(value, "expected `auto` or a whole number, got " + value.describe());
+  }
+}
+
+Value Codec<ThreadCount>::write(const ThreadCount& source) {
+  return source.count ? Value(*source.count) : Value("auto");
+}
+
+Value Codec<ThreadCount>::schema(const ThreadCount&) {
+  return any_of({Value::map({{"const", "auto"}}), Codec<std::int64_t>::schema(0)});
+}
+
+void ModelOptions::declare(Options& options) {
+  architecture.declare(options);
+  options.add("init_from", init_from,
+              "A safetensors file to take the first weights from, by name.");
+  options.add(
+      "init_skip", init_skip,
+      "Globs of parameters that start afresh instead, such as \"output.*\" for a new head.");
+  options.check(
+      "init_skip", [this] { return init_skip.empty() || init_from; }, "needs `init_from`");
+}
+
+void EarlyStopping::declare(Options& options) {
+  options.add("metric", metric, "The column of metrics.csv that picks the best epoch.");
+  options.add("patience", patience, "Stop after this many epochs without improvement.").at_least(1);
+  options.add("min_delta", min_delta, "Smaller gains do not renew the patience.").at_least(0);
+}
+
+void TrainOptions::declare(Options& options) {
+  options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9);
+  options.add("batch_size", batch_size, "Rows per batch; a short last batch is kept.")
+      .at_least(1)
+      .at_most(4e9);
+  options.add("accumulate", accumulate, "Batches per update.").at_least(1).at_most(1e9);
+  options.add("shuffle", shuffle, "Take the rows in a new order in each epoch.");
+  options.add("threads", threads, "Threads for one replica. Every count gives the same bits.")
+      .at_least(1)
+      .at_most(1024);
+  options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
+}
+
+void CheckpointOptions::declare(Options& options) {
+  options.add("every_steps", every_steps, "Save after every so many updates.").at_least(1);
+  options.add("every_seconds", every_seconds, "Save this often; 60 if neither interval is set.")
+      .above(0);
+  options.add("keep", keep, "How many of the newest checkpoints stay.").at_least(1);
+}
+
+void RunConfig::declare(Options& options) {
+  options.add("seed", seed, "Drives the first weights, the shuffles and dropout.");
+  options.add("data", data, "It needs at least `train` and `target`.").required();
+  options.add("model", model, "The network.");
+  options.add("loss", loss, "What is minimized; `auto` is the task's usual loss.");
+  recipe.declare(options);
+  options.add("train", train, "The training loop.");
+  options.add("checkpoint", checkpoint, "When to save, besides at the end and on a signal.");
+}
+
+}  // namespace descent

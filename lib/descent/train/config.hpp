@@ -1,0 +1,84 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "descent/data/options.hpp"
+#include "descent/nn/architecture.hpp"
+#include "descent/nn/loss.hpp"
+#include "descent/optim/recipe.hpp"
+
+namespace descent {
+
+/// A count, or `auto`.
+struct ThreadCount {
+  std::optional<std::int64_t> count{};
+};
+
+template <>
+struct Codec<ThreadCount> {
+  static void read(const Value& value, ThreadCount& target, const Place& place);
+  static Value write(const ThreadCount& source);
+  static Value schema(const ThreadCount& fallback);
+};
+
+struct ModelOptions {
+  Architecture architecture;
+  std::optional<std::filesystem::path> init_from;
+  std::vector<std::string> init_skip;
+
+  void declare(Options& options);
+};
+
+struct EarlyStopping {
+  std::string metric = "validation_loss";
+  std::int64_t patience = 10;
+  double min_delta = 0;
+
+  void declare(Options& options);
+};
+
+struct TrainOptions {
+  std::int64_t epochs = 20;
+  std::int64_t batch_size = 64;
+  std::int64_t accumulate = 1;
+  bool shuffle = true;
+  ThreadCount threads;
+  std::optional<EarlyStopping> early_stopping;
+
+  void declare(Options& options);
+};
+
+struct CheckpointOptions {
+  std::optional<std::int64_t> every_steps;
+  std::optional<double> every_seconds;
+  std::int64_t keep = 3;
+
+  void declare(Options& options);
+};
+
+/// Every setting of a run.
+struct RunConfig {
+  std::int64_t seed = 0;
+  DataOptions data;
+  ModelOptions model;
+  Loss loss;
+  Recipe recipe;
+  TrainOptions train;
+  CheckpointOptions checkpoint;
+
+  void declare(Options& options);
+};
+
+/// Settings, and the tree that they were read from, which knows the file and line of each.
+struct Config {
+  RunConfig run;
+  Value tree;
+
+  /// Reports a fault of the setting at a dotted key, with the line that wrote it.
+  void report(Problems& problems, const std::string& key, std::string_view message) const {
+    problems.add(origin_of(tree, key), key, message);
+  }
+};
+
+}  // namespace descent

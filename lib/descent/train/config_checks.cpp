@@ -1,0 +1,90 @@
+#include "descent/train/config_checks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "descent/core/text.hpp"
+#include "descent/model/metrics.hpp"
+#include "descent/model/task_losses.hpp"
+
+namespace descent {
+namespace {
+
+bool is_among(std::string_view name, const std::vector<std::string>& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+void check_early_stopping(const Config& config, Task task, Problems& problems) {
+  const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping;
+  if (!stopping) {
+    return;
+  }
+  const std::string key = "train.early_stopping.metric";
+  const std::vector<std::string> known = epoch_metric_names(task);
+  if (!is_among(stopping->metric, known)) {
+    config.report(problems, key,
+                  fmt::format("this run has no metric {}; {}", quote(stopping->metric),
+                              suggest(stopping->metric, known)));
+  } else if (stopping->metric.starts_with("validation_") && config.run.data.validation.empty()) {
+    config.report(problems, key,
+                  "there are no validation rows; set data.validation, or stop on train_loss");
+  }
+}
+
+}  // namespace
+
+void check_files_exist(const Config& config, Problems& problems) {
+  const auto check = [&](const std::string& key, const std::vector<std::filesystem::path>& files) {
+    for (const std::filesystem::path& file : files) {
+      std::error_code ignored;
+      if (!file.empty() && !std::filesystem::exists(file, ignored)) {
+        config.report(
+            problems, key,
+            fmt::format("there is no file {}; a path is relative to the config that holds it",
+                        file.string()));
+      }
+    }
+  };
+  check("data.train", config.run.data.train);
+  check("data.validation", config.run.data.validation.files);
+  check("data.test", config.run.data.test.files);
+  check("model.init_from", {config.run.model.init_from.value_or("")});
+}
+
+void check_against_network(const Config& config, const Network& network, Problems& problems) {
+  const std::vector<std::string> names = network.weight_names();
+  report_unmatched(config.run.recipe, names, config.tree, problems);
+  for (const std::string& glob : config.run.model.init_skip) {
+    if (std::ranges::none_of(names, [&](const auto& name) { return glob_matches(glob, name); })) {
+      config.report(problems, "model.init_skip",
+                    fmt::format("{} matches no parameter; {}", quote(glob), suggest(glob, names)));
+    }
+  }
+  const auto is_frozen = [&](const auto& name) {
+    return resolve(config.run.recipe, name).frozen.value;
+  };
+  if (std::ranges::all_of(names, is_frozen)) {
+    config.report(problems, "params", "every parameter is frozen, so there is nothing to train");
+  }
+}
+
+void check_against_task(const Config& config, Task task, Problems& problems) {
+  check_early_stopping(config, task, problems);
+  const std::string_view loss = config.run.loss.type();
+  if (task != Task::automatic && loss != "auto" && !is_among(loss, losses_for(task))) {
+    config.report(problems, "loss",
+                  fmt::format("{} does not fit {}; choose from {}, or set data.task", loss,
+                              name_of(task), join(losses_for(task))));
+  }
+}
+
+std::vector<std::string> epoch_metric_names(Task task) {
+  std::vector<std::string> names{"train_loss"};
+  for (const std::string& metric : metric_names(task)) {
+    names.push_back("validation_" + metric);
+  }
+  return names;
+}
+
+}  // namespace descent

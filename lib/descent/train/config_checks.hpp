@@ -1,0 +1,21 @@
+#pragma once
+
+#include "descent/nn/network.hpp"
+#include "descent/train/config.hpp"
+
+// Checks that span several sections of a config. They run once before the data is read, so that all
+// faults come in one go, and again when the task and the network are known for certain.
+namespace descent {
+
+void check_files_exist(const Config& config, Problems& problems);
+
+/// Globs must match, and something must be left to train.
+void check_against_network(const Config& config, const Network& network, Problems& problems);
+
+/// The loss and the metrics must be the task's; for `automatic`, some task's.
+void check_against_task(const Config& config, Task task, Problems& problems);
+
+/// The columns of metrics.csv that measure the model, if there are validation rows.
+std::vector<std::string> epoch_metric_names(Task task);
+
+}  // namespace descent

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "descent/core/log.hpp"
+#include "descent/data/encoder.hpp"
+#include "descent/data/split.hpp"
+#include "descent/train/config.hpp"
+
+namespace descent {
+
+/// Rows, cut and encoded. Runs with the same `data` section can share one.
+struct Dataset {
+  std::shared_ptr<const Table> table;
+  Split split;
+  Encoder encoder;
+};
+
+std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log);
+
+/// A run that has passed every check and has written nothing yet.
+struct Plan {
+  /// With the task and the loss filled in.
+  RunConfig config;
+  std::shared_ptr<const Dataset> data;
+  /// From `model.init_from`.
+  std::vector<NamedTensor> start_values;
+  double weight_count = 0;
+  /// An estimate, without the table.
+  double memory_bytes = 0;
+
+  std::size_t rows_per_step() const;
+  std::int64_t steps_per_epoch() const;
+  std::int64_t total_steps() const { return steps_per_epoch() * config.train.epochs; }
+  /// The metric that picks the best epoch; empty if the last is the best.
+  std::string monitored_metric() const;
+};
+
+/// Throws one InputError with all that does not fit the data or the machine.
+Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& log);
+
+}  // namespace descent

@@ -1,0 +1,60 @@
+#include "descent/train/read_config.hpp"
+
+#include "descent/nn/network.hpp"
+#include "descent/train/config_checks.hpp"
+
+namespace descent {
+namespace {
+
+using KeyList = std::optional<std::vector<std::string>>;
+
+template <class Kind>
+KeyList keys_of_type(std::string_view type) {
+  const Kind fallback;
+  for (Kind known : Kind::registry().defaults()) {
+    if (known.type() == (type.empty() ? fallback.type() : type)) {
+      Options options;
+      known.declare(options);
+      return options.keys();
+    }
+  }
+  return std::nullopt;
+}
+
+KeyList keys_of_section(std::string_view section, std::string_view type) {
+  static const std::map<std::string_view, KeyList (*)(std::string_view)> typed_sections{
+      {"optimizer", keys_of_type<Rule>},
+      {"schedule", keys_of_type<Schedule>},
+      {"momentum_schedule", keys_of_type<Schedule>},
+      {"regularizer", keys_of_type<Regularizer>},
+      {"constraint", keys_of_type<Constraint>},
+      {"init", keys_of_type<Initializer>},
+      {"loss", keys_of_type<Loss>}};
+  const auto found = typed_sections.find(section);
+  return found == typed_sections.end() ? std::nullopt : found->second(type);
+}
+
+}  // namespace
+
+StackRules run_stack_rules() { return {.keys_of = keys_of_section, .preset = {}}; }
+
+Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  Problems problems;
+  Config config = config_from(load_config(file, overrides, run_stack_rules(), problems), problems);
+  problems.throw_if_any();
+  return config;
+}
+
+Config config_from(Value tree, Problems& problems) {
+  Config config{.run = {}, .tree = std::move(tree)};
+  Codec<RunConfig>::read(config.tree, config.run, Place(problems));
+  check_files_exist(config, problems);
+  // Until the data is read, the network is taken to have every kind of input.
+  const Network any_network(config.run.model.architecture,
+                            {.numbers = 1, .categories = {1}, .targets = 1, .outputs = 1});
+  check_against_network(config, any_network, problems);
+  check_against_task(config, config.run.data.task, problems);
+  return config;
+}
+
+}  // namespace descent

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "descent/config/stack.hpp"
+#include "descent/train/config.hpp"
+
+namespace descent {
+
+/// Stacks the file and the KEY=VALUE overrides, and checks all that can be checked without reading
+/// the data. Throws one InputError with every problem.
+Config read_config(const std::filesystem::path& file,
+                   const std::vector<std::string>& overrides = {});
+
+/// The same for a tree that is already stacked; problems are only reported.
+Config config_from(Value tree, Problems& problems);
+
+/// What stacking needs to know about a run's config.
+StackRules run_stack_rules();
+
+}  // namespace descent

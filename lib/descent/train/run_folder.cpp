@@ -1,0 +1,91 @@
+#include "descent/train/run_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* checkpoint_glob = "step-[0-9]*.safetensors";
+const std::vector<std::string> run_file_globs{"config.yaml",       "metrics.csv", "summary.json",
+                                              "model.safetensors", "loss.svg",    "train.log"};
+
+/// The entries of a folder whose names match one of the globs followed by `suffix`.
+std::vector<fs::path> entries_matching(const fs::path& folder,
+                                       const std::vector<std::string>& globs,
+                                       const std::string& suffix = {}) {
+  std::vector<fs::path> found;
+  std::error_code no_folder;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, no_folder)) {
+    const std::string name = entry.path().filename().string();
+    if (std::ranges::any_of(globs,
+                            [&](const auto& glob) { return glob_matches(glob + suffix, name); })) {
+      found.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::vector<fs::path> files_of_run(const fs::path& folder, const std::string& suffix = {}) {
+  std::vector<fs::path> files = entries_matching(folder, run_file_globs, suffix);
+  const auto checkpoints = entries_matching(folder / "checkpoints", {checkpoint_glob}, suffix);
+  files.insert(files.end(), checkpoints.begin(), checkpoints.end());
+  return files;
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const fs::path& path, Existing existing) : path_(path), lock_(path) {
+  const std::vector<fs::path> present = files_of_run(path_);
+  if (!present.empty() && existing == Existing::refuse) {
+    throw InputError(
+        fmt::format("{}: this folder already holds a run ({}); add --resume to continue it or "
+                    "--overwrite to replace it, or choose another --out",
+                    path_.string(), present.front().filename().string()));
+  }
+  if (existing == Existing::overwrite) {
+    std::ranges::for_each(present, [](const fs::path& file) { fs::remove(file); });
+  }
+  for (const fs::path& left_by_a_kill : files_of_run(path_, ".tmp-[0-9]*")) {
+    fs::remove(left_by_a_kill);
+  }
+  fs::create_directory(path_ / "checkpoints");
+}
+
+fs::path RunFolder::checkpoint_path(std::int64_t step) const {
+  return path_ / "checkpoints" / fmt::format("step-{:012}.safetensors", step);
+}
+
+std::vector<fs::path> RunFolder::checkpoints() const {
+  std::vector<fs::path> files = entries_matching(path_ / "checkpoints", {checkpoint_glob});
+  std::ranges::reverse(files);
+  return files;
+}
+
+fs::path new_run_folder(const fs::path& config_file) {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  std::array<char, 32> stamp{};
+  const std::size_t length = std::strftime(stamp.data(), stamp.size(), "%Y%m%d-%H%M%S", &local);
+  const std::string name =
+      fmt::format("{}-{}", std::string_view(stamp.data(), length), config_file.stem().string());
+
+  fs::create_directories("runs");
+  fs::path folder = fs::path("runs") / name;
+  for (int number = 2; !fs::create_directory(folder); ++number) {
+    folder = fs::path("runs") / fmt::format("{}-{}", name, number);
+  }
+  return folder;
+}
+
+}  // namespace descent

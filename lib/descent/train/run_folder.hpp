@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "descent/formats/folder_lock.hpp"
+
+namespace descent {
+
+/// What to do with a folder that already holds a run.
+enum class Existing : std::uint8_t { refuse, resume, overwrite };
+
+/// The folder of one run, locked for as long as this lives.
+class RunFolder {
+ public:
+  /// Makes the folder if need be. Throws InputError if another process has it, or if it holds a run
+  /// that must not be touched. Overwriting removes only what a run wrote.
+  RunFolder(const std::filesystem::path& path, Existing existing);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+  std::filesystem::path checkpoint_path(std::int64_t step) const;
+  /// Newest first.
+  std::vector<std::filesystem::path> checkpoints() const;
+
+ private:
+  std::filesystem::path path_;
+  FolderLock lock_;
+};
+
+/// Makes a folder of its own under `runs/`, named by the time and the config.
+std::filesystem::path new_run_folder(const std::filesystem::path& config_file);
+
+}  // namespace descent

@@ -1,0 +1,46 @@
+#include "descent/train/run_log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/basic_file_sink.h>
+
+#include "descent/core/error.hpp"
+
+namespace descent {
+namespace {
+
+std::shared_ptr<spdlog::logger> open_logger(const std::filesystem::path& path) {
+  try {
+    auto sink = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path.string());
+    auto logger = std::make_shared<spdlog::logger>("run", std::move(sink));
+    logger->set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
+    logger->flush_on(spdlog::level::info);
+    // A full disk is reported by the next file that matters.
+    logger->set_error_handler([](const std::string&) {});
+    return logger;
+  } catch (const spdlog::spdlog_ex& error) {
+    throw SystemError(error.what());
+  }
+}
+
+}  // namespace
+
+RunLog::RunLog(const std::filesystem::path& path, const MemoryLog& earlier, Log& next)
+    : file_(open_logger(path)), next_(next) {
+  for (const MemoryLog::Line& line : earlier.lines()) {
+    file_->log(line.warning ? spdlog::level::warn : spdlog::level::info, line.message);
+  }
+}
+
+void RunLog::info(const std::string& message) {
+  record(message);
+  next_.info(message);
+}
+
+void RunLog::warn(const std::string& message) {
+  file_->warn(message);
+  next_.warn(message);
+}
+
+void RunLog::record(const std::string& message) { file_->info(message); }
+
+}  // namespace descent

@@ -1,0 +1,89 @@
+#include "descent/train/start_values.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "descent/core/text.hpp"
+#include "descent/formats/safetensors.hpp"
+#include "descent/kernels/reduction.hpp"
+
+namespace descent {
+namespace {
+
+std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
+  std::vector<std::string> names;
+  names.reserve(tensors.size());
+  for (const NamedTensor& tensor : tensors) {
+    names.push_back(tensor.name);
+  }
+  return names;
+}
+
+/// Why the file cannot start this weight; empty if it can.
+std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
+  const Tensor* stored = file.find(weight.name);
+  if (const auto other = file.skipped.find(weight.name); other != file.skipped.end()) {
+    return fmt::format("is of type {}, not floating point", other->second);
+  }
+  if (stored == nullptr) {
+    return fmt::format("is not in the file ({})", suggest(weight.name, names_of(file.tensors)));
+  }
+  if (stored->shape() != weight.shape) {
+    return fmt::format("has the shape {} in the file and {} in this model",
+                       format_shape(stored->shape()), format_shape(weight.shape));
+  }
+  return kernels::all_finite(stored->values()) ? "" : "is not finite in the file";
+}
+
+}  // namespace
+
+std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
+                                           Problems& problems, Log& log) {
+  const ModelOptions& options = config.run.model;
+  if (!options.init_from) {
+    return {};
+  }
+  const TensorFile file = load_safetensors(*options.init_from);
+  std::vector<NamedTensor> taken;
+  std::vector<std::string> fresh;
+  for (const nn::Weight& weight : network.weights()) {
+    const auto matches = [&](const std::string& glob) { return glob_matches(glob, weight.name); };
+    if (std::ranges::any_of(options.init_skip, matches) ||
+        resolve(config.run.recipe, weight.name).init.entry) {
+      fresh.push_back(weight.name);
+    } else if (const std::string obstacle = obstacle_to(weight, file); !obstacle.empty()) {
+      const std::string layer = weight.name.substr(0, weight.name.find('.'));
+      config.report(problems, "model.init_from",
+                    fmt::format("{} {}; to start it afresh, set model.init_skip: [\"{}.*\"]",
+                                quote(weight.name), obstacle, layer));
+    } else {
+      taken.push_back({weight.name, *file.find(weight.name)});
+    }
+  }
+  if (problems.count() == 0) {
+    log.info(fmt::format("init_from: loaded {} of the {} tensors in {}: {}{}", taken.size(),
+                         file.tensors.size(), options.init_from->string(), join(names_of(taken)),
+                         fresh.empty() ? "" : "; starting afresh: " + join(fresh)));
+  }
+  return taken;
+}
+
+Variables first_variables(const RunConfig& config, const RowShape& rows,
+                          const std::vector<NamedTensor>& start_values) {
+  Variables variables = Network(config.model.architecture, rows).make_variables(config.seed);
+  for (Variable& variable : variables) {
+    const ResolvedSpec spec = resolve(config.recipe, variable.name);
+    variable.trainable = !spec.frozen.value;
+    if (const std::optional<Initializer>& init = spec.init.value) {
+      init->fill(variable.value, initial_stream(config.seed, variable.name));
+    }
+    const auto start = std::ranges::find(start_values, variable.name, &NamedTensor::name);
+    if (start != start_values.end()) {
+      variable.value.assign(start->tensor);
+    }
+  }
+  return variables;
+}
+
+}  // namespace descent

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "descent/train/plan.hpp"
+#include "descent/train/progress.hpp"
+
+namespace descent {
+
+enum class Status : std::uint8_t { completed, diverged, interrupted };
+std::vector<std::string> choice_names(Status);
+
+/// How a run ended.
+struct Summary {
+  Status status = Status::completed;
+  /// Why it diverged.
+  std::string message{};
+  bool stopped_early = false;
+  std::int64_t epochs = 0;
+  std::int64_t steps = 0;
+  /// 0 if no model was saved.
+  std::int64_t best_epoch = 0;
+  /// The saved model's.
+  Metrics metrics{};
+  double seconds = 0;
+  std::filesystem::path folder{};
+};
+
+/// The content of summary.json.
+Value summary_to_value(const Summary& summary, const Dataset& data);
+Summary summary_from_value(const Value& value);
+
+/// "train_loss 0.3121  validation_loss 0.3307".
+std::string format_metrics(const Metrics& metrics);
+/// Four significant digits, without an exponent for large numbers.
+std::string format_metric(double value);
+
+}  // namespace descent

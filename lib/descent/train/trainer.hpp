@@ -1,0 +1,62 @@
+#pragma once
+
+#include "descent/model/evaluator.hpp"
+#include "descent/train/progress.hpp"
+#include "descent/train/stepper.hpp"
+
+namespace descent {
+
+/// What one update did.
+struct StepResult {
+  /// The step that was taken, from 0.
+  std::int64_t step = 0;
+  std::size_t rows = 0;
+  double mean_loss = 0;
+  double learning_rate = 0;
+  bool ended_epoch = false;
+};
+
+/// A run in memory, one step at a time. It touches no file. The plan must outlive it.
+class Trainer {
+ public:
+  explicit Trainer(const Plan& plan);
+
+  bool is_finished() const;
+  bool stopped_early() const;
+
+  /// One update, which allocates nothing; after an epoch's last, also the validation.
+  /// Throws NonFiniteError on divergence.
+  StepResult step();
+
+  /// Throws NonFiniteError for the first weight that is not finite.
+  void check_weights() const;
+
+  const Progress& progress() const { return progress_; }
+  std::int64_t best_epoch() const { return judge_.best_epoch(); }
+  const Model& best_model() const { return best_; }
+  const Variables& variables() const { return live_.members.front().variables; }
+  Team& team() { return stepper_.team(); }
+
+  /// Handles to all tensors that a checkpoint needs: the weights under their own names, then
+  /// `best/<weight>` and `slots/<slot>`.
+  std::vector<NamedTensor> tensors();
+  /// Continues from what `progress` and `tensors` gave.
+  void restore(Progress progress, const std::vector<NamedTensor>& saved);
+
+ private:
+  void begin_epoch();
+  double update(std::span<const std::uint32_t> rows);
+  void end_epoch(double learning_rate);
+
+  const Plan& plan_;
+  Model live_;
+  Model best_;
+  Stepper stepper_;
+  Evaluator evaluator_;
+  Judge judge_;
+  Progress progress_;
+  /// The training rows in this epoch's order.
+  Rows order_;
+};
+
+}  // namespace descent

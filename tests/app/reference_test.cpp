@@ -1,0 +1,14 @@
+#include "support/reference.hpp"
+
+#include "support/checks.hpp"
+
+namespace descent::test {
+
+TEST_CASE("training agrees with PyTorch, Optax and Keras to 1e-4") {
+  for (const char* name :
+       {"sgd", "momentum", "nesterov", "adam", "adamw", "warmup_cosine", "l2_with_multipliers"}) {
+    check_reference_case(name);
+  }
+}
+
+}  // namespace descent::test

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "descent/core/value.hpp"
+#include "support/checks.hpp"
+#include "support/process.hpp"
+
+namespace descent::test {
+
+/// A user's folder with a config, run.yaml, that trains a small model on the penguins.
+class Project : public Scratch {
+ public:
+  /// `settings` is YAML to stack on that.
+  explicit Project(const std::string& settings = {});
+
+  /// `trainer --config run.yaml --out OUT --set SETTING... FLAG...`: an extra is a flag if it
+  /// begins with a dash.
+  static Arguments arguments(const std::string& out, const Arguments& extras = {});
+  Finished attempt(const std::string& out, const Arguments& extras = {}) const;
+  /// Must succeed; returns the summary.
+  Value train(const std::string& out, const Arguments& extras = {}) const;
+
+  Value summary(const std::string& out) const;
+  std::string model_bytes(const std::string& out) const { return read(out + "/model.safetensors"); }
+  /// One column of a CSV file without quotes, below its heading.
+  std::vector<std::string> cells(const std::string& file, const std::string& heading) const;
+  /// One column of metrics.csv.
+  std::vector<double> curve(const std::string& out, const std::string& heading) const;
+};
+
+}  // namespace descent::test
