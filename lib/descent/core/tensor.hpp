@@ -68,6 +68,11 @@ class Tensor {
   Layout layout_ = Layout::row_major;
 };
 
+struct NamedShape {
+  std::string name;
+  Shape shape;
+};
+
 struct NamedTensor {
   std::string name;
   Tensor tensor;

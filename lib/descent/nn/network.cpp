@@ -44,6 +44,14 @@ std::vector<std::string> Network::weight_names() const {
   return names;
 }
 
+std::vector<NamedShape> Network::weight_shapes() const {
+  std::vector<NamedShape> shapes;
+  for (const nn::Weight& weight : weights()) {
+    shapes.push_back({weight.name, weight.shape});
+  }
+  return shapes;
+}
+
 double Network::weight_count() const {
   double count = 0;
   for (const nn::Weight& weight : weights()) {

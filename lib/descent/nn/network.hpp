@@ -18,6 +18,7 @@ class Network {
 
   const std::deque<nn::Weight>& weights() const { return storage_.weights(); }
   std::vector<std::string> weight_names() const;
+  std::vector<NamedShape> weight_shapes() const;
   double weight_count() const;
   double bytes_per_row() const { return storage_.bytes_per_row(); }
 

@@ -22,10 +22,15 @@ namespace {
 Recipe checked_recipe(Recipe recipe, const Variables& variables, std::int64_t total_steps) {
   validate(recipe);
   std::vector<std::string> names;
+  std::vector<NamedShape> trainable;
   for (const Variable& variable : variables) {
     names.push_back(variable.name);
+    if (variable.trainable) {
+      trainable.push_back({variable.name, variable.value.shape()});
+    }
   }
   Problems problems;
+  report_misfits(recipe, trainable, Value(), problems);
   report_unmatched(recipe, names, Value(), problems);
   problems.throw_if_any();
   recipe.default_length(total_steps);

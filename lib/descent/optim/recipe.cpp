@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 
 namespace descent {
@@ -86,6 +87,24 @@ ResolvedSpec resolve(const Recipe& recipe, const std::string& name) {
     }
   }
   return resolved;
+}
+
+void report_misfits(const Recipe& recipe, const std::vector<NamedShape>& trainable,
+                    const Value& config, Problems& problems) {
+  std::map<std::optional<std::size_t>, std::vector<NamedShape>> by_entry;
+  for (const NamedShape& tensor : trainable) {
+    if (const ResolvedSpec spec = resolve(recipe, tensor.name); !spec.frozen.value) {
+      by_entry[spec.regularizer.entry].push_back(tensor);
+    }
+  }
+  for (const auto& [entry, tensors] : by_entry) {
+    try {
+      resolve(recipe, tensors.front().name).regularizer.value.check(tensors);
+    } catch (const InputError& error) {
+      const std::string key = entry ? fmt::format("params.{}.regularizer", *entry) : "regularizer";
+      problems.add(origin_of(config, key), key, error.what());
+    }
+  }
 }
 
 void report_unmatched(const Recipe& recipe, const std::vector<std::string>& names,

@@ -70,6 +70,10 @@ struct ResolvedSpec {
 
 ResolvedSpec resolve(const Recipe& recipe, const std::string& name);
 
+/// Reports each regularizer that cannot work on the trained tensors under it.
+void report_misfits(const Recipe& recipe, const std::vector<NamedShape>& trainable,
+                    const Value& config, Problems& problems);
+
 /// Reports each entry that matches none of the names. `config` is the tree that the recipe was read
 /// from, if any, and lends its line numbers.
 void report_unmatched(const Recipe& recipe, const std::vector<std::string>& names,

@@ -6,7 +6,9 @@
 
 namespace descent {
 
-/// A struct that adds a penalty's gradient, times `decay_mult`, to each target's gradient.
+/// A struct that adds a penalty's gradient, times `decay_mult`, to each target's gradient. It may
+/// also have `void check(const std::vector<NamedShape>&) const`, to refuse its tensors before any
+/// update.
 template <class T>
 concept RegularizerType = Typed<T> && requires(const T& regularizer, Targets targets, Clock clock) {
   regularizer.add_gradient(targets, clock);
@@ -24,7 +26,20 @@ class Regularizer : public Component {
         reach_([](const Regularizer& self) { return reach_of(self.held<T>()); }),
         add_gradient_([](const Regularizer& self, Targets targets, Clock clock) {
           self.held<T>().add_gradient(targets, clock);
-        }) {}
+        }) {
+    if constexpr (requires { &T::check; }) {
+      check_ = [](const Regularizer& self, const std::vector<NamedShape>& tensors) {
+        self.held<T>().check(tensors);
+      };
+    }
+  }
+
+  /// Throws InputError if it cannot work on these tensors.
+  void check(const std::vector<NamedShape>& tensors) const {
+    if (check_ != nullptr) {
+      check_(*this, tensors);
+    }
+  }
 
   bool is_none() const { return type() == "none"; }
   Reach reach() const { return reach_(*this); }
@@ -35,6 +50,7 @@ class Regularizer : public Component {
  private:
   Reach (*reach_)(const Regularizer&);
   void (*add_gradient_)(const Regularizer&, Targets, Clock);
+  void (*check_)(const Regularizer&, const std::vector<NamedShape>&) = nullptr;
 };
 
 }  // namespace descent

@@ -29,8 +29,9 @@ void declare_coefficient(Options& options, double& coefficient) {
   options.add("coefficient", coefficient, "The penalty's strength.").at_least(0);
 }
 
-std::size_t group_count(const Tensor& tensor, Groups groups) {
-  return groups == Groups::rows ? tensor.rows() : tensor.cols();
+std::size_t group_count(const Shape& shape, Groups groups) {
+  const std::size_t rows = shape.empty() ? 1 : shape.front();
+  return groups == Groups::rows || rows == 0 ? rows : element_count(shape) / rows;
 }
 
 /// Calls `visit(weight, gradient)` for each element of one of the target's groups.
@@ -46,17 +47,7 @@ void for_group(const Target& target, Groups groups, std::size_t group, const Vis
 }
 
 void add_group_gradients(Targets joined, Groups groups, double coefficient) {
-  const std::size_t count = group_count(joined.front().value, groups);
-  for (const Target& target : joined) {
-    if (group_count(target.value, groups) != count) {
-      throw InputError(
-          fmt::format("group_lasso with `together` needs as many {} in each tensor, but {} has {} "
-                      "and {} has {}; "
-                      "put it in a `params` entry that matches only tensors that fit",
-                      name_of(groups), quote(joined.front().name), count, quote(target.name),
-                      group_count(target.value, groups)));
-    }
-  }
+  const std::size_t count = group_count(joined.front().value.shape(), groups);
   for (std::size_t group = 0; group < count; ++group) {
     double squares = 0;
     for (const Target& target : joined) {
@@ -112,6 +103,20 @@ Reach GroupLasso::reach() const {
     return Reach::tensors;
   }
   return groups == Groups::rows ? Reach::row : Reach::tensor;
+}
+
+void GroupLasso::check(const std::vector<NamedShape>& tensors) const {
+  for (const auto& [name, shape] : tensors) {
+    const std::size_t expected = group_count(tensors.front().shape, groups);
+    if (together && group_count(shape, groups) != expected) {
+      throw InputError(
+          fmt::format("group_lasso with `together` needs as many {} in each tensor, but {} has {} "
+                      "and {} has {}; "
+                      "put it in a `params` entry that matches only tensors that fit",
+                      name_of(groups), quote(tensors.front().name), expected, quote(name),
+                      group_count(shape, groups)));
+    }
+  }
 }
 
 void GroupLasso::add_gradient(Targets targets, Clock) const {

@@ -57,6 +57,7 @@ struct GroupLasso {
 
   void declare(Options& options);
   Reach reach() const;
+  void check(const std::vector<NamedShape>& tensors) const;
   void add_gradient(Targets targets, Clock clock) const;
 };
 

@@ -90,7 +90,4 @@ class Rule : public Component {
 /// Declares the two options that every rule has.
 void declare_rate_and_decay(Options& options, double& learning_rate, double& weight_decay);
 
-/// Declares the options of a rule that keeps Adam's two moments.
-void declare_moments(Options& options, double& beta1, double& beta2, double& epsilon);
-
 }  // namespace descent

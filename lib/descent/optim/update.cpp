@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 
@@ -14,6 +16,10 @@ const Tensor& Update::slot(std::string_view name) const {
     }
   }
   throw Error(fmt::format("a rule used the slot {}, which its slots() does not list", quote(name)));
+}
+
+bool Update::has_slot(std::string_view name) const {
+  return std::ranges::find(slots, name, &NamedTensor::name) != slots.end();
 }
 
 float* Update::scratch(std::size_t size) const {

@@ -27,6 +27,7 @@ struct Update {
 
   /// One of the slots that the rule's `slots()` lists.
   const Tensor& slot(std::string_view name) const;
+  bool has_slot(std::string_view name) const;
 
   /// Adds one to the scalar slot "step" and returns it: this tensor's own number of updates, which
   /// bias corrections need. It is a float, as in PyTorch; by 2^24 the corrections are long over.

@@ -78,6 +78,7 @@ Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& l
   Problems problems;
   check_against_network(config, network, problems);
   check_against_task(config, task, problems);
+  report_misfits(config.run.recipe, network.weight_shapes(), config.tree, problems);
   if (const double usable = usable_memory(); plan.memory_bytes > usable) {
     config.report(
         problems, "model.hidden",

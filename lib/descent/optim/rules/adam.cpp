@@ -7,7 +7,8 @@
 
 namespace descent {
 
-void Adam::declare(Options& options) {
+template <bool NamedAdamW>
+void BasicAdam<NamedAdamW>::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
   options.add("amsgrad", amsgrad, "Divide by the largest second moment so far.");
@@ -15,7 +16,8 @@ void Adam::declare(Options& options) {
               "Add epsilon before the bias correction, as Caffe and Keras do.");
 }
 
-std::vector<SlotSpec> Adam::slots() const {
+template <bool NamedAdamW>
+std::vector<SlotSpec> BasicAdam<NamedAdamW>::slots() const {
   std::vector<SlotSpec> slots{SlotSpec::scalar("step"), {"m"}, {"v"}};
   if (amsgrad) {
     slots.push_back({"v_max"});
@@ -23,7 +25,8 @@ std::vector<SlotSpec> Adam::slots() const {
   return slots;
 }
 
-void Adam::update(const Update& update) const {
+template <bool NamedAdamW>
+void BasicAdam<NamedAdamW>::update(const Update& update) const {
   // Both corrections move into the constants, which leaves one root and one division per element.
   const double t = update.count();
   const double root_correction = std::sqrt(bias_correction(beta2, t));
@@ -47,5 +50,8 @@ void Adam::update(const Update& update) const {
         update.slot("m"), update.slot("v"));
   }
 }
+
+template struct BasicAdam<false>;
+template struct BasicAdam<true>;
 
 }  // namespace descent

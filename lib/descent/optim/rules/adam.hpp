@@ -11,8 +11,10 @@ namespace descent {
 ///     w -= rate * m / (1 - beta1^t) / (sqrt(v / (1 - beta2^t)) + epsilon)
 ///
 /// With epsilon_hat the divisor is (sqrt(v) + epsilon) / sqrt(1 - beta2^t).
-struct Adam {
-  static constexpr std::string_view type = "adam";
+/// Every rule's decay is decoupled, so AdamW (Loshchilov and Hutter, 2019) differs only in name.
+template <bool NamedAdamW>
+struct BasicAdam {
+  static constexpr std::string_view type = NamedAdamW ? "adamw" : "adam";
   double learning_rate = 1e-3;
   double weight_decay = 0;
   double beta1 = 0.9;
@@ -27,10 +29,7 @@ struct Adam {
   void update(const Update& update) const;
 };
 
-/// AdamW (Loshchilov and Hutter, 2019). Every rule's decay is decoupled, so only the name differs:
-/// `AdamW{{.weight_decay = 0.01}}`.
-struct AdamW : Adam {
-  static constexpr std::string_view type = "adamw";
-};
+using Adam = BasicAdam<false>;
+using AdamW = BasicAdam<true>;
 
 }  // namespace descent

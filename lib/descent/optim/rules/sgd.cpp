@@ -1,37 +1,40 @@
 #include "descent/optim/rules/sgd.hpp"
 
+#include "descent/optim/rules/moments.hpp"
+
 namespace descent {
 
-void Sgd::declare(Options& options) {
+template <SgdDefaults Defaults>
+void BasicSgd<Defaults>::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
-  options.add("momentum", momentum, "Share of the velocity that is kept.").at_least(0).below(1);
+  declare_velocity(options, momentum, lr_in_momentum);
   options.add("nesterov", nesterov, "Look ahead along the velocity.");
-  options.add("lr_in_momentum", lr_in_momentum,
-              "Scale gradients by the rate as they enter the velocity, as Caffe and Keras do.");
 }
 
-std::vector<SlotSpec> Sgd::slots() const {
+template <SgdDefaults Defaults>
+std::vector<SlotSpec> BasicSgd<Defaults>::slots() const {
   if (momentum == 0) {
     return {};
   }
   return {{"velocity"}};
 }
 
-void Sgd::update(const Update& update) const {
-  const auto rate = static_cast<float>(update.rate);
-  if (update.slots.empty()) {
-    update.each([=](float& w, float g) { w -= rate * g; });
-    return;
+template <SgdDefaults Defaults>
+void BasicSgd<Defaults>::update(const Update& update) const {
+  const Velocity velocity(momentum, update.rate, lr_in_momentum);
+  if (!update.has_slot("velocity")) {
+    update.each([rate = static_cast<float>(update.rate)](float& w, float g) { w -= rate * g; });
+  } else if (nesterov) {
+    update.each([=](float& w, float g, float& v) { w -= velocity.push_and_look_ahead(v, g); },
+                update.slot("velocity"));
+  } else {
+    update.each([=](float& w, float g, float& v) { w -= velocity.push(v, g); },
+                update.slot("velocity"));
   }
-  const auto mu = static_cast<float>(momentum);
-  const float rate_inside = lr_in_momentum ? rate : 1;
-  const float rate_outside = lr_in_momentum ? 1 : rate;
-  update.each(
-      [=, ahead = nesterov](float& w, float g, float& v) {
-        v = mu * v + rate_inside * g;
-        w -= rate_outside * (ahead ? rate_inside * g + mu * v : v);
-      },
-      update.slot("velocity"));
 }
+
+template struct BasicSgd<SgdDefaults::plain>;
+template struct BasicSgd<SgdDefaults::momentum>;
+template struct BasicSgd<SgdDefaults::nesterov>;
 
 }  // namespace descent

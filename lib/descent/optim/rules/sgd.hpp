@@ -1,21 +1,29 @@
 #pragma once
 
+#include <array>
+
 #include "descent/optim/rule.hpp"
 
 namespace descent {
 
+/// `momentum` and `nesterov` are `sgd` with other defaults.
+enum class SgdDefaults : std::uint8_t { plain, momentum, nesterov };
+
 /// Gradient descent, with momentum (Polyak, 1964) in Nesterov's form or not (Sutskever et al.,
 /// 2013).
 ///
-///     v = momentum * v + g            with lr_in_momentum:  v = momentum * v + rate * g
-///     w -= rate * v                                         w -= v
-///     Nesterov: w -= rate * (g + momentum * v)              w -= rate * g + momentum * v
-struct Sgd {
-  static constexpr std::string_view type = "sgd";
+///     v = momentum * v + g                        with lr_in_momentum: v = momentum * v + rate * g
+///     w -= rate * v                                                    w -= v
+///     Nesterov: w -= rate * (g + momentum * v)                         w -= rate * g + momentum *
+///     v
+template <SgdDefaults Defaults>
+struct BasicSgd {
+  static constexpr std::string_view type =
+      std::array{"sgd", "momentum", "nesterov"}[static_cast<std::size_t>(Defaults)];
   double learning_rate = 1e-3;
   double weight_decay = 0;
-  double momentum = 0;
-  bool nesterov = false;
+  double momentum = Defaults == SgdDefaults::plain ? 0 : 0.9;
+  bool nesterov = Defaults == SgdDefaults::nesterov;
   bool lr_in_momentum = false;
 
   void declare(Options& options);
@@ -23,5 +31,9 @@ struct Sgd {
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };
+
+using Sgd = BasicSgd<SgdDefaults::plain>;
+using Momentum = BasicSgd<SgdDefaults::momentum>;
+using Nesterov = BasicSgd<SgdDefaults::nesterov>;
 
 }  // namespace descent

@@ -1,0 +1,29 @@
+#include "descent/optim/rules/adagrad.hpp"
+
+#include <cmath>
+
+#include "descent/optim/rules/moments.hpp"
+
+namespace descent {
+
+void Adagrad::declare(Options& options) {
+  declare_rate_and_decay(options, learning_rate, weight_decay);
+  declare_accumulator(options, epsilon, initial_accumulator, epsilon_in_sqrt);
+}
+
+std::vector<SlotSpec> Adagrad::slots() const {
+  return {{"sum", init::Constant{initial_accumulator}}};
+}
+
+void Adagrad::update(const Update& update) const {
+  const auto rate = static_cast<float>(update.rate);
+  const RootDivisor divisor(epsilon, epsilon_in_sqrt);
+  update.each(
+      [=](float& w, float g, float& s) {
+        s += g * g;
+        w -= rate * g / divisor.of(s);
+      },
+      update.slot("sum"));
+}
+
+}  // namespace descent

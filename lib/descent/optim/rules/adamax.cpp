@@ -1,0 +1,29 @@
+#include "descent/optim/rules/adamax.hpp"
+
+#include <cmath>
+
+#include "descent/optim/rules/moments.hpp"
+
+namespace descent {
+
+void Adamax::declare(Options& options) {
+  declare_rate_and_decay(options, learning_rate, weight_decay);
+  declare_moments(options, beta1, beta2, epsilon);
+}
+
+std::vector<SlotSpec> Adamax::slots() const { return {SlotSpec::scalar("step"), {"m"}, {"u"}}; }
+
+void Adamax::update(const Update& update) const {
+  const auto rate = static_cast<float>(update.rate / bias_correction(beta1, update.count()));
+  const auto kept = static_cast<float>(beta2);
+  const float eps = divisor_floor(epsilon);
+  const MovingAverage first(beta1);
+  update.each(
+      [=](float& w, float g, float& m, float& u) {
+        u = std::max(kept * u, std::abs(g) + eps);
+        w -= rate * first.add(m, g) / u;
+      },
+      update.slot("m"), update.slot("u"));
+}
+
+}  // namespace descent

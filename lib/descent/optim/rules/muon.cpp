@@ -1,0 +1,86 @@
+#include "descent/optim/rules/muon.hpp"
+
+#include <cmath>
+
+#include "descent/kernels/product.hpp"
+#include "descent/kernels/reduction.hpp"
+#include "descent/optim/rules/moments.hpp"
+
+namespace descent {
+namespace {
+
+/// Returns where the result lies. `room` holds a matrix like x, and two squares of its shorter
+/// side.
+float* orthogonalize(Matrix x, float* room, std::int64_t steps, Team& team) {
+  constexpr float a = 3.4445F;
+  constexpr float b = -4.7750F;
+  constexpr float c = 2.0315F;
+  // (X X^T)^n X = X (X^T X)^n, so the smaller of the two squares will do.
+  const bool is_wide = x.rows <= x.cols;
+  const std::size_t side = std::min(x.rows, x.cols);
+  Matrix next{room, x.rows, x.cols, x.cols};
+  const Matrix gram{room + x.rows * x.cols, side, side, side};
+  const Matrix polynomial{gram.data + side * side, side, side, side};
+
+  for (std::int64_t step = 0; step < steps; ++step) {
+    const kernels::Factor wide = is_wide ? x : kernels::transposed(x);
+    kernels::multiply({wide, kernels::transposed(wide), gram}, team);
+    kernels::multiply({gram, gram, polynomial}, team);
+    const auto combine = [](float& square, float single) { square = b * single + c * square; };
+    kernels::for_each_element(team, side * side, combine, polynomial.data, gram.data);
+    for (std::size_t i = 0; i < side; ++i) {
+      polynomial(i, i) += a;
+    }
+    kernels::multiply({is_wide ? polynomial : x, is_wide ? x : polynomial, next}, team);
+    std::swap(x, next);
+  }
+  return x.data;
+}
+
+}  // namespace
+
+void Muon::declare(Options& options) {
+  declare_rate_and_decay(options, learning_rate, weight_decay);
+  options.add("momentum", momentum, "Share of the gradient's average that is kept.")
+      .at_least(0)
+      .below(1);
+  options.add("nesterov", nesterov, "Look ahead along the average.");
+  options.add("epsilon", epsilon, "Keeps the divisor away from zero.").above(0);
+  options.add("ns_steps", ns_steps, "Newton-Schulz iterations.").at_least(1).below(100);
+  options.add("match_adamw", match_adamw, "Scale steps so that AdamW's learning rate fits.");
+}
+
+std::vector<SlotSpec> Muon::slots() const { return {{"m"}}; }
+
+void Muon::update(const Update& update) const {
+  const std::size_t size = update.value.size();
+  const bool is_vector = update.value.shape().size() < 2;
+  Matrix x = is_vector ? Matrix{nullptr, 1, size, size} : update.value.matrix();
+  const std::size_t side = std::min(x.rows, x.cols);
+  x.data = update.scratch(2 * size + 2 * side * side);
+
+  const MovingAverage average(momentum);
+  const auto find_direction = [=, ahead = nesterov](float& u, float g, float& m) {
+    float blend = average.add(m, g);
+    u = ahead ? average.add(blend, g) : m;
+  };
+  kernels::for_each_element(update.team, size, find_direction, x.data, update.gradient.data(),
+                            update.slot("m").data());
+  const double norm = std::sqrt(kernels::sum_of_squares({x.data, size}));
+  const auto normalize = [by = static_cast<float>(1 / std::max(norm, epsilon))](float& u) {
+    u *= by;
+  };
+  kernels::for_each_element(update.team, size, normalize, x.data);
+  float* direction = orthogonalize(x, x.data + size, ns_steps, update.team);
+
+  const double rows = is_vector ? 1 : static_cast<double>(update.value.rows());
+  const double cols = static_cast<double>(size) / rows;
+  const double scale =
+      match_adamw ? 0.2 * std::sqrt(std::max(rows, cols)) : std::sqrt(std::max(1.0, rows / cols));
+  const auto kept = static_cast<float>(1 - update.rate * update.decay);
+  const auto rate = static_cast<float>(update.rate * scale);
+  const auto move = [=](float& w, float u) { w = kept * w - rate * u; };
+  kernels::for_each_element(update.team, size, move, update.value.data(), direction);
+}
+
+}  // namespace descent

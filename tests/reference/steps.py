@@ -1,0 +1,201 @@
+"""Write steps.json: what the peers' own code gives, step by step, for fixed gradients.
+
+    python steps.py
+
+`recipes` holds the values after each step, `schedules` the factor at each step.
+"""
+
+import json
+from pathlib import Path
+
+import jax
+import numpy as np
+import optax
+import torch
+from generate import make_rule
+from torch.optim import lr_scheduler
+
+STEPS = 12
+SHAPES = {"tall": (4, 3), "wide": (2, 5)}
+RNG = np.random.default_rng(0)
+START = {name: RNG.standard_normal(shape).round(3) for name, shape in SHAPES.items()}
+GRADIENTS = [
+    {name: RNG.standard_normal(shape).round(3) for name, shape in SHAPES.items()}
+    for _ in range(STEPS)
+]
+LOSSES = [5, 4, 4, 4.5, 4, 3.9999, 4, 4, 4, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3]
+
+# A rule with no options but the rate shows that the defaults agree too.
+DEFAULT_RULES = "sgd adagrad rmsprop adadelta adam adamw adamax nadam radam lion lamb"
+RULES = [
+    *({"type": kind} for kind in DEFAULT_RULES.split()),
+    {"type": "sgd", "momentum": 0.8, "weight_decay": 0.5},
+    {"type": "rmsprop", "momentum": 0.7, "centered": True, "rho": 0.8},
+    {"type": "rmsprop", "momentum": 0.7, "rho": 0.9, "epsilon": 0.01}
+    | {"epsilon_in_sqrt": True, "lr_in_momentum": True},
+    {"type": "adamw", "amsgrad": True, "beta1": 0.9, "beta2": 0.5, "weight_decay": 0.2},
+    {"type": "nadam", "momentum_decay": 0.5, "weight_decay": 0.2},
+    {"type": "lamb", "weight_decay": 0.2},
+]
+
+
+def rate_at(step):
+    return 0.1 if step < 6 else 0.03
+
+
+def by_single_rule(options):
+    spec = {"optimizer": options | {"learning_rate": 0.1}, "decay_mult": 1}
+    rules = {name: make_rule(spec, value) for name, value in START.items()}
+    values = START
+    for step, gradient in enumerate(GRADIENTS):
+        values = {n: rules[n](values[n], gradient[n], rate_at(step)) for n in values}
+        yield values
+
+
+def by_optax(transform, params=START, values_in=lambda params: params):
+    state = transform.init(params)
+    for gradient in GRADIENTS:
+        updates, state = transform.update(gradient, state, params)
+        params = optax.apply_updates(params, updates)
+        yield values_in(params)
+
+
+def by_torch(make_optimizer, penalty=None, averaged=False):
+    module = torch.nn.ParameterDict({name: torch.tensor(value) for name, value in START.items()})
+    optimizer = make_optimizer(list(module.values()))
+    blend = torch.optim.swa_utils.get_ema_multi_avg_fn(0.8)
+    average = torch.optim.swa_utils.AveragedModel(module, multi_avg_fn=blend)
+    for step, gradient in enumerate(GRADIENTS):
+        optimizer.param_groups[0]["lr"] = rate_at(step)
+        for name, tensor in module.items():
+            tensor.grad = torch.tensor(gradient[name])
+            if penalty:
+                penalty(tensor).backward()
+        optimizer.step()
+        average.update_parameters(module)
+        shown = average.module if averaged else module
+        yield {name: tensor.detach().numpy().copy() for name, tensor in shown.items()}
+
+
+def recipe_cases():
+    # PyTorch's Muon iterates in bfloat16; here it keeps float64, like everything else.
+    torch.Tensor.bfloat16 = torch.Tensor.clone
+    optim, sgd = torch.optim, {"type": "sgd"}
+    for options in RULES:
+        yield {"optimizer": options}, by_single_rule(options)
+    yield {"optimizer": {"type": "momentum"}}, by_torch(lambda p: optim.SGD(p, momentum=0.9))
+    yield (
+        {"optimizer": {"type": "nesterov"}},
+        by_torch(lambda p: optim.SGD(p, momentum=0.9, nesterov=True)),
+    )
+    yield {"optimizer": {"type": "muon", "weight_decay": 0.1}}, by_torch(optim.Muon)
+    muon = {"nesterov": False, "momentum": 0.8, "ns_steps": 4, "weight_decay": 0}
+    yield (
+        {"optimizer": {"type": "muon", "match_adamw": True} | muon},
+        by_torch(lambda p: optim.Muon(p, adjust_lr_fn="match_rms_adamw", **muon)),
+    )
+    yield (
+        {"optimizer": {"type": "adam"}, "averaging": {"decay": 0.8}},
+        by_torch(optim.Adam, averaged=True),
+    )
+    lookahead = optax.lookahead(optax.adam(lambda n: jax.numpy.where(n < 6, 0.1, 0.03)), 3, 0.4)
+    yield (
+        {"optimizer": {"type": "adam"}, "lookahead": {"period": 3, "alpha": 0.4}},
+        by_optax(lookahead, optax.LookaheadParams.init_synced(START), lambda both: both.fast),
+    )
+    penalties = [
+        (
+            {"type": "elastic_net", "l1_ratio": 0.25},
+            lambda w: 0.3 * (0.25 * w.abs().sum() + 0.75 * w.square().sum() / 2),
+        ),
+        ({"type": "group_lasso"}, lambda w: 0.3 * w.norm(dim=1).sum()),
+        ({"type": "group_lasso", "groups": "columns"}, lambda w: 0.3 * w.norm(dim=0).sum()),
+    ]
+    for regularizer, penalty in penalties:
+        recipe = {"optimizer": sgd, "regularizer": regularizer | {"coefficient": 0.3}}
+        yield recipe, by_torch(optim.SGD, penalty)
+
+
+def torch_factors(scheduler, *arguments, **options):
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1, momentum=0.9)
+    schedule = scheduler(optimizer, *arguments, **options)
+    for loss in LOSSES:
+        yield optimizer.param_groups[0]["lr"]
+        optimizer.step()
+        schedule.step(*[loss] if scheduler is lr_scheduler.ReduceLROnPlateau else [])
+
+
+def schedule_cases():
+    from keras.optimizers import schedules
+
+    length = len(LOSSES)
+    yield (
+        {"type": "step", "step_size": 6, "factor": 0.5},
+        torch_factors(lr_scheduler.StepLR, 6, 0.5),
+    )
+    yield (
+        {"type": "multistep", "milestones": [3, 9, 9]},
+        torch_factors(lr_scheduler.MultiStepLR, [3, 9, 9]),
+    )
+    yield (
+        {"type": "linear", "start_factor": 0.8, "end_factor": 0.1},
+        torch_factors(lr_scheduler.LinearLR, 0.8, 0.1, length),
+    )
+    yield (
+        {"type": "cosine", "end_factor": 0.1},
+        torch_factors(lr_scheduler.CosineAnnealingLR, length, 0.1),
+    )
+    yield (
+        {"type": "cosine_restarts", "period": 3, "period_mult": 2, "end_factor": 0.1},
+        torch_factors(lr_scheduler.CosineAnnealingWarmRestarts, 3, 2, 0.1),
+    )
+    yield {"type": "one_cycle"}, torch_factors(lr_scheduler.OneCycleLR, 1, length)
+    yield (
+        {"type": "reduce_on_plateau", "patience": 1, "cooldown": 2, "min_factor": 0.005},
+        torch_factors(lr_scheduler.ReduceLROnPlateau, patience=1, cooldown=2, min_lr=0.005),
+    )
+    decay = {"decay_steps": 4, "decay_rate": 0.5}
+    functions = [
+        ({"type": "exponential"} | decay, optax.exponential_decay(1, 4, 0.5)),
+        ({"type": "inverse_time"} | decay, schedules.InverseTimeDecay(1.0, **decay)),
+        (
+            {"type": "inverse_time", "staircase": True} | decay,
+            schedules.InverseTimeDecay(1.0, staircase=True, **decay),
+        ),
+        (
+            {"type": "polynomial", "power": 2, "end_factor": 0.2},
+            optax.polynomial_schedule(1, 0.2, 2, length),
+        ),
+        (
+            {"type": "cosine_restarts", "period": 6, "peak_mult": 0.5, "end_factor": 0.1},
+            schedules.CosineDecayRestarts(1.0, 6, t_mul=1.0, m_mul=0.5, alpha=0.1),
+        ),
+    ]
+    for config, function in functions:
+        yield config, map(function, range(length))
+
+
+def flat(tensors):
+    return {name: np.asarray(value).ravel().round(7).tolist() for name, value in tensors.items()}
+
+
+def main():
+    schedule = {"type": "multistep", "milestones": [6], "factor": 0.3}
+    recipes = []
+    for recipe, steps in recipe_cases():
+        recipe["optimizer"] = recipe["optimizer"] | {"learning_rate": 0.1}
+        recipes.append({"recipe": recipe | {"schedule": schedule}, "values": [*map(flat, steps)]})
+    schedules = [
+        {"schedule": config, "factors": [round(float(factor), 9) for factor in factors]}
+        for config, factors in schedule_cases()
+    ]
+    inputs = {"shapes": SHAPES, "start": flat(START), "gradients": [*map(flat, GRADIENTS)]}
+    sections = {"inputs": [inputs | {"losses": LOSSES}], "recipes": recipes, "schedules": schedules}
+    text = ",\n".join(
+        f'"{key}": [\n' + ",\n".join(map(json.dumps, rows)) + "]" for key, rows in sections.items()
+    )
+    (Path(__file__).parent / "steps.json").write_text("{" + text + "}\n")
+
+
+if __name__ == "__main__":
+    main()
