@@ -27,6 +27,7 @@ bool may_use(const std::string& user, const std::string& used) {
       {"train", {"autodiff", "model", "config", "distributed"}},
       {"sweep", {"train"}},
       {"report", {"train"}},
+      {"descent.hpp", {"optim", "autodiff"}},
   };
   REQUIRE_MESSAGE(arrows.contains(user), "give the module ", user, " its arrows");
   return user == used || std::ranges::any_of(arrows.at(user), [&](const std::string& next) {
