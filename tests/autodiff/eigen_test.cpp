@@ -20,7 +20,7 @@ void train_with_row_limits(const Tensor& weights) {
                       {w});
   for (int step = 0; step < 3; ++step) {
     optimizer.minimize(autodiff::loss([&](autodiff::Tape& tape) {
-      return sum(logsumexp(tape.watch(w))) - 3 * tape.watch(w)(1, 2);
+      return -sum(logsumexp(tape.watch(w))) - 3 * tape.watch(w)(1, 2);
     }));
   }
 }
