@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "descent/config/foreign.hpp"
 #include "descent/config/merge.hpp"
 #include "descent/config/yaml.hpp"
 #include "descent/config/yaml_text.hpp"
@@ -136,6 +137,22 @@ Value take_preset_name(std::vector<Value>& layers, std::vector<Value::Entry>& se
   return take_override(settings, "preset").value_or(name);
 }
 
+/// Another tool's optimizer may stand for several sections, which are set side by side.
+void apply_override(Value& config, const std::string& key, Value value, const StackRules& rules,
+                    Problems& problems) {
+  const std::size_t dot = key.rfind('.');
+  const std::string parent = dot == std::string::npos ? "" : key.substr(0, dot);
+  const std::string prefix = dot == std::string::npos ? "" : parent + ".";
+  if (parent == "params") {
+    translate_foreign_optimizers(value, Place(problems, key));
+  }
+  Value sections = Value::map({{key.substr(prefix.size()), std::move(value)}});
+  translate_foreign_optimizers(sections, Place(problems, parent));
+  for (auto& [name, section] : sections.entries()) {
+    set_key(config, prefix + name, std::move(section), rules, problems);
+  }
+}
+
 }  // namespace
 
 Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
@@ -152,11 +169,12 @@ Value load_config(const std::filesystem::path& file, const std::vector<std::stri
     }
   }
   for (Value& layer : layers) {
+    translate_foreign_optimizers(layer, Place(problems));
     detail::merge(config, std::move(layer), "", rules);
   }
   config.from(whole_file);
   for (auto& [key, value] : settings) {
-    set_key(config, key, std::move(value), rules, problems);
+    apply_override(config, key, std::move(value), rules, problems);
   }
   return config;
 }
