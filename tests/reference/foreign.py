@@ -16,7 +16,18 @@ STEPS = 8
 # Two variables of three numbers each. The tiny gradients make the place of epsilon matter.
 SCALES = np.array([1, 0.3, 1e-3, 2, 0.1, 3e-4])
 START = [0.5, -0.25, 0.125, -0.75, 0.375, 0.25]
-CLASSES = "SGD Adam AdamW RMSprop Adagrad Adadelta Adamax Nadam Lion Lamb".split()
+CLASSES = [
+    "SGD",
+    "Adam",
+    "AdamW",
+    "RMSprop",
+    "Adagrad",
+    "Adadelta",
+    "Adamax",
+    "Nadam",
+    "Lion",
+    "Lamb",
+]
 
 
 def tuned() -> list[optimizers.Optimizer]:
