@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "descent/data/cell.hpp"
+#include "descent/data/files/table_file.hpp"
 #include "descent/data/table.hpp"
-#include "descent/data/table_file.hpp"
 
 namespace descent {
 

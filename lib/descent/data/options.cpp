@@ -51,6 +51,7 @@ void DataOptions::declare(Options& options) {
   options.add("missing", missing, "What marks a missing cell, besides the usual markers.");
   options.add("normalize", normalize,
               "`standard` gives each numeric input mean 0 and variance 1 over the training rows.");
+  read.declare(options);
   options.check(
       "test", [this] { return validation.fraction + test.fraction < 1; },
       "with `validation` it leaves no rows to train on; their sum must be below 1");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "descent/core/options.hpp"
+#include "descent/data/files/read_options.hpp"
 
 namespace descent {
 
@@ -42,6 +43,7 @@ struct DataOptions {
   std::vector<std::string> categorical;
   std::vector<std::string> missing;
   Normalize normalize = Normalize::standard;
+  ReadOptions read;
 
   void declare(Options& options);
 };

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "descent/core/text.hpp"
-#include "descent/data/table_file.hpp"
+#include "descent/data/files/table_file.hpp"
 
 namespace descent {
 namespace {

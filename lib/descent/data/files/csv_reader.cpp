@@ -1,4 +1,4 @@
-#include "descent/data/csv_reader.hpp"
+#include "descent/data/files/csv_reader.hpp"
 
 #include <fmt/core.h>
 

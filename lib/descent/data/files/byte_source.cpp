@@ -1,4 +1,4 @@
-#include "descent/data/byte_source.hpp"
+#include "descent/data/files/byte_source.hpp"
 
 #include <fmt/core.h>
 

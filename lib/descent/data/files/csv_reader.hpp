@@ -5,20 +5,14 @@
 #include <string_view>
 #include <vector>
 
-#include "descent/data/byte_source.hpp"
+#include "descent/data/files/byte_source.hpp"
+#include "descent/data/files/row_reader.hpp"
 
 namespace descent {
 
-/// One row of a file. The cells are valid until the next is read.
-struct Record {
-  std::vector<std::string_view> cells;
-  /// Where it starts, from 1.
-  std::size_t line = 0;
-};
-
 /// Reads RFC 4180 a block at a time. Beyond the RFC, a line may end in LF or CR alone, a BOM and
 /// blank lines are skipped, and spaces outside quotes at either end of a cell are dropped.
-class CsvReader {
+class CsvReader final : public RowReader {
  public:
   static constexpr std::size_t usual_block = std::size_t{1} << 18U;
   static constexpr std::size_t longest_record = std::size_t{1} << 26U;
@@ -27,7 +21,7 @@ class CsvReader {
   CsvReader(std::unique_ptr<ByteSource> source, std::string name, std::size_t block = usual_block);
 
   /// False at the end.
-  bool next(Record& record);
+  bool next(Record& record) override;
 
  private:
   // These return false if the block ends before what they read does.

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "descent/data/dictionary.hpp"
+#include "descent/data/files/file_format.hpp"
+#include "descent/data/files/row_reader.hpp"
+
+namespace descent {
+
+/// One pass over a file of named columns, whose rows all have a cell for each. The later stages
+/// see only this, and nothing of how the file is stored. All text is valid UTF-8.
+class TableFile {
+ public:
+  /// A pass over what `sniff` has seen. Logs nothing.
+  explicit TableFile(FileFormat format);
+  /// Sniffs and reads in one pass, so a pipe is neither copied nor held. `log` must outlive this.
+  TableFile(const TableSource& source, const ReadOptions& options, Log& log,
+            const ExpectedColumns& expected = {});
+  /// Guesses everything and tells nobody.
+  explicit TableFile(const std::filesystem::path& path);
+
+  const FileFormat& format() const { return format_; }
+  /// For messages: `-` is "stdin".
+  const std::string& path() const { return path_; }
+  const std::vector<std::string>& names() const { return format_.names; }
+  std::optional<std::size_t> find(std::string_view name) const;
+  bool is_unnamed(std::size_t column) const { return format_.unnamed[column]; }
+
+  /// Moves to the next row; false at the end.
+  bool next();
+  /// Valid until the next row. A stored number is spelt out, which is slow.
+  std::string_view cell(std::size_t column) const {
+    return holds_numbers(column) ? spell(column) : record_.cells[column];
+  }
+  /// Whether the file stores the column as numbers: .npy, IDX, and the features of LIBSVM.
+  bool holds_numbers(std::size_t column) const {
+    return column >= first_number_ && column < end_of_numbers_;
+  }
+  /// Of a column that holds numbers. Finite, or NaN for a missing cell.
+  double number(std::size_t column) const { return record_.numbers[column - first_number_]; }
+  /// "rows.csv:12: column 3 ('age')", for the present row.
+  std::string where(std::size_t column) const;
+
+ private:
+  void index_columns();
+  void append_labels();
+  std::string_view spell(std::size_t column) const;
+
+  FileFormat format_;
+  std::string path_;
+  Dictionary places_;
+  std::vector<std::unique_ptr<RowReader>> readers_;
+  Record record_;
+  Record labels_;
+  std::size_t first_number_ = 0;
+  std::size_t end_of_numbers_ = 0;
+  mutable std::vector<std::string> spelt_;
+};
+
+}  // namespace descent
