@@ -10,7 +10,7 @@
 
 namespace descent {
 
-enum class Task : std::uint8_t { automatic, classification, regression };
+enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
 std::vector<std::string> choice_names(Task);
 
 enum class Normalize : std::uint8_t { standard, none };

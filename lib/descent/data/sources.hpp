@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "descent/core/problems.hpp"
+#include "descent/data/files/table_source.hpp"
+#include "descent/data/options.hpp"
+
+namespace descent {
+
+/// A run's files, with globs expanded and each paired with its labels.
+struct DataSources {
+  std::vector<TableSource> train;
+  std::vector<TableSource> validation;
+  std::vector<TableSource> test;
+};
+
+/// Leaves out what cannot be read, and reports it at its line of `config`, the tree that `options`
+/// came from.
+DataSources find_sources(const DataOptions& options, const Value& config, Problems& problems);
+
+/// Reports absent files, globs that match nothing, and labels that do not pair with their files.
+void check_data_files(const DataOptions& options, const Value& config, Problems& problems);
+
+}  // namespace descent
