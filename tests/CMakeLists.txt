@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 add_library(test_support STATIC)
 descent_set_flags(test_support)
@@ -35,3 +36,4 @@ foreach(source ${examples})
   target_link_libraries(${name}_example PRIVATE descent::descent)
   add_test(NAME ${name}_example COMMAND ${name}_example)
 endforeach()
+target_link_libraries(optim_test PRIVATE rapidcheck)

@@ -5,8 +5,7 @@
 namespace descent::test {
 
 TEST_CASE("training agrees with PyTorch, Optax and Keras to 1e-4") {
-  for (const char* name :
-       {"sgd", "momentum", "nesterov", "adam", "adamw", "warmup_cosine", "l2_with_multipliers"}) {
+  for (const std::string& name : reference_cases()) {
     check_reference_case(name);
   }
 }

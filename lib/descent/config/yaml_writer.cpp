@@ -52,8 +52,12 @@ std::string yaml_real(const Value& real) {
   if (std::isinf(real.number())) {
     return real.number() < 0 ? "-.inf" : ".inf";
   }
-  const bool reads_as_real = detail::plain_scalar(real.text()).kind() == Value::Kind::real;
-  return reads_as_real ? real.text() : real.text() + ".0";
+  // Without a point, readers of YAML 1.1 such as PyYAML take `1e-08` for a text.
+  std::string text = real.text();
+  if (text.find('.') == std::string::npos) {
+    text.insert(std::min(text.find_first_of("eE"), text.size()), ".0");
+  }
+  return text;
 }
 
 /// On one line.

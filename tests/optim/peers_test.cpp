@@ -1,0 +1,96 @@
+#include <set>
+
+#include "descent/formats/files.hpp"
+#include "descent/formats/json.hpp"
+#include "optim/fixtures.hpp"
+#include "support/scratch.hpp"
+
+namespace descent::test {
+namespace {
+
+const Value& peer_steps() {
+  static const Value all = parse_json(read_file(source_file("tests/reference/steps.json")));
+  return all;
+}
+
+const Value& peer_inputs() { return peer_steps().at("inputs").items().front(); }
+
+Tensor peer_tensor(const Value& tensors, const std::string& name,
+                   Layout layout = Layout::row_major) {
+  const std::vector<Value>& extents = peer_inputs().at("shapes").at(name).items();
+  const Shape shape{static_cast<std::size_t>(extents[0].integer()),
+                    static_cast<std::size_t>(extents[1].integer())};
+  Floats values;
+  for (const Value& number : tensors.at(name).items()) {
+    values.push_back(static_cast<float>(number.number()));
+  }
+  Tensor tensor = Tensor::zeros(shape, layout);
+  tensor.assign(Tensor::of(shape, values));
+  return tensor;
+}
+
+void follow_peer(const Value& peer, Layout layout) {
+  INFO(to_json(peer.at("recipe")));
+  const Value& start = peer_inputs().at("start");
+  const Variables variables{{"tall", peer_tensor(start, "tall", layout)},
+                            {"wide", peer_tensor(start, "wide", layout)}};
+  Optimizer optimizer(from_value<Recipe>(peer.at("recipe")), variables);
+  for (const Value& expected : peer.at("values").items()) {
+    const Value& gradient = peer_inputs().at("gradients").items().at(optimizer.iterations());
+    optimizer.apply_gradients(
+        {{"tall", peer_tensor(gradient, "tall")}, {"wide", peer_tensor(gradient, "wide")}});
+    CAPTURE(optimizer.iterations());
+    optimizer.swap_averages();
+    for (const Variable& variable : variables) {
+      check_near(variable.value, floats_of(peer_tensor(expected, variable.name, layout)), 1e-5);
+    }
+    optimizer.swap_averages();
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every rule follows its peer step by step, in either layout") {
+  std::set<std::string> covered;
+  for (const Value& peer : peer_steps().at("recipes").items()) {
+    follow_peer(peer, Layout::row_major);
+    follow_peer(peer, Layout::column_major);
+    covered.insert(peer.at("recipe").at("optimizer").at("type").text());
+  }
+  for (const std::string& type : Rule::registry().names()) {
+    CHECK_MESSAGE((covered.contains(type) || type.starts_with("my_")), type,
+                  " needs a case in steps.py");
+  }
+}
+
+TEST_CASE("every schedule gives its peer's factors, after any warm-up") {
+  const std::vector<Value>& losses = peer_inputs().at("losses").items();
+  for (const Value& peer : peer_steps().at("schedules").items()) {
+    for (const int warmup : {0, 4}) {
+      Value config = peer.at("schedule");
+      config.set("warmup_steps", warmup);
+      INFO(to_json(config));
+      const Variable x{"x", vector_of({0})};
+      Optimizer optimizer(
+          {.optimizer = Sgd{.learning_rate = 1}, .schedule = from_value<Schedule>(config)}, {x},
+          {.total_steps = warmup + 20});
+      const auto check_step = [&](double factor) {
+        CHECK(optimizer.learning_rate() == doctest::Approx(factor).epsilon(1e-7));
+        x.value[0] = 0;
+        optimizer.apply_gradients({{"x", vector_of({-1})}});
+        check_near(x.value, {static_cast<float>(factor)});
+      };
+      for (int step = 0; step < warmup; ++step) {
+        check_step((step + 1) / 4.0);
+      }
+      const std::vector<Value>& factors = peer.at("factors").items();
+      for (std::size_t t = 0; t < factors.size(); ++t) {
+        check_step(factors[t].number());
+        optimizer.observe(losses[t].number());
+      }
+      check_step(factors.back().number());
+    }
+  }
+}
+
+}  // namespace descent::test
