@@ -3,18 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/files/limits.hpp"
 
 namespace descent {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+/// The compiler maps this to the machine's vectors.
+using Chunk = char __attribute__((vector_size(16)));
+static_assert(std::endian::native == std::endian::little);
 
-bool is_padding(char letter) { return letter == ' ' || letter == '\t'; }
 bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 
 std::size_t count_line_ends(std::string_view text) {
@@ -29,15 +33,29 @@ std::size_t count_line_ends(std::string_view text) {
 
 }  // namespace
 
-CsvReader::CsvReader(std::unique_ptr<ByteSource> source, std::string name, std::size_t block)
+CsvReader::CsvReader(std::unique_ptr<ByteSource> source, std::string name, CsvDialect dialect,
+                     std::size_t block)
     : source_(std::move(source)),
       name_(std::move(name)),
-      buffer_(std::max(block, byte_order_mark.size()) + 1),
+      dialect_(dialect),
+      padding_tab_(dialect.separator == '\t' ? ' ' : '\t'),
+      other_separator_(dialect.separator == ' ' ? '\t' : dialect.separator),
+      buffer_(block + sizeof(Chunk)),
       cursor_(buffer_.data()),
       end_(cursor_) {
   refill();
-  if (std::string_view(cursor_, end_).starts_with(byte_order_mark)) {
-    cursor_ += byte_order_mark.size();
+}
+
+void CsvReader::skip_to_line(std::size_t line) {
+  while (line_ < line && (cursor_ != end_ || !exhausted_)) {
+    const char* start = cursor_;
+    const std::size_t present = line_;
+    cursor_ = std::find_if(cursor_, end_, is_line_end);
+    if (!read_line_end()) {
+      cursor_ = start;
+      line_ = present;
+      refill();
+    }
   }
 }
 
@@ -60,25 +78,49 @@ bool CsvReader::next(Record& record) {
 bool CsvReader::read_record(Record& record) {
   record.cells.clear();
   escaped_.clear();
-  while (true) {
+  while (record.cells.size() < file_limits::columns) {
     skip_spaces();
     if (*cursor_ != '"') {
       read_plain(record);
     } else if (!read_quoted(record)) {
       return false;
     }
-    if (*cursor_ != ',') {
+    if (dialect_.separator == ' ') {
+      skip_spaces();
+    } else if (*cursor_ == dialect_.separator) {
+      ++cursor_;
+      continue;
+    }
+    if (is_line_end(*cursor_)) {
       return read_line_end();
     }
-    ++cursor_;
+  }
+  if (dialect_.lenient) {
+    cursor_ = std::find_if(cursor_, end_, is_line_end);
+    return read_line_end();
+  }
+  fail(line_, fmt::format("this row has more than {} cells, which is the limit",
+                          format_count(file_limits::columns)));
+}
+
+const char* CsvReader::end_of_plain() const {
+  for (const char* place = cursor_;; place += sizeof(Chunk)) {
+    Chunk chunk;
+    std::memcpy(&chunk, place, sizeof chunk);
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
+        (chunk == dialect_.separator) | (chunk == other_separator_) | (chunk == '\n') |
+        (chunk == '\r'));
+    if (low != 0) {
+      return place + std::countr_zero(low) / 8;
+    }
+    if (high != 0) {
+      return place + sizeof low + std::countr_zero(high) / 8;
+    }
   }
 }
 
 void CsvReader::read_plain(Record& record) {
-  const char* stop = cursor_;
-  while (*stop != ',' && !is_line_end(*stop)) {
-    ++stop;
-  }
+  const char* stop = end_of_plain();
   const char* last = stop;
   while (last != cursor_ && is_padding(last[-1])) {
     --last;
@@ -88,30 +130,35 @@ void CsvReader::read_plain(Record& record) {
 }
 
 bool CsvReader::read_quoted(Record& record) {
-  const char* first = cursor_ + 1;
-  const char* closing = std::find(first, end_, '"');
-  if (closing != end_ && closing[1] == '"') {
-    escaped_.push_back(record.cells.size());
-  }
+  const char* opening = cursor_;
+  const char* closing = std::find(opening + 1, end_, '"');
+  const bool escaped = closing != end_ && closing[1] == '"';
   while (closing != end_ && closing[1] == '"') {
     closing = std::find(closing + 2, end_, '"');
   }
   if (closing == end_ && !exhausted_) {
     return false;
   }
-  if (closing == end_) {
-    fail(line_, fmt::format("the quote that opens column {} is never closed; close or remove it",
-                            record.cells.size() + 1));
+  if (closing != end_) {
+    cursor_ = closing + 1;
+    skip_spaces();
+    const char after = dialect_.separator == ' ' ? closing[1] : *cursor_;
+    if (after == dialect_.separator || after == other_separator_ || is_line_end(after)) {
+      if (escaped) {
+        escaped_.push_back(record.cells.size());
+      }
+      line_ += count_line_ends(record.cells.emplace_back(opening + 1, closing));
+      return true;
+    }
   }
-  const std::string_view cell = record.cells.emplace_back(first, closing);
-  cursor_ = closing + 1;
-  skip_spaces();
-  if (*cursor_ != ',' && !is_line_end(*cursor_)) {
-    fail(line_, fmt::format("the quote that opens column {} is not closed at the cell's end; close "
-                            "it, double each quote within it, and separate cells by commas",
-                            record.cells.size()));
+  if (!dialect_.lenient) {
+    fail(line_, fmt::format("the quote that opens column {} is {}", record.cells.size() + 1,
+                            closing == end_ ? "never closed; close or remove it"
+                                            : "not closed at the cell's end; close it and double "
+                                              "each quote within it, or set data.separator"));
   }
-  line_ += count_line_ends(cell);
+  cursor_ = opening;
+  read_plain(record);
   return true;
 }
 
@@ -154,16 +201,16 @@ void CsvReader::undouble_quotes(Record& record) {
 
 void CsvReader::refill() {
   const auto kept = static_cast<std::size_t>(end_ - cursor_);
-  if (kept >= longest_record) {
+  if (kept >= file_limits::row_bytes) {
     fail(line_, fmt::format("this row is longer than {}; look for a quote that is never closed",
-                            format_bytes(longest_record)));
+                            format_bytes(file_limits::row_bytes)));
   }
   std::memmove(buffer_.data(), cursor_, kept);
-  buffer_.resize(std::max(buffer_.size(), 2 * kept + 1));
-  const std::size_t room = buffer_.size() - 1 - kept;
+  buffer_.resize(std::max(buffer_.size(), 2 * kept + sizeof(Chunk)));
+  const std::size_t room = buffer_.size() - sizeof(Chunk) - kept;
   const std::size_t count = source_->read({buffer_.data() + kept, room});
   exhausted_ = count < room;
-  buffer_[kept + count] = '\n';
+  std::fill_n(buffer_.data() + kept + count, sizeof(Chunk), '\n');
   cursor_ = buffer_.data();
   end_ = cursor_ + kept + count;
 }

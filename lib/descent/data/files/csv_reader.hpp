@@ -10,18 +10,25 @@
 
 namespace descent {
 
-/// Reads RFC 4180 a block at a time. Beyond the RFC, a line may end in LF or CR alone, a BOM and
-/// blank lines are skipped, and spaces outside quotes at either end of a cell are dropped.
-class CsvReader final : public RowReader {
+struct CsvDialect {
+  /// A space stands for runs of spaces and tabs.
+  char separator = ',';
+  /// Takes a misplaced quote as text instead of failing, as a trial reading must.
+  bool lenient = false;
+};
+
+/// Reads RFC 4180 a block at a time. Beyond the RFC, a line may end in LF or CR alone, blank lines
+/// are skipped, and spaces outside quotes at either end of a cell are dropped.
+class CsvReader {
  public:
-  static constexpr std::size_t usual_block = std::size_t{1} << 18U;
-  static constexpr std::size_t longest_record = std::size_t{1} << 26U;
-
   /// `name` is for messages.
-  CsvReader(std::unique_ptr<ByteSource> source, std::string name, std::size_t block = usual_block);
+  CsvReader(std::unique_ptr<ByteSource> source, std::string name, CsvDialect dialect = {},
+            std::size_t block = ByteSource::block);
 
+  /// Skips lines, whatever quotes they hold, until this one is next.
+  void skip_to_line(std::size_t line);
   /// False at the end.
-  bool next(Record& record) override;
+  bool next(Record& record);
 
  private:
   // These return false if the block ends before what they read does.
@@ -30,6 +37,8 @@ class CsvReader final : public RowReader {
   bool read_line_end();
 
   void read_plain(Record& record);
+  const char* end_of_plain() const;
+  bool is_padding(char letter) const { return letter == ' ' || letter == padding_tab_; }
   void skip_spaces();
   void undouble_quotes(Record& record);
   /// Keeps what lies after the cursor and reads on behind it.
@@ -38,7 +47,12 @@ class CsvReader final : public RowReader {
 
   std::unique_ptr<ByteSource> source_;
   std::string name_;
-  /// A line feed always follows the bytes, so that a scan needs no other test for the end.
+  CsvDialect dialect_;
+  /// A tab, unless tabs separate.
+  char padding_tab_;
+  /// A tab too, if white space separates.
+  char other_separator_;
+  /// Line feeds always follow the bytes, so that a scan needs no other test for the end.
   std::vector<char> buffer_;
   const char* cursor_;
   const char* end_;

@@ -2,50 +2,52 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cmath>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/files/csv_reader.hpp"
+#include "descent/data/files/open_file.hpp"
 
 namespace descent {
+namespace {
 
-FileFormat sniff(const TableSource& source, const ReadOptions&, Log&, const ExpectedColumns&) {
-  FileFormat format;
-  format.source = source;
-  format.has_header = true;
-  CsvReader reader(open_bytes(source.path), source.path.string());
-  Record header;
-  if (!reader.next(header)) {
-    throw InputError(fmt::format("{}: the file is empty; it needs rows", source.path.string()));
-  }
-  for (const std::string_view name : header.cells) {
-    format.names.push_back(name.empty() ? fmt::format("c{}", format.names.size() + 1)
-                                        : std::string(trim(name)));
-    format.unnamed.push_back(name.empty());
-  }
-  return format;
+FileFormat sniff_quietly(const std::filesystem::path& path) {
+  MemoryLog log;
+  return sniff({path}, {}, log);
 }
 
-TableFile::TableFile(FileFormat format)
-    : format_(std::move(format)), path_(format_.source.path.string()) {
-  readers_.push_back(std::make_unique<CsvReader>(open_bytes(path_), path_));
-  readers_.front()->next(record_);
-  for (const std::string& name : names()) {
-    places_.emplace(name, places_.size());
-  }
-}
+}  // namespace
+
+TableFile::TableFile(FileFormat format) : TableFile(SniffedTable{std::move(format), {}}) {}
 
 TableFile::TableFile(const TableSource& source, const ReadOptions& options, Log& log,
                      const ExpectedColumns& expected)
-    : TableFile(sniff(source, options, log, expected)) {}
+    : TableFile(sniff_table(source, {options, expected, log}, Passes::one)) {}
 
-TableFile::TableFile(const std::filesystem::path& path)
-    : TableFile(sniff({path}, {}, *std::make_unique<MemoryLog>())) {}
+TableFile::TableFile(const std::filesystem::path& path) : TableFile(sniff_quietly(path)) {}
 
-std::string_view TableFile::spell(std::size_t column) const {
-  spelt_.resize(names().size());
-  return spelt_[column] = format_number(number(column));
+TableFile::TableFile(SniffedTable table)
+    : format_(std::move(table.format)),
+      path_(format_.layouts.front()->name),
+      readers_(std::move(table.readers)) {
+  readers_.resize(format_.layouts.size());
+  std::size_t cells = 0;
+  std::size_t numbers = 0;
+  for (std::size_t file = 0; file < readers_.size(); ++file) {
+    const FileLayout& layout = *format_.layouts[file];
+    if (!readers_[file]) {
+      readers_[file] = open_rows(layout);
+    }
+    for (std::size_t column = 0; column < layout.width; ++column) {
+      const bool text =
+          layout.kind == FileKind::csv || (layout.kind == FileKind::libsvm && column == 0);
+      stores_number_.push_back(text ? 0 : 1);
+      slots_.push_back(text ? cells++ : numbers++);
+    }
+  }
+  for (const std::string& name : names()) {
+    places_.emplace(name, places_.size());
+  }
 }
 
 std::optional<std::size_t> TableFile::find(std::string_view name) const {
@@ -53,28 +55,31 @@ std::optional<std::size_t> TableFile::find(std::string_view name) const {
   return found == places_.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool TableFile::next() {
-  if (!readers_.front()->next(record_)) {
-    return false;
+bool TableFile::next_with_labels() {
+  record_.numbers.clear();
+  const bool has_row = readers_.front()->next(record_);
+  if (readers_.back()->next(labels_) != has_row) {
+    throw InputError(fmt::format("{}: it has {} rows than {}; each row needs exactly one label",
+                                 format_.layouts.back()->name, has_row ? "fewer" : "more", path_));
   }
-  const std::size_t count = record_.cells.size();
-  if (count < names().size()) {
-    throw InputError(fmt::format(
-        "{}: the row ends before it, with {} of the header's {} cells; a missing cell still needs "
-        "its comma",
-        where(count), count, names().size()));
-  }
-  if (count > names().size()) {
-    throw InputError(fmt::format(
-        "{}:{}: column {}: the row has {} cells and the header only {}; put quotes around a cell "
-        "that holds a comma",
-        path_, record_.line, names().size() + 1, count, names().size()));
-  }
-  return true;
+  record_.cells.insert(record_.cells.end(), labels_.cells.begin(), labels_.cells.end());
+  record_.numbers.insert(record_.numbers.end(), labels_.numbers.begin(), labels_.numbers.end());
+  return has_row;
+}
+
+std::string_view TableFile::spell(std::size_t column) const {
+  spelt_.resize(names().size());
+  spelt_[column] = std::isnan(number(column)) ? "" : fmt::format("{}", number(column));
+  return spelt_[column];
 }
 
 std::string TableFile::where(std::size_t column) const {
-  return fmt::format("{}:{}: column {} ({})", path_, record_.line, column + 1,
+  const std::size_t main_width = format_.layouts.front()->width;
+  const bool is_label = column >= main_width;
+  const FileLayout& layout = *format_.layouts[is_label ? 1 : 0];
+  const bool has_lines = layout.kind == FileKind::csv || layout.kind == FileKind::libsvm;
+  return fmt::format("{}:{}{}: column {} ({})", layout.name, has_lines ? "" : " row ",
+                     (is_label ? labels_ : record_).line, column + 1 - (is_label ? main_width : 0),
                      quote(names()[column]));
 }
 

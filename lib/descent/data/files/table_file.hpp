@@ -12,6 +12,8 @@
 
 namespace descent {
 
+struct SniffedTable;
+
 /// One pass over a file of named columns, whose rows all have a cell for each. The later stages
 /// see only this, and nothing of how the file is stored. All text is valid UTF-8.
 class TableFile {
@@ -32,23 +34,21 @@ class TableFile {
   bool is_unnamed(std::size_t column) const { return format_.unnamed[column]; }
 
   /// Moves to the next row; false at the end.
-  bool next();
+  bool next() { return readers_.size() == 1 ? readers_[0]->next(record_) : next_with_labels(); }
   /// Valid until the next row. A stored number is spelt out, which is slow.
   std::string_view cell(std::size_t column) const {
-    return holds_numbers(column) ? spell(column) : record_.cells[column];
+    return holds_numbers(column) ? spell(column) : record_.cells[slots_[column]];
   }
   /// Whether the file stores the column as numbers: .npy, IDX, and the features of LIBSVM.
-  bool holds_numbers(std::size_t column) const {
-    return column >= first_number_ && column < end_of_numbers_;
-  }
+  bool holds_numbers(std::size_t column) const { return stores_number_[column] != 0; }
   /// Of a column that holds numbers. Finite, or NaN for a missing cell.
-  double number(std::size_t column) const { return record_.numbers[column - first_number_]; }
+  double number(std::size_t column) const { return record_.numbers[slots_[column]]; }
   /// "rows.csv:12: column 3 ('age')", for the present row.
   std::string where(std::size_t column) const;
 
  private:
-  void index_columns();
-  void append_labels();
+  explicit TableFile(SniffedTable table);
+  bool next_with_labels();
   std::string_view spell(std::size_t column) const;
 
   FileFormat format_;
@@ -57,8 +57,9 @@ class TableFile {
   std::vector<std::unique_ptr<RowReader>> readers_;
   Record record_;
   Record labels_;
-  std::size_t first_number_ = 0;
-  std::size_t end_of_numbers_ = 0;
+  std::vector<std::uint8_t> stores_number_;
+  /// Each column's place among the record's cells, or among its numbers.
+  std::vector<std::size_t> slots_;
   mutable std::vector<std::string> spelt_;
 };
 

@@ -1,0 +1,156 @@
+#include "descent/data/files/header_guess.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "descent/core/text.hpp"
+
+namespace descent {
+namespace {
+
+/// What the first row has above the columns that hold values.
+struct Votes {
+  std::size_t words = 0;
+  std::size_t values = 0;
+};
+
+Votes votes_of(SampleRows rows) {
+  Votes votes;
+  for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
+    const std::string_view cell = rows.front().at(column);
+    if (rows.size() == 1 ? looks_like_value(cell) : holds_values(rows.subspan(1), column)) {
+      votes.words += looks_like_word(cell) ? 1 : 0;
+      votes.values += looks_like_value(cell) ? 1 : 0;
+    }
+  }
+  return votes;
+}
+
+/// Whether a word of the first row comes again in its column, as a category would.
+bool has_recurring_word(SampleRows rows) {
+  const SampleRow& first = rows.front();
+  for (std::size_t column = 0; column < first.cells.size(); ++column) {
+    const auto repeats = [&](const SampleRow& row) {
+      return row.at(column) == first.at(column) && row.cells != first.cells;
+    };
+    if (looks_like_word(first.at(column)) && std::ranges::any_of(rows, repeats)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<int> whole_number(std::string_view cell) {
+  int number = 0;
+  const char* end = cell.data() + cell.size();
+  const auto [stop, error] = std::from_chars(cell.data(), end, number);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+/// How many values the row has if they count the columns (0, 1, 2) or are rising years; else 0.
+std::size_t series_length(const SampleRow& row) {
+  std::vector<int> numbers;
+  for (const std::string& cell : row.cells) {
+    if (const auto number = whole_number(cell)) {
+      numbers.push_back(*number);
+    } else if (looks_like_value(cell)) {
+      return 0;
+    }
+  }
+  if (numbers.size() < 2 ||
+      std::ranges::adjacent_find(numbers, std::greater_equal{}) != numbers.end()) {
+    return 0;
+  }
+  const int first = numbers.front();
+  const bool counts =
+      (first == 0 || first == 1) && numbers.back() - first + 1 == std::ssize(numbers);
+  const bool years = first >= 1800 && numbers.back() <= 2100;
+  return counts || years ? numbers.size() : 0;
+}
+
+/// Whether the whole numbers of the first row are unlike all that stands below them.
+bool series_stands_out(SampleRows rows) {
+  constexpr std::size_t beyond_chance = 4;
+  const SampleRows body = rows.subspan(1);
+  if (body.empty() || series_length(body.front()) > 0) {
+    return false;
+  }
+  for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
+    const auto number = whole_number(rows.front().at(column));
+    const auto is_alike = [&](const SampleRow& row) {
+      const auto other = whole_number(row.at(column));
+      return other && (*other >= 1000) == (*number >= 1000);
+    };
+    if (number && body.size() > 2 && std::ranges::none_of(body, is_alike)) {
+      return true;
+    }
+  }
+  return series_length(rows.front()) >= beyond_chance;
+}
+
+}  // namespace
+
+bool guess_header(SampleRows rows, const std::string& name, const Sniffing& sniffing) {
+  const ExpectedColumns& expected = sniffing.expected;
+  const SampleRow& first = rows.front();
+  if (spells_names(first, expected.names.empty() ? expected.targets : expected.names) &&
+      (!expected.names.empty() || first.is_wordy())) {
+    return true;
+  }
+  const Votes votes = votes_of(rows);
+  if (votes.words > 0 && votes.values == 0) {
+    return true;
+  }
+  const bool none_expected = !expected.names.empty() && !expected.from_header;
+  const bool series = series_length(first) > 0;
+  if (!series && votes.words == 0) {
+    return votes.values == 0 && !none_expected && !has_recurring_word(rows);
+  }
+  const bool header =
+      !none_expected && (series ? votes.words > 0 || series_stands_out(rows)
+                                : votes.words >= votes.values && !has_recurring_word(rows));
+  if (rows.size() > 1) {
+    sniffing.log.warn(fmt::format(
+        "{}:{}: {} could be names or data, and is read as {}; set data.header to true or false",
+        name, first.line, quote(join(first.cells)), header ? "the header" : "data"));
+  }
+  return header;
+}
+
+bool stands_over_values(SampleRows rows) {
+  const Votes votes = votes_of(rows);
+  return votes.words > 0 && votes.values == 0;
+}
+
+bool is_second_heading(SampleRows rows) {
+  if (rows.size() < 2 || !rows.front().is_wordy() || has_recurring_word(rows)) {
+    return false;
+  }
+  // One word alone is more likely a damaged number, which must not be dropped.
+  const auto is_bracketed = [](const std::string& cell) {
+    return cell.starts_with('(') || cell.starts_with('[');
+  };
+  const std::size_t needed = std::ranges::any_of(rows.front().cells, is_bracketed) ? 1 : 2;
+  return votes_of(rows).words >= needed;
+}
+
+bool spells_names(const SampleRow& row, const std::vector<std::string>& names) {
+  std::set<std::string> unmatched;
+  for (const std::string& name : names) {
+    unmatched.insert(lowercase(trim(name)));
+  }
+  std::size_t matches = 0;
+  for (const std::string& cell : row.cells) {
+    const bool match = unmatched.erase(lowercase(trim(cell))) > 0;
+    if (!match && looks_like_value(cell)) {
+      return false;
+    }
+    matches += match ? 1 : 0;
+  }
+  return matches > 0 && 2 * matches >= std::min(row.extent(), names.size());
+}
+
+}  // namespace descent

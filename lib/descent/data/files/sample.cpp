@@ -1,0 +1,104 @@
+#include "descent/data/files/sample.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "descent/core/text.hpp"
+#include "descent/data/files/csv_reader.hpp"
+
+namespace descent {
+namespace {
+
+/// How many bytes at the front are a currency sign or a wide space or minus.
+std::size_t symbol_length(std::string_view text) {
+  for (const std::string_view symbol : {"€", "£", "¥", "₹", "\u2212", "\u00A0", "\u202F", "’"}) {
+    if (text.starts_with(symbol)) {
+      return symbol.size();
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::size_t SampleRow::extent() const {
+  std::size_t count = cells.size();
+  while (count > 0 && cells[count - 1].empty()) {
+    --count;
+  }
+  return count;
+}
+
+std::string_view SampleRow::at(std::size_t column) const {
+  return column < cells.size() ? std::string_view(cells[column]) : std::string_view();
+}
+
+bool SampleRow::is_wordy() const { return std::ranges::none_of(cells, looks_like_value); }
+
+std::vector<SampleRow> read_sample(std::string_view text, char separator, std::size_t first_line,
+                                   std::size_t most_rows) {
+  CsvReader reader(std::make_unique<MemoryBytes>(text), "", {separator, true}, text.size() + 1);
+  reader.skip_to_line(first_line);
+  std::vector<SampleRow> rows;
+  for (Record record; rows.size() < most_rows && reader.next(record);) {
+    SampleRow row{{record.cells.begin(), record.cells.end()}, record.line};
+    if (row.extent() > 0 || row.cells.size() == 1) {
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+bool looks_like_value(std::string_view cell) {
+  bool has_digit = false;
+  while (!cell.empty()) {
+    const char letter = cell.front();
+    const bool digit = letter >= '0' && letter <= '9';
+    const bool within = has_digit && cell.size() > 1;
+    const std::string_view marks = within ? "+-.,$%()' /:eET" : "+-.$%() ";
+    const std::size_t length =
+        digit || marks.find(letter) != std::string_view::npos ? 1 : symbol_length(cell);
+    if (length == 0) {
+      return false;
+    }
+    has_digit = has_digit || digit;
+    cell.remove_prefix(length);
+  }
+  return has_digit;
+}
+
+bool looks_like_word(std::string_view cell) {
+  constexpr std::array<std::string_view, 11> markers{"",     "na",   "n/a", "#n/a", "<na>", "nan",
+                                                     "null", "none", "?",   "-",    "."};
+  return !looks_like_value(cell) &&
+         std::ranges::find(markers, lowercase(trim(cell))) == markers.end();
+}
+
+bool holds_values(SampleRows rows, std::size_t column) {
+  constexpr std::size_t enough = 50;
+  std::size_t values = 0;
+  std::size_t words = 0;
+  for (const SampleRow& row : rows.first(std::min(rows.size(), enough))) {
+    if (looks_like_value(row.at(column))) {
+      ++values;
+    } else if (looks_like_word(row.at(column))) {
+      ++words;
+    }
+  }
+  return values > words;
+}
+
+std::size_t usual_width(SampleRows rows) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const SampleRow& row : rows) {
+    counts[row.cells.size()] += row.cells.size() > 1 ? 1 : 0;
+  }
+  std::size_t usual = 1;
+  for (const SampleRow& row : rows) {
+    usual = counts[row.cells.size()] > counts[usual] ? row.cells.size() : usual;
+  }
+  return usual;
+}
+
+}  // namespace descent

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace descent {
+
+/// The separator that a first line such as `sep=;` declares.
+std::optional<char> declared_separator(std::string_view text);
+
+/// Among the separators that give the rows one width, the one that finds a header, and then the
+/// most numeric columns. Nothing if the text is one column.
+std::optional<char> guess_separator(std::string_view text, std::size_t first_line);
+
+/// For a message.
+std::string describe_separator(char separator);
+
+}  // namespace descent
