@@ -2,26 +2,11 @@
 
 #include "descent/core/random.hpp"
 #include "descent/data/cell.hpp"
+#include "files/saved.hpp"
 #include "support/checks.hpp"
 
 namespace descent::test {
 namespace {
-
-using Cells = std::vector<std::vector<std::string>>;
-
-class TextBytes final : public ByteSource {
- public:
-  explicit TextBytes(std::string_view text) : rest_(text) {}
-
-  std::size_t read(std::span<char> buffer) override {
-    const std::size_t count = rest_.copy(buffer.data(), buffer.size());
-    rest_.remove_prefix(count);
-    return count;
-  }
-
- private:
-  std::string_view rest_;
-};
 
 struct Parsed {
   Cells cells;
@@ -29,7 +14,7 @@ struct Parsed {
 };
 
 Parsed parse_csv(std::string_view text, std::size_t block) {
-  CsvReader reader(std::make_unique<TextBytes>(text), "t.csv", block);
+  CsvReader reader(std::make_unique<MemoryBytes>(text), "t.csv", {}, block);
   Parsed parsed;
   for (Record record; reader.next(record);) {
     parsed.cells.emplace_back(record.cells.begin(), record.cells.end());
@@ -53,7 +38,7 @@ std::string append_random_cell(Random& random, std::string& csv) {
 
 TEST_CASE("cells and lines are exact wherever a block ends") {
   constexpr std::string_view csv =
-      "\xEF\xBB\xBF\"a\",b\r\n\"x,\"\"y\"\"\",\"1\r\n2\"\r\n\n  \n p , \" q \" \r5\" nail,\n\"\",z";
+      "\"a\",b\r\n\"x,\"\"y\"\"\",\"1\r\n2\"\r\n\n  \n p , \" q \" \r5\" nail,\n\"\",z";
   const Cells expected{
       {"a", "b"}, {"x,\"y\"", "1\r\n2"}, {"p", " q "}, {"5\" nail", ""}, {"", "z"}};
   for (std::size_t block = 1; block <= csv.size() + 1; ++block) {

@@ -180,8 +180,9 @@ class TableFinder {
     const SampleRow& second = take_heading();
     std::vector<std::string>& headings = layout_->headings;
     const std::vector<std::string> lower = filled_cells(second);
-    const bool named = all_distinct(headings) && !headings.back().empty() &&
-                       headings.size() >= lower.size() && first.line + 1 == second.line;
+    const bool gaps = std::find(headings.begin() + 1, headings.end(), "") != headings.end();
+    const bool named = all_distinct(headings) && !gaps && headings.size() >= lower.size() &&
+                       first.line + 1 == second.line;
     if (named || (all_distinct(headings) && !all_distinct(lower))) {
       warn(second,
            "is skipped as a row of units or a second header; if it is data, set "
@@ -208,11 +209,12 @@ class TableFinder {
       return;
     }
     const SampleRow& last = last_rows.back();
-    const auto label = std::ranges::find_if_not(last.cells, &std::string::empty);
+    const auto label = std::ranges::find_if(last.cells, looks_like_word);
     const auto has_label_too = [&](const SampleRow& row) {
       return row.at(label - last.cells.begin()) == *label && row.cells != last.cells;
     };
-    if (is_total_label(*label) && std::ranges::none_of(rows_, has_label_too) &&
+    if (label != last.cells.end() && is_total_label(*label) &&
+        std::ranges::none_of(rows_, has_label_too) &&
         std::ranges::none_of(last_rows, has_label_too)) {
       layout_->delimited.furniture.push_back(filled_cells(last));
       sniffing_->log.warn(fmt::format(

@@ -75,7 +75,7 @@ std::size_t series_length(const SampleRow& row) {
 bool series_stands_out(SampleRows rows) {
   constexpr std::size_t beyond_chance = 4;
   const SampleRows body = rows.subspan(1);
-  if (body.empty() || series_length(body.front()) > 0) {
+  if (body.empty()) {
     return false;
   }
   for (std::size_t column = 0; column < rows.front().cells.size(); ++column) {
@@ -88,7 +88,7 @@ bool series_stands_out(SampleRows rows) {
       return true;
     }
   }
-  return series_length(rows.front()) >= beyond_chance;
+  return series_length(rows.front()) >= beyond_chance && series_length(body.front()) == 0;
 }
 
 }  // namespace

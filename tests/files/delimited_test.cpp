@@ -1,0 +1,184 @@
+#include "descent/core/random.hpp"
+#include "descent/core/text.hpp"
+#include "files/saved.hpp"
+
+namespace descent::test {
+namespace {
+
+const Cells cities{{"x", "y", "city"}, {"1.5", "2", "San José"}, {"3", "-4", "Oslo"}};
+
+TEST_CASE("every way of saving gives the same cells") {
+  const std::string plain = "x,y,city\n1.5,2,San José\n3,-4,Oslo\n";
+  const std::u16string wide = u"x\ty\tcity\r\n1.5\t2\tSan José\r\n3\t-4\tOslo\r\n";
+  for (const std::string& bytes : std::vector<std::string>{
+           plain,
+           "x;y;city\r\n1.5;2;San Jos\xE9\r\n3;-4;Oslo",
+           "\uFEFFx|y|city\r1.5|2|San José\r3|-4|Oslo\r",
+           "  x \t y  city\n1.5   2\t\"San José\" \n  3  -4 Oslo\n",
+           "x , y , city\n 1.5 , 2 , \"San José\" \n3, -4, Oslo\n   \n",
+           "Survey \"A\nMade: today, by me\n\n" + plain,
+           "Survey,,\n,,\n" + plain + ",,\n",
+           "# one, two, three\n" + plain,
+           "# " + plain,
+           "sep=;\nx;y;city\n1.5;2;San José\n3;-4;Oslo\n",
+           "```csv\n" + plain + "```\n",
+           "x,y,city,,\n\n1.5,2,San José,,\n,,,,\n3,-4,Oslo,,\n",
+           "x,y,city\n1.5,2,San José,\n3,-4,Oslo,\n",
+           ",x,y,city\n0,1.5,2,San José\n1,3,-4,Oslo\n",
+           "x y city\n\"1\" 1.5 2 \"San José\"\n\"2\" 3 -4 Oslo\n",
+           "x,y,city\n1.5,2,San José\n\uFEFFx,y,city\n3,-4,Oslo\n",
+           as_utf16(wide, false),
+           as_utf16(wide, true),
+           as_utf16(u"\uFEFF" + wide, false),
+           gzipped(as_utf16(u"\uFEFF" + wide, true)),
+           gzipped(plain.substr(0, 12)) + gzipped(plain.substr(12)),
+       }) {
+    CAPTURE(bytes);
+    CHECK(read_saved(bytes).cells == cities);
+  }
+}
+
+TEST_CASE("rows that are no data are skipped with a warning that names them") {
+  const std::string rows = "1.5,2,San José\n3,-4,Oslo\n";
+  for (const auto& saved : Cells{{"x,y,city\ncm,kg,\n" + rows, "units"},
+                                 {"size,,place\nx,y,city\n" + rows, "two-row header"},
+                                 {"x,y,city\n" + rows + "4.5,-2,Total\n", "totals"}}) {
+    const Reading reading = read_saved(saved[0]);
+    CHECK(reading.cells == cities);
+    CHECK(reading.warned);
+    check_mentions(reading.log, {saved[1]});
+  }
+  CHECK(read_saved("x,y,city\n1.5x,?,Rome\n" + rows).cells.size() == 4);
+}
+
+TEST_CASE("the separator with the most numeric columns wins") {
+  CHECK(read_saved("1,5;2,5;a\n3,5;1.234,5;b\n").cells[2] == Cells{{"3,5", "1.234,5", "b"}}[0]);
+  CHECK(read_saved("a;b,12%,$5\nc;d,3%,$6\n").cells[1] == Cells{{"a;b", "12%", "$5"}}[0]);
+  CHECK(read_saved("x\n1,5\n2,5\n").cells == Cells{{"x"}, {"1,5"}, {"2,5"}});
+  CHECK(read_saved("city\nNew York\nSan Jose\n").cells.back() == Cells{{"San Jose"}}[0]);
+}
+
+TEST_CASE("a header is told from data") {
+  const auto names_of = [](std::string_view text) { return join(read_saved(text).cells[0], " "); };
+  CHECK(names_of("|1x3 junk\n39, Private, <=50K.\n50, ?, >50K.\n") == "c1 c2 c3");
+  CHECK(names_of("0,0,5\n0,1,7\n") == "c1 c2 c3");
+  CHECK(names_of("p,x\ne,x\np,y\n") == "c1 c2");
+  CHECK(names_of("kind,cap\ne,x\np,y\n") == "kind cap");
+  CHECK(names_of("a,a,a.1\n1,2,3\n") == "a a.2 a.1");
+  CHECK(names_of("0,1,2\n.5,1,2\n.1,3,2\n.2,0,1\n") == "0 1 2");
+  CHECK(names_of("land,2019,2020\nno,1,2\nse,3,4\nfi,5,6\n") == "land 2019 2020");
+  check_mentions(read_saved("0,1,2\n5,1,2\n").log, {"t.csv:1", "names or data", "data.header"});
+}
+
+TEST_CASE("each guess names its key, and the key overrides it") {
+  check_mentions(read_saved("Title\na;b\n1;\xE9\n").log,
+                 {"data.separator", "data.header", "data.skip_rows: 1", "data.encoding"});
+  const auto options = from_value<ReadOptions>(Value::map(
+      {{"separator", ":"}, {"header", false}, {"skip_rows", 1}, {"encoding", "windows-1252"}}));
+  const Reading reading = read_saved("a:b\né:y\n1:2\n", options);
+  CHECK(reading.cells == Cells{{"c1", "c2"}, {"Ã©", "y"}, {"1", "2"}});
+  CHECK(reading.log.empty());
+  check_mentions(error_of([] { validate(ReadOptions{.separator = "ab"}); }), {"separator", "tab"});
+}
+
+TEST_CASE("expected columns settle what a short file leaves open") {
+  const ExpectedColumns bare{{"c1", "c2", "c3"}, false, {"c1"}};
+  CHECK(read_saved("red,big\n", {}, bare).cells == Cells{{"c2", "c3"}, {"red", "big"}});
+  CHECK(read_saved("1,2,\n", {}, bare).cells == Cells{{"c1", "c2", "c3"}, {"1", "2", ""}});
+  check_mentions(error_of([&] { read_saved("1,2,3,4\n", {}, bare); }), {"4 columns", "3 are"});
+
+  const ExpectedColumns named{{"0", "1", "y"}, true, {"y"}};
+  CHECK(read_saved("1,0\n5,6\n", {}, named).cells == Cells{{"1", "0"}, {"5", "6"}});
+  const Reading by_place = read_saved("5,6\n", {}, named);
+  CHECK(by_place.cells == Cells{{"0", "1"}, {"5", "6"}});
+  CHECK(by_place.warned);
+}
+
+TEST_CASE("in one column a quoted empty cell is a row, and a blank line a warning") {
+  const Reading reading = read_saved("x\n1\n\"\"\n\n2\n");
+  CHECK(reading.cells == Cells{{"x"}, {"1"}, {""}, {"2"}});
+  check_mentions(reading.log, {"blank lines"});
+}
+
+TEST_CASE("a ragged row fails with its line and column") {
+  check_mentions(refusal_of("a,b,c\n1,2,3\n4,5\n6,7,8\n"), {"t.csv:3", "column 3 ('c')"});
+  check_mentions(refusal_of("a,b,c\n1,2,3\n4,5,6,\n6,7,8\n"), {"t.csv:3", "column 4"});
+  check_mentions(refusal_of("a,b,c\n1,2\n4,5\n"), {"t.csv:2", "column 3"});
+  check_mentions(refusal_of("a,b\n1.5,2,3\n4.5,5,6\n"), {"t.csv:2", "column 3"});
+  check_mentions(refusal_of("a;b\n1;2\n3;\"x\n4;5\n"), {"t.csv:3", "column 2", "never closed"});
+}
+
+TEST_CASE("all of a long file decides its encoding and its last row") {
+  const std::string start = "x,name\n" + repeated("1,abcdefghijklmnopqrstuvwxyz\n", 10000);
+  CHECK(read_saved(start + "2,caf\xE9").cells.back()[1] == "café");
+  CHECK(read_saved(start + "9,Total\n").cells.size() == 10001);
+  CHECK(read_saved("x\n" + repeated("€é🐧", 30000)).cells[1][0] == repeated("€é🐧", 30000));
+  CHECK(read_saved(as_utf16(u"\uFEFFx\n🐧\n", false)).cells[1][0] == "🐧");
+  check_mentions(refusal_of(start + "1,éé\n2,\xE9\n"), {"t.csv:10003", "0xE9", "data.encoding"});
+}
+
+std::string random_cell(Random& random, bool numeric) {
+  if (numeric) {
+    return format_number(static_cast<double>(random.below(4000)) / 8 - 250.0625);
+  }
+  constexpr std::string_view letters = "abc ,;|\t\"\n";
+  std::string cell = "w";
+  for (std::uint64_t left = random.below(6); left > 0; --left) {
+    cell += letters[random.below(letters.size())];
+  }
+  return cell;
+}
+
+/// A header and rows; the first column is numeric.
+Cells random_table(Random& random) {
+  Cells cells(3 + random.below(30));
+  const std::size_t width = 2 + random.below(6);
+  for (std::size_t column = 0; column < width; ++column) {
+    const bool numeric = column == 0 || random.below(2) == 0;
+    for (auto& row : cells) {
+      row.push_back(random_cell(random, numeric));
+    }
+    cells.front().back() = "name" + std::to_string(column);
+  }
+  return cells;
+}
+
+std::string in_quotes(std::string_view cell) {
+  std::string text = "\"";
+  for (const char letter : cell) {
+    text.append(letter == '"' ? 2 : 1, letter);
+  }
+  return text + '"';
+}
+
+std::string in_random_dialect(const Cells& cells, Random& random) {
+  const auto one_of = [&](const std::vector<std::string>& all) {
+    return all[random.below(all.size())];
+  };
+  const std::string separator = one_of({",", ", ", ";", "\t", " | ", " ", " \t "});
+  const std::string line_end = one_of({"\n", "\r\n", "\r", "\n\n"});
+  const bool quote_all = random.below(2) == 0;
+  std::string text = one_of({"", "\uFEFF", "Title" + line_end});
+  for (std::vector<std::string> row : cells) {
+    for (std::string& cell : row) {
+      if (quote_all || cell.find_first_of(" \t\"\n" + separator) != std::string::npos) {
+        cell = in_quotes(cell);
+      }
+    }
+    text += join(row, separator) + line_end;
+  }
+  return text;
+}
+
+TEST_CASE("random tables survive random dialects") {
+  Random random(1, "dialects");
+  for (int trial = 0; trial < 300; ++trial) {
+    const Cells cells = random_table(random);
+    const std::string text = in_random_dialect(cells, random);
+    CAPTURE(text);
+    CHECK(read_saved(trial % 4 == 0 ? gzipped(text) : text).cells == cells);
+  }
+}
+
+}  // namespace
+}  // namespace descent::test
