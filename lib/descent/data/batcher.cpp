@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -35,6 +36,19 @@ std::vector<std::int32_t> codes_among(const Column& column, const std::vector<st
     codes.push_back(found == places.end() ? unseen_category
                                           : static_cast<std::int32_t>(found->second));
   }
+  return codes;
+}
+
+/// The code of each of the column's categories, and last that of one beyond them.
+std::vector<std::int32_t> input_codes(const Column& column, const CategoryEncoding& encoding) {
+  std::vector<std::int32_t> codes = codes_among(column, encoding.categories);
+  const std::vector<std::int32_t> pooled = codes_among(column, encoding.pooled);
+  for (std::size_t category = 0; category < codes.size(); ++category) {
+    if (pooled[category] != unseen_category) {
+      codes[category] = static_cast<std::int32_t>(encoding.codes() - 1);
+    }
+  }
+  codes.push_back(unseen_category);
   return codes;
 }
 
@@ -85,6 +99,22 @@ std::int32_t Batcher::Lookup::code_in(const float* cells) const {
   return std::isnan(cell) ? missing : codes[static_cast<std::size_t>(cell)];
 }
 
+void Batcher::Date::apply(std::span<const float> cells, float* encoded) const {
+  const double seconds = column->value_in(cells);
+  const bool missing = std::isnan(seconds);
+  const auto put = [&](double number) { *encoded++ = missing ? 0 : static_cast<float>(number); };
+  put((seconds - encoding.center) / encoding.scale);
+  for (const double period : encoding.periods) {
+    const double turns = seconds / period;
+    const double angle = 2 * std::numbers::pi * (turns - std::floor(turns));
+    put(std::sin(angle));
+    put(std::cos(angle));
+  }
+  if (encoding.flagged) {
+    *encoded = missing ? 1 : 0;
+  }
+}
+
 Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
   for (const NumberEncoding& encoding : encoder.numbers()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
@@ -97,15 +127,24 @@ Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::categorical);
     const auto after_last = static_cast<std::int32_t>(encoding.categories.size());
     categories_.push_back({.slot = column.slot,
-                           .codes = codes_among(column, encoding.categories),
+                           .codes = input_codes(column, encoding),
                            .missing = encoding.missing ? after_last : unseen_category});
   }
-  bind_targets(encoder);
+  for (const DateEncoding& encoding : encoder.dates()) {
+    dates_.push_back({&bound_column(table, encoding.name, ColumnKind::date), encoding});
+  }
+  if (std::ranges::count(table.columns(), Role::target, &Column::role) > 0) {
+    bind_targets(encoder);
+  }
 }
 
 void Batcher::bind_targets(const Encoder& encoder) {
+  weights_ = encoder.weights();
+  if (!weights_.column.empty()) {
+    weight_column_ = &bound_column(*table_, weights_.column, ColumnKind::numeric);
+  }
   for (const NumberEncoding& encoding : encoder.targets()) {
-    if (encoder.task() == Task::regression) {
+    if (encoder.task() != Task::classification) {
       numeric_targets_.add(bound_column(*table_, encoding.name, ColumnKind::numeric), encoding);
       continue;
     }
@@ -127,24 +166,41 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
     if (row + rows_ahead < rows.size()) {
       prefetch_cells(table_->row(rows[row + rows_ahead]));
     }
-    fill_row(table_->row(rows[row]).data(), batch, row);
+    const std::span<const float> cells = table_->row(rows[row]);
+    fill_row(cells, batch, row);
     batch.ids[row] = rows[row];
-    batch.weights[row] = 1;
+    batch.weights[row] = weight_of(cells);
   }
 }
 
-void Batcher::fill_row(const float* cells, const Batch& batch, std::size_t row) const {
-  numbers_.apply(cells, batch.numbers.row(row).data());
-  std::size_t flag = numbers_.shift.size();
+float Batcher::weight_of(std::span<const float> cells) const {
+  double weight = 1;
+  if (weight_column_ != nullptr) {
+    const double cell = weight_column_->value_in(cells);
+    weight = std::isnan(cell) ? weights_.fill : cell;
+  }
+  if (!weights_.classes.empty()) {
+    weight *= weights_.classes[class_targets_.front().code_in(cells.data())];
+  }
+  return static_cast<float>(weight / weights_.mean);
+}
+
+void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const {
+  numbers_.apply(cells.data(), batch.numbers.row(row).data());
+  std::size_t input = numbers_.shift.size();
   for (const std::size_t slot : flagged_slots_) {
-    batch.numbers(row, flag++) = std::isnan(cells[slot]) ? 1 : 0;
+    batch.numbers(row, input++) = std::isnan(cells[slot]) ? 1 : 0;
+  }
+  for (const Date& date : dates_) {
+    date.apply(cells, &batch.numbers(row, input));
+    input += date.encoding.inputs();
   }
   for (std::size_t column = 0; column < categories_.size(); ++column) {
-    batch.codes(row, column) = categories_[column].code_in(cells);
+    batch.codes(row, column) = categories_[column].code_in(cells.data());
   }
-  numeric_targets_.apply(cells, batch.targets.row(row).data());
+  numeric_targets_.apply(cells.data(), batch.targets.row(row).data());
   for (std::size_t column = 0; column < class_targets_.size(); ++column) {
-    batch.targets(row, column) = static_cast<float>(class_targets_[column].code_in(cells));
+    batch.targets(row, column) = static_cast<float>(class_targets_[column].code_in(cells.data()));
   }
 }
 

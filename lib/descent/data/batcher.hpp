@@ -13,7 +13,8 @@ namespace descent {
 /// An encoder bound to a table, which must outlive it.
 class Batcher {
  public:
-  /// Throws InputError if the table lacks one of the encoder's columns.
+  /// Throws InputError if the table lacks one of the encoder's inputs. If it has no targets,
+  /// a batch's are left as they are.
   Batcher(const Table& table, const Encoder& encoder);
 
   /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
@@ -47,15 +48,26 @@ class Batcher {
     std::int32_t code_in(const float* cells) const;
   };
 
+  struct Date {
+    const Column* column = nullptr;
+    DateEncoding encoding;
+
+    void apply(std::span<const float> cells, float* encoded) const;
+  };
+
   void bind_targets(const Encoder& encoder);
-  void fill_row(const float* cells, const Batch& batch, std::size_t row) const;
+  float weight_of(std::span<const float> cells) const;
+  void fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const;
 
   const Table* table_;
   Scaler numbers_;
   std::vector<std::size_t> flagged_slots_;
+  std::vector<Date> dates_;
   std::vector<Lookup> categories_;
   Scaler numeric_targets_;
   std::vector<Lookup> class_targets_;
+  WeightEncoding weights_;
+  const Column* weight_column_ = nullptr;
 };
 
 }  // namespace descent

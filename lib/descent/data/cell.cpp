@@ -1,91 +1,59 @@
 #include "descent/data/cell.hpp"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "descent/core/text.hpp"
+#include "descent/data/number.hpp"
 
 namespace descent {
 namespace {
 
-/// The length of the UTF-8 character at the front, or 0 if none is there (RFC 3629).
-std::size_t utf8_length(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length == 0) {
-    return lead == 0 ? 0 : 1;
-  }
-  if (length == 1 || length > 4 || length > bytes.size()) {
-    return 0;
-  }
-  std::uint32_t code = lead & (0x7FU >> length);
-  for (const char byte : bytes.substr(1, length - 1)) {
-    const auto follower = static_cast<unsigned char>(byte);
-    if (std::countl_one(follower) != 1) {
-      return 0;
-    }
-    code = (code << 6U) | (follower & 0x3FU);
-  }
-  constexpr std::array<std::uint32_t, 5> least_code{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < least_code.at(length) || code > 0x10FFFF || surrogate ? 0 : length;
+constexpr auto usual_markers = std::to_array<std::string_view>(
+    {"", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN", "-nan", "-NaN", "NaT",
+     "null", "Null", "NULL", "\\N", "?"});
+
+constexpr auto fillers = std::to_array<std::string_view>(
+    {"-",  "--",   "–",    "—",       ".",       "..",      "None",  "none",  "NONE",   "nil",
+     "na", "n.a.", "N.A.", "missing", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!", "#NV"});
+
+template <class Range, class Item>
+bool lists(const Range& range, const Item& item) {
+  return std::ranges::find(range, item) != range.end();
 }
 
 }  // namespace
 
-CellParser::CellParser(const std::vector<std::string>& missing_markers)
-    : missing_texts_{"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?"} {
+CellParser::CellParser(const std::vector<std::string>& missing_markers, Decimal mark)
+    : mark_(mark == Decimal::comma ? mark : Decimal::point) {
   for (const std::string& marker : missing_markers) {
-    if (const auto number = parse_number(trim(marker))) {
+    const std::string& text = missing_texts_.emplace_back(trim(marker));
+    const auto plain = parse_number(text);
+    if (const auto number = plain ? plain : parse_number(text, mark)) {
       missing_numbers_.push_back(*number);
-    } else {
-      missing_texts_.emplace_back(trim(marker));
     }
   }
 }
 
 Cell CellParser::parse(std::string_view text) const {
-  std::optional<double> number = parse_number(text);
-  if (!number) {
-    // Only a quoted cell still has spaces around it.
-    const std::string_view bare = trim(text);
-    number = bare.size() == text.size() ? std::nullopt : parse_number(bare);
-    text = bare;
+  if (text.empty() || lists(missing_texts_, text)) {
+    return {};
   }
-  if (number) {
-    const bool marker = std::ranges::find(missing_numbers_, *number) != missing_numbers_.end();
-    return marker ? Cell{} : Cell{Cell::Kind::number, *number};
+  if (const auto number = parse_number(text, mark_)) {
+    return of_number(*number);
   }
-  const bool marker = std::ranges::find(missing_texts_, text) != missing_texts_.end();
-  return marker ? Cell{} : Cell{Cell::Kind::text};
+  if (lists(usual_markers, text)) {
+    return {};
+  }
+  return {lists(fillers, text) ? Cell::Kind::filler : Cell::Kind::text};
 }
 
-std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) {
-    text.remove_prefix(1);
-  }
-  const char* end = text.data() + text.size();
-  double number = 0;
-  const auto [stop, error] = fast_float::from_chars(text.data(), end, number);
-  if (error != std::errc() || stop != end || !std::isfinite(number)) {
-    return std::nullopt;
-  }
-  return number;
-}
-
-bool is_utf8_text(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const std::size_t length = utf8_length(bytes);
-    if (length == 0) {
-      return false;
-    }
-    bytes.remove_prefix(length);
-  }
-  return true;
+Cell CellParser::of_number(double number) const {
+  // Adding zero turns -0 into 0.
+  return std::isnan(number) || lists(missing_numbers_, number)
+             ? Cell{}
+             : Cell{Cell::Kind::number, number + 0.0};
 }
 
 }  // namespace descent

@@ -1,38 +1,38 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "descent/data/spelling.hpp"
 
 namespace descent {
 
 /// What a cell's text stands for.
 struct Cell {
-  enum class Kind : std::uint8_t { missing, number, text };
+  /// A filler, such as `-` or `None`, is a gap among numbers or dates but a category among texts.
+  enum class Kind : std::uint8_t { missing, number, filler, text };
 
   Kind kind = Kind::missing;
   double number = 0;
 };
 
-/// Tells numbers, text and missing cells apart, whatever the locale.
+/// Tells the numbers, texts and missing cells of one file apart.
 class CellParser {
  public:
   /// The markers add to the usual ones. One that is a number matches any spelling of it.
-  explicit CellParser(const std::vector<std::string>& missing_markers);
+  CellParser(const std::vector<std::string>& missing_markers, Decimal mark);
 
+  Decimal mark() const { return mark_; }
   Cell parse(std::string_view text) const;
+  /// For a number that a file stores as such; NaN is missing.
+  Cell of_number(double number) const;
 
  private:
+  Decimal mark_;
   std::vector<std::string> missing_texts_;
   std::vector<double> missing_numbers_;
 };
-
-/// The finite number that the whole text spells.
-std::optional<double> parse_number(std::string_view text);
-
-/// Whether the bytes are UTF-8 without a NUL.
-bool is_utf8_text(std::string_view bytes);
 
 }  // namespace descent

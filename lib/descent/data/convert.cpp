@@ -5,89 +5,205 @@
 #include <cmath>
 #include <limits>
 
-#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/date.hpp"
+#include "descent/data/evidence.hpp"
+#include "descent/data/number.hpp"
 
 namespace descent {
 namespace {
 
+constexpr float missing_cell = std::numeric_limits<float>::quiet_NaN();
 /// The difference of any two such numbers is still a float.
 constexpr double largest_cell = 1e38;
 
-[[noreturn]] void refuse_cell(const LabelledRows& rows, std::size_t column,
-                              std::string_view fault) {
-  throw InputError(fmt::format("{}: {} {}", rows.where(column), quote(rows.text(column)), fault));
+[[noreturn]] void refuse_text(const RawRow& row, std::size_t column, Decimal mark) {
+  const Decimal other = mark == Decimal::comma ? Decimal::point : Decimal::comma;
+  if (parse_number(row.text(column), other)) {
+    row.refuse(column, fmt::format("is a number only with a decimal {}, but the file is read with "
+                                   "a decimal {}; mend it, or set the option `decimal`",
+                                   name_of(other), name_of(mark)));
+  }
+  row.refuse(column,
+             "is not a number, unlike this column's training cells; mend it, or add it to "
+             "data.missing");
+}
+
+float label_of(const RawRow& row, std::size_t column, const Cell& cell) {
+  const auto label = cell.kind == Cell::Kind::number ? cell.number : parse_truth(row.text(column));
+  if (label != 0.0 && label != 1.0) {
+    row.refuse(column, "is not 0, 1, true, false, yes or no, as a multilabel target must be");
+  }
+  return static_cast<float>(*label);
+}
+
+/// Unix seconds, or NaN.
+double seconds_of(const RawRow& row, std::size_t column, const FileSpelling& spelling) {
+  const Cell::Kind kind = row.cell(column, spelling.parser).kind;
+  if (kind == Cell::Kind::missing || kind == Cell::Kind::filler) {
+    return missing_cell;
+  }
+  const auto [day_first, month_first] = parse_date(row.text(column));
+  const DateOrder order = spelling.date_orders[column];
+  if (!day_first && !month_first) {
+    row.refuse(
+        column,
+        "is not a date, unlike the column's other cells; mend it, add it to data.missing, or "
+        "list the column in data.categorical or data.ignore");
+  }
+  if (order == DateOrder::automatic) {
+    if (day_first && month_first && day_first != month_first) {
+      row.refuse(column,
+                 "may have the day or the month first, and no other date tells; set the option "
+                 "`date_order` (data.date_order in a config) to day_first or month_first");
+    }
+    return day_first ? *day_first : *month_first;
+  }
+  const auto seconds = order == DateOrder::day_first ? day_first : month_first;
+  if (!seconds) {
+    row.refuse(column, fmt::format("is no date with the {} first, as the column is read; mend it, "
+                                   "or set the option `date_order`",
+                                   first_part(order)));
+  }
+  return *seconds;
+}
+
+void write_date(double seconds, std::span<float> cells) {
+  const double days = std::floor(seconds / seconds_per_day);
+  cells[0] = static_cast<float>(days);
+  if (cells.size() > 1) {
+    cells[1] = static_cast<float>(seconds - days * seconds_per_day);
+  }
+}
+
+/// A hash that a float holds exactly. Two groups that share one stay together, which leaks nothing.
+float group_of(const RawRow& row, std::size_t column, const CellParser& parser) {
+  if (row.cell(column, parser).kind == Cell::Kind::missing) {
+    return missing_cell;
+  }
+  return static_cast<float>(hash_of_text(row.text(column)) >> 40U);
 }
 
 }  // namespace
 
-Converter::Converter(std::vector<Column>& columns, bool numeric_classes)
-    : columns_(columns), spellings_(columns.size()), numeric_classes_(numeric_classes) {}
-
-void Converter::convert(const LabelledRows& rows, std::span<float> cells) {
-  for (std::size_t column = 0; column < columns_.size(); ++column) {
-    if (columns_[column].kind != ColumnKind::ignored) {
-      cells[columns_[column].slot] = convert_cell(rows, column);
+Converter::Converter(TableLayout& layout, bool numeric_classes)
+    : columns_(layout.columns),
+      task_(layout.task),
+      spellings_(columns_.size()),
+      unseen_(columns_.size()),
+      numeric_classes_(numeric_classes) {
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const Column& column = columns_[index];
+    for (std::size_t code = 0; code < column.categories.size(); ++code) {
+      spellings_[index].add(column.categories[code], static_cast<float>(code));
+      const auto number = parse_number(column.categories[code], layout.reading.decimal);
+      if (column.role == Role::target && number) {
+        class_of_number_.emplace(*number, static_cast<float>(code));
+      }
     }
   }
 }
 
-float Converter::convert_cell(const LabelledRows& rows, std::size_t column) {
-  const Cell cell = rows.cell(column);
-  if (cell.kind == Cell::Kind::missing) {
-    return std::numeric_limits<float>::quiet_NaN();
+void Converter::convert(const RawRow& row, const FileSpelling& spelling, std::span<float> cells) {
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const Column& column = columns_[index];
+    switch (column.kind) {
+      case ColumnKind::numeric:
+        cells[column.slot] = number_of(row, index, spelling.parser);
+        break;
+      case ColumnKind::categorical:
+        cells[column.slot] = column.role == Role::group ? group_of(row, index, spelling.parser)
+                                                        : category_of(row, index, spelling.parser);
+        break;
+      case ColumnKind::date:
+        write_date(seconds_of(row, index, spelling), cells.subspan(column.slot, column.width()));
+        break;
+      case ColumnKind::ignored:
+        break;
+    }
   }
-  if (columns_[column].kind == ColumnKind::categorical) {
-    return static_cast<float>(category_of(rows, column, cell));
+}
+
+float Converter::number_of(const RawRow& row, std::size_t column, const CellParser& parser) const {
+  const Cell cell = row.cell(column, parser);
+  const Role role = columns_[column].role;
+  if (role == Role::target && task_ == Task::multilabel) {
+    return label_of(row, column, cell);
   }
-  if (cell.kind == Cell::Kind::text) {
-    refuse_cell(rows, column,
-                "is not a number, unlike this column's training cells; mend it, or add it to "
-                "data.missing");
+  if (cell.kind != Cell::Kind::number) {
+    const bool may_be_filler = role == Role::input || role == Role::time;
+    if (cell.kind == Cell::Kind::missing || (cell.kind == Cell::Kind::filler && may_be_filler)) {
+      return missing_cell;
+    }
+    refuse_text(row, column, parser.mark());
   }
   if (std::abs(cell.number) > largest_cell) {
-    refuse_cell(rows, column,
-                "is too large for 32-bit arithmetic; rescale the column, or add it to "
-                "data.missing");
+    row.refuse(column, std::isinf(cell.number)
+                           ? "is infinite; mend it, or add it to data.missing"
+                           : "is too large for 32-bit arithmetic; rescale the column, or add it to "
+                             "data.missing");
+  }
+  if (role == Role::weight && cell.number < 0) {
+    row.refuse(column, "is no weight; give each row a number of 0 or more");
   }
   return static_cast<float>(cell.number - columns_[column].offset);
 }
 
-std::size_t Converter::category_of(const LabelledRows& rows, std::size_t column, const Cell& cell) {
-  Dictionary& spellings = spellings_[column];
-  if (const auto found = spellings.find(rows.text(column)); found != spellings.end()) {
-    return found->second;
+float Converter::category_of(const RawRow& row, std::size_t column, const CellParser& parser) {
+  if (const auto known = spellings_[column].find(row.text(column))) {
+    return *known;
   }
-  const std::size_t fresh = columns_[column].categories.size();
-  std::size_t category = fresh;
-  if (numeric_classes_ && columns_[column].role == Role::target &&
-      cell.kind == Cell::Kind::number) {
-    category = class_of_number_.emplace(cell.number, fresh).first->second;
+  const Cell cell = row.cell(column, parser);
+  if (cell.kind == Cell::Kind::missing) {
+    return missing_cell;
   }
-  if (category == fresh) {
-    add_category(rows, column);
+  if (columns_[column].role == Role::target) {
+    return class_of(row, column, cell);
   }
-  spellings.emplace(rows.text(column), category);
-  return category;
+  if (!categories_closed_) {
+    return new_category(row, column);
+  }
+  if (unseen_[column].count++ == 0) {
+    unseen_[column].first = row.text(column);
+  }
+  return static_cast<float>(columns_[column].categories.size());
 }
 
-void Converter::add_category(const LabelledRows& rows, std::size_t column) {
-  const std::string text(rows.text(column));
-  const bool is_class = columns_[column].role == Role::target;
+float Converter::class_of(const RawRow& row, std::size_t column, const Cell& cell) {
+  const bool by_number = numeric_classes_ && cell.kind == Cell::Kind::number;
+  if (const auto found = class_of_number_.find(cell.number);
+      by_number && found != class_of_number_.end()) {
+    return found->second;
+  }
+  const std::vector<std::string>& classes = columns_[column].categories;
+  if (classes_closed_) {
+    row.refuse(column,
+               fmt::format("is no class of the training file (data.rename can make it one); {}",
+                           suggest(row.text(column), classes)));
+  }
+  if (classes.size() == most_classes) {
+    row.refuse(column, fmt::format("is one class more than the limit of {}; check data.target and "
+                                   "data.task",
+                                   format_count(most_classes)));
+  }
+  const float code = new_category(row, column);
+  if (by_number) {
+    class_of_number_.emplace(cell.number, code);
+  }
+  return code;
+}
+
+float Converter::new_category(const RawRow& row, std::size_t column) {
   std::vector<std::string>& categories = columns_[column].categories;
-  if (!is_utf8_text(text)) {
-    throw InputError(rows.where(column) + ": the cell is not UTF-8 text; save the table as UTF-8");
-  }
-  if (is_class && classes_closed_) {
-    refuse_cell(rows, column, "is no class of the training file; " + suggest(text, categories));
-  }
   if (categories.size() == most_categories) {
-    throw InputError(
-        fmt::format("{}: the column has more than {} distinct values; {}", rows.where(column),
-                    format_count(most_categories),
-                    is_class ? "check data.target and data.task" : "list it in data.ignore"));
+    row.refuse(column, fmt::format("is one category more than the limit of {}; list the column in "
+                                   "data.ignore",
+                                   format_count(most_categories)));
   }
-  categories.push_back(text);
+  const auto code = static_cast<float>(categories.size());
+  categories.emplace_back(row.text(column));
+  spellings_[column].add(row.text(column), code);
+  return code;
 }
 
 }  // namespace descent

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "descent/core/text.hpp"
-#include "descent/data/cell.hpp"
+#include "descent/data/date.hpp"
+#include "descent/data/number.hpp"
+#include "descent/data/weights.hpp"
 
 namespace descent {
 namespace {
@@ -17,7 +19,7 @@ using RowSpan = std::span<const std::uint32_t>;
 /// Sums of cells less the first, so that a large mean cannot swamp a small variance.
 class CellMoments {
  public:
-  void add(float cell) {
+  void add(double cell) {
     if (std::isnan(cell)) {
       return;
     }
@@ -31,6 +33,7 @@ class CellMoments {
   }
 
   std::size_t count() const { return count_; }
+  double first() const { return first_; }
   double mean() const { return first_ + average(sum_); }
   double deviation() const {
     return std::sqrt(std::max(0.0, average(squares_) - average(sum_) * average(sum_)));
@@ -78,29 +81,82 @@ std::vector<NumberEncoding> fit_numbers(const Table& table, const Columns& colum
   return encodings;
 }
 
-CategoryEncoding fit_categories(const Table& table, const Column& column, RowSpan rows, Log& log) {
-  CategoryEncoding encoding{.name = column.name, .categories = {}};
-  std::vector<bool> seen(column.categories.size());
+DateEncoding fit_date(const Table& table, const Column& column, RowSpan rows) {
+  constexpr double mean_year = 365.2425 * seconds_per_day;
+  CellMoments moments;
   for (const std::uint32_t row : rows) {
-    const float cell = table.row(row)[column.slot];
-    if (std::isnan(cell)) {
-      encoding.missing = true;
-    } else if (const auto index = static_cast<std::size_t>(cell); !seen[index]) {
-      seen[index] = true;
-      encoding.categories.push_back(column.categories[index]);
-    }
+    moments.add(column.value_in(table.row(row)));
   }
-  std::ranges::sort(encoding.categories);
-  if (encoding.categories.size() < seen.size()) {
-    log.info(
-        fmt::format("column {}: no training row has {} of its {} categories; they set no input",
-                    quote(column.name), seen.size() - encoding.categories.size(), seen.size()));
+  DateEncoding encoding{.name = column.name,
+                        .center = moments.mean(),
+                        .scale = moments.deviation() > 0 ? moments.deviation() : mean_year,
+                        .flagged = moments.count() < rows.size(),
+                        .has_time = column.has_time};
+  for (const double period : {mean_year, 7 * seconds_per_day, seconds_per_day}) {
+    const auto is_out_of_phase = [&](std::uint32_t row) {
+      return std::abs(std::fmod(column.value_in(table.row(row)) - moments.first(), period)) > 0;
+    };
+    if (std::ranges::any_of(rows, is_out_of_phase)) {
+      encoding.periods.push_back(period);
+    }
   }
   return encoding;
 }
 
-std::vector<std::string> sorted_classes(std::vector<std::string> labels) {
-  const auto number_of = [](const std::string& label) { return parse_number(trim(label)); };
+struct CategoryCount {
+  std::string name;
+  std::int64_t rows = 0;
+};
+
+/// How many of the categories, which come most frequent first, get a code of their own.
+std::size_t unpooled_count(const std::vector<CategoryCount>& seen, const DataOptions& options) {
+  constexpr std::size_t many = 20;
+  const std::int64_t fewest_rows =
+      options.min_category_rows.given.value_or(seen.size() > many ? 5 : 1);
+  const auto frequent = std::ranges::count_if(
+      seen, [&](const CategoryCount& category) { return category.rows >= fewest_rows; });
+  return static_cast<std::size_t>(std::min<std::int64_t>(frequent, options.max_categories));
+}
+
+CategoryEncoding fit_categories(const Table& table, const Column& column, RowSpan rows,
+                                const DataOptions& options, Log& log) {
+  CategoryEncoding encoding{.name = column.name, .categories = {}};
+  std::vector<CategoryCount> seen;
+  for (const std::string& name : column.categories) {
+    seen.push_back({name});
+  }
+  for (const std::uint32_t row : rows) {
+    if (const float cell = table.row(row)[column.slot]; std::isnan(cell)) {
+      encoding.missing = true;
+    } else {
+      ++seen[static_cast<std::size_t>(cell)].rows;
+    }
+  }
+  if (const auto unseen = std::erase_if(seen, [](const auto& item) { return item.rows == 0; })) {
+    log.info(
+        fmt::format("column {}: no training row has {} of its {} categories; they set no input",
+                    quote(column.name), unseen, column.categories.size()));
+  }
+  std::ranges::sort(seen, {}, [](const auto& item) {
+    return std::pair(-item.rows, std::string_view(item.name));
+  });
+  const std::size_t unpooled = unpooled_count(seen, options);
+  for (std::size_t rank = 0; rank < seen.size(); ++rank) {
+    (rank < unpooled ? encoding.categories : encoding.pooled).push_back(seen[rank].name);
+  }
+  std::ranges::sort(encoding.categories);
+  std::ranges::sort(encoding.pooled);
+  if (!encoding.pooled.empty()) {
+    log.info(
+        fmt::format("column {}: {} of its {} categories are rare and share one code "
+                    "(data.min_category_rows and data.max_categories decide)",
+                    quote(column.name), encoding.pooled.size(), seen.size()));
+  }
+  return encoding;
+}
+
+std::vector<std::string> sorted_classes(std::vector<std::string> labels, Decimal mark) {
+  const auto number_of = [mark](const std::string& label) { return parse_number(label, mark); };
   std::ranges::sort(labels);
   if (std::ranges::all_of(labels,
                           [&](const auto& label) { return number_of(label).has_value(); })) {
@@ -109,33 +165,31 @@ std::vector<std::string> sorted_classes(std::vector<std::string> labels) {
   return labels;
 }
 
-/// In the order in which the options name them.
-Columns target_columns(const Table& table, const DataOptions& options) {
-  Columns columns;
-  for (const std::string& name : options.target) {
-    columns.push_back(&table.at(name));
-  }
-  return columns;
-}
-
 }  // namespace
 
 Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_rows,
                      const DataOptions& options, Log& log) {
   Encoder encoder;
-  encoder.missing_markers_ = options.missing;
+  encoder.task_ = table.task();
+  encoder.reading_ = table.reading();
   encoder.numbers_ = fit_numbers(table, table.select(Role::input, ColumnKind::numeric), train_rows,
                                  options.normalize);
+  for (const Column* column : table.select(Role::input, ColumnKind::date)) {
+    encoder.dates_.push_back(fit_date(table, *column, train_rows));
+  }
   for (const Column* column : table.select(Role::input, ColumnKind::categorical)) {
-    encoder.categories_.push_back(fit_categories(table, *column, train_rows, log));
+    encoder.categories_.push_back(fit_categories(table, *column, train_rows, options, log));
   }
-  const Columns targets = target_columns(table, options);
-  if (const Column& first = *targets.at(0); first.kind == ColumnKind::categorical) {
-    encoder.targets_ = {{.name = first.name}};
-    encoder.classes_ = sorted_classes(first.categories);
-  } else {
+  const Columns targets = table.targets();
+  if (table.task() == Task::regression) {
     encoder.targets_ = fit_numbers(table, targets, train_rows, Normalize::standard);
+  } else {
+    for (const Column* target : targets) {
+      encoder.targets_.push_back({.name = target->name});
+    }
+    encoder.classes_ = sorted_classes(targets.front()->categories, table.reading().decimal);
   }
+  encoder.weights_ = fit_weights(table, train_rows, encoder.classes_, options.class_weights);
   return encoder;
 }
 
@@ -143,6 +197,9 @@ RowShape Encoder::shape() const {
   const auto flags = std::ranges::count(numbers_, true, &NumberEncoding::flagged);
   RowShape shape;
   shape.numbers = numbers_.size() + static_cast<std::size_t>(flags);
+  for (const DateEncoding& encoding : dates_) {
+    shape.numbers += encoding.inputs();
+  }
   for (const CategoryEncoding& encoding : categories_) {
     shape.categories.push_back(encoding.codes());
   }

@@ -35,8 +35,39 @@ struct CategoryEncoding {
   std::vector<std::string> categories;
   /// Whether a missing cell has a code of its own, after the others.
   bool missing = false;
+  /// Rare categories, sorted. They share a code, after that of a missing cell.
+  std::vector<std::string> pooled = {};
 
-  std::size_t codes() const { return categories.size() + (missing ? 1 : 0); }
+  std::size_t codes() const {
+    return categories.size() + (missing ? 1 : 0) + (pooled.empty() ? 0 : 1);
+  }
+};
+
+/// Unix seconds s are encoded as (s - center) / scale, and then for each period P as the sine and
+/// the cosine of 2 pi (s mod P) / P. All of these are 0 for a missing date.
+struct DateEncoding {
+  std::string name;
+  double center = 0;
+  double scale = 1;
+  /// In seconds: those of a year, a week and a day over which the training rows vary.
+  std::vector<double> periods = {};
+  /// Whether a last input tells the model that the date was missing.
+  bool flagged = false;
+  /// If not, s is first rounded down to midnight UTC.
+  bool has_time = false;
+
+  std::size_t inputs() const { return 1 + 2 * periods.size() + (flagged ? 1 : 0); }
+};
+
+/// A row counts (its cell in `column`) * (its class's weight) / mean.
+struct WeightEncoding {
+  /// Empty if there is none.
+  std::string column;
+  /// Stands in for the column in a file that lacks it.
+  double fill = 1;
+  /// In the order of the classes; empty if they weigh the same.
+  std::vector<double> classes;
+  double mean = 1;
 };
 
 /// What was learnt from the training rows about turning a table's cells into a network's inputs
@@ -52,8 +83,8 @@ class Encoder {
 
   RowShape shape() const;
   /// Never `automatic`.
-  Task task() const { return classes_.empty() ? Task::regression : Task::classification; }
-  /// The labels as written, sorted (as numbers if all are numbers). Empty for regression.
+  Task task() const { return task_; }
+  /// The labels as written, sorted (as numbers if all are numbers). Empty for other tasks.
   const std::vector<std::string>& classes() const { return classes_; }
   std::vector<std::string> target_names() const;
 
@@ -65,17 +96,21 @@ class Encoder {
 
   const std::vector<NumberEncoding>& numbers() const { return numbers_; }
   const std::vector<CategoryEncoding>& categories() const { return categories_; }
-  /// Of a target of classes, only the name counts.
+  /// Of a target of classes or labels, only the name counts.
   const std::vector<NumberEncoding>& targets() const { return targets_; }
-  /// The config's `data.missing`, which later tables must be read with too.
-  const std::vector<std::string>& missing_markers() const { return missing_markers_; }
+  const std::vector<DateEncoding>& dates() const { return dates_; }
+  const WeightEncoding& weights() const { return weights_; }
+  const Reading& reading() const { return reading_; }
 
  private:
+  Task task_ = Task::regression;
   std::vector<NumberEncoding> numbers_;
+  std::vector<DateEncoding> dates_;
   std::vector<CategoryEncoding> categories_;
   std::vector<NumberEncoding> targets_;
   std::vector<std::string> classes_;
-  std::vector<std::string> missing_markers_;
+  WeightEncoding weights_;
+  Reading reading_;
 };
 
 }  // namespace descent

@@ -77,15 +77,60 @@ NumberEncoding read_number_encoding(const Value& value) {
 Value write_category_encoding(const CategoryEncoding& encoding) {
   return Value::map({{"name", encoding.name},
                      {"categories", Value::list_of(encoding.categories)},
-                     {"missing", encoding.missing}});
+                     {"missing", encoding.missing},
+                     {"pooled", Value::list_of(encoding.pooled)}});
 }
 
 CategoryEncoding read_category_encoding(const Value& value) {
   CategoryEncoding encoding{.name = value.at("name").text(),
                             .categories = read_each(value.at("categories"), read_saved_text),
-                            .missing = value.at("missing").boolean()};
+                            .missing = value.at("missing").boolean(),
+                            .pooled = read_each(value.at("pooled"), read_saved_text)};
   require_distinct(encoding.categories);
   require_of_encoder(encoding.codes() > 0, quote(encoding.name) + " has no categories");
+  return encoding;
+}
+
+double read_saved_amount(const Value& value) {
+  require_of_encoder(value.number() >= 0 && std::isfinite(value.number()),
+                     "a weight or period is negative");
+  return value.number();
+}
+
+Value write_date_encoding(const DateEncoding& encoding) {
+  return Value::map({{"name", encoding.name},
+                     {"center", encoding.center},
+                     {"scale", encoding.scale},
+                     {"periods", Value::list_of(encoding.periods)},
+                     {"flagged", encoding.flagged},
+                     {"has_time", encoding.has_time}});
+}
+
+DateEncoding read_date_encoding(const Value& value) {
+  DateEncoding encoding{.name = value.at("name").text(),
+                        .center = read_saved_number(value, "center"),
+                        .scale = read_saved_number(value, "scale"),
+                        .periods = read_each(value.at("periods"), read_saved_amount),
+                        .flagged = value.at("flagged").boolean(),
+                        .has_time = value.at("has_time").boolean()};
+  require_of_encoder(encoding.scale > 0 && std::ranges::count(encoding.periods, 0) == 0,
+                     "a date's scale and periods must be positive");
+  return encoding;
+}
+
+Value write_weight_encoding(const WeightEncoding& encoding) {
+  return Value::map({{"column", encoding.column},
+                     {"fill", encoding.fill},
+                     {"classes", Value::list_of(encoding.classes)},
+                     {"mean", encoding.mean}});
+}
+
+WeightEncoding read_weight_encoding(const Value& value) {
+  WeightEncoding encoding{.column = value.at("column").text(),
+                          .fill = read_saved_amount(value.at("fill")),
+                          .classes = read_each(value.at("classes"), read_saved_amount),
+                          .mean = read_saved_amount(value.at("mean"))};
+  require_of_encoder(encoding.mean > 0, "the mean weight must be positive");
   return encoding;
 }
 
@@ -97,12 +142,20 @@ void check_saved_encoder(const Encoder& encoder) {
   for (const CategoryEncoding& encoding : encoder.categories()) {
     names.push_back(encoding.name);
   }
+  for (const DateEncoding& encoding : encoder.dates()) {
+    names.push_back(encoding.name);
+  }
   require_distinct(names);
   require_distinct(encoder.classes());
   const std::size_t targets = encoder.targets().size();
   require_of_encoder(targets > 0 && names.size() > targets, "it lacks inputs or a target");
-  require_of_encoder(encoder.classes().empty() || (encoder.classes().size() > 1 && targets == 1),
-                     "classification needs one target of several classes");
+  const std::size_t classes = encoder.classes().size();
+  const std::size_t weights = encoder.weights().classes.size();
+  require_of_encoder(encoder.task() != Task::automatic, "it lacks a task");
+  require_of_encoder(
+      encoder.task() == Task::classification ? classes > 1 && targets == 1 : classes == 0,
+      "classification, and it alone, has one target of several classes");
+  require_of_encoder(weights == 0 || weights == classes, "each class needs one weight");
 }
 
 }  // namespace
@@ -112,7 +165,10 @@ Value Encoder::to_value() const {
                      {"categories", write_each(categories_, write_category_encoding)},
                      {"targets", write_each(targets_, write_number_encoding)},
                      {"classes", Value::list_of(classes_)},
-                     {"missing", Value::list_of(missing_markers_)}});
+                     {"task", name_of(task_)},
+                     {"dates", write_each(dates_, write_date_encoding)},
+                     {"weights", write_weight_encoding(weights_)},
+                     {"reading", descent::to_value(reading_)}});
 }
 
 Encoder Encoder::from_value(const Value& value) {
@@ -122,7 +178,10 @@ Encoder Encoder::from_value(const Value& value) {
     encoder.categories_ = read_each(value.at("categories"), read_category_encoding);
     encoder.targets_ = read_each(value.at("targets"), read_number_encoding);
     encoder.classes_ = read_each(value.at("classes"), read_saved_text);
-    encoder.missing_markers_ = read_each(value.at("missing"), read_saved_text);
+    encoder.task_ = descent::from_value<Task>(value.at("task"), "task");
+    encoder.dates_ = read_each(value.at("dates"), read_date_encoding);
+    encoder.weights_ = read_weight_encoding(value.at("weights"));
+    encoder.reading_ = descent::from_value<Reading>(value.at("reading"), "reading");
     check_saved_encoder(encoder);
     return encoder;
   } catch (const InputError& error) {

@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "descent/core/options.hpp"
 #include "descent/data/files/read_options.hpp"
+#include "descent/data/spelling.hpp"
 
 namespace descent {
 
@@ -15,6 +18,9 @@ std::vector<std::string> choice_names(Task);
 
 enum class Normalize : std::uint8_t { standard, none };
 std::vector<std::string> choice_names(Normalize);
+
+enum class SplitKind : std::uint8_t { automatic, stratified, random, grouped, time };
+std::vector<std::string> choice_names(SplitKind);
 
 /// Rows that are kept from training: a share of the training files' rows, or files of their own.
 struct Holdout {
@@ -31,6 +37,44 @@ struct Codec<Holdout> {
   static Value schema(const Holdout& fallback);
 };
 
+/// For each file of rows, a file of their labels.
+struct LabelFiles {
+  std::vector<std::filesystem::path> train;
+  std::vector<std::filesystem::path> validation;
+  std::vector<std::filesystem::path> test;
+
+  void declare(Options& options);
+};
+
+/// `none`, `balanced`, or `{label: weight}`.
+struct ClassWeights {
+  bool balanced = false;
+  std::map<std::string, double> of_class = {};
+
+  bool empty() const { return !balanced && of_class.empty(); }
+};
+
+template <>
+struct Codec<ClassWeights> {
+  static void read(const Value& value, ClassWeights& target, const Place& place);
+  static Value write(const ClassWeights& source);
+  static Value schema(const ClassWeights& fallback);
+};
+
+/// `false`, `true`, or a folder.
+struct CacheChoice {
+  bool enabled = false;
+  /// Empty for the user's cache folder.
+  std::filesystem::path folder = {};
+};
+
+template <>
+struct Codec<CacheChoice> {
+  static void read(const Value& value, CacheChoice& target, const Place& place);
+  static Value write(const CacheChoice& source);
+  static Value schema(const CacheChoice& fallback);
+};
+
 /// The `data` section of a config.
 struct DataOptions {
   std::vector<std::filesystem::path> train;
@@ -43,9 +87,26 @@ struct DataOptions {
   std::vector<std::string> categorical;
   std::vector<std::string> missing;
   Normalize normalize = Normalize::standard;
+  std::vector<std::string> numeric;
+  Guessed<std::int64_t> min_category_rows;
+  std::int64_t max_categories = 1000;
+
+  SplitKind split = SplitKind::automatic;
+  std::optional<std::string> group;
+  std::optional<std::string> time;
+  std::optional<std::string> weight;
+  ClassWeights class_weights;
+
+  LabelFiles labels;
   ReadOptions read;
+  Decimal decimal = Decimal::automatic;
+  DateOrders date_order;
+  Renames rename;
+  CacheChoice cache;
 
   void declare(Options& options);
+  /// Never `automatic`.
+  SplitKind split_kind() const;
 };
 
 }  // namespace descent

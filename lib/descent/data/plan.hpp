@@ -9,9 +9,9 @@
 
 namespace descent {
 
-/// Settles each requested column's kind, offset and slot from what the training files hold.
-/// Numeric inputs get the first slots, then categorical inputs, then targets.
-void plan_columns(std::vector<Column>& columns, const std::vector<ColumnProfile>& profiles,
+/// Settles the task, and each requested column's kind, offset and slot, from what the training
+/// files hold. The options name columns as the file does.
+void plan_columns(TableLayout& layout, const std::vector<ColumnProfile>& profiles,
                   const DataOptions& options, Log& log);
 
 }  // namespace descent

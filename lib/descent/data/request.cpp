@@ -3,119 +3,131 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "descent/core/text.hpp"
-#include "descent/data/files/table_file.hpp"
 
 namespace descent {
 namespace {
 
-/// Reports problems at the line of the config that caused them.
-class Objections {
- public:
-  explicit Objections(const Value& config) : config_(&config) {}
-
-  /// `item` is a place in the key's list.
-  void add(std::string_view key, std::size_t item, std::string_view message) {
-    problems_.add(origin_of(*config_, fmt::format("{}.{}", key, item)), key, message);
+/// Whether one column may be named under both keys, which are in the order of their resolving.
+bool go_together(std::string_view earlier, std::string_view later) {
+  if (earlier == later) {
+    return later != "target";
   }
-  void throw_if_any() const { problems_.throw_if_any(); }
+  if (later == "ignore") {
+    return earlier != "target";
+  }
+  if (later == "categorical") {
+    return earlier == "target" || earlier == "group";
+  }
+  return later == "numeric" && earlier != "group" && earlier != "categorical";
+}
+
+class NameResolver {
+ public:
+  NameResolver(const FileFormat& file, const Value& config, Problems& problems)
+      : file_(&file), index_(file.names), config_(&config), problems_(&problems) {}
+
+  void resolve(const std::string& key, std::vector<std::string>& names) {
+    for (std::size_t item = 0; item < names.size(); ++item) {
+      if (respell(key, std::to_string(item), names[item])) {
+        claim(key, std::to_string(item), names[item]);
+      }
+    }
+  }
+
+  void resolve(const std::string& key, std::optional<std::string>& name) {
+    if (name && respell(key, "0", *name)) {
+      claim(key, "0", *name);
+    }
+  }
+
+  template <class T>
+  void resolve(const std::string& key, std::map<std::string, T>& of_column) {
+    for (auto& [written, item] : std::exchange(of_column, {})) {
+      std::string name = written;
+      respell(key, written, name);
+      of_column[name] = std::move(item);
+    }
+  }
+
+  void object(const std::string& key, const std::string& item, std::string_view message) {
+    problems_->add(origin_of(*config_, fmt::format("data.{}.{}", key, item)), "data." + key,
+                   message);
+  }
 
  private:
+  bool respell(const std::string& key, const std::string& item, std::string& name) {
+    const auto place = index_.find(name);
+    if (place) {
+      name = file_->names[*place];
+    } else {
+      object(key, item,
+             fmt::format("{} has no column {}; {}{}", file_->source.path.string(), quote(name),
+                         file_->has_header ? "" : "it has no header, so its columns are numbered; ",
+                         suggest(name, file_->names)));
+    }
+    return place.has_value();
+  }
+
+  void claim(const std::string& key, const std::string& item, const std::string& name) {
+    for (const std::string& earlier : keys_[name]) {
+      if (!go_together(earlier, key)) {
+        object(key, item,
+               fmt::format("{} is {} in data.{}; remove one of the two", quote(name),
+                           earlier == key ? "listed twice" : "also", earlier));
+      }
+    }
+    keys_[name].insert(key);
+  }
+
+  const FileFormat* file_;
+  NameIndex index_;
   const Value* config_;
-  Problems problems_;
+  Problems* problems_;
+  std::map<std::string, std::set<std::string>> keys_;
 };
 
-/// Empty if there is none.
-std::string fault_of_file(const std::filesystem::path& path) {
-  std::error_code error;
-  const auto status = std::filesystem::status(path, error);
-  if (status.type() == std::filesystem::file_type::not_found) {
-    return "does not exist; a path in a config is relative to that config's folder";
+void mark_columns(const DataOptions& options, std::vector<Column>& columns) {
+  const NameIndex index(names_of(columns));
+  const auto named = [&](const std::string& name) -> Column& { return columns[*index.find(name)]; };
+  for (const std::string& name : options.categorical) {
+    named(name).kind = ColumnKind::categorical;
   }
-  if (error) {
-    return "cannot be read: " + error.message();
-  }
-  if (std::filesystem::is_directory(status)) {
-    return "is a folder; name a file in it";
-  }
-  if (!std::filesystem::is_regular_file(status)) {
-    return "is not a regular file, and a table is read twice; save it to a file first";
-  }
-  return {};
-}
-
-void check_files(std::string_view key, const std::vector<std::filesystem::path>& files,
-                 Objections& objections) {
-  for (std::size_t item = 0; item < files.size(); ++item) {
-    if (const std::string fault = fault_of_file(files[item]); !fault.empty()) {
-      objections.add(key, item, fmt::format("{} {}", files[item].string(), fault));
+  for (const std::string& name : options.target) {
+    named(name).role = Role::target;
+    if (options.task == Task::classification) {
+      named(name).kind = ColumnKind::categorical;
     }
   }
-}
-
-/// The places of those names that the file has.
-std::vector<std::size_t> find_names(std::string_view key, const std::vector<std::string>& names,
-                                    const TableFile& file, Objections& objections) {
-  std::vector<std::size_t> places;
-  for (std::size_t item = 0; item < names.size(); ++item) {
-    if (const auto place = file.find(names[item])) {
-      places.push_back(*place);
-    } else {
-      objections.add(key, item,
-                     fmt::format("{} has no column {}; {}", file.path(), quote(names[item]),
-                                 suggest(names[item], file.names())));
-    }
+  for (const std::string& name : options.ignore) {
+    named(name).kind = ColumnKind::ignored;
+    named(name).note = "listed in data.ignore";
   }
-  return places;
-}
-
-void check_targets(const DataOptions& options, Objections& objections) {
-  for (std::size_t item = 0; item < options.target.size(); ++item) {
-    const std::string& name = options.target[item];
-    const auto refuse = [&](std::string_view fault) {
-      objections.add("data.target", item, fmt::format("{} {}", quote(name), fault));
-    };
-    if (std::ranges::count(options.target, name) > 1) {
-      refuse("is listed twice; list it once");
-    }
-    if (std::ranges::count(options.ignore, name) > 0) {
-      refuse("is also in data.ignore; remove it there");
-    }
-    const bool regression = options.task == Task::regression || options.target.size() > 1;
-    if (regression && std::ranges::count(options.categorical, name) > 0) {
-      refuse("is in data.categorical, but regression needs numbers; remove it there");
-    }
+  if (options.weight) {
+    named(*options.weight).role = Role::weight;
+    named(*options.weight).kind = ColumnKind::numeric;
   }
-}
-
-std::vector<Column> mark_columns(const TableFile& file, const DataOptions& options,
-                                 Objections& objections) {
-  std::vector<Column> columns(file.names().size());
-  for (std::size_t place = 0; place < columns.size(); ++place) {
-    columns[place].name = file.names()[place];
+  if (options.group) {
+    named(*options.group).role = Role::group;
+    named(*options.group).kind = ColumnKind::categorical;
   }
-  for (const std::size_t place : find_names("data.target", options.target, file, objections)) {
-    columns[place].role = Role::target;
+  if (options.time && named(*options.time).kind == ColumnKind::ignored) {
+    named(*options.time).role = Role::time;
+    named(*options.time).kind = ColumnKind::numeric;
   }
-  for (const std::size_t place :
-       find_names("data.categorical", options.categorical, file, objections)) {
-    columns[place].kind = ColumnKind::categorical;
-  }
-  for (const std::size_t place : find_names("data.ignore", options.ignore, file, objections)) {
-    columns[place].kind = ColumnKind::ignored;
-    columns[place].note = "listed in data.ignore";
-  }
-  return columns;
 }
 
 /// Such a column is nearly always a row index, which would give away a sorted target.
-void ignore_unnamed(const TableFile& file, std::vector<Column>& columns, Log& log) {
+void ignore_unnamed(const FileFormat& file, const DataOptions& options,
+                    std::vector<Column>& columns, Log& log) {
   for (std::size_t place = 0; place < columns.size(); ++place) {
     Column& column = columns[place];
-    if (file.is_unnamed(place) && column.role == Role::input &&
-        column.kind == ColumnKind::numeric) {
+    if (file.unnamed[place] && column.role == Role::input && column.kind == ColumnKind::numeric &&
+        std::ranges::count(options.numeric, column.name) == 0 && options.time != column.name) {
       column.kind = ColumnKind::ignored;
       column.note = "no name in the header";
       log.warn(fmt::format("column {} is ignored: it has no name in the header", place + 1));
@@ -125,21 +137,43 @@ void ignore_unnamed(const TableFile& file, std::vector<Column>& columns, Log& lo
 
 }  // namespace
 
-std::vector<Column> requested_columns(const DataOptions& options, const Value& config, Log& log) {
-  Objections objections(config);
-  check_files("data.train", options.train, objections);
-  check_files("data.validation", options.validation.files, objections);
-  check_files("data.test", options.test.files, objections);
-  check_targets(options, objections);
-
-  std::vector<Column> columns;
-  if (fault_of_file(options.train.front()).empty()) {
-    const TableFile file(options.train.front());
-    columns = mark_columns(file, options, objections);
-    ignore_unnamed(file, columns, log);
+DataOptions with_file_names(DataOptions options, const FileFormat& file, const Value& config,
+                            Problems& problems) {
+  NameResolver resolver(file, config, problems);
+  resolver.resolve("target", options.target);
+  resolver.resolve("weight", options.weight);
+  resolver.resolve("group", options.group);
+  resolver.resolve("time", options.time);
+  resolver.resolve("categorical", options.categorical);
+  resolver.resolve("numeric", options.numeric);
+  resolver.resolve("ignore", options.ignore);
+  resolver.resolve("rename", options.rename.columns);
+  resolver.resolve("date_order", options.date_order.columns);
+  const bool needs_numbers = options.task == Task::regression || options.task == Task::multilabel ||
+                             options.target.size() > 1;
+  for (const std::string& name : options.target) {
+    if (needs_numbers && std::ranges::count(options.categorical, name) > 0) {
+      resolver.object(
+          "target", "0",
+          quote(name) + " is in data.categorical, but this task needs numbers; remove it there");
+    }
   }
-  objections.throw_if_any();
-  return columns;
+  return options;
+}
+
+TableLayout requested_layout(const DataOptions& options, const FileFormat& file, Log& log) {
+  TableLayout layout{.columns = std::vector<Column>(file.names.size())};
+  for (std::size_t place = 0; place < file.names.size(); ++place) {
+    layout.columns[place].name = file.names[place];
+  }
+  mark_columns(options, layout.columns);
+  ignore_unnamed(file, options, layout.columns, log);
+  layout.reading.names = file.names;
+  layout.reading.has_header = file.has_header;
+  layout.reading.separator = {file.separator};
+  layout.reading.missing = options.missing;
+  layout.reading.rename = options.rename;
+  return layout;
 }
 
 }  // namespace descent

@@ -22,7 +22,7 @@ struct StreamOptions {
   /// Columns whose text is kept as it is, such as IDs.
   std::vector<std::string> carry = {};
   ReadOptions read = {};
-  /// Left at `automatic`, the first chunk decides, and the training file where that leaves it open.
+  /// Left at `automatic`, the first rows decide, or else the training file.
   Decimal decimal = Decimal::automatic;
   DateOrders date_order = {};
 };
@@ -64,7 +64,8 @@ class RowStream {
 /// Column names and the texts of their cells.
 using NamedRow = std::map<std::string, std::string>;
 
-/// A table without targets for the encoders of one model. Cells are read as those of a file are.
+/// A table without targets for the encoders of one model. Cells are read as those of a
+/// comma-separated file are.
 Table table_of_rows(std::span<const Encoder> encoders, const std::vector<NamedRow>& rows);
 
 }  // namespace descent

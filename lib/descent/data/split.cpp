@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "descent/core/error.hpp"
 #include "descent/core/random.hpp"
+#include "descent/core/text.hpp"
 
 namespace descent {
 namespace {
@@ -16,6 +18,20 @@ Rows consecutive_rows(std::size_t first, std::size_t count) {
   Rows rows(count);
   std::iota(rows.begin(), rows.end(), static_cast<std::uint32_t>(first));
   return rows;
+}
+
+/// For the rows 0, 1, 2, ... Equal keys keep the file's order. The keys are gathered first, as the
+/// table may be on disk.
+template <class KeyOf>
+void sort_rows(Rows& rows, const KeyOf& key_of) {
+  std::vector<decltype(key_of(0))> keys(rows.size());
+  std::ranges::transform(rows, keys.begin(), key_of);
+  std::ranges::sort(rows, {}, [&](std::uint32_t row) { return std::pair(keys[row], row); });
+}
+
+[[noreturn]] void refuse_fraction(std::string_view key, double fraction, std::string_view lack) {
+  throw InputError(fmt::format(
+      "{}: there are {}, to hold out {} of them; change it, or set it to 0", key, lack, fraction));
 }
 
 std::vector<Rows> strata_by_class(const Table& table, const Column& target) {
@@ -30,11 +46,7 @@ std::vector<Rows> strata_by_quantile(const Table& table, const Column& target) {
   constexpr std::size_t most_strata = 10;
   constexpr std::size_t fewest_rows_each = 10;
   Rows rows = consecutive_rows(0, table.file_rows().train);
-  std::vector<float> values(rows.size());
-  for (const std::uint32_t row : rows) {
-    values[row] = table.row(row)[target.slot];
-  }
-  std::ranges::stable_sort(rows, {}, [&](std::uint32_t row) { return values[row]; });
+  sort_rows(rows, [&](std::uint32_t row) { return table.row(row)[target.slot]; });
 
   std::vector<Rows> strata(std::clamp(rows.size() / fewest_rows_each, std::size_t{1}, most_strata));
   for (std::size_t rank = 0; rank < rows.size(); ++rank) {
@@ -50,12 +62,17 @@ struct Stratum {
   double size = 0;
 };
 
-std::vector<Stratum> shuffled_strata(const Table& table, std::int64_t seed) {
-  const Column& target = *std::ranges::find(table.columns(), Role::target, &Column::role);
-  std::vector<Rows> groups = target.kind == ColumnKind::categorical
-                                 ? strata_by_class(table, target)
-                                 : strata_by_quantile(table, target);
-  Random random(seed, "split");
+std::vector<Stratum> shuffled_strata(const Table& table, const DataOptions& options) {
+  const Column& target = *table.targets().front();
+  std::vector<Rows> groups;
+  if (options.split_kind() == SplitKind::random) {
+    groups.push_back(consecutive_rows(0, table.file_rows().train));
+  } else if (target.kind == ColumnKind::categorical) {
+    groups = strata_by_class(table, target);
+  } else {
+    groups = strata_by_quantile(table, target);
+  }
+  Random random(options.split_seed, "split");
   std::vector<Stratum> strata;
   for (Rows& rows : groups) {
     random.shuffle(std::span(rows));
@@ -79,31 +96,97 @@ Rows draw_fraction(std::vector<Stratum>& strata, double fraction, std::string_vi
     rows.erase(first, rows.end());
   }
   if (fraction > 0 && drawn.empty()) {
-    throw InputError(
-        fmt::format("{}: there are too few rows, or too few of each class, to hold out {} of "
-                    "them; raise it, or set it to 0",
-                    key, fraction));
+    refuse_fraction(key, fraction, "too few rows, or too few of each class");
   }
-  std::ranges::sort(drawn);
   return drawn;
+}
+
+Split split_by_strata(const Table& table, const DataOptions& options) {
+  std::vector<Stratum> strata = shuffled_strata(table, options);
+  Split split;
+  // The test rows come first, so that they stay the same whatever the validation fraction.
+  split.test = draw_fraction(strata, options.test.fraction, "data.test");
+  split.validation = draw_fraction(strata, options.validation.fraction, "data.validation");
+  split.train.reserve(table.file_rows().train - split.test.size() - split.validation.size());
+  for (const Stratum& stratum : strata) {
+    split.train.insert(split.train.end(), stratum.rows.begin(), stratum.rows.end());
+  }
+  return split;
+}
+
+/// A row's place in time, or its group's in a random order.
+using RowKey = std::function<double(std::uint32_t row)>;
+
+RowKey split_key(const Table& table, const DataOptions& options) {
+  const std::optional<std::string>& name = options.group ? options.group : options.time;
+  if (!name) {
+    return [](std::uint32_t row) { return row; };
+  }
+  const Column* column = &table.at(*name);
+  const Random random(options.split_seed, "groups");
+  return [&table, column, random](std::uint32_t row) {
+    const double value = column->value_in(table.row(row));
+    if (std::isnan(value)) {
+      throw InputError(fmt::format(
+          "the split needs a cell of column {} in every row, and row {} of the training rows has "
+          "none; fill it in, or remove the row",
+          quote(column->name), row + 1));
+    }
+    return column->role == Role::group ? random.fork(static_cast<std::uint64_t>(value)).uniform()
+                                       : value;
+  };
+}
+
+/// Takes about `count` rows off the end, cutting at the nearest change of the key.
+Rows take_last(Rows& rows, double count, const RowKey& key_of) {
+  const auto wanted = std::clamp<std::ptrdiff_t>(std::llround(count), 1, std::ssize(rows));
+  const auto ideal = rows.end() - wanted;
+  const auto [before, after] = std::ranges::equal_range(rows, key_of(*ideal), {}, key_of);
+  const bool cut_before = after == rows.end() || ideal - before <= after - ideal;
+  const auto cut = cut_before && before != rows.begin() ? before : after;
+  Rows taken(cut, rows.end());
+  rows.erase(cut, rows.end());
+  return taken;
+}
+
+Split split_by_key(const Table& table, const DataOptions& options) {
+  const RowKey key_of = split_key(table, options);
+  Split split;
+  split.train = consecutive_rows(0, table.file_rows().train);
+  sort_rows(split.train, key_of);
+  const auto total = static_cast<double>(split.train.size());
+  const auto draw = [&](double fraction, std::string_view key) {
+    Rows drawn = fraction > 0 ? take_last(split.train, fraction * total, key_of) : Rows();
+    if (fraction > 0 && drawn.empty()) {
+      refuse_fraction(key, fraction, "too few distinct groups or times among the rows");
+    }
+    return drawn;
+  };
+  split.test = draw(options.test.fraction, "data.test");
+  split.validation = draw(options.validation.fraction, "data.validation");
+  return split;
 }
 
 }  // namespace
 
 Split split_rows(const Table& table, const DataOptions& options) {
   const RowCounts& counts = table.file_rows();
-  std::vector<Stratum> strata = shuffled_strata(table, options.split_seed);
-  Split split;
-  // The test rows come first, so that they stay the same whatever the validation fraction.
-  split.test = counts.test > 0 ? consecutive_rows(counts.train + counts.validation, counts.test)
-                               : draw_fraction(strata, options.test.fraction, "data.test");
-  split.validation = counts.validation > 0
-                         ? consecutive_rows(counts.train, counts.validation)
-                         : draw_fraction(strata, options.validation.fraction, "data.validation");
-  for (const Stratum& stratum : strata) {
-    split.train.insert(split.train.end(), stratum.rows.begin(), stratum.rows.end());
+  DataOptions drawn = options;
+  drawn.validation.fraction = counts.validation > 0 ? 0 : options.validation.fraction;
+  drawn.test.fraction = counts.test > 0 ? 0 : options.test.fraction;
+  const SplitKind kind = options.split_kind();
+  Split split = kind == SplitKind::grouped || kind == SplitKind::time
+                    ? split_by_key(table, drawn)
+                    : split_by_strata(table, drawn);
+  for (Rows* part : {&split.train, &split.validation, &split.test}) {
+    std::ranges::sort(*part);
   }
-  std::ranges::sort(split.train);
+  if (counts.validation > 0) {
+    split.validation = consecutive_rows(counts.train, counts.validation);
+  }
+  if (counts.test > 0) {
+    split.test = consecutive_rows(counts.train + counts.validation, counts.test);
+  }
   return split;
 }
 

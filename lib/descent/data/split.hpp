@@ -18,8 +18,7 @@ struct Split {
   Rows test;
 };
 
-/// Draws the fractions from each class, or each tenth of a numeric target's order, in proportion.
-/// Every class keeps a training row. Of all seeds, only `split_seed` matters.
+/// Draws the fractions as `options.split` says. Of all seeds, only `split_seed` matters.
 Split split_rows(const Table& table, const DataOptions& options);
 
 }  // namespace descent

@@ -3,10 +3,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/date.hpp"
 
 namespace descent {
 namespace {
@@ -33,26 +35,67 @@ std::vector<std::string> choice_names(ColumnKind) {
   return {"numeric", "categorical", "date", "ignored"};
 }
 
-std::vector<std::string> choice_names(Role) { return {"input", "target"}; }
-
-Table::Table(std::vector<Column> columns, RowCounts file_rows, Tensor cells)
-    : columns_(std::move(columns)), file_rows_(file_rows), cells_(std::move(cells)) {
-  for (std::size_t place = 0; place < columns_.size(); ++place) {
-    places_.emplace(columns_[place].name, place);
-  }
+std::vector<std::string> choice_names(Role) {
+  return {"input", "target", "weight", "group", "time"};
 }
 
-const Column& Table::at(std::string_view name) const {
-  const auto found = places_.find(name);
-  if (found == places_.end()) {
+std::size_t Column::width() const {
+  if (kind == ColumnKind::ignored) {
+    return 0;
+  }
+  return has_time ? 2 : 1;
+}
+
+double Column::value_in(std::span<const float> cells) const {
+  if (kind != ColumnKind::date) {
+    return cells[slot] + offset;
+  }
+  return cells[slot] * seconds_per_day + (has_time ? cells[slot + 1] : 0);
+}
+
+std::vector<std::string> names_of(const std::vector<Column>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) {
+    names.push_back(column.name);
+  }
+  return names;
+}
+
+std::size_t TableLayout::width() const {
+  std::size_t cells = 0;
+  for (const Column& column : columns) {
+    cells += column.width();
+  }
+  return cells;
+}
+
+Table::Table(TableLayout layout, std::shared_ptr<const float> cells,
+             std::optional<std::uint64_t> cells_hash)
+    : layout_(std::move(layout)),
+      names_(names_of(layout_.columns)),
+      width_(layout_.width()),
+      cells_(std::move(cells)),
+      cells_hash_(cells_hash) {}
+
+const Column& Table::at(const std::string& name) const {
+  const auto place = names_.find(name);
+  if (!place) {
     throw InputError("the table has no column " + quote(name));
   }
-  return columns_[found->second];
+  return columns()[*place];
+}
+
+std::vector<const Column*> Table::targets() const {
+  auto found = select(
+      Role::target, task() == Task::classification ? ColumnKind::categorical : ColumnKind::numeric);
+  std::ranges::sort(found, {}, &Column::slot);
+  return found;
 }
 
 std::vector<const Column*> Table::select(Role role, ColumnKind kind) const {
   std::vector<const Column*> selected;
-  for (const Column& column : columns_) {
+  for (const Column& column : columns()) {
     if (column.role == role && column.kind == kind) {
       selected.push_back(&column);
     }
@@ -62,7 +105,7 @@ std::vector<const Column*> Table::select(Role role, ColumnKind kind) const {
 
 std::uint64_t Table::fingerprint() const {
   ChainedHash hash;
-  for (const Column& column : columns_) {
+  for (const Column& column : columns()) {
     if (column.kind == ColumnKind::ignored) {
       continue;
     }
@@ -74,9 +117,10 @@ std::uint64_t Table::fingerprint() const {
       hash.add_text(category);
     }
   }
-  hash.add_count(file_rows_.train);
-  hash.add_count(file_rows_.validation);
-  hash.add_bytes(cells_.data(), cells_.values().size_bytes());
+  hash.add_count(file_rows().train);
+  hash.add_count(file_rows().validation);
+  hash.add_count(cells_hash_ ? *cells_hash_
+                             : XXH3_64bits(cells_.get(), rows() * width_ * sizeof(float)));
   return hash.value();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "descent/core/text.hpp"
+#include "descent/data/sources.hpp"
 #include "descent/model/metrics.hpp"
 #include "descent/model/task_losses.hpp"
 
@@ -35,21 +36,13 @@ void check_early_stopping(const Config& config, Task task, Problems& problems) {
 }  // namespace
 
 void check_files_exist(const Config& config, Problems& problems) {
-  const auto check = [&](const std::string& key, const std::vector<std::filesystem::path>& files) {
-    for (const std::filesystem::path& file : files) {
-      std::error_code ignored;
-      if (!file.empty() && !std::filesystem::exists(file, ignored)) {
-        config.report(
-            problems, key,
-            fmt::format("there is no file {}; a path is relative to the config that holds it",
-                        file.string()));
-      }
-    }
-  };
-  check("data.train", config.run.data.train);
-  check("data.validation", config.run.data.validation.files);
-  check("data.test", config.run.data.test.files);
-  check("model.init_from", {config.run.model.init_from.value_or("")});
+  check_data_files(config.run.data, config.tree, problems);
+  const std::filesystem::path start = config.run.model.init_from.value_or("");
+  if (std::error_code ignored; !start.empty() && !std::filesystem::exists(start, ignored)) {
+    config.report(problems, "model.init_from",
+                  fmt::format("there is no file {}; a path is relative to the config that holds it",
+                              start.string()));
+  }
 }
 
 void check_against_network(const Config& config, const Network& network, Problems& problems) {

@@ -1,0 +1,215 @@
+#include "descent/data/table_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/data/plan.hpp"
+#include "descent/data/request.hpp"
+
+namespace descent {
+namespace {
+
+std::string column_note(const Column& column, const ColumnProfile& profile) {
+  std::string note;
+  std::size_t missing = profile.missing + profile.fillers;
+  if (column.kind == ColumnKind::date) {
+    note = column.has_time ? "dates with times" : "dates";
+  } else if (column.kind == ColumnKind::numeric) {
+    note = profile.truths > 0 ? "true or false"
+                              : fmt::format("{:g} to {:g}", profile.lowest, profile.highest);
+  } else if (column.role == Role::group) {
+    note = "groups";
+  } else {
+    note = fmt::format("{} {}", column.categories.size(),
+                       column.role == Role::target ? "classes" : "categories");
+    missing = profile.missing;
+  }
+  if (missing > 0) {
+    note += fmt::format(", {} missing", format_count(static_cast<double>(missing)));
+  }
+  return note;
+}
+
+void check_row_count(const std::filesystem::path& path, const FileProfile& seen, Log& log) {
+  if (seen.rows == 0) {
+    throw InputError(fmt::format("{}: {}", path.string(),
+                                 seen.dropped == 0 ? "the file has a header but no rows"
+                                                   : "no row has a target; check data.target"));
+  }
+  if (seen.dropped > 0) {
+    log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", path.string(),
+                         seen.dropped, seen.rows + seen.dropped));
+  }
+}
+
+}  // namespace
+
+TableReader::TableReader(const DataOptions& options, const Value& config, Log& log) : log_(&log) {
+  Problems problems;
+  const DataSources sources = find_sources(options, config, problems);
+  FileFormat first;
+  if (!sources.train.empty()) {
+    first = sniff(sources.train.front(), options.read, log);
+    options_ = with_file_names(options, first, config, problems);
+  } else if (problems.count() == 0) {
+    problems.add(origin_of(config, "data.train"), "data.train", "name a file to train on");
+  }
+  problems.throw_if_any();
+  layout_ = requested_layout(options_, first, log);
+  profiles_.resize(layout_.columns.size());
+
+  RowCounts& counts = layout_.file_rows;
+  counts.train = survey(std::move(first), profiles_);
+  for (const TableSource& source : std::span(sources.train).subspan(1)) {
+    counts.train += survey(format_of(source), profiles_);
+  }
+  training_files_ = files_.size();
+  plan_columns(layout_, profiles_, options_, log);
+
+  std::vector<ColumnProfile> unused(profiles_.size());
+  for (const TableSource& source : sources.validation) {
+    counts.validation += survey(format_of(source), unused);
+  }
+  for (const TableSource& source : sources.test) {
+    counts.test += survey(format_of(source), unused);
+  }
+  if (constexpr auto most = std::numeric_limits<std::uint32_t>::max(); rows() > most) {
+    throw InputError(
+        fmt::format("the files have more than {} rows; use fewer", format_count(most)));
+  }
+  settle_date_orders();
+}
+
+FileFormat TableReader::format_of(const TableSource& source) const {
+  const Reading& first = layout_.reading;
+  return sniff(source, options_.read, *log_, {first.names, first.has_header, options_.target});
+}
+
+FileProfile TableReader::profile(const FileFormat& format, Decimal mark,
+                                 std::vector<ColumnProfile>& profiles) const {
+  TableFile file(format);
+  FileRows rows(file, layout_);
+  return profile_rows(rows, CellParser(options_.missing, mark), layout_, profiles);
+}
+
+std::size_t TableReader::survey(FileFormat format, std::vector<ColumnProfile>& profiles) {
+  format.sample = {};
+  const bool is_text = format.kind == FileKind::csv;
+  const Decimal given = is_text ? options_.decimal : Decimal::point;
+  // The pass assumes a point unless told otherwise, and is repeated if the evidence says comma.
+  std::vector<ColumnProfile> before = profiles;
+  FileProfile seen = profile(format, given, profiles);
+  const Decimal mark =
+      decide_decimal(seen.marks, {format.separator, given}, layout_.reading, *log_);
+  if (mark == Decimal::comma && given != mark) {
+    profiles = std::move(before);
+    seen = profile(format, mark, profiles);
+  }
+  check_row_count(format.source.path, seen, *log_);
+  if (layout_.reading.decimal == Decimal::automatic) {
+    layout_.reading.decimal = mark;
+  }
+  File& file = files_.emplace_back(File{std::move(format), seen.rows, mark, {}});
+  for (std::size_t column = 0; column < seen.date_orders.size(); ++column) {
+    if (seen.date_orders[column].readable > 0) {
+      file.dates.emplace(column, std::move(seen.date_orders[column]));
+    }
+  }
+  return seen.rows;
+}
+
+/// A column's order is the given one, or else the first that a file proves.
+void TableReader::settle_date_orders() {
+  for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
+    const Column& column = layout_.columns[index];
+    if (column.kind != ColumnKind::date) {
+      continue;
+    }
+    DateOrder order = options_.date_order.of(column.name);
+    for (const File& file : files_) {
+      if (order != DateOrder::automatic || !file.dates.contains(index)) {
+        continue;
+      }
+      order = proven_order(file.dates.at(index));
+      if (order != DateOrder::automatic) {
+        log_->info(
+            fmt::format("column {}: dates have the {} first (data.date_order overrides this)",
+                        quote(column.name), first_part(order)));
+      }
+    }
+    layout_.reading.date_order.columns[column.name] = order;
+  }
+}
+
+FileSpelling TableReader::spelling_of(const File& file) const {
+  FileSpelling spelling{CellParser(options_.missing, file.decimal),
+                        std::vector<DateOrder>(layout_.columns.size())};
+  for (const auto& [index, evidence] : file.dates) {
+    const Column& column = layout_.columns[index];
+    if (column.kind == ColumnKind::date) {
+      const bool given = options_.date_order.of(column.name) != DateOrder::automatic;
+      const DateOrder own = given ? DateOrder::automatic : proven_order(evidence);
+      spelling.date_orders[index] =
+          own == DateOrder::automatic ? layout_.reading.date_order.of(column.name) : own;
+    }
+  }
+  return spelling;
+}
+
+TableLayout TableReader::read(const TakeRows& take) && {
+  const auto target = std::ranges::find(layout_.columns, Role::target, &Column::role);
+  Converter converter(layout_, profiles_[target - layout_.columns.begin()].texts == 0);
+  for (const File& file : std::span(files_).first(training_files_)) {
+    convert(file, converter, take);
+  }
+  finish_training_files();
+  converter.close_classes();
+  for (const File& file : std::span(files_).subspan(training_files_)) {
+    convert(file, converter, take);
+  }
+  return std::move(layout_);
+}
+
+void TableReader::convert(const File& file, Converter& converter, const TakeRows& take) const {
+  constexpr std::size_t chunk_cells = 1U << 16U;
+  const std::size_t row_cells = width();
+  const std::size_t chunk_rows = std::min(file.rows, chunk_cells / row_cells + 1);
+  std::vector<float> chunk(chunk_rows * row_cells);
+  const FileSpelling spelling = spelling_of(file);
+  TableFile table_file(file.format);
+  FileRows rows(table_file, layout_);
+  std::size_t done = 0;
+  for (; done < file.rows && rows.next(spelling.parser); ++done) {
+    const std::size_t first = done % chunk_rows * row_cells;
+    converter.convert(rows.row(), spelling, std::span(chunk).subspan(first, row_cells));
+    if (first + row_cells == chunk.size() || done + 1 == file.rows) {
+      take(std::span(chunk).first(first + row_cells));
+    }
+  }
+  if (done < file.rows || rows.next(spelling.parser)) {
+    throw InputError(table_file.path() +
+                     ": the file changed while it was read; run again once it is complete");
+  }
+}
+
+void TableReader::finish_training_files() {
+  for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
+    Column& column = layout_.columns[index];
+    if (column.role == Role::target && column.categories.size() == 1) {
+      throw InputError(fmt::format(
+          "{}: the target {} has only one class, {}; check data.target, or add rows of another",
+          files_.front().format.source.path.string(), quote(column.name),
+          quote(column.categories.front())));
+    }
+    if (column.kind != ColumnKind::ignored) {
+      column.note = column_note(column, profiles_[index]);
+    }
+  }
+}
+
+}  // namespace descent

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "descent/core/log.hpp"
+#include "descent/data/convert.hpp"
+#include "descent/data/profile.hpp"
+#include "descent/data/sources.hpp"
+
+namespace descent {
+
+/// Reads a run's files twice: first to learn what the columns are and how many rows there will be,
+/// then for their cells. It never holds more than a chunk of them.
+class TableReader {
+ public:
+  using TakeRows = std::function<void(std::span<const float> cells)>;
+
+  /// Makes the first pass. `log` must outlive it.
+  TableReader(const DataOptions& options, const Value& config, Log& log);
+
+  std::size_t rows() const { return layout_.file_rows.total(); }
+  std::size_t width() const { return layout_.width(); }
+
+  /// Makes the second pass, handing over whole rows in order.
+  TableLayout read(const TakeRows& take) &&;
+
+ private:
+  struct File {
+    FileFormat format;
+    std::size_t rows = 0;
+    Decimal decimal = Decimal::automatic;
+    /// For each column that holds any dates, what they say of their order.
+    std::map<std::size_t, Evidence> dates;
+  };
+
+  FileFormat format_of(const TableSource& source) const;
+  /// Adds the file, and returns its rows.
+  std::size_t survey(FileFormat format, std::vector<ColumnProfile>& profiles);
+  FileProfile profile(const FileFormat& format, Decimal mark,
+                      std::vector<ColumnProfile>& profiles) const;
+  void settle_date_orders();
+  FileSpelling spelling_of(const File& file) const;
+  void convert(const File& file, Converter& converter, const TakeRows& take) const;
+  void finish_training_files();
+
+  DataOptions options_;
+  Log* log_;
+  TableLayout layout_;
+  std::vector<ColumnProfile> profiles_;
+  std::vector<File> files_;
+  std::size_t training_files_ = 0;
+};
+
+}  // namespace descent
