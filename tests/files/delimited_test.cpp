@@ -41,6 +41,7 @@ TEST_CASE("every way of saving gives the same cells") {
 TEST_CASE("rows that are no data are skipped with a warning that names them") {
   const std::string rows = "1.5,2,San José\n3,-4,Oslo\n";
   for (const auto& saved : Cells{{"x,y,city\ncm,kg,\n" + rows, "units"},
+                                 {"x,y,city\n-,-,\n" + rows, "units"},
                                  {"size,,place\nx,y,city\n" + rows, "two-row header"},
                                  {"x,y,city\n" + rows + "4.5,-2,Total\n", "totals"}}) {
     const Reading reading = read_saved(saved[0]);

@@ -32,12 +32,12 @@ Votes votes_of(SampleRows rows) {
 /// Whether a word of the first row comes again in its column, as a category would.
 bool has_recurring_word(SampleRows rows) {
   const SampleRow& first = rows.front();
-  for (std::size_t column = 0; column < first.cells.size(); ++column) {
-    const auto repeats = [&](const SampleRow& row) {
-      return row.at(column) == first.at(column) && row.cells != first.cells;
-    };
-    if (looks_like_word(first.at(column)) && std::ranges::any_of(rows, repeats)) {
-      return true;
+  for (const SampleRow& row : rows) {
+    const std::size_t width = row.cells == first.cells ? 0 : first.cells.size();
+    for (std::size_t column = 0; column < width; ++column) {
+      if (row.at(column) == first.at(column) && looks_like_word(first.at(column))) {
+        return true;
+      }
     }
   }
   return false;
@@ -128,6 +128,11 @@ bool stands_over_values(SampleRows rows) {
 bool is_second_heading(SampleRows rows) {
   if (rows.size() < 2 || !rows.front().is_wordy() || has_recurring_word(rows)) {
     return false;
+  }
+  // A dash stands for "no unit".
+  const auto is_blank = [](const std::string& cell) { return cell.empty() || cell == "-"; };
+  if (rows.front().extent() > 1 && std::ranges::all_of(rows.front().cells, is_blank)) {
+    return true;
   }
   // One word alone is more likely a damaged number, which must not be dropped.
   const auto is_bracketed = [](const std::string& cell) {

@@ -151,7 +151,8 @@ class FileSniffer {
       survey = open ? survey_text(*open_unpacked(*layout_)) : survey_text(*open_text(*layout_));
       encoding = open ? survey.encoding : encoding;
     } else if (open) {
-      MemoryBytes start(content_->peek(ByteSource::block));
+      const std::string_view bytes = content_->peek(ByteSource::block);
+      MemoryBytes start(bytes.substr(0, bytes.find_last_of("\r\n")));
       const TextEncoding seen = survey_text(start).encoding;
       encoding = seen == TextEncoding::windows1252 ? seen : encoding;
     }

@@ -1,0 +1,10 @@
+# Each target accepts an InputError; any other exception, crash or sanitizer report is a finding.
+add_custom_target(fuzzers)
+add_dependencies(fuzzers trainer)
+foreach(parser table config safetensors)
+  add_executable(fuzz_${parser} ${parser}.cpp)
+  descent_set_flags(fuzz_${parser})
+  target_link_libraries(fuzz_${parser} PRIVATE descent_training)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${parser})
+endforeach()
