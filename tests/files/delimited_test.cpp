@@ -104,6 +104,7 @@ TEST_CASE("in one column a quoted empty cell is a row, and a blank line a warnin
 TEST_CASE("a ragged row fails with its line and column") {
   check_mentions(refusal_of("a,b,c\n1,2,3\n4,5\n6,7,8\n"), {"t.csv:3", "column 3 ('c')"});
   check_mentions(refusal_of("a,b,c\n1,2,3\n4,5,6,\n6,7,8\n"), {"t.csv:3", "column 4"});
+  check_mentions(refusal_of("1,2\n3,4,5\n6,7,8\n"), {"t.csv:1", "column 3"});
   check_mentions(refusal_of("a,b,c\n1,2\n4,5\n"), {"t.csv:2", "column 3"});
   check_mentions(refusal_of("a,b\n1.5,2,3\n4.5,5,6\n"), {"t.csv:2", "column 3"});
   check_mentions(refusal_of("a;b\n1;2\n3;\"x\n4;5\n"), {"t.csv:3", "column 2", "never closed"});

@@ -72,6 +72,12 @@ class TableFinder {
     return row.at(0).starts_with('#') || (sparse && looks_like_word(row.at(0)));
   }
 
+  /// Such a row above the table must fail, not pass for a title.
+  static bool is_ragged_data(const SampleRow& row) {
+    return row.extent() > 1 &&
+           2 * std::ranges::count_if(row.cells, looks_like_value) > std::ssize(row.cells);
+  }
+
   /// Whether a row of another width is a header, though perhaps a faulty one, and no title.
   bool is_uneven_header(const SampleRow& row, SampleRows below) const {
     const bool comment = row.at(0).starts_with('#');
@@ -87,6 +93,9 @@ class TableFinder {
     while (top + 1 < rows_.size() &&
            (rows_[top].cells.size() != width_ || rows_[top].at(0).starts_with("```"))) {
       ++top;
+    }
+    if (!rows_[top].is_wordy() && std::ranges::any_of(rows_.first(top), is_ragged_data)) {
+      return 0;
     }
     if (top > 0 && is_uneven_header(rows_[top - 1], rows_.subspan(top))) {
       return top - 1;
