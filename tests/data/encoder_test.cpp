@@ -2,45 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
-#include "data/loaded.hpp"
-#include "descent/data/batcher.hpp"
-#include "descent/data/split.hpp"
+#include "data/encoded.hpp"
 #include "descent/formats/json.hpp"
 
 namespace descent::test {
 namespace {
-
-using Floats = std::vector<float>;
-using Labels = std::vector<std::string>;
-
-struct Encoded {
-  Floats numbers;
-  std::vector<std::int32_t> codes;
-  Floats targets;
-
-  bool operator==(const Encoded&) const = default;
-};
-
-template <class T>
-std::vector<T> flatten(MatrixView<T> matrix) {
-  return {matrix.data, matrix.data + matrix.rows * matrix.cols};
-}
-
-Encoded encode_all(const Table& table, const Encoder& encoder) {
-  Rows rows(table.rows());
-  std::iota(rows.begin(), rows.end(), 0U);
-  BatchBuffer buffer(encoder.shape(), rows.size());
-  const Batch batch = buffer.first(rows.size());
-  Batcher(table, encoder).fill(rows, batch);
-  CHECK(Rows(batch.ids.begin(), batch.ids.end()) == rows);
-  return {flatten(batch.numbers), flatten(batch.codes), flatten(batch.targets)};
-}
-
-Encoder fit_on(CsvFixture& fixture, const Rows& rows) {
-  return Encoder::fit(fixture.load(), rows, fixture.options, fixture.log);
-}
 
 constexpr std::string_view mixed_csv =
     "a,colour,same,y\n1,red,7,1.5\n5,blue,7,5.5\n,,7,1.5\n103,green,,21.5\n";
@@ -99,6 +65,51 @@ TEST_CASE("without normalization the inputs are the file's numbers") {
   const Encoded encoded = encode_all(fixture.load(), fit_on(fixture, {0, 1}));
   CHECK(encoded.numbers == expected);
   CHECK(encoded.targets == Floats{1, 0});
+}
+
+TEST_CASE("rare categories share a code, and an unseen one has none") {
+  CsvFixture fixture("c,y\nb,p\nb,q\na,p\nd,q\ne,p\n");
+  fixture.options.min_category_rows.given = 2;
+  CHECK(encode_all(fixture.load(), fit_on(fixture, {0, 1, 2, 3})).codes ==
+        std::vector<std::int32_t>{0, 0, 1, 1, unseen_category});
+}
+
+TEST_CASE("weights have a mean of 1 over the training rows") {
+  CsvFixture fixture("x,w,y\n1,1,a\n2,2,a\n4,3,a\n8,2,b\n");
+  const auto weights = [&] {
+    return encode_all(fixture.load(), fit_on(fixture, {0, 1, 2, 3})).weights;
+  };
+  fixture.options.class_weights.balanced = true;
+  CHECK(weights() == Floats{2.0F / 3, 2.0F / 3, 2.0F / 3, 2});
+  fixture.options.weight = "w";
+  fixture.options.class_weights = {};
+  CHECK(weights() == Floats{0.5, 1, 1.5, 1});
+  fixture.options.class_weights.of_class = {{"b", 5}};
+  CHECK(weights() == Floats{0.25, 0.5, 0.75, 2.5});
+  fixture.options.class_weights.of_class = {{"c", 5}};
+  check_mentions(error_of(weights), {"data.class_weights", "'c'"});
+}
+
+TEST_CASE("several columns of 0 and 1, or of true and false, are labels") {
+  CsvFixture fixture("x,a,b\n1,TRUE,0\n2,false,1\n");
+  fixture.options.target = {"b", "a"};
+  const Encoder encoder = fit_on(fixture, {0, 1});
+  CHECK(encoder.task() == Task::multilabel);
+  CHECK(encode_all(fixture.load(), encoder).targets == Floats{0, 1, 1, 0});
+  fixture.options.task = Task::multilabel;
+  fixture.options.target = {"x", "a"};
+  check_mentions(fixture.error(), {"rows.csv:3", "multilabel"});
+}
+
+TEST_CASE("a date becomes its time and the cycles that vary") {
+  CsvFixture fixture("d,y\n1970-01-01,a\n1970-01-15,b\n,a\n");
+  const Floats numbers = encode_all(fixture.load(), fit_on(fixture, {0, 1, 2})).numbers;
+  // 14 days are 0.24084 radians of a year.
+  const Floats expected{-1, 0, 1, 0, 1, 0.238517F, 0.971138F, 0, 0, 0, 0, 1};
+  REQUIRE(numbers.size() == expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CHECK(numbers[i] == doctest::Approx(expected[i]));
+  }
 }
 
 TEST_CASE("an encoder binds to another table by name") {

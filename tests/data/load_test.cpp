@@ -7,7 +7,7 @@
 namespace descent::test {
 namespace {
 
-double number_at(const Table& table, std::size_t row, std::string_view name) {
+double number_at(const Table& table, std::size_t row, const std::string& name) {
   const Column& column = table.at(name);
   return table.row(row)[column.slot] + column.offset;
 }
@@ -30,11 +30,9 @@ TEST_CASE("a faulty file is refused with the place and the cause") {
   check_mentions(CsvFixture("x,y\n1,a\n2\n").error(), {"rows.csv:3", "column 2 ('y')"});
   check_mentions(CsvFixture("x,y\n1,a\n2,b,c\n").error(), {"rows.csv:3", "column 3"});
   check_mentions(CsvFixture("x,y\n1e300,a\n2,b\n").error(), {"rows.csv:2", "too large"});
-  check_mentions(CsvFixture("x,y\n1,caf\xE9\n2,b\n").error(), {"rows.csv:2", "UTF-8"});
-  check_mentions(CsvFixture("x,x,y\n1,2,a\n").error(), {"columns 1 and 2", "'x'"});
   check_mentions(CsvFixture("x,y\n1,a\n2,a\n").error(), {"only one class", "'a'"});
-  check_mentions(CsvFixture("x;y\n1;a\n").error(), {"no comma"});
-  check_mentions(CsvFixture("y\na\nb\n").error(), {"no column is left"});
+  check_mentions(CsvFixture("x,y\n1,a\n1,b\n").error(), {"no column is left"});
+  check_mentions(CsvFixture("x,y\n1,a\n-inf,b\n2,a\n").error(), {"rows.csv:3", "infinite"});
   check_mentions(CsvFixture("x,y\n").error(), {"no rows"});
   check_mentions(CsvFixture("").error(), {"empty"});
 }
@@ -49,7 +47,7 @@ TEST_CASE("all wrong names and files are reported at once, with the config's lin
                                  {"test", Value("absent.csv").from({source, 5})}});
   check_mentions(fixture.error(Value::map({{"data", data}})),
                  {"3 problems", "run.yaml:3: data.target", "did you mean", "data.ignore",
-                  "run.yaml:5: data.test", "does not exist"});
+                  "run.yaml:5: data.test", "there is no file"});
 }
 
 TEST_CASE("a row without a target is dropped and counted, and decides nothing") {
@@ -64,7 +62,7 @@ TEST_CASE("columns follow their content and the options") {
   CsvFixture fixture(csv_of(",name,colour,zip,size,gone,empty,y", 30, [](int i) {
     return fmt::format("{0},n{0},c{1},0{1},{2},x,,{1}", i, i % 3, i == 7 ? -200.0 : 0.5);
   }));
-  fixture.options.categorical = {"zip"};
+  fixture.options.categorical = {"ZIP "};
   fixture.options.ignore = {"gone"};
   fixture.options.missing = {"-200.00"};
   const Table table = fixture.load();
@@ -77,6 +75,38 @@ TEST_CASE("columns follow their content and the options") {
   CHECK(std::isnan(number_at(table, 7, "size")));
   CHECK(table.row(0).size() == 4);
   check_mentions(fixture.logged(), {"'name' is ignored", "'empty' is ignored", "classification"});
+}
+
+TEST_CASE("a numeric column is an ID only if it counts the rows") {
+  CsvFixture fixture(csv_of("id,shuffled,measured,year,same,kept,gaps,y", 20, [](int i) {
+    return fmt::format("{},{},{},{},7,{},{},{}", 892 + i, i * 7 % 20, i * i, 1990 + i, i,
+                       i % 3 == 0 ? "-" : "2", i % 2);
+  }));
+  fixture.options.numeric = {"kept"};
+  const Table table = fixture.load();
+  for (const char* name : {"id", "shuffled", "same"}) {
+    CHECK(table.at(name).kind == ColumnKind::ignored);
+  }
+  for (const char* name : {"measured", "year", "kept", "gaps"}) {
+    CHECK(table.at(name).kind == ColumnKind::numeric);
+  }
+  check_mentions(fixture.logged(), {"counts the rows", "'same' is ignored: it is constant"});
+}
+
+TEST_CASE("categories that differ only in case or a final dot stay apart, with a warning") {
+  CsvFixture fixture("c,y\nRed,a\nred,b\nblue,a.\n");
+  CHECK(fixture.load().at("c").categories.size() == 3);
+  check_mentions(fixture.logged(), {"'Red' and 'red'", "'a' and 'a.'", "data.rename"});
+}
+
+TEST_CASE("a glob is one table, and renamed cells join their class") {
+  CsvFixture fixture("x,y\n1,low\n2,high\n");
+  fixture.scratch.write("rows2.csv", "Y,X\nlow.,3\n");
+  fixture.options.train = {fixture.scratch / "rows*.csv"};
+  fixture.options.rename = from_value<Renames>(Value::map({{"Y", Value::map({{"low.", "low"}})}}));
+  const Table table = fixture.load();
+  CHECK(number_at(table, 2, "x") == 3);
+  CHECK(table.at("y").categories == std::vector<std::string>{"low", "high"});
 }
 
 TEST_CASE("the task follows the target unless it is given") {

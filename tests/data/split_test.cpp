@@ -50,6 +50,7 @@ TEST_CASE("the seed decides the split, and validation does not move the test row
 
 TEST_CASE("a numeric target is drawn evenly from each tenth") {
   CsvFixture fixture(csv_of("x,y", 200, [](int i) { return fmt::format("1,{}", i * i); }));
+  fixture.options.numeric = {"x"};
   const Split split = split_rows(fixture.load(), fixture.options);
   for (std::uint32_t tenth = 1; tenth <= 10; ++tenth) {
     CHECK(count_below(split.validation, 20 * tenth) == 4 * tenth);
@@ -74,6 +75,31 @@ TEST_CASE("a fraction that draws no row is refused, and files are taken whole") 
   CHECK(split.train == Rows{0, 1});
   CHECK(split.validation == Rows{2});
   CHECK(split.test == Rows{3, 4});
+}
+
+TEST_CASE("a group stays on one side of a split") {
+  CsvFixture fixture(
+      csv_of("x,who,y", 100, [](int i) { return fmt::format("{},p{},{}", i * i, i % 20, i % 3); }));
+  fixture.options.group = "who";
+  const Split split = split_rows(fixture.load(), fixture.options);
+  CHECK(split.validation.size() == 20);
+  for (const std::uint32_t row : split.validation) {
+    CHECK(std::ranges::binary_search(split.validation, (row + 20) % 100));
+  }
+}
+
+TEST_CASE("a split by time holds out the latest rows") {
+  CsvFixture fixture(csv_of("x,day,y", 10, [](int i) {
+    return fmt::format("{},2024-03-{},{}", i * i, 20 - i / 2, i % 2);
+  }));
+  fixture.options.split = SplitKind::time;
+  fixture.options.test.fraction = 0.2;
+  CHECK(split_rows(fixture.load(), fixture.options).test == Rows{8, 9});
+  fixture.options.time = "day";
+  fixture.options.ignore = {"day"};
+  const Split split = split_rows(fixture.load(), fixture.options);
+  CHECK(split.test == Rows{0, 1});
+  CHECK(split.validation == Rows{2, 3});
 }
 
 }  // namespace

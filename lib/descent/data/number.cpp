@@ -59,7 +59,7 @@ double drop_sign(std::string_view& text) {
     text = text.substr(1, text.size() - 2);
     return -1;
   }
-  if (drop_prefix(text, minus_signs)) {
+  if (drop_prefix(text, minus_signs) || drop_suffix(text, minus_signs)) {
     return -1;
   }
   return drop_prefix(text, std::array{"+"sv}) ? 1 : 0;

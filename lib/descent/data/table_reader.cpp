@@ -35,6 +35,21 @@ std::string column_note(const Column& column, const ColumnProfile& profile) {
   return note;
 }
 
+void warn_of_lookalikes(const Column& column, Log& log) {
+  std::map<std::string, std::string_view> by_gist;
+  for (const std::string& category : column.categories) {
+    std::string gist = lowercase(category);
+    if (gist.ends_with('.')) {
+      gist.pop_back();
+    }
+    if (const auto [known, fresh] = by_gist.emplace(gist, category); !fresh) {
+      log.warn(fmt::format("column {}: {} and {} count as different; data.rename can join them",
+                           quote(column.name), quote(known->second), quote(category)));
+      return;
+    }
+  }
+}
+
 void check_row_count(const std::filesystem::path& path, const FileProfile& seen, Log& log) {
   if (seen.rows == 0) {
     throw InputError(fmt::format("{}: {}", path.string(),
@@ -208,6 +223,7 @@ void TableReader::finish_training_files() {
     }
     if (column.kind != ColumnKind::ignored) {
       column.note = column_note(column, profiles_[index]);
+      warn_of_lookalikes(column, *log_);
     }
   }
 }

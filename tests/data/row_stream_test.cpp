@@ -1,0 +1,89 @@
+#include "descent/data/row_stream.hpp"
+
+#include <fmt/core.h>
+
+#include "data/encoded.hpp"
+#include "descent/formats/json.hpp"
+
+namespace descent::test {
+namespace {
+
+struct StreamFixture : CsvFixture {
+  StreamFixture()
+      : CsvFixture(
+            "x,c,day,y\n1700000001.5,red,13/01/2024 10:00,1\n"
+            "1700000003,blue,02/03/2024 11:30,2\n,red,,1\n") {
+    for (const Rows& rows : {Rows{0, 1, 2}, Rows{1, 2}}) {
+      encoders.push_back(Encoder::from_value(parse_json(to_json(fit_on(*this, rows).to_value()))));
+    }
+  }
+
+  RowStream open(std::string_view csv, const StreamOptions& how = {}) {
+    return {encoders, {scratch.write("new.csv", csv)}, how, log};
+  }
+
+  std::vector<Encoder> encoders;
+};
+
+TEST_CASE("a stream gives the bits of training, whatever the order, extras and spelling") {
+  StreamFixture fixture;
+  RowStream stream = fixture.open(
+      "Y,extra,day,C,x\n+1,e,2024-01-13T10:00,red,\"1700000001,5\"\n,e,,red,5\n"
+      "2,e,02/03/2024 11:30,blue,1700000003\n1,e,,red,NA\n",
+      {.with_targets = true});
+  REQUIRE(stream.next());
+  for (const Encoder& encoder : fixture.encoders) {
+    CHECK(encode_all(stream.table(), encoder) == encode_all(fixture.load(), encoder));
+  }
+  CHECK_FALSE(stream.next());
+  stream.report(fixture.log);
+  check_mentions(fixture.logged(), {"dropped 1 of 4 rows"});
+}
+
+TEST_CASE("each row comes out once and in order, and unseen categories are neutral and counted") {
+  StreamFixture fixture;
+  const auto line = [](int i) { return fmt::format("{},1,{},", i, i % 2 == 0 ? "red" : "teal"); };
+  RowStream stream = fixture.open(csv_of("id,x,c,day", 5000, line), {.carry = {"id"}});
+  const Batcher batcher(stream.table(), fixture.encoders.front());
+  BatchBuffer buffer(fixture.encoders.front().shape(), 1);
+  int count = 0;
+  int right = 0;
+  while (stream.next()) {
+    for (std::uint32_t row = 0; row < stream.rows(); ++row, ++count) {
+      batcher.fill({&row, 1}, buffer.first(1));
+      const bool coded = buffer.first(1).codes(0, 0) == (count % 2 == 0 ? 1 : unseen_category);
+      right += coded && stream.carried(row, 0) == std::to_string(count) ? 1 : 0;
+    }
+  }
+  CHECK(count == 5000);
+  CHECK(right == 5000);
+  stream.report(fixture.log);
+  check_mentions(fixture.logged(), {"'c': 2500 of 5000 rows", "'teal'"});
+}
+
+TEST_CASE("a stream names a missing column, and refuses a late change of decimal mark") {
+  StreamFixture fixture;
+  check_mentions(error_of([&] { fixture.open("xx,c,day\n1,red,\n"); }), {"'x'", "missing", "xx"});
+  const auto read_all = [&] {
+    RowStream stream = fixture.open(csv_of("x,c,day", 5000, [](int i) {
+      return std::string(i < 4999 ? "1.5,red," : "\"1,5\",red,");
+    }));
+    while (stream.next()) {
+    }
+  };
+  check_mentions(error_of(read_all), {"'1,5'", "decimal comma"});
+}
+
+TEST_CASE("named cells encode as a file's do") {
+  StreamFixture fixture;
+  const Encoder& encoder = fixture.encoders.front();
+  const Table table = table_of_rows(
+      fixture.encoders, {{{"x", "1700000001.5"}, {"c", "red"}, {"day", "2024-01-13 10:00"}}});
+  Floats expected = encode_all(fixture.load(), encoder).numbers;
+  expected.resize(encoder.shape().numbers);
+  CHECK(encode_all(table, encoder).numbers == expected);
+  check_mentions(error_of([&] { table_of_rows(fixture.encoders, {{{"x", "1"}}}); }), {"'day'"});
+}
+
+}  // namespace
+}  // namespace descent::test
