@@ -41,11 +41,22 @@ TEST_CASE("a changed source or option invalidates the cache, and a changed split
   CacheFixture fixture;
   fixture.load();
   fixture.options.split_seed = 1;
+  fixture.options.task = Task::classification;
   CHECK(fixture.is_reused());
   fixture.scratch.write("rows.csv", "x,c,day,y\n2,red,2024-01-13 10:00,a\n2.5,blue,,b\n");
   CHECK_FALSE(fixture.is_reused());
   fixture.options.ignore = {"c"};
   CHECK_FALSE(fixture.is_reused());
+}
+
+TEST_CASE("a cache serves no other task than its own") {
+  CacheFixture fixture;
+  fixture.options.target = {"x"};
+  CHECK(fixture.load().task() == Task::regression);
+  fixture.options.task = Task::classification;
+  CHECK(fixture.load().task() == Task::classification);
+  fixture.options.task = Task::automatic;
+  CHECK(fixture.load().task() == Task::regression);
 }
 
 TEST_CASE("a damaged cache is written again") {

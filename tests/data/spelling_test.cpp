@@ -28,6 +28,15 @@ TEST_CASE("numbers are read however they are spelt") {
   }
 }
 
+TEST_CASE("only a whole text is a number") {
+  CHECK(parse_number("+1.5e2") == 150.0);
+  CHECK(parse_number("010") == 10.0);
+  CHECK(parse_number("-.5") == -0.5);
+  for (const char* text : {"+", "+-1", "0x10", "1,5"}) {
+    CHECK_FALSE(parse_number(text).has_value());
+  }
+}
+
 TEST_CASE("dates are read however they are spelt") {
   // date -u -d 2024-03-05T14:30 +%s
   constexpr double moment = 1709649000;

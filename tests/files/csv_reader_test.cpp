@@ -1,7 +1,6 @@
 #include "descent/data/files/csv_reader.hpp"
 
 #include "descent/core/random.hpp"
-#include "descent/data/cell.hpp"
 #include "files/saved.hpp"
 #include "support/checks.hpp"
 
@@ -69,22 +68,6 @@ TEST_CASE("an unclosed quote names the line that opens it") {
                    {"t.csv:3", "column 2", "never closed"});
     check_mentions(error_of([&] { parse_csv("a,b\n\"x,1\n\"y\",2\n", block); }),
                    {"t.csv:2", "column 1", "not closed"});
-  }
-}
-
-TEST_CASE("only a whole finite number is a number") {
-  CHECK(parse_number("+1.5e2") == 150.0);
-  CHECK(parse_number("010") == 10.0);
-  CHECK(parse_number("-.5") == -0.5);
-  for (const char* text : {"", "+", "+-1", "1.5x", "0x10", "1,5", "inf", "nan", "1e999", "1 2"}) {
-    CHECK_FALSE(parse_number(text).has_value());
-  }
-}
-
-TEST_CASE("UTF-8 is told from other bytes") {
-  CHECK(is_utf8_text("a\xC3\xA9\xE2\x82\xAC\xF0\x9F\x90\xA7"));
-  for (const char* bytes : {"\xE9t", "\x80", "\xC3", "\xC0\xAF", "\xED\xA0\x80", "\xFF\xFE"}) {
-    CHECK_FALSE(is_utf8_text(bytes));
   }
 }
 

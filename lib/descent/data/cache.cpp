@@ -42,8 +42,8 @@ std::filesystem::path cache_path(DataOptions options) {
   options.validation.fraction = 0;
   options.test.fraction = 0;
   Value shaping = to_value(options);
-  for (const std::string_view key : {"cache", "split", "split_seed", "normalize", "class_weights",
-                                     "min_category_rows", "max_categories"}) {
+  for (const std::string_view key : {"cache", "task", "split", "split_seed", "normalize",
+                                     "class_weights", "min_category_rows", "max_categories"}) {
     shaping.erase(key);
   }
   return folder / (checksum_of({to_json(shaping)}) + ".table");
@@ -118,12 +118,22 @@ void remove_abandoned(const std::filesystem::path& file) {
   }
 }
 
+/// A table whose task was guessed also serves the saved config, which names that task.
+std::optional<CachedTable> map_for_task(const std::filesystem::path& path, const std::string& stamp,
+                                        Task task) {
+  if (auto cached = map_cache_file(path, stamp + name_of(task))) {
+    return cached;
+  }
+  auto guessed = map_cache_file(path, stamp + name_of(Task::automatic));
+  return guessed && guessed->table.task() == task ? std::move(guessed) : std::nullopt;
+}
+
 /// Replays what was logged when the table was written, or tells `faults` why it cannot be used.
 std::optional<Table> reuse_cache(const std::filesystem::path& path, const std::string& stamp,
-                                 Log& log, Log& faults) {
+                                 Task task, Log& log, Log& faults) {
   std::optional<CachedTable> cached;
   try {
-    cached = map_cache_file(path, stamp);
+    cached = map_for_task(path, stamp, task);
   } catch (const InputError& error) {
     faults.warn(
         fmt::format("the cache {} is damaged ({}); writing it again", path.string(), error.what()));
@@ -145,20 +155,21 @@ Table load_through_cache(const DataOptions& options, const Value& config, Log& l
   const std::string stamp = stamp_of_sources(options, config);
   const std::filesystem::path path = cache_path(options);
   MemoryLog unheard;
-  if (auto table = reuse_cache(path, stamp, log, unheard)) {
+  if (auto table = reuse_cache(path, stamp, options.task, log, unheard)) {
     return std::move(*table);
   }
   const CacheLock lock(path);
-  if (auto table = reuse_cache(path, stamp, log, log)) {
+  if (auto table = reuse_cache(path, stamp, options.task, log, log)) {
     return std::move(*table);
   }
   if (lock.held()) {
     remove_abandoned(path);
   }
   MemoryLog guesses(&log);
-  write_cache_file(path, stamp, TableReader(options, config, guesses), guesses);
+  write_cache_file(path, stamp + name_of(options.task), TableReader(options, config, guesses),
+                   guesses);
   log.info("wrote the table to the cache " + path.string());
-  auto written = map_cache_file(path, stamp);
+  auto written = map_for_task(path, stamp, options.task);
   if (!written) {
     throw SystemError(path.string() + " was removed or replaced as it was written; run again");
   }

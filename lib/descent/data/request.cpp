@@ -99,9 +99,6 @@ void mark_columns(const DataOptions& options, std::vector<Column>& columns) {
   }
   for (const std::string& name : options.target) {
     named(name).role = Role::target;
-    if (options.task == Task::classification) {
-      named(name).kind = ColumnKind::categorical;
-    }
   }
   for (const std::string& name : options.ignore) {
     named(name).kind = ColumnKind::ignored;
