@@ -120,7 +120,6 @@ TEST_CASE("a Keras config without an equivalent is refused") {
   refused("Adam", "beta1: 0.5", "beta_1");
   refused("Adam", "amsgrad: 3", "config.amsgrad");
   refused("Lamb", "weight_decay: 0.1", "trust ratio");
-  refused("Adamax", "epsilon: 1e-3", "at most 1e-7");
   refused("SGD", "clipnorm: 1, clipvalue: 1", "only one kind");
   refused("SGD", "gradient_accumulation_steps: 2", "train.accumulate");
   refused("SGD",

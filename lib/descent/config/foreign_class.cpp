@@ -200,14 +200,4 @@ void refuse_other_sections(const Value& recipe, const std::vector<std::string>& 
   }
 }
 
-void check_adamax_epsilon(const Value& rule, const Place& place) {
-  constexpr double their_default = 1e-7;
-  if (rule.at("type") == "adamax" && rule.at("epsilon").number() > their_default) {
-    (place / "epsilon")
-        .report(rule.at("epsilon"),
-                "must be at most 1e-7: Keras and TF.js add it after Adamax's maximum, and "
-                "descent adds it inside");
-  }
-}
-
 }  // namespace descent::foreign

@@ -84,7 +84,4 @@ Value plain_rule(const Value& recipe, bool tools_form);
 void refuse_other_sections(const Value& recipe, const std::vector<std::string>& expressible,
                            const Tool& tool, const Place& place);
 
-/// Adamax's epsilon stands in another place in both tools, so only a tiny one carries over.
-void check_adamax_epsilon(const Value& rule, const Place& place);
-
 }  // namespace descent::foreign

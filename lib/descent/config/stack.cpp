@@ -43,9 +43,13 @@ std::vector<Value::Entry> read_overrides(const std::vector<std::string>& overrid
       problems.add(origin, "", "expected KEY=VALUE, as in train.epochs=5; KEY=null resets a key");
       continue;
     }
-    Value value = parse_yaml(yaml, origin.source, problems);
-    place_all_at(value, origin);
-    settings.push_back({std::string(trim(text.substr(0, equals))), std::move(value)});
+    try {
+      Value value = parse_yaml(yaml, origin.source, problems);
+      place_all_at(value, origin);
+      settings.push_back({std::string(trim(text.substr(0, equals))), std::move(value)});
+    } catch (const InputError& error) {
+      problems.add({}, "", error.what());
+    }
   }
   return settings;
 }
@@ -153,12 +157,7 @@ void apply_override(Value& config, const std::string& key, Value value, const St
   }
 }
 
-}  // namespace
-
-Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                  const StackRules& rules, Problems& problems) {
-  std::vector<Value::Entry> settings = read_overrides(overrides, problems);
-  std::vector<Value> layers = read_layers(file, take_override(settings, "extends"), problems);
+Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings, const StackRules& rules, Problems& problems) {
   const Origin whole_file = layers.back().origin();
 
   Value config;
@@ -177,6 +176,19 @@ Value load_config(const std::filesystem::path& file, const std::vector<std::stri
     apply_override(config, key, std::move(value), rules, problems);
   }
   return config;
+}
+
+}  // namespace
+
+Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                  const StackRules& rules, Problems& problems) {
+  std::vector<Value::Entry> settings = read_overrides(overrides, problems);
+  std::vector<Value> layers = read_layers(file, take_override(settings, "extends"), problems);
+  return stack_layers(std::move(layers), std::move(settings), rules, problems);
+}
+
+Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules, Problems& problems) {
+  return stack_layers({std::move(tree)}, read_overrides(overrides, problems), rules, problems);
 }
 
 }  // namespace descent

@@ -31,6 +31,9 @@ struct StackRules {
 Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                   const StackRules& rules, Problems& problems);
 
+/// The same with a map in the file's place.
+Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules, Problems& problems);
+
 /// Stacks `value` onto `root` at a key such as "params.0.lr_mult". The index just past a list's
 /// end appends.
 void set_key(Value& root, std::string_view dotted_key, Value value, const StackRules& rules,

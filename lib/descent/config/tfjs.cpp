@@ -26,8 +26,7 @@ std::vector<Class> tfjs_classes() {
                  Value::map({{"lr_in_momentum", false}})),
       tfjs_class("Adam", "adam", 1e-3, {beta1, beta2, epsilon},
                  Value::map({{"amsgrad", false}, {"epsilon_hat", false}})),
-      tfjs_class("Adamax", "adamax", 2e-3, {beta1, beta2, epsilon, {"decay", "", 0.0}},
-                 Value::map()),
+      tfjs_class("Adamax", "adamax", 2e-3, {beta1, beta2, epsilon, {"decay", "", 0.0}}, Value::map({{"epsilon_outside", true}})),
       tfjs_class("Adagrad", "adagrad", required,
                  {{"initialAccumulatorValue", "initial_accumulator", 0.1}},
                  Value::map({{"epsilon", backend_epsilon}, {"epsilon_in_sqrt", true}})),
@@ -53,7 +52,6 @@ void check_tfjs_formula(const Value& rule, const Place& place) {
                 "TF.js's centered RMSProp subtracts epsilon under the root, where `type: rmsprop` "
                 "adds it; the two have no equivalent");
   }
-  check_adamax_epsilon(rule, place);
 }
 
 /// TF.js's only schedule: Adamax's rate is divided by 1 + decay * step.

@@ -24,6 +24,9 @@ class MemoryLog final : public Log {
   MemoryLog() = default;
   explicit MemoryLog(Log* next) : next_(next) {}
 
+  /// From now on; null for nowhere.
+  void pass_on_to(Log* next) { next_ = next; }
+
   void info(const std::string& message) override {
     lines_.push_back({false, message});
     if (next_ != nullptr) {

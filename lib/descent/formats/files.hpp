@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace descent {
 
@@ -33,6 +34,9 @@ class AtomicFile {
   std::filesystem::path temporary_;
   int descriptor_ = -1;
 };
+
+/// Throws InputError if `output` is one of the inputs, under any name.
+void refuse_to_replace(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
 
 /// Writes through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::string_view bytes, Sync sync = Sync::yes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 
 #include "descent/data/batcher.hpp"
@@ -8,28 +9,45 @@
 
 namespace descent {
 
-/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
-/// them being trained. The table and the team must outlive it.
+/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch them
+/// being trained. All three arguments must outlive it.
 class Inference {
  public:
   static constexpr std::size_t most_rows = 256;
 
   Inference(const Model& model, const Table& table, Team& team = Team::solo());
 
-  struct Result {
-    /// Logits for classes, and encoded values for regression.
-    ConstMatrix outputs;
-    Batch batch;
-  };
+  const Model& model() const { return model_; }
 
-  /// For up to `most_rows` rows; valid until the next call.
-  Result run(std::span<const std::uint32_t> rows);
+  /// Calls `use(ConstMatrix outputs, const Batch&)` for the rows, in order, a batch at a time. The
+  /// outputs are logits or encoded values; an ensemble's are those of its members' mean prediction.
+  template <class Use>
+  void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
+    for (std::size_t first = 0; first < rows.size(); first += most_rows) {
+      const auto part = rows.subspan(first, std::min(most_rows, rows.size() - first));
+      const ConstMatrix outputs = outputs_for(part);
+      use(outputs, members_.front().buffer.first(part.size()));
+    }
+  }
 
  private:
-  Batcher batcher_;
-  BatchBuffer buffer_;
-  Network network_;
+  struct BoundMember {
+    BoundMember(const Architecture& architecture, const Model::Member& member, const Table& table);
+    Matrix forward(std::span<const std::uint32_t> rows, Team& team);
+
+    const Encoder& encoder;
+    Batcher batcher;
+    BatchBuffer buffer;
+    Network network;
+  };
+
+  ConstMatrix outputs_for(std::span<const std::uint32_t> rows);
+
+  const Model& model_;
   Team& team_;
+  std::deque<BoundMember> members_;
+  std::vector<double> decoded_;
+  std::vector<double> means_;
 };
 
 }  // namespace descent

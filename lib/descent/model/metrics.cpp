@@ -1,40 +1,68 @@
 #include "descent/model/metrics.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <limits>
+
+#include "descent/core/text.hpp"
 
 namespace descent {
 
 std::vector<std::string> metric_names(Task task) {
-  if (task == Task::automatic) {
-    return {"loss", "accuracy", "rmse"};
-  }
-  return {"loss", task == Task::regression ? "rmse" : "accuracy"};
-}
-
-bool higher_is_better(std::string_view metric) { return metric.ends_with("accuracy"); }
-
-void Scorer::add(ConstMatrix outputs, const Batch& batch) {
-  for (std::size_t row = 0; row < outputs.rows; ++row) {
-    ++rows_;
-    if (encoder_.task() == Task::classification) {
-      const auto chosen = std::ranges::max_element(outputs.row(row)) - outputs.row(row).begin();
-      correct_ += static_cast<float>(chosen) == batch.targets(row, 0) ? 1 : 0;
-      continue;
-    }
-    for (std::size_t col = 0; col < outputs.cols; ++col) {
-      const double error =
-          (outputs(row, col) - batch.targets(row, col)) * encoder_.target_scale(col);
-      squared_error_ += error * error / static_cast<double>(outputs.cols);
-    }
+  switch (task) {
+    case Task::classification:
+      return {"loss", "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss"};
+    case Task::multilabel:
+      return {"loss", "accuracy", "macro_f1", "roc_auc", "log_loss"};
+    case Task::regression:
+      return {"loss", "rmse", "mae", "r2"};
+    default:
+      return {"loss", "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss", "rmse", "mae", "r2"};
   }
 }
 
-Metrics Scorer::result() const {
-  if (encoder_.task() == Task::classification) {
-    return {{"accuracy", correct_ / rows_}};
+bool higher_is_better(std::string_view metric) {
+  return metric.ends_with("accuracy") || metric.ends_with("f1") || metric.ends_with("auc") ||
+         metric.ends_with("r2");
+}
+
+double value_of(const Metrics& metrics, std::string_view name) {
+  const auto found = std::ranges::find(metrics, name, &Metric::name);
+  return found == metrics.end() ? std::numeric_limits<double>::quiet_NaN() : found->value;
+}
+
+Value metrics_to_value(const Metrics& metrics) {
+  Value map = Value::map();
+  for (const auto& [name, value] : metrics) {
+    map.set(name, value);
   }
-  return {{"rmse", std::sqrt(squared_error_ / rows_)}};
+  return map;
+}
+
+Metrics metrics_from_value(const Value& value) {
+  Metrics metrics;
+  for (const auto& [name, number] : value.entries()) {
+    metrics.push_back({name, number.is_null() ? std::numeric_limits<double>::quiet_NaN() : number.number()});
+  }
+  return metrics;
+}
+
+std::string format_metric(double value) {
+  if (std::isnan(value)) {
+    return "-";
+  }
+  const bool is_large = std::abs(value) >= 1000 && std::abs(value) < 1e9;
+  return is_large ? fmt::format("{:.0f}", value) : fmt::format("{:#.4g}", value);
+}
+
+std::string format_metrics(const Metrics& metrics) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : metrics) {
+    parts.push_back(name + ' ' + format_metric(value));
+  }
+  return join(parts, "  ");
 }
 
 }  // namespace descent

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "descent/core/batch.hpp"
-#include "descent/data/encoder.hpp"
+#include "descent/core/value.hpp"
+#include "descent/data/options.hpp"
 
 namespace descent {
 
@@ -15,29 +15,23 @@ struct Metric {
 
 using Metrics = std::vector<Metric>;
 
-/// The names of a task's metrics, "loss" first, in the order in which they are reported.
-/// For `automatic`, those of all tasks.
+/// The names of a task's metrics in the order in which they are reported: "loss", the task's main
+/// one, and the rest. For `automatic`, those of all tasks.
 std::vector<std::string> metric_names(Task task);
 
 /// For a name with or without a prefix such as "validation_".
 bool higher_is_better(std::string_view metric);
 
-/// Sums what the metrics need, row by row, so that no cut into batches changes them.
-class Scorer {
- public:
-  /// The encoder must outlive it.
-  explicit Scorer(const Encoder& encoder) : encoder_(encoder) {}
+/// NaN if there is none of that name.
+double value_of(const Metrics& metrics, std::string_view name);
 
-  void add(ConstMatrix outputs, const Batch& batch);
+/// A map by name. In JSON, null stands for a number that is not finite.
+Value metrics_to_value(const Metrics& metrics);
+Metrics metrics_from_value(const Value& value);
 
-  /// All but the loss.
-  Metrics result() const;
-
- private:
-  const Encoder& encoder_;
-  double rows_ = 0;
-  double correct_ = 0;
-  double squared_error_ = 0;
-};
+/// Four significant digits, without an exponent for large numbers.
+std::string format_metric(double value);
+/// "train_loss 0.3121  validation_loss 0.3307".
+std::string format_metrics(const Metrics& metrics);
 
 }  // namespace descent

@@ -24,6 +24,10 @@ struct Model {
 
   /// For the task, the targets and the classes, on which all members agree.
   const Encoder& encoder() const { return members.front().encoder; }
+  std::size_t outputs() const { return encoder().shape().outputs; }
 };
+
+/// Each input column's name and kind, in the order in which the network takes them.
+Value describe_inputs(const Encoder& encoder);
 
 }  // namespace descent

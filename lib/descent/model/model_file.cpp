@@ -64,7 +64,7 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
   save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);
 }
 
-Model load_model(const std::filesystem::path& path) {
+std::filesystem::path model_path(const std::filesystem::path& path) {
   const bool is_folder = std::filesystem::is_directory(path);
   const std::filesystem::path file = is_folder ? path / model_file_name : path;
   if (is_folder && !std::filesystem::exists(file)) {
@@ -72,6 +72,11 @@ Model load_model(const std::filesystem::path& path) {
         "{}: this folder holds no {}; name a model file or the folder of a finished run",
         path.string(), model_file_name));
   }
+  return file;
+}
+
+Model load_model(const std::filesystem::path& path) {
+  const std::filesystem::path file = model_path(path);
   return model_from(load_safetensors(file), file.string());
 }
 

@@ -12,6 +12,9 @@ inline constexpr std::string_view model_file_name = "model.safetensors";
 
 void save_model(const std::filesystem::path& path, const Model& model, Sync sync = Sync::yes);
 
+/// The path itself, or for a run folder its model file.
+std::filesystem::path model_path(const std::filesystem::path& path);
+
 /// `path` is a model file or a run folder.
 Model load_model(const std::filesystem::path& path);
 

@@ -10,7 +10,7 @@ inline std::vector<std::string> losses_for(Task task) {
   if (task == Task::regression) {
     return {"squared", "absolute", "huber"};
   }
-  return {"cross_entropy"};
+  return {task == Task::multilabel ? "binary_cross_entropy" : "cross_entropy"};
 }
 
 /// The loss itself, or the task's usual one for `auto`.

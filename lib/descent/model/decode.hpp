@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "descent/data/encoder.hpp"
+
+namespace descent {
+
+/// From a network's outputs for one row: each class's or label's probability, or each target's value
+/// in its own units.
+void decode_outputs(const Encoder& encoder, std::span<const float> outputs, std::span<double> decoded);
+
+/// The reverse, up to a constant that all logits of a row share.
+void encode_outputs(const Encoder& encoder, std::span<const double> decoded, std::span<float> outputs);
+
+/// The first of the most probable classes.
+std::size_t likeliest(std::span<const double> probabilities);
+
+/// Whether a multi-label model predicts a label of this probability.
+inline bool is_predicted(double probability) { return probability > 0.5; }
+
+}  // namespace descent

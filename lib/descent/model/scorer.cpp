@@ -1,0 +1,64 @@
+#include "descent/model/scorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "descent/model/decode.hpp"
+
+namespace descent {
+
+Scorer::Scorer(const Model& model)
+    : task_(model.encoder().task()),
+      meter_(model.loss, model.outputs(), Inference::most_rows),
+      classes_(task_ == Task::regression ? 0 : model.outputs()),
+      errors_(task_ == Task::regression ? model.outputs() : 0),
+      decoded_(model.outputs()) {}
+
+void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
+  inference.for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
+    meter_.add(outputs, batch, loss_);
+    for (std::size_t row = 0; row < outputs.rows; ++row) {
+      add_row(inference.model().encoder(), outputs.row(row), batch.targets.row(row));
+    }
+  });
+}
+
+void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs, std::span<const float> targets) {
+  ++rows_;
+  if (!std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
+    all_finite_ = false;
+    return;
+  }
+  decode_outputs(encoder, outputs, decoded_);
+  if (task_ == Task::classification) {
+    classes_.add_class(decoded_, static_cast<std::size_t>(targets.front()));
+  } else if (task_ == Task::multilabel) {
+    classes_.add_labels(decoded_, targets);
+  }
+  for (std::size_t i = 0; i < errors_.size(); ++i) {
+    errors_[i].add(decoded_[i], encoder.decode_target(i, targets[i]));
+  }
+}
+
+Metrics Scorer::result(const std::string& prefix) {
+  Metrics known = task_ == Task::regression ? regression_metrics(errors_) : classes_.result(task_);
+  known.push_back({"loss", loss_ / rows_});
+  Metrics metrics;
+  for (const std::string& name : metric_names(task_)) {
+    metrics.push_back({prefix + name, all_finite_ ? value_of(known, name) : std::numeric_limits<double>::quiet_NaN()});
+  }
+  return metrics;
+}
+
+ConfusionMatrix Scorer::confusion() const {
+  return task_ == Task::classification ? classes_.confusion() : ConfusionMatrix();
+}
+
+Metrics score(Inference& inference, std::span<const std::uint32_t> rows, const std::string& prefix) {
+  Scorer scorer(inference.model());
+  scorer.add(inference, rows);
+  return scorer.result(prefix);
+}
+
+}  // namespace descent

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "descent/data/row_stream.hpp"
+#include "descent/formats/csv_writer.hpp"
+#include "descent/model/model.hpp"
+#include "descent/model/tallies.hpp"
+
+// A saved model on raw input: a file of any length in constant memory, or single rows.
+namespace descent {
+
+/// Writes CSV, a piece at a time: the carried columns, then the prediction's, for each row in order.
+void predict_table(const Model& model, const TableSource& source, const StreamOptions& options,
+                   Formulas formulas, const std::function<void(std::string_view)>& write, Log& log);
+
+struct Evaluation {
+  Metrics metrics;
+  ConfusionMatrix confusion;
+  /// Those with a target.
+  std::size_t rows = 0;
+};
+
+Evaluation evaluate_table(const Model& model, const TableSource& source, StreamOptions options, Log& log);
+
+struct Prediction {
+  /// The class, or the labels with `|` between them; empty for regression.
+  std::string label;
+  /// By class or label, its probability; or by target, its value.
+  std::map<std::string, double> values;
+};
+
+/// Many rows in one call are much faster than one call for each.
+std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows);
+
+/// `predict_row(model, {{"age", "39"}, {"job", "nurse"}})`. An empty text is a missing cell.
+Prediction predict_row(const Model& model, const NamedRow& row);
+
+}  // namespace descent

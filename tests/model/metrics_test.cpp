@@ -1,0 +1,93 @@
+#include <cmath>
+#include <numeric>
+
+#include "descent/formats/files.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/model/tallies.hpp"
+#include "descent/nn/loss.hpp"
+#include "support/checks.hpp"
+#include "support/scratch.hpp"
+
+namespace descent::test {
+namespace {
+
+std::vector<Value> peer_scores() {
+  return parse_json(read_file(source_file("tests/reference/scores.json"))).items();
+}
+
+template <class Number>
+std::vector<Number> all_numbers(const Value& rows) {
+  std::vector<Number> numbers;
+  for (const Value& row : rows.items()) {
+    for (const Value& number : row.items()) {
+      numbers.push_back(static_cast<Number>(number.number()));
+    }
+  }
+  return numbers;
+}
+
+template <class Number>
+MatrixView<Number> rows_of(std::vector<Number>& numbers, std::size_t rows) {
+  return {numbers.data(), rows, numbers.size() / rows, numbers.size() / rows};
+}
+
+}  // namespace
+
+TEST_CASE("metrics agree with scikit-learn") {
+  for (const Value& peer : peer_scores()) {
+    const Task task = from_value<Task>(peer.at("task"));
+    auto predicted = all_numbers<double>(peer.at("predictions"));
+    auto known = all_numbers<float>(peer.at("truth"));
+    const auto predictions = rows_of(predicted, peer.at("truth").items().size());
+    const auto truths = rows_of(known, predictions.rows);
+
+    ClassTally classes(predictions.cols);
+    std::vector<ErrorTally> errors(task == Task::regression ? predictions.cols : 0);
+    for (std::size_t row = 0; row < predictions.rows; ++row) {
+      if (task == Task::classification) {
+        classes.add_class(predictions.row(row), static_cast<std::size_t>(truths(row, 0)));
+      } else if (task == Task::multilabel) {
+        classes.add_labels(predictions.row(row), truths.row(row));
+      }
+      for (std::size_t col = 0; col < errors.size(); ++col) {
+        errors[col].add(predictions(row, col), truths(row, col));
+      }
+    }
+    const Metrics ours = task == Task::regression ? regression_metrics(errors) : classes.result(task);
+    CHECK(peer.at("metrics").entries().size() + 1 == metric_names(task).size());
+    for (const Metric& theirs : metrics_from_value(peer.at("metrics"))) {
+      CAPTURE(theirs.name);
+      CHECK(value_of(ours, theirs.name) == doctest::Approx(theirs.value).epsilon(1e-12));
+    }
+    for (std::size_t truth = 0; task == Task::classification && truth < predictions.cols; ++truth) {
+      CHECK(Value::list_of(classes.confusion()[truth]) == peer.at("confusion").items()[truth]);
+    }
+  }
+}
+
+TEST_CASE("losses agree with PyTorch") {
+  for (const Value& peer : peer_scores()) {
+    auto outputs = all_numbers<float>(peer.at("outputs"));
+    auto truths = all_numbers<float>(peer.at("truth"));
+    std::vector<double> losses(peer.at("truth").items().size());
+    std::vector<float> slopes(outputs.size());
+    for (const Value& expected : peer.at("losses").items()) {
+      const std::size_t rows = losses.size();
+      from_value<Loss>(expected.items()[0]).evaluate({rows_of(outputs, rows), rows_of(truths, rows), losses, rows_of(slopes, rows)});
+      const double mean = std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(rows);
+      CHECK(mean == doctest::Approx(expected.items()[1].number()).epsilon(1e-6));
+    }
+  }
+}
+
+TEST_CASE("a class that never occurs does not count, and one class alone has no curve") {
+  ClassTally tally(3);
+  tally.add_class(std::vector{0.6, 0.3, 0.1}, 0);
+  tally.add_class(std::vector{0.3, 0.6, 0.1}, 0);
+  const Metrics metrics = tally.result(Task::classification);
+  CHECK(value_of(metrics, "balanced_accuracy") == 0.5);
+  CHECK(value_of(metrics, "macro_f1") == doctest::Approx(1.0 / 3));
+  CHECK(std::isnan(value_of(metrics, "roc_auc")));
+}
+
+}  // namespace descent::test
