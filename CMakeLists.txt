@@ -5,6 +5,7 @@ option(DESCENT_BUILD_TRAINER "Build the trainer command and the modules that onl
        ${PROJECT_IS_TOP_LEVEL})
 option(DESCENT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(DESCENT_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
+option(DESCENT_WITH_MPI "Use MPI if it is found" ON)
 option(DESCENT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -16,11 +16,6 @@
 namespace trainer {
 namespace {
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::size_t terminal_width() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -75,6 +70,11 @@ void Console::show_live(const std::string& line) {
   write_to_stderr(shown.empty() ? eraser(live_length_)
                                 : fmt::format("\r{:{}}", shown, live_length_));
   live_length_ = shown.size();
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 void print(std::string_view text) {

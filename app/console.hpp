@@ -34,6 +34,9 @@ class Console final : public descent::Log {
   std::size_t live_length_ = 0;
 };
 
+/// Empty if the variable is not set.
+std::string environment(const char* name);
+
 /// Writes a result to standard output. Throws SystemError if it cannot.
 void print(std::string_view text);
 

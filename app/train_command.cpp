@@ -1,16 +1,18 @@
-#include "train_command.hpp"
-
 #include <fmt/core.h>
 
 #include "console.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/report/loss_plotter.hpp"
+#include "descent/report/metric_tables.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/train/read_config.hpp"
 #include "descent/train/run.hpp"
 #include "exit_status.hpp"
+#include "launch.hpp"
 #include "progress_display.hpp"
+#include "run_arguments.hpp"
+#include "signals.hpp"
 
 namespace trainer {
 namespace {
@@ -49,44 +51,80 @@ void print_summary(const Summary& summary, const std::filesystem::path& folder) 
   print(fmt::format("{} after {} epochs ({} steps) in {}; the model is that of epoch {}\n",
                     summary.stopped_early ? "stopped early" : "completed", summary.epochs,
                     summary.steps, format_duration(summary.seconds), summary.best_epoch));
-  for (const auto& [name, value] : summary.metrics) {
-    print(fmt::format("  {:<30}{}\n", name, descent::format_metric(value)));
-  }
+  print(format_table(descent::metrics_table(summary.metrics)));
   print(fmt::format("results are in {}\n", folder.string()));
 }
 
-}  // namespace
+class TrainCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    given_.declare(arguments);
+    arguments.flag("--dry-run", dry_run_, "Show the columns and parameters; write nothing");
+    arguments.examples(
+        "  trainer init rows.csv --target label > run.yaml\n"
+        "  trainer --config run.yaml\n"
+        "  trainer --config run.yaml --set optimizer.learning_rate=3e-4 --set 'model.hidden=[64,64]'\n"
+        "  trainer --config run.yaml --out runs/a --resume\n"
+        "  trainer predict runs/a new.csv\n\n"
+        "Exit status: 0 done, 1 the machine failed, 2 bad input, 3 training diverged,\n"
+        "4 an `expect` threshold was missed, 128 + signal interrupted.");
+  }
 
-int train_command(const TrainArguments& arguments) {
-  Console console(arguments.quiet);
-  descent::MemoryLog preparation(&console);
-  const descent::Config config = descent::read_config(arguments.config, arguments.overrides);
-  const Plan plan = make_plan(config, load_dataset(config, preparation), preparation);
-  if (arguments.dry_run) {
-    print_plan(plan, arguments.json);
+  int run() override {
+    return run_on_cluster([this](descent::Cluster& cluster) { return train(cluster); });
+  }
+
+ private:
+  int train(descent::Cluster& cluster) const {
+    given_.check();
+    Console console(given_.quiet);
+    descent::RunOptions options{.folder = {}, .existing = given_.existing(), .cluster = &cluster};
+    options.earlier.pass_on_to(cluster.leads() ? &console : nullptr);
+    const descent::Config config = descent::read_config(given_.config, given_.overrides);
+    const Plan plan = make_plan(config, load_dataset(config, options.earlier), options.earlier);
+    if (dry_run_) {
+      if (cluster.leads()) {
+        print_plan(plan, given_.json);
+      }
+      return exit_status::done;
+    }
+
+    catch_stop_signals();
+    options.should_stop = [&](const descent::Progress&) { return agree_on_stop_signal(cluster) != 0; };
+    if (!cluster.leads()) {
+      follow_run(plan, options);
+      return exit_status::done;
+    }
+    ProgressDisplay display(console);
+    descent::LossPlotter plotter;
+    options.observers = {&display, &plotter};
+    options.folder = given_.make_folder();
+    return conclude(descent::run(plan, options, console), plan, options.folder, console);
+  }
+
+  int conclude(const Summary& summary, const Plan& plan, const std::filesystem::path& folder, Console& console) const {
+    if (given_.json) {
+      print(to_pretty_json(summary_to_value(summary, *plan.data)));
+    } else if (summary.status == Status::completed && !given_.quiet) {
+      print_summary(summary, folder);
+    }
+    if (summary.status == Status::diverged) {
+      console.error(summary.message);
+      return exit_status::diverged;
+    }
+    if (summary.status == Status::interrupted) {
+      console.warn(fmt::format("interrupted and saved at step {}; continue with --resume --out {}", summary.steps, folder.string()));
+      return exit_status::interrupted + stop_signal();
+    }
     return exit_status::done;
   }
 
-  ProgressDisplay display(console);
-  descent::LossPlotter plotter;
-  const descent::RunOptions options{
-      .folder = arguments.out.empty() ? descent::new_run_folder(arguments.config)
-                                      : std::filesystem::path(arguments.out),
-      .existing = arguments.overwrite ? descent::Existing::overwrite : descent::Existing::refuse,
-      .observers = {&display, &plotter},
-      .earlier = preparation};
-  const Summary summary = run(plan, options, console);
+  RunArguments given_;
+  bool dry_run_ = false;
+};
 
-  if (arguments.json) {
-    print(to_pretty_json(summary_to_value(summary, *plan.data)));
-  } else if (summary.status == Status::completed && !arguments.quiet) {
-    print_summary(summary, options.folder);
-  }
-  if (summary.status == Status::diverged) {
-    console.error(summary.message);
-    return exit_status::diverged;
-  }
-  return exit_status::done;
-}
+}  // namespace
+
+std::unique_ptr<Command> train_command() { return std::make_unique<TrainCommand>(); }
 
 }  // namespace trainer

@@ -4,6 +4,11 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
+if(DESCENT_WITH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+
 if(DESCENT_BUILD_TRAINER)
   find_package(CLI11 REQUIRED)
   find_package(FastFloat REQUIRED)

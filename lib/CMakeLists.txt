@@ -12,6 +12,16 @@ target_link_libraries(descent PUBLIC Eigen3::Eigen Threads::Threads PRIVATE fmt:
 target_compile_definitions(descent PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
+# descent::mpi is the updater for several processes.
+if(DESCENT_WITH_MPI AND MPI_CXX_FOUND)
+  add_library(descent_mpi STATIC)
+  add_library(descent::mpi ALIAS descent_mpi)
+  descent_set_flags(descent_mpi)
+  descent_add_folder(descent_mpi descent/distributed)
+  target_compile_definitions(descent_mpi PUBLIC DESCENT_HAS_MPI)
+  target_link_libraries(descent_mpi PUBLIC descent PRIVATE MPI::MPI_CXX fmt::fmt)
+endif()
+
 if(NOT DESCENT_BUILD_TRAINER)
   return()
 endif()

@@ -145,6 +145,10 @@ TEST_CASE("slots are named, made on first use, and absent for frozen variables")
   }
   CHECK(names == "calls w/halves w/m w/noise w/step w/v w/v_max ");
   check_mentions(error_of([&] { optimizer.slot("b", "m"); }), {"frozen"});
+  check_mentions(error_of([&] { optimizer.add_slot("w", {"m"}); }), {"itself uses"});
+  optimizer.swap_averages();
+  check_mentions(error_of([&] { optimizer.get_weights(); }), {"swap_averages"});
+  optimizer.swap_averages();
   check_mentions(error_of([&] { optimizer.slot("w", "vmax"); }), {"'v_max'"});
 }
 

@@ -116,7 +116,7 @@ TEST_CASE("a sparse gradient moves only its rows, as the dense one would") {
     const Variable table = two_variables().front();
     Optimizer sparse(recipe, {table});
     const Gradient gradient{"w", Tensor::of({3, 2}, {1, 2, 3, 4, 5, -6}), {{2, 0, 2}}};
-    if (rule.reach() != Reach::row) {
+    if (rule.reach() > Reach::row) {
       check_mentions(error_of([&] { sparse.apply_gradients({gradient}); }), {rule.type(), "dense"});
       continue;
     }

@@ -4,6 +4,7 @@
 
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
+#include <fmt/core.h>
 
 namespace descent::test {
 
@@ -33,6 +34,29 @@ Value Project::train(const std::string& out, const Arguments& extras) const {
   const Finished finished = attempt(out, extras);
   REQUIRE_MESSAGE(finished.status == 0, finished.err);
   return summary(out);
+}
+
+std::string Project::checkpoint(const std::string& out, std::int64_t step) {
+  return fmt::format("{}/checkpoints/step-{:012}.safetensors", out, step);
+}
+
+void Project::cut_short(const std::string& out, const std::string& copy, std::int64_t step) const {
+  REQUIRE(std::filesystem::exists(*this / checkpoint(out, step)));
+  for (const char* name : {"/config.yaml", "/metrics.csv"}) {
+    write(copy + name, read(out + name));
+  }
+  for (std::int64_t earlier = 0; earlier <= step; ++earlier) {
+    if (std::filesystem::exists(*this / checkpoint(out, earlier))) {
+      write(checkpoint(copy, earlier), read(checkpoint(out, earlier)));
+    }
+  }
+}
+
+void Project::check_same_run(const std::string& out, const std::string& expected) const {
+  CHECK((model_bytes(out) == model_bytes(expected)));
+  for (const char* heading : {"epoch", "step", "learning_rate", "train_loss", "validation_loss"}) {
+    CHECK(curve(out, heading) == curve(expected, heading));
+  }
 }
 
 Value Project::summary(const std::string& out) const {

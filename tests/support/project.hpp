@@ -19,6 +19,13 @@ class Project : public Scratch {
   /// Must succeed; returns the summary.
   Value train(const std::string& out, const Arguments& extras = {}) const;
 
+  static std::string checkpoint(const std::string& out, std::int64_t step);
+  /// Copies a run as it was when it had just saved this step. Its curve keeps the later rows, as after
+  /// a kill.
+  void cut_short(const std::string& out, const std::string& copy, std::int64_t step) const;
+  /// The same model, bit for bit, and the same curve.
+  void check_same_run(const std::string& out, const std::string& expected) const;
+
   Value summary(const std::string& out) const;
   std::string model_bytes(const std::string& out) const { return read(out + "/model.safetensors"); }
   /// One column of a CSV file without quotes, below its heading.

@@ -3,74 +3,88 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/elementwise.hpp"
 
 namespace descent {
-namespace {
 
-Tensor in_layout_of(const Tensor& model, const Tensor& tensor) {
-  if (tensor.layout() == model.layout()) {
-    return tensor;
+void GradientAccumulator::check(const Gradient& gradient) const {
+  if (gradient.rows) {
+    throw InputError(fmt::format("the gradient of {} is row-sparse; only dense ones can be averaged",
+                                 quote(gradient.name)));
   }
-  Tensor copy = model.clone();
-  copy.assign(tensor);
-  return copy;
+  const auto place = places_.find(gradient.name);
+  if (place == places_.end() || !is_begun_[place->second]) {
+    return;
+  }
+  if (const Shape& shape = sums_[place->second].value.shape(); shape != gradient.value.shape()) {
+    throw InputError(fmt::format("the gradient of {} had the shape {}, and now has {}", quote(gradient.name),
+                                 format_shape(shape), format_shape(gradient.value.shape())));
+  }
 }
 
-}  // namespace
-
-void GradientAccumulator::add(const Gradients& gradients, double rows) {
+void GradientAccumulator::add(std::span<const Gradient> gradients, double rows) {
   if (!std::isfinite(rows) || rows < 0) {
     throw InputError(fmt::format("a batch cannot have {} rows", rows));
-  }
-  for (const Gradient& gradient : gradients) {
-    const auto sum = sums_.find(gradient.name);
-    if (gradient.rows) {
-      throw InputError(
-          fmt::format("the gradient of {} is row-sparse; only dense ones can be averaged",
-                      quote(gradient.name)));
-    }
-    if (sum != sums_.end() && sum->second.is_begun &&
-        sum->second.total.shape() != gradient.value.shape()) {
-      throw InputError(fmt::format("the gradient of {} had the shape {}, and now has {}",
-                                   quote(gradient.name), format_shape(sum->second.total.shape()),
-                                   format_shape(gradient.value.shape())));
-    }
   }
   if (rows == 0) {
     return;
   }
+  for (const Gradient& gradient : gradients) {
+    check(gradient);
+  }
   rows_ += rows;
   for (const Gradient& gradient : gradients) {
-    Sum& sum = sums_[gradient.name];
-    if (sum.total.shape() != gradient.value.shape()) {
-      sum.total = gradient.value.clone();
-    }
-    const auto add_part = [weight = static_cast<float>(rows), is_begun = sum.is_begun](float& total,
-                                                                                       float part) {
-      total = (is_begun ? total : 0) + weight * part;
-    };
-    kernels::for_each_element(Team::solo(), sum.total.size(), add_part, sum.total.data(),
-                              in_layout_of(sum.total, gradient.value).data());
-    sum.is_begun = true;
+    add_one(gradient, static_cast<float>(rows));
   }
 }
 
+void GradientAccumulator::add_one(const Gradient& gradient, float rows) {
+  const auto [entry, is_new] = places_.try_emplace(gradient.name, sums_.size());
+  if (is_new) {
+    sums_.push_back({gradient.name, Tensor()});
+    is_begun_.push_back(false);
+  }
+  Tensor& sum = sums_[entry->second].value;
+  if (sum.shape() != gradient.value.shape()) {
+    sum = gradient.value.clone();
+  }
+  const bool continues = is_begun_[entry->second];
+  const auto add_part = [&](const Tensor& part) {
+    const auto add_element = [=](float& total, float g) { total = (continues ? total : 0) + rows * g; };
+    kernels::for_each_element(Team::solo(), sum.size(), add_element, sum.data(), part.data());
+  };
+  if (gradient.value.layout() == sum.layout()) {
+    add_part(gradient.value);
+  } else {
+    const Tensor reordered = sum.clone();
+    reordered.assign(gradient.value);
+    add_part(reordered);
+  }
+  is_begun_[entry->second] = true;
+}
+
 const Gradients& GradientAccumulator::take_mean() {
-  mean_.clear();
-  for (auto& [name, sum] : sums_) {
-    if (std::exchange(sum.is_begun, false)) {
-      const auto divide = [rows = static_cast<float>(rows_)](float& total) { total /= rows; };
-      kernels::for_each_element(Team::solo(), sum.total.size(), divide, sum.total.data());
-      mean_.push_back({name, sum.total});
+  const bool has_all = std::ranges::count(is_begun_, false) == 0;
+  const auto divide = [rows = static_cast<float>(rows_)](float& total) { total /= rows; };
+  partial_.clear();
+  for (std::size_t i = 0; i < sums_.size(); ++i) {
+    if (is_begun_[i]) {
+      kernels::for_each_element(Team::solo(), sums_[i].value.size(), divide, sums_[i].value.data());
+    }
+    if (is_begun_[i] && !has_all) {
+      partial_.push_back(sums_[i]);
     }
   }
+  discard();
+  return has_all ? sums_ : partial_;
+}
+
+void GradientAccumulator::discard() {
+  is_begun_.assign(is_begun_.size(), false);
   rows_ = 0;
-  return mean_;
 }
 
 }  // namespace descent

@@ -8,7 +8,7 @@ struct None {
   static constexpr std::string_view type = "none";
 
   void declare(Options&) {}
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   void limit_values(Targets, Clock) const {}
 };
 
@@ -18,7 +18,7 @@ struct ClipValue {
   double threshold = 1;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   void limit_gradients(Targets targets, Clock clock) const;
 };
 
@@ -65,7 +65,7 @@ struct NonNegative {
   static constexpr std::string_view type = "non_negative";
 
   void declare(Options&) {}
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   static void limit_values(Targets targets, Clock clock);
 };
 

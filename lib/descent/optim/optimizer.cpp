@@ -94,9 +94,7 @@ class Optimizer::State {
   }
 
   void update(std::span<const Gradient> gradients, Clock when, std::optional<double> given_rate) {
-    if (averages_are_swapped) {
-      throw InputError("the variables hold their averages; call swap_averages() again first");
-    }
+    require_own_values();
     const FlushDenormals flush;
     bring_momentum_to(when);
     pipeline.stage(gradients, slots, when, settings.check_finite);
@@ -122,7 +120,14 @@ class Optimizer::State {
     }
   }
 
+  void require_own_values() const {
+    if (averages_are_swapped) {
+      throw InputError("the variables hold their averages; call swap_averages() again first");
+    }
+  }
+
   void make_all_slots() {
+    require_own_values();
     bring_momentum_to(clock);
     for (Parameter& each : pipeline.parameters()) {
       each.make_slots(slots);
@@ -165,6 +170,11 @@ Variables Optimizer::variables() const {
     all.push_back(parameter.variable());
   }
   return all;
+}
+
+const Variable& Optimizer::variable(const std::string& name) const {
+  const auto lock = state_->lock();
+  return state_->parameter(name).variable();
 }
 
 Recipe Optimizer::recipe() const {
@@ -303,8 +313,12 @@ Tensor Optimizer::slot(const std::string& variable, const std::string& slot) {
 
 Tensor Optimizer::add_slot(const std::string& variable, const SlotSpec& spec) {
   const auto lock = state_->lock();
-  const Tensor& like = state_->trained_parameter(variable).variable().value;
-  return state_->slots.ensure(variable + '/' + spec.name, spec, like);
+  Parameter& parameter = state_->trained_parameter(variable);
+  parameter.make_slots(state_->slots);
+  if (parameter.uses_slot(spec.name)) {
+    throw InputError(fmt::format("the optimizer itself uses the slot {}; read it with slot(), or choose another name", quote(spec.name)));
+  }
+  return state_->slots.ensure(variable + '/' + spec.name, spec, parameter.variable().value);
 }
 
 Tensor Optimizer::add_state(const SlotSpec& spec) {

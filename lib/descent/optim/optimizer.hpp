@@ -63,6 +63,8 @@ class Optimizer {
 
   const std::string& name() const;
   Variables variables() const;
+  /// Throws for an unknown name.
+  const Variable& variable(const std::string& name) const;
   Recipe recipe() const;
 
   /// Adds a spec for exactly this variable, once, before its first update. `spec.match` is ignored.

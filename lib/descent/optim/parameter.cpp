@@ -6,6 +6,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/optim/constraints.hpp"
 
 namespace descent::detail {
 
@@ -37,6 +38,10 @@ void Parameter::make_slots(SlotStore& store) {
   slots_are_made_ = true;
 }
 
+bool Parameter::uses_slot(const std::string& name) const {
+  return std::ranges::count(rule_slots_, name, &NamedTensor::name) + std::ranges::count(wrapper_slots_, name, &NamedTensor::name) > 0;
+}
+
 void Parameter::check(const Gradient& gradient) const {
   if (gradient.rows) {
     check_sparse(gradient);
@@ -54,18 +59,19 @@ void Parameter::check_sparse(const Gradient& gradient) const {
         "{} needs the whole of {}, so its gradient cannot be row-sparse; pass a dense one", type,
         quote(variable_.name)));
   };
-  if (spec_.optimizer.value.reach() != Reach::row) {
+  if (spec_.optimizer.value.reach() > Reach::row) {
     refuse(spec_.optimizer.value.type());
   }
-  if (spec_.regularizer.value.reach() != Reach::row) {
+  if (spec_.regularizer.value.reach() > Reach::row) {
     refuse(spec_.regularizer.value.type());
   }
-  // Rows that are not listed add nothing to a gradient's norm, so gradient constraints are exact.
-  const bool is_vector = variable_.value.shape().size() == 1;
-  for (const Constraint& constraint : spec_.constraint.value) {
-    const bool takes_vector_whole = is_vector && constraint.type().ends_with("_norm");
-    if (constraint.limits_values() && (constraint.reach() != Reach::row || takes_vector_whole)) {
-      refuse(constraint.type());
+  // To a constraint a vector is one row, of which a sparse gradient lists only a part.
+  const Reach widest = variable_.value.shape().size() == 1 ? Reach::element : Reach::row;
+  for (const Constraint& each : spec_.constraint.value) {
+    // Rows that are not listed add nothing to a gradient's norm.
+    const bool is_exact = each.get_if<constraint::ClipNorm>() != nullptr || each.get_if<constraint::ClipGlobalNorm>() != nullptr;
+    if (each.reach() > widest && !is_exact) {
+      refuse(each.type());
     }
   }
   if (lookahead_) {

@@ -18,6 +18,7 @@ class Parameter {
   const ResolvedSpec& spec() const { return spec_; }
   bool is_trained() const { return variable_.trainable && !spec_.frozen.value; }
   bool has_slots() const { return slots_are_made_; }
+  bool uses_slot(const std::string& name) const;
   Rule& rule() { return spec_.optimizer.value; }
 
   /// Makes the slots that are missing, at the first call or after `review_slots`.

@@ -7,7 +7,8 @@ namespace descent {
 /// How much a rule, regularizer or constraint must see at once. A type states it in a member
 /// function `reach()`; without one it is taken to need its whole tensor.
 enum class Reach : std::uint8_t {
-  /// Each row can be treated alone, so row-sparse gradients work.
+  /// Each element or each row can be treated alone, so row-sparse gradients work.
+  element,
   row,
   tensor,
   /// All the tensors under it together, so one parameter cannot be updated by itself.

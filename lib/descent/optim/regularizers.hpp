@@ -9,7 +9,7 @@ struct None {
   static constexpr std::string_view type = "none";
 
   void declare(Options&) {}
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   void add_gradient(Targets, Clock) const {}
 };
 
@@ -19,7 +19,7 @@ struct L2 {
   double coefficient = 1e-4;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   void add_gradient(Targets targets, Clock clock) const;
 };
 
@@ -29,7 +29,7 @@ struct L1 {
   double coefficient = 1e-4;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   void add_gradient(Targets targets, Clock clock) const;
 };
 
@@ -40,7 +40,7 @@ struct ElasticNet {
   double l1_ratio = 0.5;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   void add_gradient(Targets targets, Clock clock) const;
 };
 

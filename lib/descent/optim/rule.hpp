@@ -67,7 +67,13 @@ class Rule : public Component {
   }
 
   template <class T>
-  static constexpr Calls calls_of{
+  static const Calls calls_of;
+
+  const Calls* calls_;
+};
+
+  template <class T>
+  const Rule::Calls Rule::calls_of{
       [](const Rule& self) { return self.held<T>().learning_rate; },
       [](const Rule& self) { return self.held<T>().weight_decay; },
       [](const Rule& self) {
@@ -83,9 +89,6 @@ class Rule : public Component {
           *member = momentum;
         }
       }};
-
-  const Calls* calls_;
-};
 
 /// Declares the two options that every rule has.
 void declare_rate_and_decay(Options& options, double& learning_rate, double& weight_decay);

@@ -71,7 +71,14 @@ class Schedule : public Component {
   };
 
   template <class T>
-  static constexpr Calls calls_of{
+  static const Calls calls_of;
+
+  Timing timing_;
+  const Calls* calls_;
+};
+
+  template <class T>
+  const Schedule::Calls Schedule::calls_of{
       [](const Schedule& self, const SchedulePoint& point) -> double {
         return self.held<T>().factor(point);
       },
@@ -93,9 +100,5 @@ class Schedule : public Component {
           self.held<T>().observe(loss, state);
         }
       }};
-
-  Timing timing_;
-  const Calls* calls_;
-};
 
 }  // namespace descent

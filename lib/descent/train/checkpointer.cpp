@@ -34,7 +34,7 @@ void Checkpointer::save(Trainer& trainer) {
   save_checkpoint(path,
                   {.config = to_value(plan_.config),
                    .fingerprint = fingerprint_,
-                   .schedule_steps = plan_.total_steps(),
+                   .schedule_steps = plan_.schedule_steps,
                    .progress = trainer.progress(),
                    .tensors = trainer.tensors()},
                   sync_);

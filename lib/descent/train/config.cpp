@@ -47,6 +47,7 @@ void TrainOptions::declare(Options& options) {
   options.add("threads", threads, "Threads for one replica. Every count gives the same bits.")
       .at_least(1)
       .at_most(1024);
+  options.add("workers", workers, "Replicas that share each batch; their gradients are averaged.").at_least(1).at_most(1024);
   options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
 }
 

@@ -44,6 +44,7 @@ struct TrainOptions {
   std::int64_t accumulate = 1;
   bool shuffle = true;
   ThreadCount threads;
+  std::int64_t workers = 1;
   std::optional<EarlyStopping> early_stopping;
 
   void declare(Options& options);

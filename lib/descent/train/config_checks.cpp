@@ -72,6 +72,19 @@ void check_against_task(const Config& config, Task task, Problems& problems) {
   }
 }
 
+void warn_of_idle_settings(const RunConfig& config, std::int64_t total_steps, Log& log) {
+  if (config.model.architecture.hidden.empty() && config.model.architecture.dropout > 0) {
+    log.warn("model.dropout has no effect without hidden layers");
+  }
+  const Value rule = to_value(config.recipe.optimizer);
+  if (const Value* nesterov = rule.find("nesterov"); nesterov != nullptr && nesterov->boolean() && config.recipe.optimizer.momentum() == 0) {
+    log.warn("optimizer.nesterov has no effect without a momentum");
+  }
+  if (const std::int64_t warmup = config.recipe.schedule.timing().warmup_steps; warmup > total_steps) {
+    log.warn(fmt::format("schedule.warmup_steps is {}, but the run has only {} steps", warmup, total_steps));
+  }
+}
+
 std::vector<std::string> epoch_metric_names(Task task) {
   std::vector<std::string> names{"train_loss"};
   for (const std::string& metric : metric_names(task)) {

@@ -25,7 +25,8 @@ double copies_of(const std::string& weight, const RunConfig& config) {
   const bool edits_gradient = !spec.regularizer.value.is_none() || !spec.constraint.value.empty();
   const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +
                      (config.recipe.averaging ? 1 : 0);
-  const double gradients = 1;
+  // Several workers have one each, and their mean.
+  const auto gradients = static_cast<double>(config.train.workers + (config.train.workers > 1 ? 1 : 0));
   return value_and_best + gradients + static_cast<double>(slots + extras);
 }
 
@@ -59,6 +60,17 @@ std::int64_t Plan::steps_per_epoch() const {
   return static_cast<std::int64_t>((data->split.train.size() - 1) / rows_per_step() + 1);
 }
 
+std::vector<std::filesystem::path> Plan::input_files() const {
+  std::vector<std::filesystem::path> files = config.data.train;
+  for (const Holdout* holdout : {&config.data.validation, &config.data.test}) {
+    files.insert(files.end(), holdout->files.begin(), holdout->files.end());
+  }
+  if (config.model.init_from) {
+    files.push_back(*config.model.init_from);
+  }
+  return files;
+}
+
 std::string Plan::monitored_metric() const {
   if (config.train.early_stopping) {
     return config.train.early_stopping->metric;
@@ -87,8 +99,10 @@ Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& l
                     format_count(plan.weight_count), format_bytes(plan.memory_bytes),
                     format_bytes(usable)));
   }
-  plan.start_values = load_start_values(config, network, problems, log);
+  plan.start_values = load_start_values(config, network, plan.data->encoder, problems, log);
   problems.throw_if_any();
+  plan.schedule_steps = plan.total_steps();
+  warn_of_idle_settings(plan.config, plan.total_steps(), log);
   return plan;
 }
 

@@ -28,10 +28,15 @@ struct Plan {
   double weight_count = 0;
   /// An estimate, without the table.
   double memory_bytes = 0;
+  /// The run's length at its first start.
+  std::int64_t schedule_steps = 0;
+  /// How many runs share this process's cores.
+  std::size_t runs_at_once = 1;
 
   std::size_t rows_per_step() const;
   std::int64_t steps_per_epoch() const;
   std::int64_t total_steps() const { return steps_per_epoch() * config.train.epochs; }
+  std::vector<std::filesystem::path> input_files() const;
   /// The metric that picks the best epoch; empty if the last is the best.
   std::string monitored_metric() const;
 };

@@ -6,31 +6,9 @@
 namespace descent {
 namespace {
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinitely_bad = std::numeric_limits<double>::infinity();
 
 }  // namespace
-
-double value_of(const Metrics& metrics, std::string_view name) {
-  const auto found = std::ranges::find(metrics, name, &Metric::name);
-  return found == metrics.end() ? not_a_number : found->value;
-}
-
-Value metrics_to_value(const Metrics& metrics) {
-  Value map = Value::map();
-  for (const auto& [name, value] : metrics) {
-    map.set(name, value);
-  }
-  return map;
-}
-
-Metrics metrics_from_value(const Value& value) {
-  Metrics metrics;
-  for (const auto& [name, number] : value.entries()) {
-    metrics.push_back({name, number.is_null() ? not_a_number : number.number()});
-  }
-  return metrics;
-}
 
 Value Progress::to_value() const {
   Value rows = Value::list();

@@ -20,13 +20,6 @@ struct EpochRow {
   double seconds = 0;
 };
 
-/// NaN if there is none of that name.
-double value_of(const Metrics& metrics, std::string_view name);
-
-/// A map by name, in which null stands for a number that is not finite.
-Value metrics_to_value(const Metrics& metrics);
-Metrics metrics_from_value(const Value& value);
-
 /// How far a run has come: with the tensors, all the state that it has.
 struct Progress {
   std::int64_t step = 0;

@@ -45,6 +45,13 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
   return config;
 }
 
+Config config_of_map(Value map, const std::vector<std::string>& overrides) {
+  Problems problems;
+  Config config = config_from(stack_config(std::move(map), overrides, run_stack_rules(), problems), problems);
+  problems.throw_if_any();
+  return config;
+}
+
 Config config_from(Value tree, Problems& problems) {
   Config config{.run = {}, .tree = std::move(tree)};
   Codec<RunConfig>::read(config.tree, config.run, Place(problems));

@@ -10,6 +10,9 @@ namespace descent {
 Config read_config(const std::filesystem::path& file,
                    const std::vector<std::string>& overrides = {});
 
+/// The same with a map in the file's place.
+Config config_of_map(Value map, const std::vector<std::string>& overrides = {});
+
 /// The same for a tree that is already stacked; problems are only reported.
 Config config_from(Value tree, Problems& problems);
 

@@ -8,12 +8,14 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/config/yaml.hpp"
 
 namespace descent {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view config_heading = "# Every setting of this run, resolved by trainer.\n";
 constexpr const char* checkpoint_glob = "step-[0-9]*.safetensors";
 const std::vector<std::string> run_file_globs{"config.yaml",       "metrics.csv", "summary.json",
                                               "model.safetensors", "loss.svg",    "train.log"};
@@ -44,8 +46,15 @@ std::vector<fs::path> files_of_run(const fs::path& folder, const std::string& su
 
 }  // namespace
 
-RunFolder::RunFolder(const fs::path& path, Existing existing) : path_(path), lock_(path) {
+RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<fs::path>& inputs) : path_(path), lock_(path) {
+  const fs::path config = path_ / "config.yaml";
+  if (fs::exists(config) && !read_file(config).starts_with(config_heading)) {
+    throw InputError(fmt::format("{}: no run wrote this file, and this one would replace it; rename it, or choose another --out", config.string()));
+  }
   const std::vector<fs::path> present = files_of_run(path_);
+  for (const fs::path& file : present) {
+    refuse_to_replace(file, inputs);
+  }
   if (!present.empty() && existing == Existing::refuse) {
     throw InputError(
         fmt::format("{}: this folder already holds a run ({}); add --resume to continue it or "
@@ -59,6 +68,10 @@ RunFolder::RunFolder(const fs::path& path, Existing existing) : path_(path), loc
     fs::remove(left_by_a_kill);
   }
   fs::create_directory(path_ / "checkpoints");
+}
+
+void RunFolder::save_config(const Value& config, Sync sync) const {
+  write_file(path_ / "config.yaml", std::string(config_heading) + to_yaml(config), sync);
 }
 
 fs::path RunFolder::checkpoint_path(std::int64_t step) const {

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "descent/formats/folder_lock.hpp"
+#include "descent/core/value.hpp"
+#include "descent/formats/files.hpp"
 
 namespace descent {
 
@@ -14,11 +16,14 @@ enum class Existing : std::uint8_t { refuse, resume, overwrite };
 class RunFolder {
  public:
   /// Makes the folder if need be. Throws InputError if another process has it, or if it holds a run
-  /// that must not be touched. Overwriting removes only what a run wrote.
-  RunFolder(const std::filesystem::path& path, Existing existing);
+  /// that must not be touched. Overwriting removes only what a run wrote, and is refused if one
+  /// of the run's `inputs` is among that.
+  RunFolder(const std::filesystem::path& path, Existing existing, const std::vector<std::filesystem::path>& inputs);
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+  void save_config(const Value& config, Sync sync) const;
 
   std::filesystem::path checkpoint_path(std::int64_t step) const;
   /// Newest first.

@@ -7,6 +7,9 @@
 #include "descent/core/text.hpp"
 #include "descent/formats/safetensors.hpp"
 #include "descent/kernels/reduction.hpp"
+#include "descent/formats/envelope.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/model/model_file.hpp"
 
 namespace descent {
 namespace {
@@ -18,6 +21,27 @@ std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
     names.push_back(tensor.name);
   }
   return names;
+}
+
+/// Weights of the right shape still mean something else if the columns or the classes differ.
+void warn_of_other_meaning(const TensorFile& file, const std::string& name, const Encoder& encoder, Log& log) {
+  if (format_of(file) != model_format) {
+    return;
+  }
+  const Model earlier = model_from(file, name);
+  const auto categories_of = [](const Encoder& some) {
+    std::vector<std::vector<std::string>> lists;
+    for (const CategoryEncoding& column : some.categories()) {
+      lists.push_back(column.categories);
+    }
+    return lists;
+  };
+  if (to_json(describe_inputs(earlier.encoder())) != to_json(describe_inputs(encoder)) || categories_of(earlier.encoder()) != categories_of(encoder)) {
+    log.warn("init_from: that model has other input columns or categories, or another order of them, so its first layer may not fit");
+  }
+  if (earlier.encoder().classes() != encoder.classes()) {
+    log.warn("init_from: that model has other classes; its output layer fits only with model.init_skip: [\"output.*\"]");
+  }
 }
 
 /// Why the file cannot start this weight; empty if it can.
@@ -38,8 +62,7 @@ std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
 
 }  // namespace
 
-std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
-                                           Problems& problems, Log& log) {
+std::vector<NamedTensor> load_start_values(const Config& config, const Network& network, const Encoder& encoder, Problems& problems, Log& log) {
   const ModelOptions& options = config.run.model;
   if (!options.init_from) {
     return {};
@@ -62,6 +85,7 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
     }
   }
   if (problems.count() == 0) {
+    warn_of_other_meaning(file, options.init_from->string(), encoder, log);
     log.info(fmt::format("init_from: loaded {} of the {} tensors in {}: {}{}", taken.size(),
                          file.tensors.size(), options.init_from->string(), join(names_of(taken)),
                          fresh.empty() ? "" : "; starting afresh: " + join(fresh)));

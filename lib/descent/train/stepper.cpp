@@ -1,20 +1,71 @@
 #include "descent/train/stepper.hpp"
 
+#include <thread>
+
 #include "descent/core/machine.hpp"
 
 namespace descent {
+namespace {
 
-Stepper::Stepper(const Plan& plan, const Variables& variables)
-    : replica_(plan, variables,
-               std::min<std::size_t>(plan.config.train.batch_size, plan.rows_per_step()),
-               plan.config.train.threads.count.value_or(usable_cores())),
-      optimizer_(plan.config.recipe, variables,
-                 {.total_steps = plan.total_steps(), .team = &replica_.team()}) {}
+std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster) {
+  if (const auto count = plan.config.train.threads.count) {
+    return *count;
+  }
+  // A launcher may or may not have bound each rank to cores of its own.
+  const std::size_t fair_share = std::thread::hardware_concurrency() / cluster.neighbours();
+  const std::size_t cores = std::min(usable_cores(), fair_share) / plan.runs_at_once;
+  return std::max<std::size_t>(1, cores / plan.config.train.workers);
+}
+
+}  // namespace
+
+Stepper::Stepper(const Plan& plan, const Variables& variables, Cluster& cluster)
+    : workers_(plan.config.train.workers),
+      shards_(cluster.size() * workers_.size()),
+      first_shard_(cluster.rank() * workers_.size()),
+      updater_(cluster.make_updater()) {
+  const std::size_t batch = std::min<std::size_t>(plan.config.train.batch_size, plan.rows_per_step());
+  const std::size_t threads = threads_per_worker(plan, cluster);
+  for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
+    replicas_.emplace_back(plan, variables, (batch + shards_ - 1) / shards_, threads);
+  }
+  if (workers_.size() > 1) {
+    auto local = std::make_unique<LocalUpdater>(workers_.size(), std::move(updater_));
+    local_ = local.get();
+    updater_ = std::move(local);
+  }
+  updater_->set_up(plan.config.recipe, variables,
+                   {.total_steps = plan.total_steps(), .team = &replicas_.front().team()});
+}
 
 double Stepper::step(std::span<const std::uint32_t> rows) {
-  const double loss = replica_.compute(rows, optimizer_.iterations());
-  optimizer_.apply_gradients(replica_.gradients());
+  const std::int64_t step = optimizer().iterations();
+  double loss = 0;
+  // The team has a thread for each worker, so they can wait for each other.
+  workers_.run(workers_.size(), [&](std::size_t worker) {
+    const double mean = work(worker, rows, step);
+    if (worker == 0) {
+      loss = mean;
+    }
+  });
   return loss;
+}
+
+double Stepper::work(std::size_t worker, std::span<const std::uint32_t> rows, std::int64_t step) {
+  const std::size_t shard = first_shard_ + worker;
+  const std::size_t first = rows.size() * shard / shards_;
+  const std::size_t count = rows.size() * (shard + 1) / shards_ - first;
+  Replica& replica = replicas_[worker];
+  Share share{.rows = static_cast<double>(count), .worker = worker};
+  try {
+    share.loss = replica.compute(rows.subspan(first, count), step) / std::max(share.rows, 1.0);
+  } catch (...) {
+    if (local_ != nullptr) {
+      local_->fail(std::current_exception());
+    }
+    throw;
+  }
+  return updater_->apply(replica.gradients(), share);
 }
 
 }  // namespace descent

@@ -1,10 +1,7 @@
 #include "descent/train/summary.hpp"
 
-#include <fmt/core.h>
 
-#include <cmath>
 
-#include "descent/core/text.hpp"
 #include "descent/kernels/instruction_set.hpp"
 
 namespace descent {
@@ -46,19 +43,6 @@ Summary summary_from_value(const Value& value) {
           .metrics = metrics_from_value(value.at("metrics")),
           .seconds = value.at("seconds").number(),
           .folder = value.at("folder").text()};
-}
-
-std::string format_metric(double value) {
-  const bool is_large = std::abs(value) >= 1000 && std::abs(value) < 1e9;
-  return is_large ? fmt::format("{:.0f}", value) : fmt::format("{:#.4g}", value);
-}
-
-std::string format_metrics(const Metrics& metrics) {
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : metrics) {
-    parts.push_back(name + ' ' + format_metric(value));
-  }
-  return join(parts, "  ");
 }
 
 }  // namespace descent

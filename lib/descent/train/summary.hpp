@@ -28,9 +28,4 @@ struct Summary {
 Value summary_to_value(const Summary& summary, const Dataset& data);
 Summary summary_from_value(const Value& value);
 
-/// "train_loss 0.3121  validation_loss 0.3307".
-std::string format_metrics(const Metrics& metrics);
-/// Four significant digits, without an exponent for large numbers.
-std::string format_metric(double value);
-
 }  // namespace descent

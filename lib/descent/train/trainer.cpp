@@ -29,12 +29,12 @@ Model deep_copy(Model model) {
 
 }  // namespace
 
-Trainer::Trainer(const Plan& plan)
+Trainer::Trainer(const Plan& plan, Cluster& cluster)
     : plan_(plan),
       live_(first_model(plan)),
       best_(deep_copy(live_)),
-      stepper_(plan, variables()),
-      evaluator_(live_, *plan.data->table, stepper_.team()),
+      stepper_(plan, variables(), cluster),
+      inference_(live_, *plan.data->table, stepper_.team()),
       judge_(plan.monitored_metric(), plan.config.train.early_stopping) {
   begin_epoch();
 }
@@ -60,14 +60,14 @@ StepResult Trainer::step() {
   const std::size_t rows = std::min(plan_.rows_per_step(), order_.size() - progress_.rows_done);
   const double learning_rate = stepper_.optimizer().learning_rate();
   const double loss = update(std::span(order_).subspan(progress_.rows_done, rows));
-  progress_.loss_sum += loss;
+  progress_.loss_sum += loss * static_cast<double>(rows);
   progress_.rows_done += rows;
   progress_.seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const StepResult result{.step = progress_.step++,
                           .rows = rows,
-                          .mean_loss = loss / static_cast<double>(rows),
+                          .mean_loss = loss,
                           .learning_rate = learning_rate,
                           .ended_epoch = progress_.rows_done == order_.size()};
   if (result.ended_epoch) {
@@ -110,7 +110,7 @@ void Trainer::end_epoch(double learning_rate) {
   Optimizer& optimizer = stepper_.optimizer();
   optimizer.swap_averages();
   if (const Rows& validation = plan_.data->split.validation; !validation.empty()) {
-    const Metrics scores = evaluator_.score(validation, "validation_");
+    const Metrics scores = score(inference_, validation, "validation_");
     row.metrics.insert(row.metrics.end(), scores.begin(), scores.end());
   }
   if (judge_.show(row)) {

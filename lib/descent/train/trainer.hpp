@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descent/model/evaluator.hpp"
+#include "descent/model/scorer.hpp"
 #include "descent/train/progress.hpp"
 #include "descent/train/stepper.hpp"
 
@@ -19,7 +19,7 @@ struct StepResult {
 /// A run in memory, one step at a time. It touches no file. The plan must outlive it.
 class Trainer {
  public:
-  explicit Trainer(const Plan& plan);
+  explicit Trainer(const Plan& plan, Cluster& cluster = Cluster::alone());
 
   bool is_finished() const;
   bool stopped_early() const;
@@ -35,6 +35,8 @@ class Trainer {
   std::int64_t best_epoch() const { return judge_.best_epoch(); }
   const Model& best_model() const { return best_; }
   const Variables& variables() const { return live_.members.front().variables; }
+  const Gradients& gradients() const { return stepper_.gradients(); }
+  std::size_t threads() { return stepper_.threads(); }
   Team& team() { return stepper_.team(); }
 
   /// Handles to all tensors that a checkpoint needs: the weights under their own names, then
@@ -52,7 +54,7 @@ class Trainer {
   Model live_;
   Model best_;
   Stepper stepper_;
-  Evaluator evaluator_;
+  Inference inference_;
   Judge judge_;
   Progress progress_;
   /// The training rows in this epoch's order.

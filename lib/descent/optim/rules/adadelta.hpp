@@ -18,7 +18,7 @@ struct Adadelta {
   double epsilon = 1e-6;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };

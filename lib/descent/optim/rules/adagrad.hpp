@@ -17,7 +17,7 @@ struct Adagrad {
   bool epsilon_in_sqrt = false;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };

@@ -16,7 +16,7 @@ struct Lion {
   double beta2 = 0.99;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };

@@ -19,7 +19,7 @@ struct NAdam {
   double momentum_decay = 4e-3;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };

@@ -19,7 +19,7 @@ struct RAdam {
   double epsilon = 1e-8;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };

@@ -24,7 +24,7 @@ struct RmsProp {
   bool lr_in_momentum = false;
 
   void declare(Options& options);
-  static Reach reach() { return Reach::row; }
+  static Reach reach() { return Reach::element; }
   std::vector<SlotSpec> slots() const;
   void update(const Update& update) const;
 };

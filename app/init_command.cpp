@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "descent/config/yaml.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/report/plan_tables.hpp"
+#include "descent/train/read_config.hpp"
+#include "exit_status.hpp"
+
+namespace trainer {
+namespace {
+
+std::string as_comment(const std::string& lines) {
+  std::string comment;
+  for (const std::string& line : descent::split(descent::trim(lines), '\n')) {
+    comment += "#   " + line + '\n';
+  }
+  return comment;
+}
+
+/// The settings that were given, with paths made absolute so that the file can be saved anywhere.
+descent::Value given_settings(const descent::Value& given, const descent::Value& resolved) {
+  if (!given.is_map() || !resolved.is_map()) {
+    return resolved;
+  }
+  descent::Value settings = descent::Value::map();
+  for (const auto& [key, value] : given.entries()) {
+    const descent::Value* counterpart = resolved.find(key);
+    settings.set(key, counterpart != nullptr ? given_settings(value, *counterpart) : value);
+  }
+  return settings;
+}
+
+std::string config_text(const descent::Config& config, const descent::Plan& plan) {
+  descent::Value settings = given_settings(config.tree, to_value(plan.config));
+  descent::Value data = descent::Value::map({{"data", settings.at("data")}});
+  data.find("data")->set("task", name_of(plan.config.data.task));
+  settings.erase("data");
+  return fmt::format(
+      "# Run this with `trainer --config FILE`; add --dry-run to see all that it would do.\n"
+      "# The table has {} rows, and its columns are read so:\n{}\n"
+      "{}"
+      "  # ignore: [NAME]        leave columns out\n"
+      "  # categorical: [NAME]   read numbers, such as postcodes, as categories\n"
+      "  # test: 0.1             a fraction or a file, scored once at the end\n\n"
+      "# The network and how it is trained.\n{}",
+      plan.data->table->rows(), as_comment(format_table(descent::column_table(*plan.data->table))),
+      to_yaml(data), to_yaml(settings));
+}
+
+class InitCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.values("DATA", "", files_, "The table, in one or more files");
+    arguments.values("--target", "COLUMN", targets_, "The column to predict");
+    arguments.values("--set", "KEY=VALUE", overrides_, "Put a key into the config; the value is YAML");
+    arguments.examples("  trainer init rows.csv --target label > run.yaml");
+  }
+
+  int run() override {
+    if (targets_.empty()) {
+      throw descent::InputError("name the column to predict with --target COLUMN");
+    }
+    Console console(true);
+    const descent::Config config = descent::config_of_map(starting_point(), overrides_);
+    // Making the plan proves that the config runs as it stands.
+    print(config_text(config, make_plan(config, load_dataset(config, console), console)));
+    return exit_status::done;
+  }
+
+ private:
+  descent::Value starting_point() const {
+    using descent::Value;
+    const Value stopping = Value::map({{"patience", 10}});
+    return Value::map({{"data", Value::map({{"train", Value::list_of(files_)}, {"target", Value::list_of(targets_)}})},
+                       {"model", Value::map({{"hidden", Value::list({128, 128})}})},
+                       {"optimizer", Value::map({{"type", "adam"}, {"learning_rate", 1e-3}})},
+                       {"train", Value::map({{"epochs", 100}, {"batch_size", 64}, {"early_stopping", stopping}})}});
+  }
+
+  std::vector<std::string> files_;
+  std::vector<std::string> targets_;
+  std::vector<std::string> overrides_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> init_command() { return std::make_unique<InitCommand>(); }
+
+}  // namespace trainer

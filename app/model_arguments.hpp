@@ -1,0 +1,19 @@
+#pragma once
+
+#include "command.hpp"
+#include "descent/data/row_stream.hpp"
+
+namespace trainer {
+
+/// The arguments of every command that takes a model to a table.
+struct ModelArguments {
+  std::string model;
+  std::string data;
+  std::vector<std::string> overrides;
+  bool quiet = false;
+
+  void declare(Arguments& arguments);
+  descent::StreamOptions stream_options() const;
+};
+
+}  // namespace trainer

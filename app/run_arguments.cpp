@@ -1,0 +1,40 @@
+#include "run_arguments.hpp"
+
+#include "descent/core/error.hpp"
+
+namespace trainer {
+
+void RunArguments::declare(Arguments& arguments) {
+  arguments.value("--config", "FILE", config, "The YAML file that describes the run");
+  arguments.values("--set", "KEY=VALUE", overrides, "Override one key; the value is YAML");
+  arguments.value("--out", "DIR", out, "The folder for the results (default: a new one under runs/)");
+  arguments.flag("--resume", resume, "Continue what --out holds, or start if it holds nothing");
+  arguments.flag("--overwrite", overwrite, "Replace what --out holds");
+  arguments.flag("--json", json, "Print the summary as JSON, and nothing else, on stdout");
+  arguments.flag("--quiet", quiet, "Print only warnings and errors");
+}
+
+void RunArguments::check() const {
+  if (config.empty()) {
+    throw descent::InputError("name a config with --config FILE; `trainer init` writes one (see trainer --help)");
+  }
+  if (resume && overwrite) {
+    throw descent::InputError("--resume and --overwrite exclude each other; keep one");
+  }
+  if (resume && out.empty()) {
+    throw descent::InputError("--resume needs --out, the folder to continue in");
+  }
+}
+
+descent::Existing RunArguments::existing() const {
+  if (resume) {
+    return descent::Existing::resume;
+  }
+  return overwrite ? descent::Existing::overwrite : descent::Existing::refuse;
+}
+
+std::filesystem::path RunArguments::make_folder() const {
+  return out.empty() ? descent::new_run_folder(config) : std::filesystem::path(out);
+}
+
+}  // namespace trainer

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "command.hpp"
+#include "descent/train/run_folder.hpp"
+
+namespace trainer {
+
+/// The arguments of every command that trains.
+struct RunArguments {
+  std::string config;
+  std::vector<std::string> overrides;
+  std::string out;
+  bool resume = false;
+  bool overwrite = false;
+  bool json = false;
+  bool quiet = false;
+
+  void declare(Arguments& arguments);
+  /// Throws InputError for arguments that do not go together.
+  void check() const;
+
+  descent::Existing existing() const;
+  /// `--out`, or else a new folder under runs/.
+  std::filesystem::path make_folder() const;
+};
+
+}  // namespace trainer

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "descent/optim/cluster.hpp"
+
+namespace descent {
+
+/// The ranks of MPI_COMM_WORLD. It starts MPI unless the caller has, and then also ends it.
+///
+/// Every exchange opens with a roll call of one fixed size. A rank that fails answers the next roll
+/// call, whichever exchange the others have come to, so none of them is left waiting.
+class MpiCluster final : public Cluster {
+ public:
+  MpiCluster();
+  ~MpiCluster() override;
+  MpiCluster(const MpiCluster&) = delete;
+  MpiCluster& operator=(const MpiCluster&) = delete;
+
+  std::size_t rank() const override { return rank_; }
+  std::size_t size() const override { return size_; }
+  std::size_t neighbours() const override { return neighbours_; }
+
+  std::unique_ptr<Updater> make_updater() override;
+  std::string broadcast(std::string bytes, std::size_t root) override;
+  int largest(int number) override;
+  Outcome conclude(Outcome own) override;
+
+  /// Replaces the numbers by their sums over all ranks. Ranks that give different `purposes`, or
+  /// different counts, all get an InputError.
+  void sum(std::span<float> numbers, int purpose);
+  void sum(std::span<double> numbers, int purpose);
+
+ private:
+  class Wire;
+
+  /// Returns the largest `number`. Throws JobEnded if a rank has concluded.
+  int call_roll(std::int64_t purpose, int number = 0);
+  void settle(const std::optional<Outcome>& own);
+
+  std::unique_ptr<Wire> wire_;
+  std::size_t rank_;
+  std::size_t size_;
+  std::size_t neighbours_;
+  std::optional<Outcome> outcome_;
+};
+
+}  // namespace descent

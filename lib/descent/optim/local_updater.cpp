@@ -1,0 +1,136 @@
+#include "descent/optim/local_updater.hpp"
+
+#include <fmt/core.h>
+
+#include "descent/core/denormals.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/spin.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent {
+
+LocalUpdater::LocalUpdater(std::size_t workers, std::unique_ptr<Updater> next)
+    : next_(std::move(next)), requests_(workers) {
+  if (workers == 0 || !next_) {
+    throw InputError("a local updater needs at least one worker, and an updater to hand on to");
+  }
+}
+
+double LocalUpdater::apply(const Gradients& gradients, const Share& share) {
+  return meet({gradients, std::nullopt, share});
+}
+
+void LocalUpdater::apply_one(const Gradient& gradient, std::int64_t step, const Share& share) {
+  meet({{&gradient, 1}, step, share});
+}
+
+void LocalUpdater::fail(std::exception_ptr error) {
+  const std::lock_guard lock(mutex_);
+  if (!failure_) {
+    failure_ = error ? std::move(error) : std::make_exception_ptr(Error("a worker failed"));
+  }
+  has_failed_ = true;
+  changed_.notify_all();
+}
+
+template <class Condition>
+std::unique_lock<std::mutex> LocalUpdater::await(const Condition& done) {
+  const auto may_go = [&] { return done() || has_failed_; };
+  spin_until(may_go);
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, may_go);
+  return lock;
+}
+
+double LocalUpdater::meet(const Request& request) {
+  // No round can end without this worker, so the number cannot change before it arrives.
+  const std::uint64_t round = round_;
+  arrive(request);
+  if (request.share.worker == 0) {
+    lead();
+  }
+  const auto lock = await([&] { return round_ != round; });
+  if (round_ == round) {
+    std::rethrow_exception(failure_);
+  }
+  if (round_error_) {
+    std::rethrow_exception(round_error_);
+  }
+  return round_loss_;
+}
+
+void LocalUpdater::arrive(const Request& request) {
+  const std::size_t worker = request.share.worker;
+  std::unique_lock lock(mutex_);
+  if (!failure_ && (worker >= requests_.size() || requests_[worker] != nullptr)) {
+    lock.unlock();
+    fail(std::make_exception_ptr(InputError(fmt::format(
+        "each of the {} workers needs its own number below that, but {} is not free", requests_.size(), worker))));
+    lock.lock();
+  }
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
+  requests_[worker] = &request;
+  ++arrived_;
+  changed_.notify_all();
+}
+
+void LocalUpdater::lead() {
+  // The lock is held throughout, so no failure can release a worker whose gradients are being read.
+  const auto lock = await([this] { return arrived_ == requests_.size(); });
+  if (failure_) {
+    return;
+  }
+  try {
+    round_error_ = nullptr;
+    round_loss_ = update();
+  } catch (...) {
+    round_error_ = std::current_exception();
+    accumulator_.discard();
+  }
+  std::ranges::fill(requests_, nullptr);
+  arrived_ = 0;
+  ++round_;
+  changed_.notify_all();
+}
+
+void LocalUpdater::check_agreement() const {
+  const auto purpose = [](const Request& request) {
+    return request.step ? fmt::format("{} at step {}", quote(request.gradients.front().name), *request.step)
+                        : "a whole step";
+  };
+  const Request& first = *requests_.front();
+  for (const Request* other : requests_) {
+    if (other->step != first.step || (first.step && other->gradients.front().name != first.gradients.front().name)) {
+      throw InputError(fmt::format("worker 0 asks for {} and worker {} for {}; all must keep the same order",
+                                   purpose(first), other->share.worker, purpose(*other)));
+    }
+  }
+}
+
+double LocalUpdater::update() {
+  check_agreement();
+  const FlushDenormals flush;
+  Share joint{.rows = 0};
+  for (const Request* request : requests_) {
+    accumulator_.add(request->gradients, request->share.rows);
+    joint.rows += request->share.rows;
+    joint.loss += request->share.rows > 0 ? request->share.rows * request->share.loss : 0;
+  }
+  joint.loss = joint.rows > 0 ? joint.loss / joint.rows : 0;
+
+  const Request& first = *requests_.front();
+  const Gradients& mean = accumulator_.take_mean();
+  if (first.step) {
+    next_->apply_one(mean.empty() ? first.gradients.front() : mean.front(), *first.step, joint);
+  } else {
+    joint.loss = next_->apply(mean, joint);
+  }
+  for (const Request* request : requests_) {
+    refresh_replica(optimizer(), request->share, first.step ? &first.gradients.front().name : nullptr);
+  }
+  return joint.loss;
+}
+
+}  // namespace descent

@@ -1,0 +1,124 @@
+#include "descent/train/resume.hpp"
+
+#include <fmt/core.h>
+
+#include "descent/config/difference.hpp"
+#include "descent/config/yaml.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/train/checkpointer.hpp"
+
+namespace descent {
+namespace {
+
+bool may_change(std::string_view key) {
+  return key == "train.epochs" || key == "train.threads" || key == "train.workers" ||
+         key.starts_with("checkpoint") || key.starts_with("expect");
+}
+
+/// Reading the saved settings gives keys that are newer than they are their defaults.
+void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedule_steps,
+                         const RunFolder& folder) {
+  auto before = from_value<RunConfig>(saved);
+  before.recipe.default_length(schedule_steps);
+  now.recipe.default_length(schedule_steps);
+  std::string changes;
+  for (const Difference& change : differences(to_value(before), to_value(now))) {
+    if (!may_change(change.key)) {
+      changes += fmt::format("  {}: was {}, is now {}\n", change.key, to_json(change.first), to_json(change.second));
+    }
+  }
+  if (!changes.empty()) {
+    throw InputError(fmt::format(
+        "{}: cannot resume, since the settings differ:\n{}only epochs, threads, workers, checkpoint and "
+        "expect may change; undo the rest, or start anew with --overwrite or another --out",
+        folder.path().string(), changes));
+  }
+}
+
+void check_same_run(const Checkpoint& checkpoint, const Plan& plan, const RunFolder& folder) {
+  check_same_settings(checkpoint.config, plan.config, checkpoint.schedule_steps, folder);
+  if (const std::string now = fingerprint_of(*plan.data); now != checkpoint.fingerprint) {
+    throw InputError(fmt::format(
+        "{}: cannot resume, since the data has changed: it was {}, and is now {}; restore it, or start "
+        "anew with --overwrite or another --out",
+        folder.path().string(), checkpoint.fingerprint, now));
+  }
+  if (checkpoint.progress.step > plan.total_steps()) {
+    throw InputError(fmt::format("{}: this run is already past epoch {}; raise train.epochs to at least {}",
+                                 folder.path().string(), plan.config.train.epochs,
+                                 (checkpoint.progress.step - 1) / plan.steps_per_epoch() + 1));
+  }
+}
+
+std::optional<TensorFile> load_if_whole(const std::filesystem::path& path, Log& log) {
+  std::string fault = path.string() + ": it has no checksum";
+  try {
+    if (TensorFile file = load_safetensors(path); file.checksummed) {
+      return file;
+    }
+  } catch (const InputError& error) {
+    fault = error.what();
+  }
+  log.warn("passing over a damaged checkpoint: " + fault);
+  return std::nullopt;
+}
+
+/// A summary or model that cannot be read is written again from the checkpoint.
+std::optional<Summary> completed_summary(const RunFolder& folder) {
+  try {
+    Summary summary = summary_from_value(parse_json(read_file(folder / "summary.json")));
+    load_model(folder.path());
+    summary.folder = std::filesystem::absolute(folder.path());
+    return summary.status == Status::completed ? std::optional(summary) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void check_same_as_saved_config(const Plan& plan, const RunFolder& folder) {
+  Problems ignored;
+  const Value saved = parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
+  check_same_settings(saved, plan.config, plan.total_steps(), folder);
+}
+
+}  // namespace
+
+Resumption find_resumption(const Plan& plan, const RunFolder& folder, Log& log) {
+  Resumption found;
+  for (const std::filesystem::path& path : folder.checkpoints()) {
+    if (const std::optional<TensorFile> file = load_if_whole(path, log)) {
+      found = {.checkpoint = checkpoint_from(*file, path.string()), .file = path};
+      check_same_run(*found.checkpoint, plan, folder);
+      break;
+    }
+  }
+  const std::optional<Summary> summary = completed_summary(folder);
+  if (!summary) {
+    return found;
+  }
+  if (!found.checkpoint) {
+    check_same_as_saved_config(plan, folder);
+  }
+  if (summary->stopped_early || summary->epochs == plan.config.train.epochs) {
+    found.finished = summary;
+  } else if (!found.checkpoint) {
+    throw InputError(fmt::format("{}: this run is complete and has no checkpoint to go on from; start a "
+                                 "new one from its model with model.init_from",
+                                 folder.path().string()));
+  }
+  return found;
+}
+
+Plan continued_plan(Plan plan, const Checkpoint& checkpoint) {
+  plan.schedule_steps = checkpoint.schedule_steps;
+  // Written into the config, so that running the saved one again gives the same weights.
+  if (plan.schedule_steps != plan.total_steps()) {
+    plan.config.recipe.default_length(plan.schedule_steps);
+  }
+  return plan;
+}
+
+}  // namespace descent

@@ -1,0 +1,68 @@
+#include <atomic>
+#include <cstdlib>
+
+#include "descent/train/read_config.hpp"
+#include "descent/train/trainer.hpp"
+#include "support/project.hpp"
+
+namespace {
+std::atomic<long> allocations = 0;
+}
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__GLIBC__)
+extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { ++allocations; }
+#else
+// Counted below operator new, so that no C library call slips through.
+extern "C" {
+void* __libc_malloc(std::size_t);
+void* __libc_memalign(std::size_t, std::size_t);
+
+void* malloc(std::size_t size) noexcept {
+  ++allocations;
+  return __libc_malloc(size);
+}
+void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
+  ++allocations;
+  return __libc_memalign(alignment, size);
+}
+}
+#endif
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+
+namespace descent::test {
+namespace {
+
+long allocations_in_steady_steps(const std::vector<std::string>& settings) {
+  const Project project("train: {batch_size: 16}");
+  MemoryLog log;
+  const Config config = read_config(project / "run.yaml", settings);
+  const long before_plan = allocations;
+  const Plan plan = make_plan(config, load_dataset(config, log), log);
+  REQUIRE(allocations > before_plan);
+  Trainer trainer(plan);
+  trainer.step();
+  const long before = allocations;
+  for (int step = 0; step < 5; ++step) {
+    trainer.step();
+  }
+  return allocations - before;
+}
+
+}  // namespace
+
+TEST_CASE("a step allocates nothing, with any rule") {
+  for (const std::string& type : Rule::registry().names()) {
+    CAPTURE(type);
+    CHECK(allocations_in_steady_steps({"optimizer.type=" + type}) == 0);
+  }
+}
+
+TEST_CASE("a step allocates nothing, with everything switched on") {
+  CHECK(allocations_in_steady_steps({"model={hidden: [300, 200], dropout: 0.1, activation: gelu}",
+                                     "train={workers: 2, threads: 2, accumulate: 2}", "regularizer=group_lasso",
+                                     "constraint=[clip_global_norm, max_norm]", "schedule=one_cycle",
+                                     "momentum_schedule=cosine", "lookahead.period=2", "averaging.decay=0.9"}) == 0);
+}
+
+}  // namespace descent::test

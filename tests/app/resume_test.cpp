@@ -1,0 +1,203 @@
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "descent/core/random.hpp"
+#include "descent/formats/files.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/optim/rule.hpp"
+#include "support/project.hpp"
+
+namespace descent::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string eventful =
+    "model: {dropout: 0.2}\n"
+    "schedule: {type: cosine, warmup_steps: 4}\n"
+    "checkpoint: {every_steps: 7, keep: 100}\n";
+
+}  // namespace
+
+TEST_CASE("resuming mid-epoch gives the uninterrupted run's bits, for every optimizer") {
+  const Project project(eventful);
+  for (const std::string& type : Rule::registry().names()) {
+    CAPTURE(type);
+    project.train(type, {"optimizer.type=" + type});
+    project.cut_short(type, "cut" + type, 21);
+    const Finished resumed = project.attempt("cut" + type, {"optimizer.type=" + type, "--resume"});
+    check_mentions(resumed.err, {"resuming at step 21", "epoch 3/4"});
+    CHECK_FALSE(contains(resumed.err, "epoch 2/4"));
+    project.check_same_run("cut" + type, type);
+  }
+}
+
+TEST_CASE("patience, the best epoch, a plateau, lookahead and the average all survive a resume") {
+  const Project project(
+      "data: {target: bill_depth_mm}\noptimizer: {learning_rate: 0.3}\n"
+      "schedule: {type: reduce_on_plateau, patience: 1, factor: 0.9}\nlookahead: {period: 4}\n"
+      "averaging: {decay: 0.5}\ncheckpoint: {every_steps: 5, keep: 1000}\n"
+      "train: {epochs: 100, early_stopping: {patience: 4}}");
+  const Value whole = project.train("whole");
+  REQUIRE(whole.at("stopped_early") == true);
+  REQUIRE(project.curve("whole", "learning_rate").back() < 0.3);
+  project.cut_short("whole", "cut", (whole.at("steps").integer() - 11) / 5 * 5);
+  const Value resumed = project.train("cut", {"--resume"});
+  CHECK(resumed.at("best_epoch") == whole.at("best_epoch"));
+  project.check_same_run("cut", "whole");
+}
+
+TEST_CASE("50 kills at random moments end in the uninterrupted run's bits and curve") {
+  const Project project("model: {dropout: 0.2}\ntrain: {epochs: 12}\ncheckpoint: {every_steps: 2}");
+  const auto start = std::chrono::steady_clock::now();
+  project.train("whole");
+  const auto duration = std::chrono::steady_clock::now() - start;
+
+  Random moments(0, "kills");
+  int kills = 0;
+  for (int round = 0; kills < 50; ++round) {
+    const std::string out = "killed" + std::to_string(round);
+    for (int status = -SIGKILL; status != 0 && kills < 50; kills += status == 0 ? 0 : 1) {
+      Process process(trainer_command(Project::arguments(out, {"--resume"})), project.path());
+      std::this_thread::sleep_for(duration * moments.uniform() / 2);
+      process.signal(SIGKILL);
+      const Finished finished = process.wait();
+      status = finished.status;
+      REQUIRE_MESSAGE((status == 0 || status == -SIGKILL), finished.err);
+      CHECK_FALSE(contains(finished.err, "damaged"));
+    }
+    project.train(out, {"--resume"});
+    project.check_same_run(out, "whole");
+  }
+}
+
+TEST_CASE("a signal saves, and the run goes on from there; one that comes twice counts once") {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const Project project;
+    Process process(trainer_command(Project::arguments("out", {"train.epochs=100000000"})), project.path());
+    wait_for_file(project / "out/metrics.csv");
+    const Finished second = project.attempt("out", {"--resume"});
+    CHECK(second.status == 2);
+    check_mentions(second.err, {"another run"});
+    process.signal(signal);
+    process.signal(SIGTERM);
+    CHECK(process.wait().status == 128 + signal);
+    const Value summary = project.summary("out");
+    CHECK(summary.at("status") == "interrupted");
+
+    const std::string epochs = "train.epochs=" + std::to_string(summary.at("epochs").integer() + 2);
+    check_mentions(project.attempt("out", {"--resume", epochs}).err, {"resuming at step " + summary.at("steps").text()});
+    project.train("whole", {epochs});
+    project.check_same_run("out", "whole");
+  }
+}
+
+TEST_CASE("a damaged checkpoint is passed over with a warning") {
+  const Project project(eventful);
+  project.train("whole");
+  project.cut_short("whole", "cut", 21);
+  std::string flipped = project.read(Project::checkpoint("cut", 21));
+  flipped[flipped.size() - 9] ^= 1;
+  project.write(Project::checkpoint("cut", 21), flipped);
+  fs::resize_file(project / Project::checkpoint("cut", 14), 100);
+  const Finished resumed = project.attempt("cut", {"--resume", "checkpoint={every_steps: 5, keep: 1}"});
+  check_mentions(resumed.err, {"damaged", "21.safetensors", "14.safetensors", "resuming at step 7"});
+  project.check_same_run("cut", "whole");
+  CHECK(std::distance(fs::directory_iterator(project / "cut/checkpoints"), {}) == 1);
+}
+
+TEST_CASE("resume leaves a finished run alone, and refuses other settings or data") {
+  const Project project;
+  const Value summary = project.train("out", {"--resume"});
+  const auto written = fs::last_write_time(project / "out/model.safetensors");
+  CHECK(parse_json(project.attempt("out", {"--resume", "--json", "train.threads=3"}).out) == summary);
+
+  const Finished changed = project.attempt("out", {"--resume", "optimizer.learning_rate=0.5", "seed=3"});
+  CHECK(changed.status == 2);
+  check_mentions(changed.err, {"optimizer.learning_rate: was 0.01, is now 0.5", "seed: was 0, is now 3"});
+  std::string table = project.read("penguins.csv");
+  project.write("penguins.csv", table.replace(table.find("39.1"), 4, "39.2"));
+  const Finished other_data = project.attempt("out", {"--resume"});
+  CHECK(other_data.status == 2);
+  check_mentions(other_data.err, {"data has changed"});
+  CHECK(fs::last_write_time(project / "out/model.safetensors") == written);
+}
+
+TEST_CASE("more epochs keep the schedule's first length, and the saved config says so") {
+  const Project project("schedule: {type: linear, end_factor: 0.5}");
+  project.train("out");
+  CHECK(project.train("out", {"--resume", "train.epochs=5"}).at("epochs") == 5);
+  project.train("out", {"--resume", "train.epochs=6"});
+  const std::vector<double> rates = project.curve("out", "learning_rate");
+  CHECK(rates.at(5) == rates.at(3));
+  REQUIRE(run_trainer(project, {"--config", "out/config.yaml", "--out", "again"}).status == 0);
+  project.check_same_run("again", "out");
+}
+
+TEST_CASE("a run is never written over unasked, and --overwrite removes only what a run wrote") {
+  const Project project(eventful);
+  project.train("out");
+  project.write("out/notes.txt", "mine");
+  project.write("out/checkpoints/mine.safetensors", "mine");
+  const Finished refused = project.attempt("out");
+  CHECK(refused.status == 2);
+  check_mentions(refused.err, {"--resume", "--overwrite"});
+  CHECK(project.attempt("out", {"--overwrite", "optimizer.learning_rate=-1"}).status == 2);
+  CHECK(project.attempt("out", {"--overwrite", "model.init_from=out/model.safetensors"}).status == 2);
+  CHECK(fs::exists(project / "out/model.safetensors"));
+
+  project.train("out", {"--overwrite", "train.epochs=1"});
+  CHECK_FALSE(fs::exists(project / Project::checkpoint("out", 21)));
+  CHECK(project.read("out/notes.txt") + project.read("out/checkpoints/mine.safetensors") == "minemine");
+  project.write("own/config.yaml", "# mine");
+  CHECK(project.attempt("own", {"--overwrite"}).status == 2);
+  CHECK(project.read("own/config.yaml") == "# mine");
+}
+
+TEST_CASE("divergence exits 3, says where and what to do, and keeps the last good checkpoint") {
+  const Project project("data: {target: body_mass_g}\noptimizer: {type: sgd, learning_rate: 3}\n"
+                        "checkpoint: {every_steps: 1, keep: 1}");
+  const Finished finished = project.attempt("out");
+  CHECK(finished.status == 3);
+  const Value summary = project.summary("out");
+  CHECK(summary.at("status") == "diverged");
+  check_mentions(finished.err, {"at step " + summary.at("steps").text(), ".weight' is not finite", "learning_rate"});
+  CHECK(run_trainer(project, {"inspect", Project::checkpoint("out", summary.at("steps").integer())}).status == 0);
+}
+
+TEST_CASE("a model whose outputs are NaN is never the best") {
+  const Project project("optimizer: {type: sgd, learning_rate: 1e30}\ntrain: {epochs: 1, batch_size: 1000}");
+  for (const char* setting : {"train.early_stopping.metric=validation_accuracy", "data.validation=0"}) {
+    CHECK(project.attempt("out", {setting, "--overwrite"}).status == 3);
+    CHECK_FALSE(fs::exists(project / "out/model.safetensors"));
+  }
+}
+
+TEST_CASE("a save that fails exits 1 and loses nothing") {
+  const Project project(eventful + "optimizer: {amsgrad: true}");
+  project.train("whole", {"model.hidden=[256]"});
+  project.cut_short("whole", "cut", 14);
+  const Finished full = run_shell(project, "ulimit -f 40; trainer --config run.yaml --out cut --resume --set model.hidden=[256]");
+  CHECK(full.status == 1);
+  check_mentions(full.err, {"21.safetensors"});
+  CHECK(std::distance(fs::directory_iterator(project / "cut/checkpoints"), {}) == 2);
+  project.train("cut", {"--resume", "model.hidden=[256]"});
+  project.check_same_run("cut", "whole");
+}
+
+TEST_CASE("a closed log pipe does not end a run") {
+  const Project project;
+  run_shell(project, "trainer --config run.yaml --out out --set train.epochs=40 2>&1 >/dev/null | head -n 4");
+  CHECK(project.summary("out").at("epochs") == 40);
+}
+
+TEST_CASE("fine-tuning skips a head of another shape, and says what it loaded") {
+  const Project project("data: {ignore: [island]}");
+  project.train("first", {"data.ignore=[island, sex]"});
+  const Finished tuned = project.attempt("tuned", {"data={target: sex, ignore: [island, species]}", "model={init_from: first/model.safetensors, init_skip: ['output.*']}"});
+  CHECK_MESSAGE(tuned.status == 0, tuned.err);
+  check_mentions(tuned.err, {"loaded 2 of the 4", "dense1.weight", "afresh: output.weight"});
+}
+
+}  // namespace descent::test
