@@ -7,13 +7,14 @@
 namespace descent::test {
 namespace {
 
-/// Plain descent shows a wrong scale that Adam would hide. With 103 rows, the batches of 16 end in one
-/// of 7, and accumulating windows of 32 do too.
+/// Plain descent shows a wrong scale that Adam would hide. With 103 rows, the batches of 16 end in
+/// one of 7, and accumulating windows of 32 do too.
 const Arguments telling_cases{"sgd", "clip_global_norm_with_accumulation"};
 
 }  // namespace
 
-TEST_CASE("any number of workers agrees with the reference, more than the last batch has rows too") {
+TEST_CASE(
+    "any number of workers agrees with the reference, more than the last batch has rows too") {
   for (const std::string workers : {"2", "3", "7", "11"}) {
     for (const std::string& name : telling_cases + Arguments{"lamb"}) {
       check_reference_case(name, {"train.workers=" + workers});
@@ -27,7 +28,8 @@ TEST_CASE("workers repeat their bits, and drop the same units as one worker") {
   project.train("three", {"train.workers=3"});
   project.train("again", {"train.workers=3", "train.threads=2"});
   project.check_same_run("again", "three");
-  CHECK(project.curve("three", "train_loss").back() == doctest::Approx(project.curve("one", "train_loss").back()).epsilon(1e-6));
+  CHECK(project.curve("three", "train_loss").back() ==
+        doctest::Approx(project.curve("one", "train_loss").back()).epsilon(1e-6));
 }
 
 #ifdef DESCENT_MPIRUN
@@ -36,11 +38,14 @@ namespace {
 
 /// Over shared memory, or else TCP on the loopback interface.
 Arguments mpirun(int ranks, const std::string& transport = "vader") {
-  return split(DESCENT_MPIRUN, ' ') + Arguments{"--mca", "btl", "self," + transport, "-n", std::to_string(ranks)};
+  return split(DESCENT_MPIRUN, ' ') +
+         Arguments{"--mca", "btl", "self," + transport, "-n", std::to_string(ranks)};
 }
 
-Finished run_ranks(const Project& project, int ranks, const std::string& out, const Arguments& extras) {
-  return Process(mpirun(ranks) + trainer_command(Project::arguments(out, extras)), project.path()).wait();
+Finished run_ranks(const Project& project, int ranks, const std::string& out,
+                   const Arguments& extras) {
+  return Process(mpirun(ranks) + trainer_command(Project::arguments(out, extras)), project.path())
+      .wait();
 }
 
 std::size_t occurrences(const std::string& text, const std::string& part) {
@@ -54,7 +59,8 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
 /// Starts an endless job on two ranks, and sends a signal to rank 1 once it has saved.
 Finished signal_one_rank(const Project& project, int signal) {
   const Arguments note_id{"sh", "-c", R"(echo $$ > "id$OMPI_COMM_WORLD_RANK"; exec "$@")", "sh"};
-  const Arguments endless = Project::arguments("out", {"train.epochs=100000000", "checkpoint={every_steps: 20, keep: 1000}"});
+  const Arguments endless = Project::arguments(
+      "out", {"train.epochs=100000000", "checkpoint={every_steps: 20, keep: 1000}"});
   Process job(mpirun(2) + note_id + trainer_command(endless), project.path());
   wait_for_file(project / Project::checkpoint("out", 20));
   kill(std::stoi(project.read("id1")), signal);
@@ -80,8 +86,10 @@ TEST_CASE("ranks resume to the same bits, or with another number of ranks") {
   run_ranks(project, 2, "same", {"--resume"});
   project.check_same_run("same", "whole");
   project.cut_short("whole", "more", 14);
-  check_mentions(run_ranks(project, 3, "more", {"--resume"}).err, {"resuming at step 14", "3 x 1 x"});
-  CHECK(project.curve("more", "train_loss").back() == doctest::Approx(project.curve("whole", "train_loss").back()).epsilon(1e-4));
+  check_mentions(run_ranks(project, 3, "more", {"--resume"}).err,
+                 {"resuming at step 14", "3 x 1 x"});
+  CHECK(project.curve("more", "train_loss").back() ==
+        doctest::Approx(project.curve("whole", "train_loss").back()).epsilon(1e-4));
 }
 
 TEST_CASE("errors, divergence and early stopping end all ranks, and are told once") {
@@ -89,14 +97,20 @@ TEST_CASE("errors, divergence and early stopping end all ranks, and are told onc
   const Finished misspelt = run_ranks(project, 2, "out", {"sed=1"});
   CHECK(misspelt.status == 2);
   CHECK(occurrences(misspelt.err, "did you mean") == 1);
-  const Finished diverged = run_ranks(project, 2, "out", {"optimizer={type: sgd, learning_rate: 1e30}"});
+  const Finished diverged =
+      run_ranks(project, 2, "out", {"optimizer={type: sgd, learning_rate: 1e30}"});
   CHECK(diverged.status == 3);
   CHECK(occurrences(diverged.err, "diverged at") == 1);
   check_mentions(run_ranks(project, 2, "out", {}).err, {"already holds a run"});
-  CHECK(run_ranks(project, 2, "early", {"train={epochs: 1000, early_stopping: {metric: validation_accuracy, patience: 2}}"}).status == 0);
+  CHECK(run_ranks(
+            project, 2, "early",
+            {"train={epochs: 1000, early_stopping: {metric: validation_accuracy, patience: 2}}"})
+            .status == 0);
 
   const Arguments own_seed{"sh", "-c", R"(exec "$@" --set "seed=$OMPI_COMM_WORLD_RANK")", "sh"};
-  const Finished differing = Process(mpirun(2) + own_seed + trainer_command(Project::arguments("other")), project.path()).wait();
+  const Finished differing =
+      Process(mpirun(2) + own_seed + trainer_command(Project::arguments("other")), project.path())
+          .wait();
   CHECK(differing.status == 2);
   check_mentions(differing.err, {"seed is 0 on rank 0 and 1 on rank 1"});
   CHECK_FALSE(std::filesystem::exists(project / "other"));
@@ -111,7 +125,8 @@ TEST_CASE("a signal to one rank saves and ends the job") {
 TEST_CASE("killing one rank ends the job, which then resumes") {
   const Project project;
   CHECK(signal_one_rank(project, SIGKILL).status != 0);
-  const std::string epochs = "train.epochs=" + std::to_string(project.curve("out", "epoch").size() + 2);
+  const std::string epochs =
+      "train.epochs=" + std::to_string(project.curve("out", "epoch").size() + 2);
   check_mentions(run_ranks(project, 2, "out", {"--resume", epochs}).err, {"resuming at step"});
   run_ranks(project, 2, "whole", {epochs});
   project.check_same_run("out", "whole");

@@ -75,7 +75,8 @@ TEST_CASE("50 kills at random moments end in the uninterrupted run's bits and cu
 TEST_CASE("a signal saves, and the run goes on from there; one that comes twice counts once") {
   for (const int signal : {SIGINT, SIGTERM}) {
     const Project project;
-    Process process(trainer_command(Project::arguments("out", {"train.epochs=100000000"})), project.path());
+    Process process(trainer_command(Project::arguments("out", {"train.epochs=100000000"})),
+                    project.path());
     wait_for_file(project / "out/metrics.csv");
     const Finished second = project.attempt("out", {"--resume"});
     CHECK(second.status == 2);
@@ -87,7 +88,8 @@ TEST_CASE("a signal saves, and the run goes on from there; one that comes twice 
     CHECK(summary.at("status") == "interrupted");
 
     const std::string epochs = "train.epochs=" + std::to_string(summary.at("epochs").integer() + 2);
-    check_mentions(project.attempt("out", {"--resume", epochs}).err, {"resuming at step " + summary.at("steps").text()});
+    check_mentions(project.attempt("out", {"--resume", epochs}).err,
+                   {"resuming at step " + summary.at("steps").text()});
     project.train("whole", {epochs});
     project.check_same_run("out", "whole");
   }
@@ -101,8 +103,10 @@ TEST_CASE("a damaged checkpoint is passed over with a warning") {
   flipped[flipped.size() - 9] ^= 1;
   project.write(Project::checkpoint("cut", 21), flipped);
   fs::resize_file(project / Project::checkpoint("cut", 14), 100);
-  const Finished resumed = project.attempt("cut", {"--resume", "checkpoint={every_steps: 5, keep: 1}"});
-  check_mentions(resumed.err, {"damaged", "21.safetensors", "14.safetensors", "resuming at step 7"});
+  const Finished resumed =
+      project.attempt("cut", {"--resume", "checkpoint={every_steps: 5, keep: 1}"});
+  check_mentions(resumed.err,
+                 {"damaged", "21.safetensors", "14.safetensors", "resuming at step 7"});
   project.check_same_run("cut", "whole");
   CHECK(std::distance(fs::directory_iterator(project / "cut/checkpoints"), {}) == 1);
 }
@@ -111,11 +115,14 @@ TEST_CASE("resume leaves a finished run alone, and refuses other settings or dat
   const Project project;
   const Value summary = project.train("out", {"--resume"});
   const auto written = fs::last_write_time(project / "out/model.safetensors");
-  CHECK(parse_json(project.attempt("out", {"--resume", "--json", "train.threads=3"}).out) == summary);
+  CHECK(parse_json(project.attempt("out", {"--resume", "--json", "train.threads=3"}).out) ==
+        summary);
 
-  const Finished changed = project.attempt("out", {"--resume", "optimizer.learning_rate=0.5", "seed=3"});
+  const Finished changed =
+      project.attempt("out", {"--resume", "optimizer.learning_rate=0.5", "seed=3"});
   CHECK(changed.status == 2);
-  check_mentions(changed.err, {"optimizer.learning_rate: was 0.01, is now 0.5", "seed: was 0, is now 3"});
+  check_mentions(changed.err,
+                 {"optimizer.learning_rate: was 0.01, is now 0.5", "seed: was 0, is now 3"});
   std::string table = project.read("penguins.csv");
   project.write("penguins.csv", table.replace(table.find("39.1"), 4, "39.2"));
   const Finished other_data = project.attempt("out", {"--resume"});
@@ -144,31 +151,38 @@ TEST_CASE("a run is never written over unasked, and --overwrite removes only wha
   CHECK(refused.status == 2);
   check_mentions(refused.err, {"--resume", "--overwrite"});
   CHECK(project.attempt("out", {"--overwrite", "optimizer.learning_rate=-1"}).status == 2);
-  CHECK(project.attempt("out", {"--overwrite", "model.init_from=out/model.safetensors"}).status == 2);
+  CHECK(project.attempt("out", {"--overwrite", "model.init_from=out/model.safetensors"}).status ==
+        2);
   CHECK(fs::exists(project / "out/model.safetensors"));
 
   project.train("out", {"--overwrite", "train.epochs=1"});
   CHECK_FALSE(fs::exists(project / Project::checkpoint("out", 21)));
-  CHECK(project.read("out/notes.txt") + project.read("out/checkpoints/mine.safetensors") == "minemine");
+  CHECK(project.read("out/notes.txt") + project.read("out/checkpoints/mine.safetensors") ==
+        "minemine");
   project.write("own/config.yaml", "# mine");
   CHECK(project.attempt("own", {"--overwrite"}).status == 2);
   CHECK(project.read("own/config.yaml") == "# mine");
 }
 
 TEST_CASE("divergence exits 3, says where and what to do, and keeps the last good checkpoint") {
-  const Project project("data: {target: body_mass_g}\noptimizer: {type: sgd, learning_rate: 3}\n"
-                        "checkpoint: {every_steps: 1, keep: 1}");
+  const Project project(
+      "data: {target: body_mass_g}\noptimizer: {type: sgd, learning_rate: 3}\n"
+      "checkpoint: {every_steps: 1, keep: 1}");
   const Finished finished = project.attempt("out");
   CHECK(finished.status == 3);
   const Value summary = project.summary("out");
   CHECK(summary.at("status") == "diverged");
-  check_mentions(finished.err, {"at step " + summary.at("steps").text(), ".weight' is not finite", "learning_rate"});
-  CHECK(run_trainer(project, {"inspect", Project::checkpoint("out", summary.at("steps").integer())}).status == 0);
+  check_mentions(finished.err, {"at step " + summary.at("steps").text(), ".weight' is not finite",
+                                "learning_rate"});
+  CHECK(run_trainer(project, {"inspect", Project::checkpoint("out", summary.at("steps").integer())})
+            .status == 0);
 }
 
 TEST_CASE("a model whose outputs are NaN is never the best") {
-  const Project project("optimizer: {type: sgd, learning_rate: 1e30}\ntrain: {epochs: 1, batch_size: 1000}");
-  for (const char* setting : {"train.early_stopping.metric=validation_accuracy", "data.validation=0"}) {
+  const Project project(
+      "optimizer: {type: sgd, learning_rate: 1e30}\ntrain: {epochs: 1, batch_size: 1000}");
+  for (const char* setting :
+       {"train.early_stopping.metric=validation_accuracy", "data.validation=0"}) {
     CHECK(project.attempt("out", {setting, "--overwrite"}).status == 3);
     CHECK_FALSE(fs::exists(project / "out/model.safetensors"));
   }
@@ -178,7 +192,9 @@ TEST_CASE("a save that fails exits 1 and loses nothing") {
   const Project project(eventful + "optimizer: {amsgrad: true}");
   project.train("whole", {"model.hidden=[256]"});
   project.cut_short("whole", "cut", 14);
-  const Finished full = run_shell(project, "ulimit -f 40; trainer --config run.yaml --out cut --resume --set model.hidden=[256]");
+  const Finished full = run_shell(
+      project,
+      "ulimit -f 40; trainer --config run.yaml --out cut --resume --set model.hidden=[256]");
   CHECK(full.status == 1);
   check_mentions(full.err, {"21.safetensors"});
   CHECK(std::distance(fs::directory_iterator(project / "cut/checkpoints"), {}) == 2);
@@ -188,14 +204,18 @@ TEST_CASE("a save that fails exits 1 and loses nothing") {
 
 TEST_CASE("a closed log pipe does not end a run") {
   const Project project;
-  run_shell(project, "trainer --config run.yaml --out out --set train.epochs=40 2>&1 >/dev/null | head -n 4");
+  run_shell(
+      project,
+      "trainer --config run.yaml --out out --set train.epochs=40 2>&1 >/dev/null | head -n 4");
   CHECK(project.summary("out").at("epochs") == 40);
 }
 
 TEST_CASE("fine-tuning skips a head of another shape, and says what it loaded") {
-  const Project project("data: {ignore: [island]}");
-  project.train("first", {"data.ignore=[island, sex]"});
-  const Finished tuned = project.attempt("tuned", {"data={target: sex, ignore: [island, species]}", "model={init_from: first/model.safetensors, init_skip: ['output.*']}"});
+  const Project project("data: {ignore: [year]}");
+  project.train("first");
+  const Finished tuned = project.attempt(
+      "tuned", {"data={target: year, task: regression, ignore: [species]}",
+                "model={init_from: first/model.safetensors, init_skip: ['output.*']}"});
   CHECK_MESSAGE(tuned.status == 0, tuned.err);
   check_mentions(tuned.err, {"loaded 2 of the 4", "dense1.weight", "afresh: output.weight"});
 }
