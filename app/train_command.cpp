@@ -3,7 +3,7 @@
 #include "console.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/report/loss_plotter.hpp"
+#include "descent/report/run_reporter.hpp"
 #include "descent/report/metric_tables.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/train/read_config.hpp"
@@ -96,8 +96,8 @@ class TrainCommand final : public Command {
       return exit_status::done;
     }
     ProgressDisplay display(console);
-    descent::LossPlotter plotter;
-    options.observers = {&display, &plotter};
+    descent::RunReporter reporter(true);
+    options.observers = {&display, &reporter};
     options.folder = given_.make_folder();
     return conclude(descent::run(plan, options, console), plan, options.folder, console);
   }

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view config_heading = "# Every setting of this run, resolved by trainer.\n";
 constexpr const char* checkpoint_glob = "step-[0-9]*.safetensors";
 const std::vector<std::string> run_file_globs{"config.yaml",       "metrics.csv", "summary.json",
-                                              "model.safetensors", "loss.svg",    "train.log"};
+                                              "model.safetensors", "loss.svg",    "train.log", "report.html", "diagnostics.json", "events.out.tfevents.*"};
 
 /// The entries of a folder whose names match one of the globs followed by `suffix`.
 std::vector<fs::path> entries_matching(const fs::path& folder,
