@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "descent/core/random.hpp"
+
+namespace descent {
+
+struct Dimension {
+  /// 0 stands for a number in [0, 1).
+  std::size_t choices = 0;
+};
+
+/// One coordinate per dimension; a choice is its index.
+using Point = std::vector<double>;
+
+struct Observation {
+  Point point;
+  /// Lower is better; infinity for a failed trial. Only the order of the values matters.
+  double badness = 0;
+};
+
+/// Fixed, so that the trials do not depend on how many of them run side by side.
+inline constexpr std::size_t tpe_generation = 4;
+
+Point random_point(std::span<const Dimension> space, Random random);
+
+/// The next `tpe_generation` points to try, by the tree-structured Parzen estimator (Bergstra et
+/// al., 2011; Watanabe, 2023), or at random while too little is known. Give each generation its own
+/// `random`. In a space of choices alone, a point comes twice only when no other is left.
+std::vector<Point> propose_generation(std::span<const Dimension> space,
+                                      std::span<const Observation> finished, Random random);
+
+}  // namespace descent
