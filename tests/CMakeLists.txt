@@ -52,3 +52,8 @@ foreach(source ${examples})
 endforeach()
 target_link_libraries(optim_test PRIVATE rapidcheck)
 target_link_libraries(files_test PRIVATE ZLIB::ZLIB)
+
+# What bench/tpe.py runs; built only on request.
+add_executable(tpe_driver EXCLUDE_FROM_ALL bench/tpe_driver.cpp)
+descent_set_flags(tpe_driver)
+target_link_libraries(tpe_driver PRIVATE descent_training)
