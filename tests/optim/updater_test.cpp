@@ -8,7 +8,8 @@ namespace descent::test {
 namespace {
 
 /// Runs each worker on a thread of its own; returns their errors' messages, empty for none.
-std::vector<std::string> run_workers(std::size_t count, const std::function<void(std::size_t)>& work) {
+std::vector<std::string> run_workers(std::size_t count,
+                                     const std::function<void(std::size_t)>& work) {
   std::vector<std::string> errors(count);
   std::vector<std::jthread> threads;
   threads.reserve(count);
@@ -34,8 +35,9 @@ Floats state_after_dawdling(std::int64_t pause_seed) {
     const Variables replica = two_variables();
     for (std::int64_t step = 0; step < 20; ++step) {
       std::this_thread::sleep_for(std::chrono::microseconds(pauses.below(500)));
-      updater.apply(random_gradients(replica, step * 4 + static_cast<std::int64_t>(worker)),
-                    {.rows = static_cast<double>(worker + 1), .worker = worker, .replica = &replica});
+      updater.apply(
+          random_gradients(replica, step * 4 + static_cast<std::int64_t>(worker)),
+          {.rows = static_cast<double>(worker + 1), .worker = worker, .replica = &replica});
     }
   });
   CHECK(errors == std::vector<std::string>(4));
@@ -55,7 +57,8 @@ TEST_CASE("the plain updater forwards to its optimizer") {
   CHECK(state_of(updater.optimizer()) == Floats{1, -4});
 }
 
-TEST_CASE("the local updater averages by rows, steps once, and hands every replica the new values") {
+TEST_CASE(
+    "the local updater averages by rows, steps once, and hands every replica the new values") {
   LocalUpdater updater(3);
   updater.set_up({.optimizer = Sgd{.learning_rate = 1}}, {{"x", vector_of({0})}}, {});
   const Floats parts{1, std::nanf(""), 5};
@@ -78,18 +81,38 @@ TEST_CASE("the local updater averages by rows, steps once, and hands every repli
   CHECK(updater.optimizer().iterations() == 1);
 }
 
-TEST_CASE("the order of arrival changes no bit") { CHECK(state_after_dawdling(1) == state_after_dawdling(2)); }
+TEST_CASE("the order of arrival changes no bit") {
+  CHECK(state_after_dawdling(1) == state_after_dawdling(2));
+}
 
 TEST_CASE("workers that disagree on the order of names all get an error, and can go on") {
   LocalUpdater updater(2);
   updater.set_up({}, two_variables(), {});
   const Floats before = state_of(updater.optimizer());
   const Gradients gradients = random_gradients(two_variables(), 0);
-  for (const std::string& error : run_workers(2, [&](std::size_t worker) { updater.apply_one(gradients[worker], 0, {.worker = worker}); })) {
+  for (const std::string& error : run_workers(2, [&](std::size_t worker) {
+         updater.apply_one(gradients[worker], 0, {.worker = worker});
+       })) {
     check_mentions(error, {"'w'", "'b'", "same order"});
   }
   CHECK(state_of(updater.optimizer()) == before);
-  CHECK(run_workers(2, [&](std::size_t worker) { updater.apply(gradients, {.worker = worker}); }) == std::vector<std::string>(2));
+  CHECK(run_workers(2, [&](std::size_t worker) { updater.apply(gradients, {.worker = worker}); }) ==
+        std::vector<std::string>(2));
+}
+
+TEST_CASE("a share with impossible rows or a replica that does not fit changes nothing") {
+  const Variables misfit{{"b", vector_of({0})}};
+  const Gradients gradients = random_gradients(two_variables(), 0);
+  PlainUpdater plain;
+  LocalUpdater local(1);
+  for (Updater* updater : std::vector<Updater*>{&plain, &local}) {
+    updater->set_up({}, two_variables(), {});
+    const Floats before = state_of(updater->optimizer());
+    check_mentions(error_of([&] { updater->apply(gradients, {.rows = std::nan("")}); }), {"rows"});
+    check_mentions(error_of([&] { updater->apply(gradients, {.replica = &misfit}); }),
+                   {"replica", "'b'"});
+    CHECK(state_of(updater->optimizer()) == before);
+  }
 }
 
 TEST_CASE("a worker that fails releases the others with its error") {

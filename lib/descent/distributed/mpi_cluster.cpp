@@ -1,6 +1,7 @@
 #include "descent/distributed/mpi_cluster.hpp"
 
 #include <array>
+#include <type_traits>
 
 #include "descent/distributed/mpi_updater.hpp"
 #include "descent/distributed/wire.hpp"
@@ -8,21 +9,25 @@
 namespace descent {
 namespace {
 
-/// A roll call takes the largest of each. A number that is also sent negated shows any disagreement.
+/// A roll call takes the largest of each. A number that is also sent negated shows any
+/// disagreement.
 enum Answer : std::uint8_t { has_concluded, top_purpose, top_negated_purpose, top_number, answers };
 
 constexpr std::int64_t asks_largest = -1;
 constexpr std::int64_t asks_broadcast = -2;
 
 template <class Number>
-std::int64_t purpose_of_sum(std::span<Number> numbers, int purpose) {
-  return (static_cast<std::int64_t>(purpose) << 40U) + static_cast<std::int64_t>(numbers.size_bytes());
+std::int64_t purpose_of_sum(std::span<Number> numbers) {
+  return static_cast<std::int64_t>(numbers.size() * 2 + (std::is_same_v<Number, double> ? 1 : 0));
 }
 
 }  // namespace
 
 MpiCluster::MpiCluster()
-    : wire_(std::make_unique<Wire>()), rank_(wire_->rank()), size_(wire_->size()), neighbours_(wire_->neighbours()) {}
+    : wire_(std::make_unique<Wire>()),
+      rank_(wire_->rank()),
+      size_(wire_->size()),
+      neighbours_(wire_->neighbours()) {}
 
 MpiCluster::~MpiCluster() {
   const bool is_unwinding = std::uncaught_exceptions() > 0;
@@ -43,8 +48,9 @@ int MpiCluster::call_roll(std::int64_t purpose, int number) {
     throw JobEnded(*outcome_);
   }
   if (roll[top_purpose] != -roll[top_negated_purpose]) {
-    throw InputError("the ranks ask for different things; all must have the same variables and update "
-                     "them in the same order");
+    throw InputError(
+        "the ranks ask for different things; all must have the same variables and update "
+        "them in the same order");
   }
   return static_cast<int>(roll[top_number]);
 }
@@ -78,13 +84,13 @@ std::string MpiCluster::broadcast(std::string bytes, std::size_t root) {
 
 int MpiCluster::largest(int number) { return call_roll(asks_largest, number); }
 
-void MpiCluster::sum(std::span<float> numbers, int purpose) {
-  call_roll(purpose_of_sum(numbers, purpose));
+void MpiCluster::sum(std::span<float> numbers) {
+  call_roll(purpose_of_sum(numbers));
   wire_->sum(numbers);
 }
 
-void MpiCluster::sum(std::span<double> numbers, int purpose) {
-  call_roll(purpose_of_sum(numbers, purpose));
+void MpiCluster::sum(std::span<double> numbers) {
+  call_roll(purpose_of_sum(numbers));
   wire_->sum(numbers);
 }
 

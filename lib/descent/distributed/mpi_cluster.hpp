@@ -27,10 +27,10 @@ class MpiCluster final : public Cluster {
   int largest(int number) override;
   Outcome conclude(Outcome own) override;
 
-  /// Replaces the numbers by their sums over all ranks. Ranks that give different `purposes`, or
-  /// different counts, all get an InputError.
-  void sum(std::span<float> numbers, int purpose);
-  void sum(std::span<double> numbers, int purpose);
+  /// Replaces the numbers by their sums over all ranks. Ranks that give different counts all get an
+  /// InputError.
+  void sum(std::span<float> numbers);
+  void sum(std::span<double> numbers);
 
  private:
   class Wire;

@@ -7,25 +7,64 @@
 #include "descent/core/denormals.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/elementwise.hpp"
+#include "descent/optim/accumulator.hpp"
 
 namespace descent {
 namespace {
 
-constexpr int whole_step = 0;
+/// The end of a tally.
+enum Total : std::uint8_t { total_faults, total_rows, total_loss, totals };
 
 void take_from_lead(const Variable& variable, Cluster& cluster) {
   const std::span<float> values = variable.value.values();
   const std::string own(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-  const std::string leads = cluster.broadcast(own, 0);
-  if (leads.size() != own.size()) {
-    throw InputError(fmt::format("{} has another size on rank 0", quote(variable.name)));
+  std::memcpy(values.data(), cluster.broadcast(own, 0).data(), own.size());
+}
+
+/// The message of the InputError that `check` throws; empty if it passes.
+template <class Check>
+std::string fault_of(const Check& check) {
+  try {
+    check();
+    return {};
+  } catch (const InputError& error) {
+    return error.what();
   }
-  std::memcpy(values.data(), leads.data(), leads.size());
+}
+
+/// Throws the lowest rank's fault on all ranks. One that threw alone and went on would be a step
+/// ahead of the others from then on.
+void refuse_together(const std::string& fault, Cluster& cluster) {
+  const std::size_t claim = fault.empty() ? 0 : cluster.size() - cluster.rank();
+  if (const auto top = static_cast<std::size_t>(cluster.largest(static_cast<int>(claim)));
+      top > 0) {
+    const std::size_t rank = cluster.size() - top;
+    throw InputError(fmt::format("rank {}: {}", rank, cluster.broadcast(fault, rank)));
+  }
+}
+
+void require_same_as_lead(const std::string& own, Cluster& cluster) {
+  const std::string leads = cluster.broadcast(own, 0);
+  const std::string fault = fmt::format(
+      "it has {}, but rank 0 has {}; all must have the same variables and update them in the same "
+      "order",
+      own, leads);
+  refuse_together(own == leads ? "" : fault, cluster);
+}
+
+std::string outline_of(const Variable& variable) {
+  return fmt::format("{} {}{}{}", quote(variable.name), format_shape(variable.value.shape()),
+                     variable.value.layout() == Layout::row_major ? "" : " by columns",
+                     variable.trainable ? "" : " frozen");
 }
 
 }  // namespace
 
 void MpiUpdater::set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) {
+  require_same_as_lead(fmt::format("{} variables", variables.size()), cluster_);
+  for (const Variable& variable : variables) {
+    require_same_as_lead(outline_of(variable), cluster_);
+  }
   PlainUpdater::set_up(std::move(recipe), variables, std::move(settings));
   std::size_t size = 0;
   for (const Variable& variable : variables) {
@@ -53,12 +92,32 @@ std::size_t MpiUpdater::place_of(const Gradient& gradient) {
   return place->second;
 }
 
-Share MpiUpdater::count(const Share& share, int purpose) {
-  tally_.push_back(share.rows);
-  tally_.push_back(share.rows > 0 ? share.rows * share.loss : 0);
-  cluster_.sum(tally_, purpose);
-  const double rows = tally_[tally_.size() - 2];
-  return {.rows = rows, .loss = tally_.back() / rows, .replica = share.replica};
+void MpiUpdater::mark(std::span<const Gradient> gradients) {
+  for (const Gradient& gradient : gradients) {
+    if (++tally_[place_of(gradient)] > 1) {
+      throw InputError(fmt::format("{} has two gradients; add them up", quote(gradient.name)));
+    }
+  }
+}
+
+Share MpiUpdater::count(std::span<const Gradient> gradients, const Share& share) {
+  tally_.assign(parts_.size() + totals, 0);
+  const std::string fault = fault_of([&] {
+    check_rows(share.rows);
+    check_replica(optimizer(), share);
+    mark(gradients);
+  });
+  const std::span<double> total = std::span(tally_).last(totals);
+  total[total_faults] = fault.empty() ? 0 : 1;
+  total[total_rows] = share.rows;
+  total[total_loss] = share.rows > 0 ? share.rows * share.loss : 0;
+  cluster_.sum(tally_);
+  if (total[total_faults] > 0) {
+    refuse_together(fault, cluster_);
+  }
+  return {.rows = total[total_rows],
+          .loss = total[total_loss] / total[total_rows],
+          .replica = share.replica};
 }
 
 void MpiUpdater::weigh(std::size_t place, const Gradient& gradient, double weight) const {
@@ -71,20 +130,14 @@ void MpiUpdater::weigh(std::size_t place, const Gradient& gradient, double weigh
 double MpiUpdater::apply(const Gradients& gradients, const Share& share) {
   const FlushDenormals flush;
   const auto own = std::span(gradients).first(share.rows > 0 ? gradients.size() : 0);
-  tally_.assign(parts_.size(), 0);
-  for (const Gradient& gradient : own) {
-    if (++tally_[place_of(gradient)] > 1) {
-      throw InputError(fmt::format("{} has two gradients; add them up", quote(gradient.name)));
-    }
-  }
-  const Share all = count(share, whole_step);
+  const Share all = count(own, share);
   if (own.size() < parts_.size()) {
     flat_.fill(0);
   }
   for (const Gradient& gradient : own) {
     weigh(place_of(gradient), gradient, share.rows / all.rows);
   }
-  cluster_.sum(flat_.values(), whole_step);
+  cluster_.sum(flat_.values());
 
   if (std::ranges::count(std::span(tally_).first(parts_.size()), 0) == 0) {
     return PlainUpdater::apply(parts_, all);
@@ -96,16 +149,15 @@ double MpiUpdater::apply(const Gradients& gradients, const Share& share) {
 
 void MpiUpdater::apply_one(const Gradient& gradient, std::int64_t step, const Share& share) {
   const FlushDenormals flush;
+  require_same_as_lead(fmt::format("{} at step {}", quote(gradient.name), step), cluster_);
+  const Share all = count({&gradient, 1}, share);
   const std::size_t place = place_of(gradient);
-  const int purpose = static_cast<int>(place) + 1;
-  tally_.clear();
-  const Share all = count(share, purpose);
   if (share.rows > 0) {
     weigh(place, gradient, share.rows / all.rows);
   } else {
     parts_[place].value.fill(0);
   }
-  cluster_.sum(parts_[place].value.values(), purpose);
+  cluster_.sum(parts_[place].value.values());
   PlainUpdater::apply_one(parts_[place], step, all);
 }
 

@@ -6,21 +6,22 @@
 
 namespace descent {
 
-/// Averages gradients by rows over all ranks, in one large all-reduce. Each rank then applies the same
-/// mean to its own optimizer, so all keep the same values and refuse the same steps.
+/// Averages gradients by rows over all ranks, in one large all-reduce. Each rank then applies the
+/// same mean to its own optimizer, so all keep the same values and refuse the same steps.
 class MpiUpdater final : public PlainUpdater {
  public:
   explicit MpiUpdater(MpiCluster& cluster) : cluster_(cluster) {}
 
-  /// Every rank starts from rank 0's values.
+  /// Every rank must give the same variables, and starts from rank 0's values.
   void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) override;
   double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
 
  private:
   std::size_t place_of(const Gradient& gradient);
-  /// Sums the tally over the ranks; returns the share of them all.
-  Share count(const Share& share, int purpose);
+  void mark(std::span<const Gradient> gradients);
+  /// Sums the tally over the ranks; returns the share of them all. A fault on one throws on all.
+  Share count(std::span<const Gradient> gradients, const Share& share);
   void weigh(std::size_t place, const Gradient& gradient, double weight) const;
 
   MpiCluster& cluster_;
@@ -28,7 +29,7 @@ class MpiUpdater final : public PlainUpdater {
   Tensor flat_;
   Gradients parts_;
   std::map<std::string, std::size_t> places_;
-  /// For each variable, how many ranks have a gradient; then the rows and their summed loss.
+  /// For each variable, how many ranks have a gradient; then the faults, rows and summed loss.
   std::vector<double> tally_;
 };
 

@@ -10,25 +10,30 @@
 
 namespace descent {
 
+void check_rows(double rows) {
+  if (!std::isfinite(rows) || rows < 0) {
+    throw InputError(fmt::format("a batch cannot have {} rows", rows));
+  }
+}
+
 void GradientAccumulator::check(const Gradient& gradient) const {
   if (gradient.rows) {
-    throw InputError(fmt::format("the gradient of {} is row-sparse; only dense ones can be averaged",
-                                 quote(gradient.name)));
+    throw InputError(fmt::format(
+        "the gradient of {} is row-sparse; only dense ones can be averaged", quote(gradient.name)));
   }
   const auto place = places_.find(gradient.name);
   if (place == places_.end() || !is_begun_[place->second]) {
     return;
   }
   if (const Shape& shape = sums_[place->second].value.shape(); shape != gradient.value.shape()) {
-    throw InputError(fmt::format("the gradient of {} had the shape {}, and now has {}", quote(gradient.name),
-                                 format_shape(shape), format_shape(gradient.value.shape())));
+    throw InputError(fmt::format("the gradient of {} had the shape {}, and now has {}",
+                                 quote(gradient.name), format_shape(shape),
+                                 format_shape(gradient.value.shape())));
   }
 }
 
 void GradientAccumulator::add(std::span<const Gradient> gradients, double rows) {
-  if (!std::isfinite(rows) || rows < 0) {
-    throw InputError(fmt::format("a batch cannot have {} rows", rows));
-  }
+  check_rows(rows);
   if (rows == 0) {
     return;
   }
@@ -53,7 +58,9 @@ void GradientAccumulator::add_one(const Gradient& gradient, float rows) {
   }
   const bool continues = is_begun_[entry->second];
   const auto add_part = [&](const Tensor& part) {
-    const auto add_element = [=](float& total, float g) { total = (continues ? total : 0) + rows * g; };
+    const auto add_element = [=](float& total, float g) {
+      total = (continues ? total : 0) + rows * g;
+    };
     kernels::for_each_element(Team::solo(), sum.size(), add_element, sum.data(), part.data());
   };
   if (gradient.value.layout() == sum.layout()) {

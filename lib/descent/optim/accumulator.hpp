@@ -7,12 +7,16 @@
 
 namespace descent {
 
+/// Throws InputError unless `rows` can weigh a batch.
+void check_rows(double rows);
+
 /// Joins the gradients of several batches into that of the mean loss over all their rows. While the
 /// names stay the same, it allocates nothing.
 class GradientAccumulator {
  public:
-  /// `gradients` are dense, and those of the mean loss over `rows` rows. One that a batch lacks counts
-  /// as zero there. Throws, with nothing changed, if a shape differs from the earlier batches'.
+  /// `gradients` are dense, and those of the mean loss over `rows` rows. One that a batch lacks
+  /// counts as zero there. Throws, with nothing changed, if a shape differs from the earlier
+  /// batches'.
   void add(std::span<const Gradient> gradients, double rows);
   void add(const Gradients& gradients, double rows) { add(std::span(gradients), rows); }
 

@@ -64,8 +64,9 @@ void LocalUpdater::arrive(const Request& request) {
   std::unique_lock lock(mutex_);
   if (!failure_ && (worker >= requests_.size() || requests_[worker] != nullptr)) {
     lock.unlock();
-    fail(std::make_exception_ptr(InputError(fmt::format(
-        "each of the {} workers needs its own number below that, but {} is not free", requests_.size(), worker))));
+    fail(std::make_exception_ptr(InputError(
+        fmt::format("each of the {} workers needs its own number below that, but {} is not free",
+                    requests_.size(), worker))));
     lock.lock();
   }
   if (failure_) {
@@ -97,14 +98,17 @@ void LocalUpdater::lead() {
 
 void LocalUpdater::check_agreement() const {
   const auto purpose = [](const Request& request) {
-    return request.step ? fmt::format("{} at step {}", quote(request.gradients.front().name), *request.step)
-                        : "a whole step";
+    return request.step
+               ? fmt::format("{} at step {}", quote(request.gradients.front().name), *request.step)
+               : "a whole step";
   };
   const Request& first = *requests_.front();
   for (const Request* other : requests_) {
-    if (other->step != first.step || (first.step && other->gradients.front().name != first.gradients.front().name)) {
-      throw InputError(fmt::format("worker 0 asks for {} and worker {} for {}; all must keep the same order",
-                                   purpose(first), other->share.worker, purpose(*other)));
+    if (other->step != first.step ||
+        (first.step && other->gradients.front().name != first.gradients.front().name)) {
+      throw InputError(
+          fmt::format("worker 0 asks for {} and worker {} for {}; all must keep the same order",
+                      purpose(first), other->share.worker, purpose(*other)));
     }
   }
 }
@@ -114,6 +118,7 @@ double LocalUpdater::update() {
   const FlushDenormals flush;
   Share joint{.rows = 0};
   for (const Request* request : requests_) {
+    check_replica(optimizer(), request->share);
     accumulator_.add(request->gradients, request->share.rows);
     joint.rows += request->share.rows;
     joint.loss += request->share.rows > 0 ? request->share.rows * request->share.loss : 0;
@@ -128,7 +133,8 @@ double LocalUpdater::update() {
     joint.loss = next_->apply(mean, joint);
   }
   for (const Request* request : requests_) {
-    refresh_replica(optimizer(), request->share, first.step ? &first.gradients.front().name : nullptr);
+    refresh_replica(optimizer(), request->share,
+                    first.step ? &first.gradients.front().name : nullptr);
   }
   return joint.loss;
 }

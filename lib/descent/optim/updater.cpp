@@ -1,12 +1,17 @@
 #include "descent/optim/updater.hpp"
 
+#include <fmt/core.h>
+
 #include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/optim/accumulator.hpp"
 
 namespace descent {
 namespace {
 
 void require_rows(const Share& share) {
-  if (share.rows <= 0) {
+  check_rows(share.rows);
+  if (share.rows == 0) {
     throw InputError("no worker had any rows in this step");
   }
 }
@@ -29,6 +34,7 @@ Optimizer& PlainUpdater::optimizer() {
 
 double PlainUpdater::apply(const Gradients& gradients, const Share& share) {
   require_rows(share);
+  check_replica(optimizer(), share);
   optimizer().apply_gradients(gradients);
   refresh_replica(optimizer(), share);
   return share.loss;
@@ -36,8 +42,23 @@ double PlainUpdater::apply(const Gradients& gradients, const Share& share) {
 
 void PlainUpdater::apply_one(const Gradient& gradient, std::int64_t step, const Share& share) {
   require_rows(share);
+  check_replica(optimizer(), share);
   optimizer().apply_gradient(gradient, step);
   refresh_replica(optimizer(), share, &gradient.name);
+}
+
+void check_replica(const Optimizer& optimizer, const Share& share) {
+  if (share.replica == nullptr) {
+    return;
+  }
+  for (const Variable& copy : *share.replica) {
+    const Shape& shape = optimizer.variable(copy.name).value.shape();
+    if (copy.value.shape() != shape) {
+      throw InputError(fmt::format("the replica of {} has the shape {}, but the variable has {}",
+                                   quote(copy.name), format_shape(copy.value.shape()),
+                                   format_shape(shape)));
+    }
+  }
 }
 
 void refresh_replica(const Optimizer& optimizer, const Share& share, const std::string* only) {

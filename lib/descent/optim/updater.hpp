@@ -52,7 +52,11 @@ class PlainUpdater : public Updater {
   std::optional<Optimizer> optimizer_;
 };
 
+/// Throws InputError unless the share's replica, if it has one, fits the optimizer's variables.
+void check_replica(const Optimizer& optimizer, const Share& share);
+
 /// Copies the optimizer's values into the share's replica, if it has one.
-void refresh_replica(const Optimizer& optimizer, const Share& share, const std::string* only = nullptr);
+void refresh_replica(const Optimizer& optimizer, const Share& share,
+                     const std::string* only = nullptr);
 
 }  // namespace descent
