@@ -13,6 +13,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/page_assets.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(lib)

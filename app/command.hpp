@@ -33,6 +33,7 @@ std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> inspect_command();
+std::unique_ptr<Command> report_command();
 
 struct Subcommand {
   std::string name;

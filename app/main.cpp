@@ -14,6 +14,7 @@ std::vector<Subcommand> all_subcommands() {
   all.push_back({"init", "Print a commented config for a table", init_command()});
   all.push_back({"predict", "Write a model's predictions for a table, as CSV", predict_command()});
   all.push_back({"evaluate", "Score a model on a table", evaluate_command()});
+  all.push_back({"report", "Draw a page of a run, a sweep, or several runs", report_command()});
   all.push_back({"inspect", "Show what a model or a checkpoint holds", inspect_command()});
   return all;
 }

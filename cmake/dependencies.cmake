@@ -17,6 +17,7 @@ if(DESCENT_BUILD_TRAINER)
   find_package(yaml-cpp REQUIRED)
   find_package(ZLIB REQUIRED)
   find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+  find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 
   # Before 0.8, yaml-cpp's target had no namespace.
   if(NOT TARGET yaml-cpp::yaml-cpp)

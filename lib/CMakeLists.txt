@@ -33,7 +33,8 @@ descent_set_flags(descent_training)
 foreach(module nn formats data data/files model config train sweep report)
   descent_add_folder(descent_training descent/${module})
 endforeach()
-target_include_directories(descent_training SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+descent_embed_page_assets(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/report)
+target_include_directories(descent_training SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(descent_training
   PUBLIC descent

@@ -1,13 +1,230 @@
 #include "descent/report/sweep_page.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"
-#include "descent/report/markup.hpp"
+#include "descent/model/metrics.hpp"
+#include "descent/report/page.hpp"
+#include "descent/report/run_record.hpp"
 
 namespace descent {
+namespace {
+
+/// A trial's entry in summary.json.
+struct TrialEntry {
+  const Value* entry = nullptr;
+
+  const Value& operator[](std::string_view key) const { return entry->at(key); }
+  std::string name() const { return "trial " + entry->at("trial").text(); }
+  bool has_value() const { return !entry->at("value").is_null(); }
+  bool completed() const { return has_value() && entry->at("status").text() == "completed"; }
+  Value setting(const std::string& key) const {
+    const Value* found = entry->at("parameters").find(key);
+    return found != nullptr ? *found : Value();
+  }
+};
+
+using TrialEntries = std::vector<TrialEntry>;
+
+/// Completed trials first, and the best first among equals.
+TrialEntries ranked_entries(const Value& summary) {
+  TrialEntries trials;
+  for (const Value& entry : summary.at("trials").items()) {
+    trials.push_back({&entry});
+  }
+  const double sign = summary.at("higher_is_better").boolean() ? -1 : 1;
+  std::ranges::stable_sort(trials, {}, [sign](const TrialEntry& trial) {
+    return std::pair(!trial.completed(),
+                     trial.has_value() ? sign * trial["value"].number() : HUGE_VAL);
+  });
+  return trials;
+}
+
+std::string format_briefly(const Value& value) {
+  return value.kind() == Value::Kind::real ? fmt::format("{:.4g}", value.number())
+                                           : format_setting(value);
+}
+
+std::string format_outcome(const Value& value) {
+  return value.is_null() ? "-" : format_metric(value.number());
+}
+
+std::string sweep_subtitle(const Value& summary, const TrialEntries& trials) {
+  std::map<std::string, std::size_t> counts;
+  for (const TrialEntry& trial : trials) {
+    ++counts[trial["status"].text()];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) {
+    parts.push_back(fmt::format("{} {}", count, status));
+  }
+  return fmt::format("{} sweep for the {} {} · {} · {} trials: {}", summary.at("method").text(),
+                     summary.at("higher_is_better").boolean() ? "highest" : "lowest",
+                     summary.at("metric").text(), summary.at("status").text(), trials.size(),
+                     join(parts));
+}
+
+void add_best_trial(Page& page, const Value& summary) {
+  const Value& best = summary.at("best");
+  if (best.is_null()) {
+    page.add_finding("No trial has completed.");
+    return;
+  }
+  std::vector<Page::Figure> figures{
+      {"best " + summary.at("metric").text(), format_outcome(best.at("value"))},
+      {"trial", best.at("trial").text()}};
+  for (const auto& [key, setting] : best.at("parameters").entries()) {
+    figures.push_back({key, format_briefly(setting)});
+  }
+  page.add_figures(figures);
+}
+
+TextTable trial_entries_table(const TrialEntries& trials, const std::string& metric,
+                              const std::vector<std::string>& keys) {
+  TextTable table{{"trial", "status"}};
+  for (const TrialEntry& trial : trials) {
+    table.rows.push_back({trial["trial"].text(), trial["status"].text()});
+  }
+  const auto add_column = [&](const std::string& heading, const auto& cell_of) {
+    if (std::ranges::all_of(trials,
+                            [&](const TrialEntry& trial) { return cell_of(trial) == "-"; })) {
+      return;
+    }
+    table.headings.push_back(heading);
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      table.rows[i].push_back(cell_of(trials[i]));
+    }
+  };
+  add_column(metric, [](const TrialEntry& trial) { return format_outcome(trial["value"]); });
+  add_column("spread", [](const TrialEntry& trial) { return format_outcome(trial["spread"]); });
+  for (const std::string& key : keys) {
+    add_column(key, [&](const TrialEntry& trial) { return format_briefly(trial.setting(key)); });
+  }
+  add_column("epochs", [](const TrialEntry& trial) { return format_setting(trial["epochs"]); });
+  add_column("message", [](const TrialEntry& trial) { return format_setting(trial["message"]); });
+  return table;
+}
+
+/// Whether positive numbers span so much that a linear axis would crowd most of them together.
+bool wants_log_axis(const std::vector<double>& numbers) {
+  constexpr double wide = 20;
+  return !numbers.empty() && std::ranges::min(numbers) > 0 &&
+         std::ranges::max(numbers) >= wide * std::ranges::min(numbers);
+}
+
+std::vector<double> trial_values(const TrialEntries& valued) {
+  std::vector<double> values;
+  for (const TrialEntry& trial : valued) {
+    values.push_back(trial["value"].number());
+  }
+  return values;
+}
+
+/// Each trial's value, at the place that `xs` gives it.
+Chart trial_scatter(Chart chart, const TrialEntries& valued, const std::vector<double>& xs) {
+  Series stopped{.name = "stopped early", .x = {}, .y = {}, .style = Series::Style::faint_dots};
+  Series completed{.name = "completed", .x = {}, .y = {}, .style = Series::Style::dots};
+  Series best{.name = "best", .x = {}, .y = {}, .style = Series::Style::dots, .colour = 1};
+  for (std::size_t i = 0; i < valued.size(); ++i) {
+    Series& if_completed = i == 0 ? best : completed;
+    Series& series = valued[i].completed() ? if_completed : stopped;
+    series.x.push_back(xs[i]);
+    series.y.push_back(valued[i]["value"].number());
+    series.labels.push_back(valued[i].name());
+  }
+  chart.series = {stopped, completed, best};
+  chart.log_y = wants_log_axis(trial_values(valued));
+  return chart;
+}
+
+Chart parameter_chart(const TrialEntries& valued, const std::string& key) {
+  Chart chart{.title = key, .x_label = key};
+  std::vector<double> xs;
+  const auto is_number = [&](const TrialEntry& trial) { return trial.setting(key).is_number(); };
+  if (std::ranges::all_of(valued, is_number)) {
+    for (const TrialEntry& trial : valued) {
+      xs.push_back(trial.setting(key).number());
+    }
+    chart.log_x = wants_log_axis(xs);
+    return trial_scatter(chart, valued, xs);
+  }
+  for (const TrialEntry& trial : valued) {
+    const std::string choice = format_briefly(trial.setting(key));
+    const auto found = std::ranges::find(chart.categories, choice);
+    xs.push_back(static_cast<double>(found - chart.categories.begin()));
+    if (found == chart.categories.end()) {
+      chart.categories.push_back(choice);
+    }
+  }
+  return trial_scatter(chart, valued, xs);
+}
+
+Chart order_chart(const TrialEntries& valued, const std::string& metric) {
+  std::vector<double> numbers;
+  for (const TrialEntry& trial : valued) {
+    numbers.push_back(trial["trial"].number());
+  }
+  return trial_scatter({.title = metric + " by trial",
+                        .caption = "In the order in which they were proposed.",
+                        .x_label = "trial"},
+                       valued, numbers);
+}
+
+/// The more trials there are, the fewer points each gets, so that the page stays small.
+Chart trial_curves(const std::filesystem::path& folder, const TrialEntries& trials,
+                   const std::string& metric) {
+  constexpr std::size_t coloured = 5;
+  constexpr std::size_t detailed = 300;
+  constexpr std::size_t all_points = 24'000;
+  const std::size_t rough = std::clamp<std::size_t>(all_points / (trials.size() + 1), 8, detailed);
+  Chart chart{.title = metric + " by epoch", .caption = "The best trials are in colour."};
+  for (std::size_t rank = 0; rank < trials.size(); ++rank) {
+    const std::vector<double> curve = Curves::read(folder / trials[rank]["folder"].text())[metric];
+    chart.series.push_back(
+        epoch_series(trials[rank].name(), curve, rank, rank < coloured ? detailed : rough));
+    chart.series.back().style = rank < coloured ? Series::Style::line : Series::Style::faint;
+  }
+  chart.log_y = !higher_is_better(metric);
+  return chart;
+}
+
+}  // namespace
+
+bool holds_sweep_results(const std::filesystem::path& folder) {
+  return read_json_if_present(folder / "summary.json").find("trials") != nullptr;
+}
+
+std::string sweep_page(const std::filesystem::path& folder) {
+  const Value summary = read_json_if_present(folder / "summary.json");
+  const std::string& metric = summary.at("metric").text();
+  const auto keys = from_value<std::vector<std::string>>(summary.at("parameters"));
+  const TrialEntries trials = ranked_entries(summary);
+  TrialEntries valued;
+  std::ranges::copy_if(trials, std::back_inserter(valued), &TrialEntry::has_value);
+
+  Page page(folder_title(folder), sweep_subtitle(summary, trials));
+  add_best_trial(page, summary);
+  page.add_section("Trials");
+  page.add_charts({trial_curves(folder, trials, metric), order_chart(valued, metric)});
+  page.add_table(trial_entries_table(trials, metric, keys));
+  page.add_section("Parameters", fmt::format("Each trial's {} against each parameter.", metric));
+  std::vector<Chart> charts;
+  charts.reserve(keys.size());
+  for (const std::string& key : keys) {
+    charts.push_back(parameter_chart(valued, key));
+  }
+  page.add_charts(charts);
+  return page.html();
+}
 
 void write_sweep_page(const std::filesystem::path& folder) {
-  const std::string summary = escape_markup(read_file(folder / "summary.json"));
-  write_file(folder / "report.html", "<!doctype html><pre>" + summary + "</pre>\n", Sync::no);
+  write_file(folder / page_file_name, sweep_page(folder), Sync::no);
 }
 
 }  // namespace descent

@@ -23,6 +23,8 @@ class Observer {
   /// Must be quick, and should allocate nothing.
   virtual void on_step(const RunView&, const StepResult&) {}
   virtual void on_epoch(const RunView&, const EpochRow&) {}
+  /// Just before one is saved, so that what is saved here is never behind it.
+  virtual void on_checkpoint(const RunView&) {}
   /// However the run ended, unless by an error.
   virtual void on_end(const RunView&, const Summary&) {}
 };

@@ -46,6 +46,7 @@ Summary Session::run_to_end() {
   Summary summary{.folder = std::filesystem::absolute(folder_.path())};
   try {
     summary.status = train();
+    tell(&Observer::on_checkpoint);
     checkpointer_.save(trainer_);
   } catch (const NonFiniteError& error) {
     mark_diverged(summary, trainer_.progress(), error.what());
@@ -85,6 +86,7 @@ Status Session::train() {
       return Status::interrupted;
     }
     if (checkpointer_.is_due(trainer_.progress().step)) {
+      tell(&Observer::on_checkpoint);
       checkpointer_.save(trainer_);
     }
   }

@@ -20,6 +20,7 @@ class Stepper {
   Optimizer& optimizer() { return updater_->optimizer(); }
   /// Worker 0's last ones.
   const Gradients& gradients() const { return replicas_.front().gradients(); }
+  std::size_t shards() const { return shards_; }
   /// Threads that are idle between steps.
   Team& team() { return workers_.size() > threads() ? workers_ : replicas_.front().team(); }
   /// Of each worker.

@@ -36,6 +36,8 @@ class Trainer {
   const Model& best_model() const { return best_; }
   const Variables& variables() const { return live_.members.front().variables; }
   const Gradients& gradients() const { return stepper_.gradients(); }
+  /// Into how many parts ranks and workers cut a step; `gradients` are those of one.
+  std::size_t shares() const { return stepper_.shards(); }
   std::size_t threads() { return stepper_.threads(); }
   Team& team() { return stepper_.team(); }
 

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/files.hpp"
+#include "descent/report/comparison_page.hpp"
+#include "descent/report/run_page.hpp"
+#include "descent/report/sweep_page.hpp"
+#include "exit_status.hpp"
+
+namespace trainer {
+namespace {
+
+using descent::RunRecord;
+
+/// Runs go by their folders' names, or by the paths as given if two names are the same.
+std::vector<RunRecord> read_compared_runs(const std::vector<std::string>& folders) {
+  std::vector<RunRecord> runs;
+  std::ranges::transform(folders, std::back_inserter(runs), RunRecord::read);
+  const auto is_repeated = [&](const RunRecord& run) {
+    return std::ranges::count(runs, run.name, &RunRecord::name) > 1;
+  };
+  if (std::ranges::any_of(runs, is_repeated)) {
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      runs[i].name = folders[i];
+    }
+  }
+  return runs;
+}
+
+class ReportCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.values("RUN", "", folders_,
+                     "A run's or a sweep's folder, or several runs to compare");
+    arguments.value("--out", "FILE", out_,
+                    "Default: the folder's report.html, or comparison.html for several");
+    arguments.flag("--importance", importance_, "Add how much one run's model needs each column");
+    arguments.examples(
+        "  trainer report runs/a --importance\n"
+        "  trainer report runs/a runs/b --out a-and-b.html");
+  }
+
+  int run() override {
+    const std::filesystem::path file = destination();
+    descent::write_file(file, draw(), descent::Sync::no);
+    if (out_.empty()) {
+      print(file.string() + '\n');
+    }
+    return exit_status::done;
+  }
+
+ private:
+  std::filesystem::path destination() const {
+    if (out_.empty()) {
+      return folders_.size() > 1
+                 ? "comparison.html"
+                 : std::filesystem::path(folders_.front()) / descent::page_file_name;
+    }
+    for (const std::filesystem::path folder : folders_) {
+      descent::refuse_to_replace(
+          out_, {folder / "config.yaml", folder / "metrics.csv", folder / "summary.json",
+                 folder / "model.safetensors", folder / descent::diagnostics_file_name});
+    }
+    return out_;
+  }
+
+  std::string draw() const {
+    const std::string& first = folders_.front();
+    const bool is_one_run = folders_.size() == 1 && !descent::holds_sweep_results(first);
+    if (importance_ && !is_one_run) {
+      throw descent::InputError(
+          "--importance is about one model; name a single run, or one trial of a sweep");
+    }
+    if (is_one_run) {
+      return draw_run(first);
+    }
+    if (folders_.size() == 1) {
+      return blaming_the_folders([&] { return descent::sweep_page(first); });
+    }
+    const std::vector<RunRecord> runs = read_compared_runs(folders_);
+    return blaming_the_folders([&] { return comparison_page(runs); });
+  }
+
+  std::string draw_run(const std::string& folder) const {
+    const RunRecord record = RunRecord::read(folder);
+    std::optional<descent::Importance> importance;
+    if (importance_) {
+      Console console(true);
+      importance = descent::importance_of_run(folder, console);
+    }
+    return blaming_the_folders([&] { return run_page(record, importance); });
+  }
+
+  /// A file that parses but lacks a part is only found out while drawing.
+  std::string blaming_the_folders(const std::function<std::string()>& draw_page) const {
+    try {
+      return draw_page();
+    } catch (const descent::InputError& error) {
+      throw descent::InputError(
+          fmt::format("{}: a file here is damaged ({}); restore it, or train again",
+                      descent::join(folders_), error.what()));
+    }
+  }
+
+  std::vector<std::string> folders_;
+  std::string out_;
+  bool importance_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> report_command() { return std::make_unique<ReportCommand>(); }
+
+}  // namespace trainer

@@ -1,0 +1,95 @@
+#include "descent/report/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "descent/model/metrics.hpp"
+
+namespace descent {
+namespace {
+
+/// Fewer epochs show no trend.
+constexpr std::size_t least_epochs_for_trend = 4;
+
+/// The first place of the lowest finite loss.
+std::size_t place_of_lowest(std::span<const double> losses) {
+  const auto finite = [](double loss) { return std::isfinite(loss) ? loss : HUGE_VAL; };
+  return std::ranges::min_element(losses, {}, finite) - losses.begin();
+}
+
+double lowest_loss(std::span<const double> losses) { return losses[place_of_lowest(losses)]; }
+
+/// How many epochs count as the run's end: its last fifth.
+std::size_t last_stretch(std::size_t epochs) { return std::max<std::size_t>(2, epochs / 5); }
+
+std::string describe_overfitting(const Curves& curves) {
+  constexpr double notable_rise = 1.05;
+  const std::vector<double> validation = curves["validation_loss"];
+  const std::vector<double> train = curves["train_loss"];
+  if (validation.size() < least_epochs_for_trend || train.empty()) {
+    return {};
+  }
+  const std::size_t best = place_of_lowest(validation);
+  const double lately = lowest_loss(std::span(validation).last(last_stretch(validation.size())));
+  if (lately > validation[best] * notable_rise && train.back() < train[best]) {
+    return fmt::format(
+        "This run overfits: after epoch {} the validation loss rose from {} to {} while the "
+        "training loss kept falling. Try dropout, weight decay or a smaller model.",
+        best + 1, format_metric(validation[best]), format_metric(validation.back()));
+  }
+  return {};
+}
+
+std::string describe_improvement(const Curves& curves) {
+  constexpr double notable_fall = 0.02;
+  const bool validated = !curves["validation_loss"].empty();
+  const std::vector<double> losses = curves[validated ? "validation_loss" : "train_loss"];
+  if (losses.size() < least_epochs_for_trend) {
+    return {};
+  }
+  const std::size_t stretch = last_stretch(losses.size());
+  const double earlier = lowest_loss(std::span(losses).first(losses.size() - stretch));
+  const double fall = 1 - losses.back() / earlier;
+  if (fall > notable_fall && place_of_lowest(losses) + stretch / 2 >= losses.size()) {
+    return fmt::format(
+        "This run is still improving: the {} loss fell by {:.0f}% over the last {} epochs. Try "
+        "more epochs.",
+        validated ? "validation" : "training", 100 * fall, stretch);
+  }
+  return {};
+}
+
+std::string describe_dead_units(const Value& layer) {
+  constexpr double notable_share = 0.2;
+  if (layer.at("dead").number() < notable_share * layer.at("units").number()) {
+    return {};
+  }
+  return fmt::format(
+      "{} has dead units: {} of its {} get no gradient from any sampled training row. Try a lower "
+      "learning rate, or another activation.",
+      layer.at("layer").text(), layer.at("dead").integer(), layer.at("units").integer());
+}
+
+}  // namespace
+
+std::vector<std::string> findings_about(const RunRecord& run) {
+  std::vector<std::string> sentences;
+  if (run.status() == "diverged") {
+    sentences.push_back(fmt::format("This run failed: {}.", run.summary.at("message").text()));
+  } else if (run.status() == "completed") {
+    sentences = {describe_overfitting(run.curves), describe_improvement(run.curves)};
+  } else {
+    sentences = {"This run has not reached its end. If it is not running, --resume continues it.",
+                 describe_overfitting(run.curves)};
+  }
+  if (const Value* layers = run.diagnostics.find("layers")) {
+    std::ranges::transform(layers->items(), std::back_inserter(sentences), describe_dead_units);
+  }
+  std::erase(sentences, "");
+  return sentences;
+}
+
+}  // namespace descent

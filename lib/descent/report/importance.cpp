@@ -1,0 +1,116 @@
+#include "descent/report/importance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "descent/core/error.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/model/scorer.hpp"
+#include "descent/report/run_record.hpp"
+#include "descent/train/checkpointer.hpp"
+#include "descent/train/read_config.hpp"
+
+namespace descent {
+namespace {
+
+/// A copy of some rows of a table, in which a column can take its cells from other rows.
+class ShuffledTable {
+ public:
+  ShuffledTable(const Table& source, const Rows& rows)
+      : source_(source),
+        width_(source.row(0).size()),
+        cells_(std::make_shared<std::vector<float>>(rows.size() * width_)),
+        table_({source.columns(), {.train = rows.size()}, source.task(), source.reading()},
+               std::shared_ptr<const float>(cells_, cells_->data())),
+        all_(rows.size()) {
+    std::iota(all_.begin(), all_.end(), 0);
+    fill(0, width_, rows);
+  }
+
+  const Table& table() const { return table_; }
+  const Rows& all() const { return all_; }
+  void take(const Column& column, const Rows& rows) { fill(column.slot, column.width(), rows); }
+
+ private:
+  void fill(std::size_t slot, std::size_t count, const Rows& rows) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      std::ranges::copy(source_.row(rows[i]).subspan(slot, count),
+                        cells_->data() + i * width_ + slot);
+    }
+  }
+
+  const Table& source_;
+  std::size_t width_;
+  std::shared_ptr<std::vector<float>> cells_;
+  Table table_;
+  Rows all_;
+};
+
+/// Metrics begin with the loss and the task's main one.
+Importance::Effect effect_of_shuffles(const std::string& column, const Metrics& plain,
+                                      const std::vector<Metrics>& shuffled) {
+  const auto count = static_cast<double>(shuffled.size());
+  Importance::Effect effect{.column = column};
+  for (const Metrics& metrics : shuffled) {
+    effect.loss_increase += (metrics[0].value - plain[0].value) / count;
+    effect.metric_change += (metrics[1].value - plain[1].value) / count;
+  }
+  double squares = 0;
+  for (const Metrics& metrics : shuffled) {
+    squares += std::pow(metrics[0].value - plain[0].value - effect.loss_increase, 2);
+  }
+  effect.spread = std::sqrt(squares / (count - 1));
+  return effect;
+}
+
+}  // namespace
+
+Importance permutation_importance(const Model& model, const Table& table, const ShownRows& shown) {
+  ShuffledTable copy(table, shown.rows);
+  Inference inference(model, copy.table());
+  const Metrics plain = score(inference, copy.all());
+  Importance importance{.part = shown.part, .rows = shown.rows.size(), .metric = plain[1].name};
+  for (const Column& column : table.columns()) {
+    if (column.role != Role::input || column.kind == ColumnKind::ignored) {
+      continue;
+    }
+    std::vector<Metrics> shuffled;
+    for (std::size_t turn = 0; turn < Importance::shuffles; ++turn) {
+      Rows order = shown.rows;
+      Random(0, "importance").fork(turn).shuffle(std::span(order));
+      copy.take(column, order);
+      shuffled.push_back(score(inference, copy.all()));
+    }
+    copy.take(column, shown.rows);
+    importance.effects.push_back(effect_of_shuffles(column.name, plain, shuffled));
+  }
+  std::ranges::stable_sort(
+      importance.effects, std::greater(), [](const Importance::Effect& effect) {
+        return std::isnan(effect.loss_increase) ? HUGE_VAL : effect.loss_increase;
+      });
+  return importance;
+}
+
+Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
+  const Model model = load_model(folder);
+  const std::shared_ptr<const Dataset> data =
+      load_dataset(read_config(folder / "config.yaml"), log);
+  const Value diagnostics = read_json_if_present(folder / diagnostics_file_name);
+  const Value* trained_on = diagnostics.find("data");
+  if (trained_on != nullptr && trained_on->text() != fingerprint_of(*data)) {
+    throw InputError(fmt::format(
+        "{}: the data was {} in training and is now {}; restore it, or leave out --importance",
+        folder.string(), trained_on->text(), fingerprint_of(*data)));
+  }
+  Split split = data->split;
+  if (model.members.size() > 1) {
+    // Some member has trained on each row that is not a test row.
+    split.validation.clear();
+  }
+  return permutation_importance(model, *data->table, ShownRows::of(split, Importance::most_rows));
+}
+
+}  // namespace descent

@@ -1,0 +1,100 @@
+#include "descent/report/model_checks.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "descent/model/decode.hpp"
+#include "descent/model/scorer.hpp"
+#include "descent/train/replica.hpp"
+
+namespace descent {
+namespace {
+
+Rows sample_of_rows(Rows rows, std::size_t most) {
+  if (rows.size() > most) {
+    Random(0, "report rows").shuffle(std::span(rows));
+    rows.resize(most);
+  }
+  return rows;
+}
+
+Value predicted_and_actual(Inference& inference, const Rows& rows) {
+  constexpr std::size_t most_targets = 4;
+  const Encoder& encoder = inference.model().encoder();
+  const std::vector<std::string> names = encoder.target_names();
+  std::vector<double> decoded(names.size());
+  std::vector<Value> actual(std::min(names.size(), most_targets), Value::list());
+  std::vector<Value> predicted = actual;
+  inference.for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
+    for (std::size_t row = 0; row < outputs.rows; ++row) {
+      decode_outputs(encoder, outputs.row(row), decoded);
+      for (std::size_t target = 0; target < actual.size(); ++target) {
+        actual[target].push_back(encoder.decode_target(target, batch.targets(row, target)));
+        predicted[target].push_back(decoded[target]);
+      }
+    }
+  });
+  Value targets = Value::map();
+  for (std::size_t target = 0; target < actual.size(); ++target) {
+    targets.set(names[target],
+                Value::map({{"actual", actual[target]}, {"predicted", predicted[target]}}));
+  }
+  return targets;
+}
+
+}  // namespace
+
+ShownRows ShownRows::of(const Split& split, std::size_t most) {
+  if (!split.validation.empty()) {
+    return {"validation", sample_of_rows(split.validation, most)};
+  }
+  if (!split.test.empty()) {
+    return {"test", sample_of_rows(split.test, most)};
+  }
+  return {"training", sample_of_rows(split.train, most)};
+}
+
+Value measure_fit(const Model& model, const Dataset& data) {
+  constexpr std::size_t most_points = 1000;
+  constexpr std::size_t most_counted = 100'000;
+  const Task task = model.encoder().task();
+  const auto [part, rows] =
+      ShownRows::of(data.split, task == Task::regression ? most_points : most_counted);
+  Value fit = Value::map({{"part", part}, {"rows", rows.size()}});
+  Inference inference(model, *data.table);
+  if (task == Task::regression) {
+    fit.set("targets", predicted_and_actual(inference, rows));
+  } else if (task == Task::classification && model.outputs() <= ClassTally::most_confused_classes) {
+    Scorer scorer(model);
+    scorer.add(inference, rows);
+    fit.set("classes", Value::list_of(model.encoder().classes()));
+    Value& confusion = fit.set("confusion", Value::list());
+    for (const std::vector<std::int64_t>& counts : scorer.confusion()) {
+      confusion.push_back(Value::list_of(counts));
+    }
+  }
+  return fit;
+}
+
+Value count_dead_units(const Model& model, const Plan& plan) {
+  constexpr std::size_t most_rows = 1024;
+  constexpr std::size_t rows_at_once = 64;
+  Replica replica(plan, model.members.front().variables, rows_at_once, 1);
+  replica.compute(sample_of_rows(plan.data->split.train, most_rows), 0);
+  Value layers = Value::list();
+  for (const Gradient& gradient : replica.gradients()) {
+    const std::int64_t zeros = std::ranges::count(gradient.value.values(), 0.0F);
+    if (gradient.name == "output.bias" && std::cmp_equal(zeros, gradient.value.size())) {
+      // A perfect fit has no gradient anywhere, which says nothing about its units.
+      return Value::list();
+    }
+    if (gradient.name.starts_with("dense") && gradient.name.ends_with(".bias")) {
+      layers.push_back(Value::map({{"layer", gradient.name.substr(0, gradient.name.find('.'))},
+                                   {"units", gradient.value.size()},
+                                   {"dead", zeros}}));
+    }
+  }
+  return layers;
+}
+
+}  // namespace descent

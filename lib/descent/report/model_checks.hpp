@@ -1,0 +1,26 @@
+#pragma once
+
+#include "descent/model/model.hpp"
+#include "descent/train/plan.hpp"
+
+// What a page says about a trained model, beyond its metrics.
+namespace descent {
+
+/// The rows that a model is best looked at on: validation, else test, else training.
+struct ShownRows {
+  std::string part;
+  Rows rows;
+
+  /// A fixed random choice of at most so many.
+  static ShownRows of(const Split& split, std::size_t most);
+};
+
+/// `part` and `rows`; then `classes` and `confusion`, or by target under `targets` a sample of
+/// `actual` and `predicted` values.
+Value measure_fit(const Model& model, const Dataset& data);
+
+/// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample
+/// of the training rows gives them a gradient.
+Value count_dead_units(const Model& model, const Plan& plan);
+
+}  // namespace descent

@@ -1,0 +1,103 @@
+#include "descent/report/run_charts.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "descent/report/step_trace.hpp"
+
+namespace descent {
+namespace {
+
+std::vector<Chart> trace_charts(const StepTrace& trace) {
+  Series mean{.name = "loss", .x = {}, .y = {}};
+  Series highest{.name = "highest", .x = {}, .y = {}, .style = Series::Style::faint};
+  Series rate{.name = "learning rate", .x = {}, .y = {}};
+  for (const StepTrace::Span& span : trace.spans()) {
+    mean.x.push_back(static_cast<double>(span.first_step));
+    mean.y.push_back(span.mean_loss);
+    highest.y.push_back(span.highest_loss);
+    rate.y.push_back(span.learning_rate);
+  }
+  highest.x = rate.x = mean.x;
+  Chart loss{.title = "Loss per step",
+             .caption = "Of each step's own rows.",
+             .x_label = "step",
+             .series = {mean}};
+  if (trace.width() > 1) {
+    loss.caption =
+        fmt::format("The mean of every {} steps, and in grey their highest.", trace.width());
+    loss.series.push_back(highest);
+  }
+  return {loss,
+          {.title = "Learning rate",
+           .caption = "Of the top-level optimizer, after its schedule.",
+           .x_label = "step",
+           .series = {rate}}};
+}
+
+/// A layer's tensors share a colour, and its bias is dashed.
+Chart tensor_chart(std::string title, std::string caption, const Value& steps,
+                   const Value& tensors) {
+  Chart chart{
+      .title = std::move(title), .caption = std::move(caption), .x_label = "step", .log_y = true};
+  std::map<std::string, std::size_t> colours;
+  for (const auto& [name, samples] : tensors.entries()) {
+    const auto layer = colours.try_emplace(name.substr(0, name.rfind('.')), colours.size()).first;
+    chart.series.push_back(
+        {.name = name,
+         .x = numbers_in(steps),
+         .y = numbers_in(samples),
+         .style = name.ends_with(".bias") ? Series::Style::dashed : Series::Style::line,
+         .colour = layer->second});
+  }
+  return chart;
+}
+
+}  // namespace
+
+std::vector<Chart> epoch_charts(const RunRecord& run) {
+  std::vector<Chart> charts{
+      {.title = "Loss",
+       .series = {epoch_series("training", run.curves["train_loss"], 0),
+                  epoch_series("validation", run.curves["validation_loss"], 1)},
+       .best_epoch = run.best_epoch()}};
+  for (const std::string& name : run.curves.scores()) {
+    charts.push_back({.title = name,
+                      .series = {epoch_series(name, run.curves[name], 1)},
+                      .best_epoch = run.best_epoch()});
+  }
+  return charts;
+}
+
+std::vector<Chart> step_charts(const Value& diagnostics) {
+  std::vector<Chart> charts = trace_charts(StepTrace::from_value(diagnostics.at("steps")));
+  const Value& tensors = diagnostics.at("tensors");
+  const std::int64_t stride = tensors.at("stride").integer();
+  std::string caption = fmt::format("Of the data loss, at one step in {}.", stride);
+  if (const std::int64_t shares = diagnostics.at("shares").integer(); shares > 1) {
+    caption += fmt::format(
+        " This is the first worker's gradient, from one of {} shares of the rows.", shares);
+  }
+  charts.push_back(
+      tensor_chart("Gradient norm", caption, tensors.at("steps"), tensors.at("gradient_norm")));
+  charts.push_back(tensor_chart("Update-to-weight ratio",
+                                "The norm of one step's change over the tensor's norm.",
+                                tensors.at("steps"), tensors.at("update_ratio")));
+  return charts;
+}
+
+std::vector<Chart> prediction_charts(const Value& targets) {
+  std::vector<Chart> charts;
+  for (const auto& [name, values] : targets.entries()) {
+    const Series points{.name = "predicted",
+                        .x = numbers_in(values.at("actual")),
+                        .y = numbers_in(values.at("predicted")),
+                        .style = Series::Style::dots};
+    charts.push_back(
+        {.title = "Predicted " + name, .x_label = "actual", .series = {points}, .diagonal = true});
+  }
+  return charts;
+}
+
+}  // namespace descent

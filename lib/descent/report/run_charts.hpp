@@ -1,0 +1,17 @@
+#pragma once
+
+#include "descent/report/chart.hpp"
+#include "descent/report/run_record.hpp"
+
+namespace descent {
+
+/// The loss and each validation metric, by epoch.
+std::vector<Chart> epoch_charts(const RunRecord& run);
+
+/// The loss, the learning rate, and each tensor's gradient norm and update ratio, by step.
+std::vector<Chart> step_charts(const Value& diagnostics);
+
+/// Predicted against actual values, for each target.
+std::vector<Chart> prediction_charts(const Value& targets);
+
+}  // namespace descent

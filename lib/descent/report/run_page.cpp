@@ -1,0 +1,172 @@
+#include "descent/report/run_page.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/config/yaml.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/report/findings.hpp"
+#include "descent/report/metric_tables.hpp"
+#include "descent/report/page.hpp"
+#include "descent/report/run_charts.hpp"
+
+namespace descent {
+namespace {
+
+std::string run_subtitle(const RunRecord& run) {
+  if (run.summary.is_null()) {
+    return fmt::format("Unfinished, after {} epochs", run.curves["epoch"].size());
+  }
+  const Value& summary = run.summary;
+  const Value& rows = summary.at("rows");
+  return fmt::format(
+      "{} of {} · {} after {} epochs ({} steps) in {:.3g} s · {} training, {} validation and {} "
+      "test rows",
+      summary.at("task").text(), format_setting(run.config.at("data").at("target")),
+      summary.at("stopped_early").boolean() ? "stopped early" : run.status(),
+      format_count(summary.at("epochs").number()), format_count(summary.at("steps").number()),
+      summary.at("seconds").number(), format_count(rows.at("train").number()),
+      format_count(rows.at("validation").number()), format_count(rows.at("test").number()));
+}
+
+/// Of each part, the task's main metric and the loss.
+std::vector<Page::Figure> headline_figures(const RunRecord& run, const Metrics& metrics) {
+  const std::string main = metric_names(from_value<Task>(run.summary.at("task"))).at(1);
+  std::vector<Page::Figure> figures;
+  for (const std::string part : {"validation", "test", "train"}) {
+    for (const std::string& name : {main, std::string("loss")}) {
+      if (const double value = value_of(metrics, fmt::format("{}_{}", part, name));
+          !std::isnan(value)) {
+        figures.push_back({fmt::format("{} {}", part, name), format_metric(value)});
+      }
+    }
+  }
+  figures.push_back({"best epoch", std::to_string(run.best_epoch())});
+  return figures;
+}
+
+/// For classes too many for a matrix.
+TextTable commonest_mistakes(const ConfusionMatrix& confusion,
+                             const std::vector<std::string>& classes) {
+  constexpr std::size_t most_shown = 30;
+  std::vector<std::tuple<std::int64_t, std::size_t, std::size_t>> mistakes;
+  for (std::size_t truth = 0; truth < classes.size(); ++truth) {
+    for (std::size_t guess = 0; guess < classes.size(); ++guess) {
+      if (guess != truth && confusion[truth][guess] > 0) {
+        mistakes.emplace_back(confusion[truth][guess], truth, guess);
+      }
+    }
+  }
+  std::ranges::sort(mistakes, std::greater());
+  mistakes.resize(std::min(mistakes.size(), most_shown));
+  TextTable table{{"true", "predicted", "rows"}};
+  for (const auto& [count, truth, guess] : mistakes) {
+    table.rows.push_back({classes[truth], classes[guess], std::to_string(count)});
+  }
+  return table;
+}
+
+void add_confusion(Page& page, const Value& fit, const std::string& caption) {
+  constexpr std::size_t most_classes = 40;
+  const auto classes = from_value<std::vector<std::string>>(fit.at("classes"));
+  const auto confusion = from_value<ConfusionMatrix>(fit.at("confusion"));
+  const auto fits = [&](const auto& counts) { return counts.size() == classes.size(); };
+  if (!fits(confusion) || !std::ranges::all_of(confusion, fits)) {
+    throw InputError("the confusion matrix does not fit the classes");
+  }
+  if (classes.size() <= most_classes) {
+    page.add_section("Confusion matrix", caption);
+    page.add_matrix(confusion_table(confusion, classes));
+  } else {
+    page.add_section("Commonest mistakes", caption);
+    page.add_table(commonest_mistakes(confusion, classes), 2);
+  }
+}
+
+void add_fit(Page& page, const Value& fit) {
+  const std::string caption =
+      fmt::format("The saved model on {} {} rows.", format_count(fit.at("rows").number()),
+                  fit.at("part").text());
+  if (const Value* targets = fit.find("targets")) {
+    page.add_section("Predicted against actual", caption);
+    page.add_charts(prediction_charts(*targets));
+  } else if (fit.find("confusion") != nullptr) {
+    add_confusion(page, fit, caption);
+  }
+}
+
+void add_importance(Page& page, const Importance& importance) {
+  page.add_section(
+      "Column importance",
+      fmt::format("How the saved model does when one column is shuffled among {} {} rows, over {} "
+                  "shuffles. Columns that repeat each other can both look unimportant.",
+                  format_count(static_cast<double>(importance.rows)), importance.part,
+                  Importance::shuffles));
+  TextTable table{
+      {"column", "increase in loss", "standard deviation", "change in " + importance.metric}};
+  for (const Importance::Effect& effect : importance.effects) {
+    table.rows.push_back({effect.column, format_metric(effect.loss_increase),
+                          format_metric(effect.spread), format_metric(effect.metric_change)});
+  }
+  page.add_table(table, 1);
+}
+
+void add_parameters(Page& page, const Value& parameters) {
+  TextTable table;
+  for (const Value& row : parameters.items()) {
+    table.headings.clear();
+    table.rows.emplace_back();
+    for (const auto& [heading, cell] : row.entries()) {
+      table.headings.push_back(heading);
+      table.rows.back().push_back(cell.text());
+    }
+  }
+  page.add_section("Parameters", "How each tensor is updated.");
+  page.add_table(table);
+}
+
+void add_training(Page& page, const RunRecord& run) {
+  page.add_section("Epochs", run.curves["epoch"].empty() ? "No epoch came to an end." : "");
+  page.add_charts(epoch_charts(run));
+  if (!run.diagnostics.is_null()) {
+    page.add_section("Steps");
+    page.add_charts(step_charts(run.diagnostics));
+  }
+}
+
+}  // namespace
+
+std::string run_page(const RunRecord& run, const std::optional<Importance>& importance) {
+  Page page(run.name, run_subtitle(run));
+  const Metrics metrics =
+      run.best_epoch() > 0 ? metrics_from_value(run.summary.at("metrics")) : Metrics();
+  if (!metrics.empty()) {
+    page.add_figures(headline_figures(run, metrics));
+  }
+  for (const std::string& sentence : findings_about(run)) {
+    page.add_finding(sentence);
+  }
+  add_training(page, run);
+  if (!metrics.empty()) {
+    page.add_section(
+        "Metrics", fmt::format("Of the saved model, which is that of epoch {}.", run.best_epoch()));
+    page.add_table(metrics_table(metrics));
+  }
+  if (const Value* fit = run.diagnostics.find("fit")) {
+    add_fit(page, *fit);
+  }
+  if (importance) {
+    add_importance(page, *importance);
+  }
+  if (const Value* parameters = run.diagnostics.find("parameters")) {
+    add_parameters(page, *parameters);
+  }
+  page.add_section("Config", "Every setting, resolved.");
+  page.add_code(to_yaml(run.config));
+  return page.html();
+}
+
+}  // namespace descent

@@ -1,0 +1,129 @@
+#include "descent/report/run_record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "descent/config/yaml.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/files.hpp"
+#include "descent/formats/json.hpp"
+
+namespace descent {
+namespace {
+
+/// Returns whether the line has a number or nothing for each column.
+bool append_curve_row(Curves& curves, std::string_view line) {
+  const std::vector<std::string> cells = split(trim(line), ',');
+  if (cells.size() != curves.columns.size()) {
+    return false;
+  }
+  for (std::size_t col = 0; col < cells.size(); ++col) {
+    double number = std::numeric_limits<double>::quiet_NaN();
+    const char* end = cells[col].data() + cells[col].size();
+    if (std::from_chars(cells[col].data(), end, number).ptr != end) {
+      return false;
+    }
+    curves.columns[col].push_back(number);
+  }
+  return true;
+}
+
+Value read_saved_config(const std::filesystem::path& file) {
+  Problems problems;
+  Value config =
+      parse_yaml(read_file(file), std::make_shared<Source>(Source{file.string(), {}}), problems);
+  problems.throw_if_any();
+  return config;
+}
+
+}  // namespace
+
+Curves Curves::read(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / "metrics.csv";
+  const std::string content = std::filesystem::exists(file) ? read_file(file) : "";
+  std::string_view rest = content;
+  Curves curves;
+  for (std::size_t number = 1; rest.find('\n') != std::string_view::npos; ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(line.size() + 1);
+    if (number == 1) {
+      curves.names = split(trim(line), ',');
+      curves.columns.resize(curves.names.size());
+    } else if (!append_curve_row(curves, line)) {
+      throw InputError(fmt::format(
+          "{}:{}: expected {} numbers, as a run writes them; restore the file, or remove this line",
+          file.string(), number, curves.names.size()));
+    }
+  }
+  return curves;
+}
+
+std::vector<double> Curves::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    return {};
+  }
+  const std::vector<double>& column = columns[found - names.begin()];
+  const bool has_number =
+      std::ranges::any_of(column, [](double cell) { return std::isfinite(cell); });
+  return has_number ? column : std::vector<double>();
+}
+
+std::vector<std::string> Curves::scores() const {
+  std::vector<std::string> found;
+  for (const std::string& name : names) {
+    if (name.starts_with("validation_") && name != "validation_loss") {
+      found.push_back(name);
+    }
+  }
+  return found;
+}
+
+RunRecord RunRecord::read(const std::filesystem::path& folder) {
+  if (!std::filesystem::exists(folder / "metrics.csv")) {
+    throw InputError(fmt::format(
+        "{}: this is no run folder, as it has no metrics.csv; name a folder that training wrote",
+        folder.string()));
+  }
+  return {.name = folder_title(folder),
+          .config = read_saved_config(folder / "config.yaml"),
+          .curves = Curves::read(folder),
+          .summary = read_json_if_present(folder / "summary.json"),
+          .diagnostics = read_json_if_present(folder / diagnostics_file_name)};
+}
+
+std::string RunRecord::status() const {
+  return summary.is_null() ? "unfinished" : summary.at("status").text();
+}
+
+std::int64_t RunRecord::best_epoch() const {
+  const Value* epoch = summary.find("best_epoch");
+  return epoch == nullptr || epoch->is_null() ? 0 : epoch->integer();
+}
+
+Value read_json_if_present(const std::filesystem::path& file) {
+  if (std::error_code absent; !std::filesystem::exists(file, absent)) {
+    return {};
+  }
+  try {
+    return parse_json(read_file(file));
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{}: {}; restore the file, or remove it", file.string(), error.what()));
+  }
+}
+
+std::string folder_title(const std::filesystem::path& folder) {
+  return (std::filesystem::absolute(folder) / "")
+      .lexically_normal()
+      .parent_path()
+      .filename()
+      .string();
+}
+
+}  // namespace descent

@@ -1,0 +1,114 @@
+#include "descent/report/tensor_probe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/core/error.hpp"
+#include "descent/kernels/reduction.hpp"
+#include "descent/report/chart.hpp"
+
+namespace descent {
+namespace {
+
+double euclidean_norm(const Tensor& tensor) {
+  return std::sqrt(kernels::sum_of_squares(tensor.values()));
+}
+
+template <class Sample>
+void keep_at_stride(std::vector<Sample>& samples, const std::vector<std::int64_t>& steps,
+                    std::int64_t stride) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i] % stride == 0) {
+      samples[kept++] = samples[i];
+    }
+  }
+  samples.resize(kept);
+}
+
+void restore_samples(std::vector<double>& samples, const Value& saved, std::size_t count) {
+  const std::vector<double> numbers = numbers_in(saved);
+  if (numbers.size() < count) {
+    throw InputError("a tensor lacks samples");
+  }
+  samples.assign(numbers.data(), numbers.data() + count);
+}
+
+}  // namespace
+
+TensorProbe::TensorProbe(const Variables& variables, const Gradients& gradients) {
+  steps_.reserve(most_samples);
+  for (const Variable& variable : variables) {
+    const auto gradient = std::ranges::find(gradients, variable.name, &Gradient::name);
+    if (gradient != gradients.end()) {
+      tensors_.push_back({variable.name, variable.value, gradient->value, variable.value.clone()});
+      tensors_.back().gradient_norms.reserve(most_samples);
+      tensors_.back().update_ratios.reserve(most_samples);
+    }
+  }
+}
+
+void TensorProbe::Watched::measure() {
+  const double weight_norm = euclidean_norm(earlier);
+  std::ranges::transform(value.values(), earlier.values(), earlier.data(), std::minus());
+  gradient_norms.push_back(euclidean_norm(gradient));
+  update_ratios.push_back(euclidean_norm(earlier) / weight_norm);
+}
+
+void TensorProbe::before(std::int64_t step) {
+  if (step % stride_ != 0) {
+    return;
+  }
+  for (const Watched& tensor : tensors_) {
+    std::ranges::copy(tensor.value.values(), tensor.earlier.data());
+  }
+}
+
+void TensorProbe::after(std::int64_t step) {
+  if (step % stride_ != 0) {
+    return;
+  }
+  steps_.push_back(step);
+  std::ranges::for_each(tensors_, &Watched::measure);
+  while (steps_.size() >= most_samples) {
+    thin_out();
+  }
+}
+
+void TensorProbe::thin_out() {
+  stride_ *= 2;
+  for (Watched& tensor : tensors_) {
+    keep_at_stride(tensor.gradient_norms, steps_, stride_);
+    keep_at_stride(tensor.update_ratios, steps_, stride_);
+  }
+  keep_at_stride(steps_, steps_, stride_);
+}
+
+Value TensorProbe::to_value() const {
+  Value norms = Value::map();
+  Value ratios = Value::map();
+  for (const Watched& tensor : tensors_) {
+    norms.set(tensor.name, Value::list_of(tensor.gradient_norms));
+    ratios.set(tensor.name, Value::list_of(tensor.update_ratios));
+  }
+  Value value = Value::map({{"stride", stride_}, {"steps", Value::list_of(steps_)}});
+  value.set("gradient_norm", std::move(norms));
+  value.set("update_ratio", std::move(ratios));
+  return value;
+}
+
+void TensorProbe::restore(const Value& saved, std::int64_t step) {
+  stride_ = std::max(least_stride, saved.at("stride").integer());
+  for (const Value& sampled : saved.at("steps").items()) {
+    if (sampled.integer() < step) {
+      steps_.push_back(sampled.integer());
+    }
+  }
+  for (Watched& tensor : tensors_) {
+    restore_samples(tensor.gradient_norms, saved.at("gradient_norm").at(tensor.name),
+                    steps_.size());
+    restore_samples(tensor.update_ratios, saved.at("update_ratio").at(tensor.name), steps_.size());
+  }
+}
+
+}  // namespace descent

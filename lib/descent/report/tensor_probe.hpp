@@ -1,0 +1,47 @@
+#pragma once
+
+#include "descent/core/value.hpp"
+#include "descent/core/variable.hpp"
+
+namespace descent {
+
+/// Measures each trained tensor's gradient norm and update-to-weight ratio at every so many steps.
+/// When there are too many samples, every other one goes and the stride doubles.
+class TensorProbe {
+ public:
+  static constexpr std::size_t most_samples = 128;
+  /// A sample reads the weights a few times over, which costs about as much as the cheapest step.
+  static constexpr std::int64_t least_stride = 32;
+
+  /// Both are read at each sample, and must outlive this.
+  TensorProbe(const Variables& variables, const Gradients& gradients);
+
+  /// To be called around each step. Neither allocates.
+  void before(std::int64_t step);
+  void after(std::int64_t step);
+
+  /// `stride`, `steps`, and by tensor `gradient_norm` and `update_ratio`.
+  Value to_value() const;
+  /// Takes up the samples from before this step.
+  void restore(const Value& saved, std::int64_t step);
+
+ private:
+  struct Watched {
+    std::string name;
+    Tensor value;
+    Tensor gradient;
+    Tensor earlier;
+    std::vector<double> gradient_norms{};
+    std::vector<double> update_ratios{};
+
+    void measure();
+  };
+
+  void thin_out();
+
+  std::int64_t stride_ = least_stride;
+  std::vector<std::int64_t> steps_;
+  std::vector<Watched> tensors_;
+};
+
+}  // namespace descent

@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "descent/formats/json.hpp"
+#include "descent/report/chart.hpp"
+#include "descent/report/importance.hpp"
+#include "descent/report/sweep_page.hpp"
+#include "support/project.hpp"
+
+namespace descent::test {
+namespace {
+
+Value diagnostics_of(const Project& project, const std::string& out) {
+  return parse_json(project.read(out + "/diagnostics.json"));
+}
+
+Value sweep_entry(int number) {
+  const bool failed = number == 2;
+  return Value::map(
+      {{"trial", number},
+       {"status", failed ? "failed" : "completed"},
+       {"parameters", Value::map({{"rate", 0.001 * number}, {"name", "</script><b>"}})},
+       {"value", failed ? Value() : Value(1.0 / number)},
+       {"spread", Value()},
+       {"epochs", 200},
+       {"message", failed ? Value("no <i>memory</i>") : Value()},
+       {"folder", failed ? "absent" : "trial"}});
+}
+
+}  // namespace
+
+TEST_CASE("a run's page is the one that its folder gives, and its diagnostics fit its metrics") {
+  const Project project;
+  const Value summary = project.train("a");
+  const std::string page = project.read("a/report.html");
+  check_mentions(
+      page, {"Confusion matrix", "Gradient norm", "Update-to-weight", "dense1.weight", "Adelie"});
+  REQUIRE(run_trainer(project, {"report", "a/", "--out", "again.html"}).status == 0);
+  CHECK(project.read("again.html") == page);
+
+  const Value diagnostics = diagnostics_of(project, "a");
+  double hits = 0;
+  for (std::size_t label = 0; label < 3; ++label) {
+    hits += diagnostics.at("fit").at("confusion").items().at(label).items().at(label).number();
+  }
+  CHECK(hits / summary.at("rows").at("validation").number() ==
+        doctest::Approx(summary.at("metrics").at("validation_accuracy").number()));
+}
+
+TEST_CASE("under plain SGD the sampled update is the rate times the sampled gradient") {
+  const Project project;
+  project.train("a", {"optimizer={type: sgd, learning_rate: 0.1}",
+                      "params=[{match: output.bias, init: {type: constant, value: 1}}]"});
+  const Value tensors = diagnostics_of(project, "a").at("tensors");
+  const double gradient = numbers_in(tensors.at("gradient_norm").at("output.bias")).at(0);
+  const double ratio = numbers_in(tensors.at("update_ratio").at("output.bias")).at(0);
+  CHECK(ratio == doctest::Approx(0.1 * gradient / std::sqrt(3)).scale(0).epsilon(1e-3));
+}
+
+TEST_CASE("diagnostics neither double back nor lose steps after a resume") {
+  const Project project("{train: {epochs: 12}, checkpoint: {every_steps: 32, keep: 100}}");
+  project.train("whole");
+  project.cut_short("whole", "cut", 32);
+  project.write("cut/diagnostics.json", project.read("whole/diagnostics.json"));
+  project.train("cut", {"--resume"});
+  CHECK(diagnostics_of(project, "cut") == diagnostics_of(project, "whole"));
+
+  project.cut_short("whole", "damaged", 32);
+  project.write("damaged/diagnostics.json", "{\"steps\":");
+  project.train("damaged", {"--resume"});
+  project.check_same_run("damaged", "whole");
+}
+
+TEST_CASE("units that never fire are counted, and a shared gradient is called so") {
+  const Project project;
+  project.train("a", {"model.hidden=[8]", "train.workers=2",
+                      "params=[{match: dense1.bias, init: {type: constant, value: -100}}]"});
+  check_mentions(project.read("a/report.html"),
+                 {"dense1 has dead units: 8 of its 8", "one of 2 shares"});
+}
+
+TEST_CASE("importance finds the column that decides, and refuses changed data") {
+  const Project project;
+  std::string rows = "noise,colour,label\n";
+  for (int row = 0; row < 400; ++row) {
+    rows += fmt::format("{},{},{}\n", row * 37 % 101, "rgb"[row % 3], row % 3 == 0 ? "yes" : "no");
+  }
+  project.write("rows.csv", rows);
+  project.write("run.yaml", "data: {train: rows.csv, target: label}");
+  project.train("a");
+  MemoryLog log;
+  const Importance importance = importance_of_run(project / "a", log);
+  REQUIRE(importance.effects.size() == 2);
+  CHECK(importance.effects[0].column == "colour");
+  // A shuffled colour gives the right label with a chance of 1/9 + 4/9.
+  CHECK(std::abs(importance.effects[0].metric_change + 4.0 / 9) < 0.08);
+  CHECK(importance.effects[1].metric_change == 0);
+
+  project.write("rows.csv", rows + "1,r,yes\n");
+  check_mentions(error_of([&] { importance_of_run(project / "a", log); }),
+                 {"400 rows", "401 rows"});
+}
+
+TEST_CASE("a comparison lists only the settings that differ, and takes unfinished runs") {
+  const Project project;
+  project.train("a");
+  project.train("b", {"optimizer.learning_rate=0.125"});
+  std::filesystem::remove(project / "b/summary.json");
+  std::filesystem::remove(project / "b/diagnostics.json");
+  REQUIRE(run_trainer(project, {"report", "a", "b"}).out == "comparison.html\n");
+  const std::string page = project.read("comparison.html");
+  check_mentions(page, {"<td>optimizer.learning_rate</td>", "<td>0.125</td>", "unfinished"});
+  CHECK_FALSE(contains(page, "<td>seed</td>"));
+  CHECK(run_trainer(project, {"report", "b"}).status == 0);
+}
+
+TEST_CASE("report refuses what it cannot draw") {
+  const Project project;
+  project.train("a");
+  const auto refusal = [&](const Arguments& arguments) {
+    const Finished finished = run_trainer(project, Arguments{"report"} + arguments);
+    CHECK(finished.status == 2);
+    return finished.err;
+  };
+  check_mentions(refusal({"nowhere"}), {"nowhere", "no run folder"});
+  check_mentions(refusal({"a", "a", "--importance"}), {"single run"});
+  check_mentions(refusal({"a", "--out", "a/metrics.csv"}), {"would be replaced"});
+  project.write("a/summary.json", "{}");
+  check_mentions(refusal({"a"}), {"a: ", "damaged"});
+  project.write("a/metrics.csv", "epoch,step\n1,x\n");
+  check_mentions(refusal({"a"}), {"metrics.csv:2"});
+}
+
+TEST_CASE("the page of a thousand trials is small, and its names stay text") {
+  const Scratch folder;
+  std::string curve = "epoch,validation_loss\n";
+  for (int epoch = 1; epoch <= 200; ++epoch) {
+    curve += fmt::format("{},{}\n", epoch, 1.0 / epoch);
+  }
+  folder.write("trial/metrics.csv", curve);
+  Value summary =
+      parse_json(R"({"status": "completed", "method": "random", "metric": "validation_loss",
+      "higher_is_better": false, "parameters": ["rate", "name"], "best": null, "trials": []})");
+  for (int number = 1; number <= 1000; ++number) {
+    summary.find("trials")->push_back(sweep_entry(number));
+  }
+  folder.write("summary.json", to_json(summary));
+  write_sweep_page(folder.path());
+  const std::string page = folder.read("report.html");
+  CHECK(page.size() < 800'000);
+  CHECK(page.find("<tr><td>1000</td>") < page.find("<tr><td>999</td>"));
+  CHECK(contains(page, "no &lt;i&gt;memory"));
+  CHECK_FALSE(contains(page, "<b>"));
+}
+
+}  // namespace descent::test
