@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "command.hpp"
 #include "console.hpp"
 #include "descent/config/yaml.hpp"
@@ -55,7 +57,8 @@ class InitCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.values("DATA", "", files_, "The table, in one or more files");
     arguments.values("--target", "COLUMN", targets_, "The column to predict");
-    arguments.values("--set", "KEY=VALUE", overrides_, "Put a key into the config; the value is YAML");
+    arguments.values("--set", "KEY=VALUE", overrides_,
+                     "Put a key into the config; the value is YAML");
     arguments.examples("  trainer init rows.csv --target label > run.yaml");
   }
 
@@ -63,6 +66,8 @@ class InitCommand final : public Command {
     if (targets_.empty()) {
       throw descent::InputError("name the column to predict with --target COLUMN");
     }
+    // A config's paths are files, and this one names whatever is piped into the run.
+    std::ranges::replace(files_, "-", "/dev/stdin");
     Console console(true);
     const descent::Config config = descent::config_of_map(starting_point(), overrides_);
     // Making the plan proves that the config runs as it stands.
@@ -74,10 +79,13 @@ class InitCommand final : public Command {
   descent::Value starting_point() const {
     using descent::Value;
     const Value stopping = Value::map({{"patience", 10}});
-    return Value::map({{"data", Value::map({{"train", Value::list_of(files_)}, {"target", Value::list_of(targets_)}})},
-                       {"model", Value::map({{"hidden", Value::list({128, 128})}})},
-                       {"optimizer", Value::map({{"type", "adam"}, {"learning_rate", 1e-3}})},
-                       {"train", Value::map({{"epochs", 100}, {"batch_size", 64}, {"early_stopping", stopping}})}});
+    return Value::map(
+        {{"data",
+          Value::map({{"train", Value::list_of(files_)}, {"target", Value::list_of(targets_)}})},
+         {"model", Value::map({{"hidden", Value::list({128, 128})}})},
+         {"optimizer", Value::map({{"type", "adam"}, {"learning_rate", 1e-3}})},
+         {"train",
+          Value::map({{"epochs", 100}, {"batch_size", 64}, {"early_stopping", stopping}})}});
   }
 
   std::vector<std::string> files_;

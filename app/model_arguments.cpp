@@ -13,6 +13,8 @@ struct ReadingKeys {
     stream.read.declare(options);
     options.add("decimal", stream.decimal, "The decimal mark.");
     options.add("date_order", stream.date_order, "The order of day and month.");
+    options.add("missing", stream.missing, "More markers of a missing cell.");
+    options.add("rename", stream.rename, "More cells to read as others.");
   }
 };
 
@@ -26,9 +28,14 @@ struct ReadingConfig {
 
 void ModelArguments::declare(Arguments& arguments) {
   arguments.value("MODEL", "", model, "A model file or a run folder");
-  arguments.value("DATA", "", data, "The table; - is standard input");
-  arguments.values("--set", "KEY=VALUE", overrides, "Override a guess about the file, such as data.decimal=comma");
+  arguments.values("DATA", "", data, "The table, in one or more files; - is standard input");
+  arguments.values("--set", "KEY=VALUE", overrides,
+                   "Override a guess about the file, such as data.decimal=comma");
   arguments.flag("--quiet", quiet, "Log only warnings and errors");
+}
+
+std::vector<std::filesystem::path> ModelArguments::files() const {
+  return descent::expand_globs({data.begin(), data.end()});
 }
 
 descent::StreamOptions ModelArguments::stream_options() const {

@@ -8,11 +8,13 @@ namespace trainer {
 /// The arguments of every command that takes a model to a table.
 struct ModelArguments {
   std::string model;
-  std::string data;
+  std::vector<std::string> data;
   std::vector<std::string> overrides;
   bool quiet = false;
 
   void declare(Arguments& arguments);
+  /// With globs expanded.
+  std::vector<std::filesystem::path> files() const;
   descent::StreamOptions stream_options() const;
 };
 

@@ -14,7 +14,8 @@ class PredictCommand final : public Command {
   void declare(Arguments& arguments) override {
     given_.declare(arguments);
     arguments.value("--out", "FILE", out_, "Where the CSV goes (default: standard output)");
-    arguments.values("--keep", "COLUMN", keep_, "Copy a column of DATA, such as an ID, into the output");
+    arguments.values("--keep", "COLUMN", keep_,
+                     "Copy a column of DATA, such as an ID, into the output");
     arguments.flag("--raw", raw_, "Put no apostrophe before text that a spreadsheet would run");
     arguments.examples(
         "  trainer predict runs/a new.csv --keep id --out predictions.csv\n"
@@ -26,14 +27,20 @@ class PredictCommand final : public Command {
     const descent::Model model = descent::load_model(given_.model);
     descent::StreamOptions options = given_.stream_options();
     options.carry = keep_;
-    descent::refuse_to_replace(out_, {given_.data, descent::model_path(given_.model)});
+    descent::refuse_to_replace(out_, {descent::model_path(given_.model)});
+    std::vector<descent::TableSource> sources;
+    for (const std::filesystem::path& path : given_.files()) {
+      descent::refuse_to_replace(out_, {path});
+      sources.push_back({path});
+    }
 
     std::optional<descent::AtomicFile> file;
     if (!out_.empty() && out_ != "-") {
       file.emplace(out_);
     }
     const auto write = [&](std::string_view text) { file ? file->write(text) : print(text); };
-    predict_table(model, {given_.data}, options, raw_ ? descent::Formulas::keep : descent::Formulas::defuse, write, console);
+    predict_table(model, sources, options,
+                  raw_ ? descent::Formulas::keep : descent::Formulas::defuse, write, console);
     if (file) {
       file->commit();
     }

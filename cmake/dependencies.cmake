@@ -18,6 +18,8 @@ if(DESCENT_BUILD_TRAINER)
   find_package(ZLIB REQUIRED)
   find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
   find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+  find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+  find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
   # Before 0.8, yaml-cpp's target had no namespace.
   if(NOT TARGET yaml-cpp::yaml-cpp)

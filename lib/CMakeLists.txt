@@ -34,9 +34,10 @@ foreach(module nn formats data data/files model config train sweep report)
   descent_add_folder(descent_training descent/${module})
 endforeach()
 descent_embed_page_assets(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/report)
-target_include_directories(descent_training SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(descent_training SYSTEM
+  PRIVATE ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(descent_training
   PUBLIC descent
   PRIVATE fmt::fmt FastFloat::fast_float nlohmann_json::nlohmann_json spdlog::spdlog
-          yaml-cpp::yaml-cpp ZLIB::ZLIB)
+          yaml-cpp::yaml-cpp ZLIB::ZLIB ${UTF8PROC_LIBRARY})

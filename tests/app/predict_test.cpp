@@ -68,6 +68,22 @@ TEST_CASE("columns are matched by name, in a file or a pipe, and the target is n
   check_mentions(unseen.err, {"island", "124"});
 }
 
+TEST_CASE("several files or a glob are one table, and a held-out file among them is pointed out") {
+  const Project project;
+  project.train("out");
+  output_of(project,
+            "head -100 penguins.csv > part1.csv; sed 2,100d penguins.csv | tr , ';' > part2.csv");
+  CHECK((output_of(project, "trainer predict out 'part*.csv'") ==
+         output_of(project, "trainer predict out penguins.csv")));
+  CHECK((evaluation_of(project, "part1.csv part2.csv") == evaluation_of(project, "penguins.csv")));
+  check_mentions(
+      output_of(project,
+                "trainer init 'part*.csv' --target species --set data.test=part2.csv 2>&1"),
+      {"part2.csv is also in data.train"});
+  check_mentions(output_of(project, "cat penguins.csv | trainer init - --target species"),
+                 {"344 rows", "/dev/stdin"});
+}
+
 TEST_CASE("labels come back as written, IDs are carried, and formulas stay text") {
   const Project project("data: {train: signs.csv, target: y, ignore: [id]}\ntrain: {epochs: 60}");
   std::string table = "id,x,y\n";
@@ -152,6 +168,23 @@ TEST_CASE("init writes a commented config that runs from anywhere") {
   CHECK(wrong.status == 2);
   CHECK(wrong.out.empty());
   check_mentions(wrong.err, {"'species'"});
+}
+
+TEST_CASE(
+    "a setting that does not fit the table is reported with its line, and with other faults") {
+  const Project project;
+  const auto error_for = [&](const std::string& rest) {
+    project.write("own.yaml", "data:\n  train: penguins.csv\n" + rest);
+    const Finished finished = run_trainer(project, {"--config", "own.yaml", "--dry-run"});
+    CHECK(finished.status == 2);
+    return finished.err;
+  };
+  check_mentions(error_for("  target: species\n  validation: 0.0001\n"),
+                 {"own.yaml:4", "data.validation"});
+  check_mentions(error_for("  target: species\n  group: sex\n"), {"own.yaml:4", "data.group"});
+  check_mentions(error_for("  target: species\n  class_weights: {Gento: 2}\n"),
+                 {"own.yaml:4", "'Gentoo'"});
+  check_mentions(error_for("  target: speces\ntrain: {epocs: 2}\n"), {"'species'", "'epochs'"});
 }
 
 TEST_CASE("inspect describes models and checkpoints; damaged and wrong files are refused") {

@@ -71,7 +71,49 @@ TEST_CASE("a stream names a missing column, and refuses a late change of decimal
     while (stream.next()) {
     }
   };
-  check_mentions(error_of(read_all), {"'1,5'", "decimal comma"});
+  check_mentions(error_of(read_all), {"'1,5'", "--set data.decimal=comma"});
+}
+
+TEST_CASE("a stream takes markers and renames besides the model's") {
+  StreamFixture fixture;
+  RowStream stream = fixture.open(
+      "x,c,day,y\n1700000001.5,rot,13/01/2024 10:00,1\n"
+      "1700000003,blue,02/03/2024 11:30,two\nunknown,rot,unknown,1\n",
+      {.with_targets = true,
+       .missing = {"unknown"},
+       .rename = {.everywhere = {{"two", "2"}}, .columns = {{"C", {{"rot", "red"}}}}}});
+  REQUIRE(stream.next());
+  const Encoder& encoder = fixture.encoders.front();
+  CHECK(encode_all(stream.table(), encoder) == encode_all(fixture.load(), encoder));
+}
+
+TEST_CASE("an accent is the same in one character or two, in names, categories and classes") {
+  CsvFixture whole("Caf\u00E9,y\nK\u00F6ln,s\u00ED\nKyiv,no\nK\u00F6ln,s\u00ED\n");
+  const Encoder encoder = fit_on(whole, {0, 1, 2});
+  const Encoded expected = encode_all(whole.load(), encoder);
+
+  CsvFixture mixed("CAFE\u0301,y\nKo\u0308ln,s\u00ED\nKyiv,no\nK\u00F6ln,si\u0301\n");
+  CHECK(encode_all(mixed.load(), fit_on(mixed, {0, 1, 2})) == expected);
+  RowStream stream({&encoder, 1}, {mixed.options.train.front()}, {.with_targets = true}, mixed.log);
+  REQUIRE(stream.next());
+  CHECK(encode_all(stream.table(), encoder) == expected);
+}
+
+TEST_CASE("a stream keeps a last row that only looks like totals, and tells of empty rows") {
+  CsvFixture fixture("q,x,y\naverage,1.5,a\ngood,2,b\naverage,4,b\n");
+  const Encoder encoder = fit_on(fixture, {0, 1, 2});
+  const auto rows_in = [&](std::string_view csv) {
+    RowStream stream({&encoder, 1}, {fixture.scratch.write("new.csv", csv)}, {}, fixture.log);
+    stream.next();
+    stream.report(fixture.log);
+    return stream.rows();
+  };
+  CHECK(rows_in("q,x\ngood,1\naverage,2\n") == 2);
+  CHECK(rows_in("x,q\n1,good\n2,average\n") == 2);
+  CHECK(rows_in("q,x\ngood,1\ngood,2\nTotal,3\n") == 2);
+  CHECK(rows_in("q,x\n,$\ngood,1\ngood,2\n\x1A") == 2);
+  CHECK(rows_in("q,x\n,\ngood,1\n,\ngood,2\n,\n") == 2);
+  check_mentions(fixture.logged(), {"skipped 2 of its rows"});
 }
 
 TEST_CASE("named cells encode as a file's do") {

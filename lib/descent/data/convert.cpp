@@ -9,6 +9,7 @@
 #include "descent/data/date.hpp"
 #include "descent/data/evidence.hpp"
 #include "descent/data/number.hpp"
+#include "descent/data/unicode.hpp"
 
 namespace descent {
 namespace {
@@ -21,12 +22,12 @@ constexpr double largest_cell = 1e38;
   const Decimal other = mark == Decimal::comma ? Decimal::point : Decimal::comma;
   if (parse_number(row.text(column), other)) {
     row.refuse(column, fmt::format("is a number only with a decimal {}, but the file is read with "
-                                   "a decimal {}; mend it, or set the option `decimal`",
-                                   name_of(other), name_of(mark)));
+                                   "a decimal {}; mend it, or pass --set data.decimal={}",
+                                   name_of(other), name_of(mark), name_of(other)));
   }
   row.refuse(column,
              "is not a number, unlike this column's training cells; mend it, or add it to "
-             "data.missing");
+             "data.missing (--set 'data.missing=[TEXT]')");
 }
 
 float label_of(const RawRow& row, std::size_t column, const Cell& cell) {
@@ -38,7 +39,8 @@ float label_of(const RawRow& row, std::size_t column, const Cell& cell) {
 }
 
 /// Unix seconds, or NaN.
-double seconds_of(const RawRow& row, std::size_t column, const FileSpelling& spelling) {
+double seconds_of(const RawRow& row, std::size_t column, const FileSpelling& spelling,
+                  bool kind_is_fixed) {
   const Cell::Kind kind = row.cell(column, spelling.parser).kind;
   if (kind == Cell::Kind::missing || kind == Cell::Kind::filler) {
     return missing_cell;
@@ -46,24 +48,26 @@ double seconds_of(const RawRow& row, std::size_t column, const FileSpelling& spe
   const auto [day_first, month_first] = parse_date(row.text(column));
   const DateOrder order = spelling.date_orders[column];
   if (!day_first && !month_first) {
-    row.refuse(
-        column,
-        "is not a date, unlike the column's other cells; mend it, add it to data.missing, or "
-        "list the column in data.categorical or data.ignore");
+    row.refuse(column, kind_is_fixed
+                           ? "is not a date, unlike this column's training cells; mend it, or add "
+                             "it to data.missing (--set 'data.missing=[TEXT]')"
+                           : "is not a date, unlike the column's other cells; mend it, add it to "
+                             "data.missing, or list the column in data.categorical or data.ignore");
   }
   if (order == DateOrder::automatic) {
     if (day_first && month_first && day_first != month_first) {
       row.refuse(column,
-                 "may have the day or the month first, and no other date tells; set the option "
-                 "`date_order` (data.date_order in a config) to day_first or month_first");
+                 "may have the day or the month first, and no other date tells; pass --set "
+                 "data.date_order=day_first or month_first");
     }
     return day_first ? *day_first : *month_first;
   }
   const auto seconds = order == DateOrder::day_first ? day_first : month_first;
   if (!seconds) {
-    row.refuse(column, fmt::format("is no date with the {} first, as the column is read; mend it, "
-                                   "or set the option `date_order`",
-                                   first_part(order)));
+    row.refuse(column,
+               fmt::format("is no date with the {} first, as the column is read; mend it, "
+                           "or pass --set data.date_order={}_first",
+                           first_part(order), order == DateOrder::day_first ? "month" : "day"));
   }
   return *seconds;
 }
@@ -81,7 +85,7 @@ float group_of(const RawRow& row, std::size_t column, const CellParser& parser) 
   if (row.cell(column, parser).kind == Cell::Kind::missing) {
     return missing_cell;
   }
-  return static_cast<float>(hash_of_text(row.text(column)) >> 40U);
+  return static_cast<float>(hash_of_text(composed(row.text(column))) >> 40U);
 }
 
 }  // namespace
@@ -116,7 +120,8 @@ void Converter::convert(const RawRow& row, const FileSpelling& spelling, std::sp
                                                         : category_of(row, index, spelling.parser);
         break;
       case ColumnKind::date:
-        write_date(seconds_of(row, index, spelling), cells.subspan(column.slot, column.width()));
+        write_date(seconds_of(row, index, spelling, categories_closed_),
+                   cells.subspan(column.slot, column.width()));
         break;
       case ColumnKind::ignored:
         break;
@@ -157,6 +162,10 @@ float Converter::category_of(const RawRow& row, std::size_t column, const CellPa
   if (cell.kind == Cell::Kind::missing) {
     return missing_cell;
   }
+  if (const auto known = spellings_[column].find(composed(row.text(column)))) {
+    spellings_[column].add(row.text(column), *known);
+    return *known;
+  }
   if (columns_[column].role == Role::target) {
     return class_of(row, column, cell);
   }
@@ -177,9 +186,9 @@ float Converter::class_of(const RawRow& row, std::size_t column, const Cell& cel
   }
   const std::vector<std::string>& classes = columns_[column].categories;
   if (classes_closed_) {
-    row.refuse(column,
-               fmt::format("is no class of the training file (data.rename can make it one); {}",
-                           suggest(row.text(column), classes)));
+    row.refuse(column, fmt::format("is no class of the training file (--set 'data.rename={{OLD: "
+                                   "NEW}}' can make it one); {}",
+                                   suggest(row.text(column), classes)));
   }
   if (classes.size() == most_classes) {
     row.refuse(column, fmt::format("is one class more than the limit of {}; check data.target and "
@@ -201,8 +210,8 @@ float Converter::new_category(const RawRow& row, std::size_t column) {
                                    format_count(most_categories)));
   }
   const auto code = static_cast<float>(categories.size());
-  categories.emplace_back(row.text(column));
-  spellings_[column].add(row.text(column), code);
+  categories.push_back(composed(row.text(column)));
+  spellings_[column].add(categories.back(), code);
   return code;
 }
 

@@ -30,9 +30,11 @@ Evidence pooled_evidence(std::span<const Evidence> columns) {
   return all;
 }
 
-void refuse_mixed_marks(const Evidence& all, Decimal given) {
-  constexpr std::string_view remedy =
-      "mend it, or list its column in data.categorical or data.ignore";
+void refuse_mixed_marks(const Evidence& all, const DecimalClues& clues) {
+  const Decimal given = clues.given;
+  const std::string_view remedy =
+      clues.for_model ? "mend it"
+                      : "mend it, or list its column in data.categorical or data.ignore";
   if (!all.only_first.empty() && !all.only_second.empty()) {
     throw InputError(
         fmt::format("{} is a number only with a decimal comma, but {} only with a decimal point; a "
@@ -41,7 +43,7 @@ void refuse_mixed_marks(const Evidence& all, Decimal given) {
   }
   const std::string& contrary = given == Decimal::comma ? all.only_first : all.only_second;
   if (given != Decimal::automatic && !contrary.empty()) {
-    throw InputError(fmt::format("{} is no number with a decimal {}; check data.decimal, {}",
+    throw InputError(fmt::format("{} is no number with a decimal {}; check data.decimal, or {}",
                                  contrary, name_of(given), remedy));
   }
 }
@@ -59,7 +61,7 @@ Decimal likelier_mark(const Evidence& all, char separator, const Reading& earlie
   }
   throw InputError(
       fmt::format("{} may have a decimal comma or a comma between thousands, and no other cell "
-                  "tells; set data.decimal to comma or point",
+                  "tells; pass --set data.decimal=comma or point",
                   all.open));
 }
 
@@ -105,7 +107,7 @@ void Evidence::add_date(const RawRow& row, std::size_t column, const DateReading
 Decimal decide_decimal(std::span<const Evidence> columns, const DecimalClues& clues,
                        const Reading& earlier, Log& log) {
   const Evidence all = pooled_evidence(columns);
-  refuse_mixed_marks(all, clues.given);
+  refuse_mixed_marks(all, clues);
   if (clues.given != Decimal::automatic) {
     return clues.given;
   }

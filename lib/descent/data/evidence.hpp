@@ -33,6 +33,8 @@ struct Evidence {
 struct DecimalClues {
   char separator = ',';
   Decimal given = Decimal::automatic;
+  /// A trained model's columns cannot be left out or read as categories.
+  bool for_model = false;
 };
 
 /// The mark of a file with these columns, or `automatic` if no cell depends on it. Throws

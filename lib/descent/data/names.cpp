@@ -1,13 +1,14 @@
 #include "descent/data/names.hpp"
 
 #include "descent/core/text.hpp"
+#include "descent/data/unicode.hpp"
 
 namespace descent {
 
 NameIndex::NameIndex(const std::vector<std::string>& names) {
   for (std::size_t place = 0; place < names.size(); ++place) {
     exact_.emplace(names[place], place);
-    folded_.emplace(lowercase(trim(names[place])), place);
+    folded_.emplace(case_folded(trim(names[place])), place);
   }
 }
 
@@ -15,7 +16,7 @@ std::optional<std::size_t> NameIndex::find(const std::string& name) const {
   if (const auto found = exact_.find(name); found != exact_.end()) {
     return found->second;
   }
-  const std::string folded = lowercase(trim(name));
+  const std::string folded = case_folded(trim(name));
   return folded_.count(folded) == 1 ? std::optional(folded_.find(folded)->second) : std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/unicode.hpp"
 
 namespace descent {
 namespace {
@@ -47,8 +48,12 @@ void report_absent(const std::vector<std::string>& absent, const std::vector<std
 RawRow::RawRow(const std::vector<Column>& columns, const Renames& renames, Where where)
     : cells_(columns.size()), where_(std::move(where)) {
   for (const Column& column : columns) {
-    const Renames::Pairs pairs = renames.of(column.name);
-    renames_.emplace_back(pairs.begin(), pairs.end());
+    auto& pairs = renames_.emplace_back();
+    for (const auto& [before, after] : renames.of(column.name)) {
+      for (const std::string& spelling : {before, composed(before), decomposed(before)}) {
+        pairs.emplace(spelling, after);
+      }
+    }
   }
 }
 

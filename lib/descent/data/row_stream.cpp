@@ -21,6 +21,36 @@ ReadOptions with_unusual_separator(ReadOptions options, const Reading& reading) 
   return options;
 }
 
+TableLayout stream_layout(std::span<const Encoder> encoders, const StreamOptions& options) {
+  TableLayout layout = layout_for(encoders, options.with_targets);
+  Reading& reading = layout.reading;
+  reading.missing.insert(reading.missing.end(), options.missing.begin(), options.missing.end());
+  for (const auto& [before, after] : options.rename.everywhere) {
+    reading.rename.everywhere[before] = after;
+  }
+  for (const auto& [name, pairs] : options.rename.columns) {
+    const auto place = NameIndex(reading.names).find(name);
+    if (!place) {
+      throw InputError(fmt::format("data.rename: the model knows no column {}; {}", quote(name),
+                                   suggest(name, reading.names)));
+    }
+    for (const auto& [before, after] : pairs) {
+      reading.rename.columns[reading.names[*place]][before] = after;
+    }
+  }
+  return layout;
+}
+
+ExpectedColumns expected_columns(const TableLayout& layout, const Encoder& encoder) {
+  ExpectedColumns expected{layout.reading.names, layout.reading.has_header, encoder.target_names(),
+                           encoder.classes()};
+  for (const Column& column : layout.columns) {
+    expected.categories.insert(expected.categories.end(), column.categories.begin(),
+                               column.categories.end());
+  }
+  return expected;
+}
+
 std::size_t chunk_rows_for(const TableLayout& layout) {
   constexpr std::size_t most_cells = 1U << 20U;
   return std::clamp<std::size_t>(most_cells / layout.width(), 1, 4096);
@@ -47,13 +77,13 @@ class RowStream::Pass {
  public:
   Pass(std::span<const Encoder> encoders, const TableSource& source, const StreamOptions& options,
        Log& log)
-      : layout_(layout_for(encoders, options.with_targets)),
+      : layout_(stream_layout(encoders, options)),
         file_(source, with_unusual_separator(options.read, layout_.reading), log,
-              {layout_.reading.names, layout_.reading.has_header, encoders.front().target_names()}),
+              expected_columns(layout_, encoders.front())),
         rows_(file_, layout_),
         judge_(layout_,
                {file_.format().separator,
-                file_.format().kind == FileKind::csv ? options.decimal : Decimal::point},
+                file_.format().kind == FileKind::csv ? options.decimal : Decimal::point, true},
                options.date_order, log),
         chunk_(layout_, chunk_rows_for(layout_)),
         carried_places_(carried_places(file_, options.carry)) {
@@ -80,6 +110,12 @@ class RowStream::Pass {
   std::size_t dropped() const { return rows_.dropped(); }
 
   void report(Log& log) const {
+    if (file_.empty_rows() > 0) {
+      log.warn(
+          fmt::format("{}: skipped {} of its rows, in which every cell is empty; to have such a "
+                      "row read, write NA in a cell",
+                      file_.path(), file_.empty_rows()));
+    }
     if (dropped() > 0) {
       log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", file_.path(),
                            dropped(), total_ + dropped()));
@@ -163,7 +199,7 @@ Table table_of_rows(std::span<const Encoder> encoders, const std::vector<NamedRo
     }
   };
   MemoryLog unheard;
-  SpellingJudge judge(layout, {}, {}, unheard);
+  SpellingJudge judge(layout, {.for_model = true}, {}, unheard);
   for_each_row([&] { judge.witness(row); });
   judge.decide();
   ModelRows table(layout, rows.size());

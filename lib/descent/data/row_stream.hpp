@@ -25,6 +25,9 @@ struct StreamOptions {
   /// Left at `automatic`, the first rows decide, or else the training file.
   Decimal decimal = Decimal::automatic;
   DateOrders date_order = {};
+  /// Besides the model's own.
+  std::vector<std::string> missing = {};
+  Renames rename = {};
 };
 
 /// Reads a raw table for a trained model: in one pass, a chunk of rows at a time, in constant

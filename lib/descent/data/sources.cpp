@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "descent/core/error.hpp"
+#include "descent/data/request.hpp"
 
 namespace descent {
 namespace {
@@ -78,6 +79,20 @@ DataSources find_sources(const DataOptions& options, const Value& config, Proble
 
 void check_data_files(const DataOptions& options, const Value& config, Problems& problems) {
   find_sources(options, config, problems);
+}
+
+void check_column_names(const DataOptions& options, const Value& config, Problems& problems) {
+  Problems known;
+  const DataSources sources = find_sources(options, config, known);
+  if (sources.train.empty() || !std::filesystem::is_regular_file(sources.train.front().path)) {
+    return;
+  }
+  try {
+    MemoryLog unheard;
+    with_file_names(options, sniff(sources.train.front(), options.read, unheard), config, problems);
+  } catch (const InputError& error) {
+    problems.add({}, {}, error.what());
+  }
 }
 
 }  // namespace descent

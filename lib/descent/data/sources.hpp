@@ -22,4 +22,8 @@ DataSources find_sources(const DataOptions& options, const Value& config, Proble
 /// Reports absent files, globs that match nothing, and labels that do not pair with their files.
 void check_data_files(const DataOptions& options, const Value& config, Problems& problems);
 
+/// Reports the columns that the options name and the first training file lacks, from its first rows
+/// alone. Says nothing of a pipe or an absent file.
+void check_column_names(const DataOptions& options, const Value& config, Problems& problems);
+
 }  // namespace descent

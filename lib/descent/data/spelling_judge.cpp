@@ -22,7 +22,7 @@ SpellingJudge::SpellingJudge(const TableLayout& layout, DecimalClues clues, cons
   for (const auto& [name, order] : given.columns) {
     const auto place = NameIndex(names).find(name);
     if (!place) {
-      throw InputError(fmt::format("date_order: the model reads no column {}; {}", quote(name),
+      throw InputError(fmt::format("data.date_order: the model reads no column {}; {}", quote(name),
                                    suggest(name, names)));
     }
     spelling_.date_orders[*place] = order;

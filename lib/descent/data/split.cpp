@@ -7,9 +7,9 @@
 #include <functional>
 #include <numeric>
 
-#include "descent/core/error.hpp"
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/setting_error.hpp"
 
 namespace descent {
 namespace {
@@ -30,8 +30,9 @@ void sort_rows(Rows& rows, const KeyOf& key_of) {
 }
 
 [[noreturn]] void refuse_fraction(std::string_view key, double fraction, std::string_view lack) {
-  throw InputError(fmt::format(
-      "{}: there are {}, to hold out {} of them; change it, or set it to 0", key, lack, fraction));
+  throw SettingError(
+      key, fmt::format("there are {}, to hold out {} of them; change it, or set it to 0", lack,
+                       fraction));
 }
 
 std::vector<Rows> strata_by_class(const Table& table, const Column& target) {
@@ -127,10 +128,11 @@ RowKey split_key(const Table& table, const DataOptions& options) {
   return [&table, column, random](std::uint32_t row) {
     const double value = column->value_in(table.row(row));
     if (std::isnan(value)) {
-      throw InputError(fmt::format(
-          "the split needs a cell of column {} in every row, and row {} of the training rows has "
-          "none; fill it in, or remove the row",
-          quote(column->name), row + 1));
+      throw SettingError(column->role == Role::group ? "data.group" : "data.time",
+                         fmt::format("the split needs a cell of column {} in every row, and row {} "
+                                     "of the training rows has "
+                                     "none; fill it in, or remove the row",
+                                     quote(column->name), row + 1));
     }
     return column->role == Role::group ? random.fork(static_cast<std::uint64_t>(value)).uniform()
                                        : value;

@@ -10,6 +10,7 @@
 #include "descent/core/text.hpp"
 #include "descent/data/plan.hpp"
 #include "descent/data/request.hpp"
+#include "descent/data/unicode.hpp"
 
 namespace descent {
 namespace {
@@ -38,7 +39,7 @@ std::string column_note(const Column& column, const ColumnProfile& profile) {
 void warn_of_lookalikes(const Column& column, Log& log) {
   std::map<std::string, std::string_view> by_gist;
   for (const std::string& category : column.categories) {
-    std::string gist = lowercase(category);
+    std::string gist = case_folded(category);
     if (gist.ends_with('.')) {
       gist.pop_back();
     }
@@ -62,6 +63,22 @@ void check_row_count(const std::filesystem::path& path, const FileProfile& seen,
   }
 }
 
+/// A glob for training easily takes in the test file beside it.
+void warn_of_shared_files(const DataSources& sources, Log& log) {
+  for (const auto* part : {&sources.validation, &sources.test}) {
+    for (const TableSource& held_out : *part) {
+      const auto is_same = [&](const TableSource& source) {
+        std::error_code ignored;
+        return std::filesystem::equivalent(source.path, held_out.path, ignored);
+      };
+      if (std::ranges::any_of(sources.train, is_same)) {
+        log.warn(held_out.path.string() +
+                 " is also in data.train, so its scores will flatter the model");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 TableReader::TableReader(const DataOptions& options, const Value& config, Log& log) : log_(&log) {
@@ -75,6 +92,7 @@ TableReader::TableReader(const DataOptions& options, const Value& config, Log& l
     problems.add(origin_of(config, "data.train"), "data.train", "name a file to train on");
   }
   problems.throw_if_any();
+  warn_of_shared_files(sources, log);
   layout_ = requested_layout(options_, first, log);
   profiles_.resize(layout_.columns.size());
 

@@ -8,6 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/number.hpp"
+#include "descent/data/setting_error.hpp"
 
 namespace descent {
 namespace {
@@ -20,8 +21,8 @@ std::size_t place_of_class(const std::string& label, const std::vector<std::stri
   const auto same = std::ranges::find_if(
       classes, [&](const std::string& other) { return number && parse_number(other) == number; });
   if (same == classes.end()) {
-    throw InputError(fmt::format("data.class_weights: the target has no class {}; {}", quote(label),
-                                 suggest(label, classes)));
+    throw SettingError("data.class_weights", fmt::format("the target has no class {}; {}",
+                                                         quote(label), suggest(label, classes)));
   }
   return static_cast<std::size_t>(same - classes.begin());
 }
@@ -47,9 +48,10 @@ std::vector<double> class_weights_for(const std::vector<double>& amounts, double
 WeightEncoding fit_weights(const Table& table, std::span<const std::uint32_t> rows,
                            const std::vector<std::string>& classes, const ClassWeights& wanted) {
   if (!wanted.empty() && classes.empty()) {
-    throw InputError(fmt::format(
-        "data.class_weights: the task is {}, which has no classes; remove it, or use data.weight",
-        name_of(table.task())));
+    throw SettingError(
+        "data.class_weights",
+        fmt::format("the task is {}, which has no classes; remove it, or use data.weight",
+                    name_of(table.task())));
   }
   const auto columns = table.select(Role::weight, ColumnKind::numeric);
   if (columns.empty() && wanted.empty()) {

@@ -7,12 +7,14 @@
 #include "descent/model/model.hpp"
 #include "descent/model/tallies.hpp"
 
-// A saved model on raw input: a file of any length in constant memory, or single rows.
+// A saved model on raw input: files of any length in constant memory, or single rows.
 namespace descent {
 
-/// Writes CSV, a piece at a time: the carried columns, then the prediction's, for each row in order.
-void predict_table(const Model& model, const TableSource& source, const StreamOptions& options,
-                   Formulas formulas, const std::function<void(std::string_view)>& write, Log& log);
+/// Writes CSV, a piece at a time: the carried columns, then the prediction's, for each row in
+/// order.
+void predict_table(const Model& model, const std::vector<TableSource>& sources,
+                   const StreamOptions& options, Formulas formulas,
+                   const std::function<void(std::string_view)>& write, Log& log);
 
 struct Evaluation {
   Metrics metrics;
@@ -21,7 +23,8 @@ struct Evaluation {
   std::size_t rows = 0;
 };
 
-Evaluation evaluate_table(const Model& model, const TableSource& source, StreamOptions options, Log& log);
+Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
+                          StreamOptions options, Log& log);
 
 struct Prediction {
   /// The class, or the labels with `|` between them; empty for regression.

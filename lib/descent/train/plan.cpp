@@ -9,6 +9,7 @@
 #include "descent/model/task_losses.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/start_values.hpp"
+#include "descent/data/setting_error.hpp"
 
 namespace descent {
 namespace {
@@ -45,10 +46,14 @@ double memory_needed(const Plan& plan, const Network& network) {
 std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
   const DataOptions& options = config.run.data;
   auto table = std::make_shared<const Table>(load_table(options, config.tree, log));
-  Split split = split_rows(*table, options);
-  Encoder encoder = Encoder::fit(*table, split.train, options, log);
-  return std::make_shared<const Dataset>(
-      Dataset{std::move(table), std::move(split), std::move(encoder)});
+  try {
+    Split split = split_rows(*table, options);
+    Encoder encoder = Encoder::fit(*table, split.train, options, log);
+    return std::make_shared<const Dataset>(
+        Dataset{std::move(table), std::move(split), std::move(encoder)});
+  } catch (const SettingError& error) {
+    throw error.located_in(config.tree);
+  }
 }
 
 std::size_t Plan::rows_per_step() const {

@@ -1,5 +1,6 @@
 #include "descent/train/read_config.hpp"
 
+#include "descent/data/sources.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/config_checks.hpp"
 
@@ -34,6 +35,17 @@ KeyList keys_of_section(std::string_view section, std::string_view type) {
   return found == typed_sections.end() ? std::nullopt : found->second(type);
 }
 
+bool has_sound_data(const Value& tree) {
+  const Value* section = tree.find("data");
+  if (section == nullptr) {
+    return false;
+  }
+  Problems problems;
+  DataOptions options;
+  Codec<DataOptions>::read(*section, options, Place(problems));
+  return problems.count() == 0;
+}
+
 }  // namespace
 
 StackRules run_stack_rules() { return {.keys_of = keys_of_section, .preset = {}}; }
@@ -47,7 +59,8 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
 
 Config config_of_map(Value map, const std::vector<std::string>& overrides) {
   Problems problems;
-  Config config = config_from(stack_config(std::move(map), overrides, run_stack_rules(), problems), problems);
+  Config config =
+      config_from(stack_config(std::move(map), overrides, run_stack_rules(), problems), problems);
   problems.throw_if_any();
   return config;
 }
@@ -61,6 +74,10 @@ Config config_from(Value tree, Problems& problems) {
                             {.numbers = 1, .categories = {1}, .targets = 1, .outputs = 1});
   check_against_network(config, any_network, problems);
   check_against_task(config, config.run.data.task, problems);
+  // A sound config learns of wrong column names when its data is loaded.
+  if (problems.count() > 0 && has_sound_data(config.tree)) {
+    check_column_names(config.run.data, config.tree, problems);
+  }
   return config;
 }
 

@@ -21,6 +21,8 @@ static_assert(std::endian::native == std::endian::little);
 
 bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 
+}  // namespace
+
 std::size_t count_line_ends(std::string_view text) {
   std::size_t count = 0;
   char previous = 0;
@@ -30,8 +32,6 @@ std::size_t count_line_ends(std::string_view text) {
   }
   return count;
 }
-
-}  // namespace
 
 CsvReader::CsvReader(std::unique_ptr<ByteSource> source, std::string name, CsvDialect dialect,
                      std::size_t block)

@@ -17,6 +17,9 @@ struct CsvDialect {
   bool lenient = false;
 };
 
+/// Each of LF, CRLF and CR is one.
+std::size_t count_line_ends(std::string_view text);
+
 /// Reads RFC 4180 a block at a time. Beyond the RFC, a line may end in LF or CR alone, blank lines
 /// are skipped, and spaces outside quotes at either end of a cell are dropped.
 class CsvReader {

@@ -7,6 +7,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/files/csv_reader.hpp"
 #include "descent/data/files/delimited.hpp"
 #include "descent/data/files/header_guess.hpp"
 #include "descent/data/files/separator.hpp"
@@ -59,7 +60,8 @@ class TableFinder {
       measure_without_header();
     }
     layout_->delimited.padded_width = std::max(width_, layout_->width);
-    layout_->delimited.first_line = rows_.empty() ? line_after_headings_ : rows_.front().line;
+    layout_->delimited.first_line =
+        rows_.empty() || !layout_->headings.empty() ? line_after_headings_ : rows_.front().line;
     find_totals(tail);
     keep_sample();
   }
@@ -138,7 +140,7 @@ class TableFinder {
     rows_ = rows_.subspan(1);
     line_after_headings_ = row.line + 1;
     for (const std::string& cell : row.cells) {
-      line_after_headings_ += std::ranges::count(cell, '\n');
+      line_after_headings_ += count_line_ends(cell);
     }
     // A row of numbers that equals a numeric header is data.
     if (std::ranges::any_of(row.cells, looks_like_word) && width_ > 1) {
@@ -223,6 +225,7 @@ class TableFinder {
       return row.at(label - last.cells.begin()) == *label && row.cells != last.cells;
     };
     if (label != last.cells.end() && is_total_label(*label) &&
+        std::ranges::count(sniffing_->expected.categories, *label) == 0 &&
         std::ranges::none_of(rows_, has_label_too) &&
         std::ranges::none_of(last_rows, has_label_too)) {
       layout_->delimited.furniture.push_back(filled_cells(last));
@@ -283,15 +286,16 @@ void sniff_delimited(std::string_view start, std::string_view tail, const Sniffi
 
   std::vector<std::string> guesses;
   if (!options.given_separator()) {
-    guesses.push_back(
-        fmt::format("{} (data.separator)",
-                    separator ? describe_separator(*separator) + " between cells" : "one column"));
+    guesses.push_back((separator ? describe_separator(*separator) : "one column") +
+                      " (data.separator)");
   }
   if (!options.header.given) {
-    guesses.push_back(fmt::format("{} header (data.header)", layout.headings.empty() ? "no" : "a"));
+    guesses.emplace_back(layout.headings.empty() ? "no header (data.header)"
+                                                 : "header (data.header)");
   }
   if (!guesses.empty()) {
-    sniffing.log.info(fmt::format("{}: read with {}", layout.name, join(guesses, " and ")));
+    sniffing.log.info(fmt::format("{}: {}", std::filesystem::path(layout.name).filename().string(),
+                                  join(guesses, ", ")));
   }
 }
 

@@ -23,20 +23,26 @@ class DelimitedRows final : public RowReader {
   }
 
   bool next(Record& record) override {
+    std::size_t empty = 0;
     while (reader_.next(record)) {
       if (is_data(record.cells)) {
+        empty_rows_ += empty;
         if (record.cells.size() != layout_->width) {
           drop_padding(record);
         }
         return true;
       }
+      empty += all_empty(record.cells) ? 1 : 0;
     }
     return false;
   }
 
+  std::size_t empty_rows() const override { return empty_rows_; }
+
  private:
   bool is_data(CellViews cells) const {
-    if (cells.size() == 1 && cells.front() == "```") {
+    // A code fence, or the end-of-file mark of DOS programs.
+    if (cells.size() == 1 && (cells.front() == "```" || cells.front() == "\x1A")) {
       return false;
     }
     if (all_empty(cells)) {
@@ -82,6 +88,7 @@ class DelimitedRows final : public RowReader {
 
   const FileLayout* layout_;
   CsvReader reader_;
+  std::size_t empty_rows_ = 0;
 };
 
 }  // namespace

@@ -107,9 +107,9 @@ SniffedTable sniff_table(const TableSource& source, const Sniffing& sniffing, Pa
       throw InputError(labels.layout->name + ": labels must be IDX, .npy or a column of text");
     }
   }
-  const ExpectedColumns expected{without(sniffing.expected.names, label_names),
-                                 sniffing.expected.from_header,
-                                 without(sniffing.expected.targets, label_names)};
+  const ExpectedColumns expected{
+      without(sniffing.expected.names, label_names), sniffing.expected.from_header,
+      without(sniffing.expected.targets, label_names), sniffing.expected.categories};
   const Sniffing of_main{sniffing.options, expected, sniffing.log};
   SniffedFile main = sniff_file(source.path, of_main, passes);
 

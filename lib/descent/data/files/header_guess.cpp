@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -130,8 +131,11 @@ bool is_second_heading(SampleRows rows) {
     return false;
   }
   // A dash stands for "no unit".
-  const auto is_blank = [](const std::string& cell) { return cell.empty() || cell == "-"; };
-  if (rows.front().extent() > 1 && std::ranges::all_of(rows.front().cells, is_blank)) {
+  const auto is_sign = [](const std::string& cell) {
+    constexpr auto signs = std::to_array<std::string_view>({"", "-", "%", "$", "€", "£", "¥"});
+    return std::ranges::count(signs, cell) > 0;
+  };
+  if (rows.front().extent() > 1 && std::ranges::all_of(rows.front().cells, is_sign)) {
     return true;
   }
   // One word alone is more likely a damaged number, which must not be dropped.

@@ -21,6 +21,8 @@ class RowReader {
 
   /// False at the end.
   virtual bool next(Record& record) = 0;
+  /// How many rows of empty cells were skipped above the last row that was read.
+  virtual std::size_t empty_rows() const { return 0; }
 };
 
 }  // namespace descent

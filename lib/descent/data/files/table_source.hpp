@@ -23,6 +23,8 @@ struct ExpectedColumns {
   bool from_header = true;
   /// Those that a file may lack, all together.
   std::vector<std::string> targets = {};
+  /// Cells that are known to be data, though they may look like the label of a row of totals.
+  std::vector<std::string> categories = {};
 };
 
 /// Replaces each pattern by its matches, sorted. A path that exists is no pattern, and neither is
