@@ -1,6 +1,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "descent/report/run_reporter.hpp"
 #include "descent/train/read_config.hpp"
 #include "descent/train/trainer.hpp"
 #include "support/project.hpp"
@@ -63,6 +64,24 @@ TEST_CASE("a step allocates nothing, with everything switched on") {
                                      "train={workers: 2, threads: 2, accumulate: 2}", "regularizer=group_lasso",
                                      "constraint=[clip_global_norm, max_norm]", "schedule=one_cycle",
                                      "momentum_schedule=cosine", "lookahead.period=2", "averaging.decay=0.9"}) == 0);
+}
+
+TEST_CASE("sampling diagnostics allocates nothing, however long the run") {
+  const Project project;
+  MemoryLog log;
+  const Config config = read_config(project / "run.yaml");
+  const Plan plan = make_plan(config, load_dataset(config, log), log);
+  const Trainer trainer(plan);
+  const RunFolder folder(project / "a", Existing::refuse, {});
+  const RunView run{plan, trainer, folder};
+  RunReporter reporter(false);
+  reporter.on_start(run);
+  const long before = allocations;
+  for (std::int64_t step = 0; step < 20'000; ++step) {
+    reporter.on_step(run, {.step = step});
+  }
+  const long made = allocations - before;
+  CHECK(made == 0);
 }
 
 }  // namespace descent::test

@@ -59,7 +59,7 @@ TEST_CASE("under plain SGD the sampled update is the rate times the sampled grad
 }
 
 TEST_CASE("diagnostics neither double back nor lose steps after a resume") {
-  const Project project("{train: {epochs: 12}, checkpoint: {every_steps: 32, keep: 100}}");
+  const Project project("train: {epochs: 12}\ncheckpoint: {every_steps: 32, keep: 100}");
   project.train("whole");
   project.cut_short("whole", "cut", 32);
   project.write("cut/diagnostics.json", project.read("whole/diagnostics.json"));

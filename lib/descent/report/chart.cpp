@@ -22,8 +22,7 @@ std::string script_json(const Value& value) {
   return safe;
 }
 
-std::string short_numbers_json(const std::vector<double>& numbers) {
-  constexpr int digits = 6;
+std::string short_numbers_json(const std::vector<double>& numbers, int digits) {
   constexpr int whole_digits = 15;
   std::string list;
   for (const double number : numbers) {
@@ -36,10 +35,12 @@ std::string short_numbers_json(const std::vector<double>& numbers) {
 
 std::string series_json(const Series& series) {
   constexpr std::array styles{"line", "dashed", "faint", "dots", "faint-dots"};
+  // Dots may be values of a target, which can differ only in their late digits.
+  const int digits = series.style == Series::Style::dots ? 10 : 6;
   return fmt::format(R"({{"name":{},"style":"{}","colour":{},"labels":{},"x":{},"y":{}}})",
                      script_json(series.name), styles.at(static_cast<std::size_t>(series.style)),
                      series.colour, script_json(Value::list_of(series.labels)),
-                     short_numbers_json(series.x), short_numbers_json(series.y));
+                     short_numbers_json(series.x, digits), short_numbers_json(series.y, digits));
 }
 
 }  // namespace
@@ -79,6 +80,14 @@ Series epoch_series(std::string name, const std::vector<double>& values, std::si
     }
   }
   return series;
+}
+
+std::string curve_title(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  if (!name.empty() && name.front() >= 'a' && name.front() <= 'z') {
+    name.front() = static_cast<char>(name.front() - 'a' + 'A');
+  }
+  return name;
 }
 
 std::vector<double> numbers_in(const Value& list) {

@@ -47,6 +47,9 @@ struct Chart {
 Series epoch_series(std::string name, const std::vector<double>& values, std::size_t colour,
                     std::size_t most_points = 600);
 
+/// "Validation accuracy" for a column of metrics.csv.
+std::string curve_title(std::string name);
+
 /// The items of a list, with NaN for null.
 std::vector<double> numbers_in(const Value& list);
 

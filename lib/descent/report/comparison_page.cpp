@@ -75,7 +75,7 @@ std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
   names.emplace_back("learning_rate");
   std::vector<Chart> charts;
   for (const std::string& name : names) {
-    charts.push_back({.title = name});
+    charts.push_back({.title = curve_title(name)});
     for (std::size_t i = 0; i < runs.size(); ++i) {
       charts.back().series.push_back(epoch_series(runs[i].name, runs[i].curves[name], i));
     }

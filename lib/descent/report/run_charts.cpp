@@ -63,7 +63,7 @@ std::vector<Chart> epoch_charts(const RunRecord& run) {
                   epoch_series("validation", run.curves["validation_loss"], 1)},
        .best_epoch = run.best_epoch()}};
   for (const std::string& name : run.curves.scores()) {
-    charts.push_back({.title = name,
+    charts.push_back({.title = curve_title(name),
                       .series = {epoch_series(name, run.curves[name], 1)},
                       .best_epoch = run.best_epoch()});
   }

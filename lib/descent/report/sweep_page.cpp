@@ -128,7 +128,7 @@ std::vector<double> trial_values(const TrialEntries& valued) {
 
 /// Each trial's value, at the place that `xs` gives it.
 Chart trial_scatter(Chart chart, const TrialEntries& valued, const std::vector<double>& xs) {
-  Series stopped{.name = "stopped early", .x = {}, .y = {}, .style = Series::Style::faint_dots};
+  Series stopped{.name = "not completed", .x = {}, .y = {}, .style = Series::Style::faint_dots};
   Series completed{.name = "completed", .x = {}, .y = {}, .style = Series::Style::dots};
   Series best{.name = "best", .x = {}, .y = {}, .style = Series::Style::dots, .colour = 1};
   for (std::size_t i = 0; i < valued.size(); ++i) {
@@ -170,7 +170,7 @@ Chart order_chart(const TrialEntries& valued, const std::string& metric) {
   for (const TrialEntry& trial : valued) {
     numbers.push_back(trial["trial"].number());
   }
-  return trial_scatter({.title = metric + " by trial",
+  return trial_scatter({.title = curve_title(metric) + " by trial",
                         .caption = "In the order in which they were proposed.",
                         .x_label = "trial"},
                        valued, numbers);
@@ -183,7 +183,8 @@ Chart trial_curves(const std::filesystem::path& folder, const TrialEntries& tria
   constexpr std::size_t detailed = 300;
   constexpr std::size_t all_points = 24'000;
   const std::size_t rough = std::clamp<std::size_t>(all_points / (trials.size() + 1), 8, detailed);
-  Chart chart{.title = metric + " by epoch", .caption = "The best trials are in colour."};
+  Chart chart{.title = curve_title(metric) + " by epoch",
+              .caption = "The best trials are in colour."};
   for (std::size_t rank = 0; rank < trials.size(); ++rank) {
     const std::vector<double> curve = Curves::read(folder / trials[rank]["folder"].text())[metric];
     chart.series.push_back(

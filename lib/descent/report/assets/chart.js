@@ -99,7 +99,7 @@ class Chart {
     const xs = this.points.map((point) => point.x);
     const ys = this.points.map((point) => point.y);
     const box = { top: 18, bottom: height - 42, right: width - 10 };
-    const upright = { log: logY, from: box.bottom, to: box.top, spacing: 30 };
+    const upright = { log: logY, from: box.bottom, to: box.top, spacing: 24 };
     this.y = numberScale(diagonal ? xs.concat(ys) : ys, upright);
     box.left = 12 + 7 * Math.max(3, ...this.y.ticks.map((tick) => this.y.label(tick).length));
     const across = { log: logX, from: box.left, to: box.right, spacing: 70 };

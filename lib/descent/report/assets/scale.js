@@ -2,7 +2,7 @@
 
 function formatValue(value, digits = 4) {
   const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-3 || size >= 1e9)) {
+  if (size !== 0 && (size < 1e-4 || size >= 1e9)) {
     return Number(value.toPrecision(digits)).toExponential().replace("+", "");
   }
   const rounded = size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
