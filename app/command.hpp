@@ -13,9 +13,11 @@ class Arguments {
   virtual ~Arguments() = default;
 
   virtual void flag(const std::string& name, bool& target, const std::string& help) = 0;
-  virtual void value(const std::string& name, const std::string& placeholder, std::string& target, const std::string& help) = 0;
+  virtual void value(const std::string& name, const std::string& placeholder, std::string& target,
+                     const std::string& help) = 0;
   /// An option takes one value each time that it is given.
-  virtual void values(const std::string& name, const std::string& placeholder, std::vector<std::string>& target, const std::string& help) = 0;
+  virtual void values(const std::string& name, const std::string& placeholder,
+                      std::vector<std::string>& target, const std::string& help) = 0;
   virtual void examples(const std::string& lines) = 0;
 };
 
@@ -32,6 +34,7 @@ std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> evaluate_command();
+std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> report_command();
 
@@ -43,6 +46,7 @@ struct Subcommand {
 
 /// Fills in the arguments of the command that the words name, and returns it; null after --help or
 /// --version. Throws InputError for bad arguments.
-Command* parse_command_line(int argc, char** argv, Command& main_command, const std::vector<Subcommand>& subcommands);
+Command* parse_command_line(int argc, char** argv, Command& main_command,
+                            const std::vector<Subcommand>& subcommands);
 
 }  // namespace trainer

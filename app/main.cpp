@@ -15,6 +15,7 @@ std::vector<Subcommand> all_subcommands() {
   all.push_back({"predict", "Write a model's predictions for a table, as CSV", predict_command()});
   all.push_back({"evaluate", "Score a model on a table", evaluate_command()});
   all.push_back({"report", "Draw a page of a run, a sweep, or several runs", report_command()});
+  all.push_back({"sweep", "Try many settings and rank them", sweep_command()});
   all.push_back({"inspect", "Show what a model or a checkpoint holds", inspect_command()});
   return all;
 }

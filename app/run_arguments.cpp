@@ -1,13 +1,15 @@
 #include "run_arguments.hpp"
 
 #include "descent/core/error.hpp"
+#include "exit_status.hpp"
 
 namespace trainer {
 
 void RunArguments::declare(Arguments& arguments) {
   arguments.value("--config", "FILE", config, "The YAML file that describes the run");
   arguments.values("--set", "KEY=VALUE", overrides, "Override one key; the value is YAML");
-  arguments.value("--out", "DIR", out, "The folder for the results (default: a new one under runs/)");
+  arguments.value("--out", "DIR", out,
+                  "The folder for the results (default: a new one under runs/)");
   arguments.flag("--resume", resume, "Continue what --out holds, or start if it holds nothing");
   arguments.flag("--overwrite", overwrite, "Replace what --out holds");
   arguments.flag("--json", json, "Print the summary as JSON, and nothing else, on stdout");
@@ -16,7 +18,8 @@ void RunArguments::declare(Arguments& arguments) {
 
 void RunArguments::check() const {
   if (config.empty()) {
-    throw descent::InputError("name a config with --config FILE; `trainer init` writes one (see trainer --help)");
+    throw descent::InputError(
+        "name a config with --config FILE; `trainer init` writes one (see trainer --help)");
   }
   if (resume && overwrite) {
     throw descent::InputError("--resume and --overwrite exclude each other; keep one");
@@ -35,6 +38,15 @@ descent::Existing RunArguments::existing() const {
 
 std::filesystem::path RunArguments::make_folder() const {
   return out.empty() ? descent::new_run_folder(config) : std::filesystem::path(out);
+}
+
+int enforce(const descent::Expectations& expectations, const descent::Metrics& metrics,
+            Console& console) {
+  const std::vector<std::string> missed = missed_expectations(expectations, metrics);
+  for (const std::string& sentence : missed) {
+    console.error(sentence);
+  }
+  return missed.empty() ? exit_status::done : exit_status::expectation_missed;
 }
 
 }  // namespace trainer

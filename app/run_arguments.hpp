@@ -1,6 +1,8 @@
 #pragma once
 
 #include "command.hpp"
+#include "console.hpp"
+#include "descent/train/expectation.hpp"
 #include "descent/train/run_folder.hpp"
 
 namespace trainer {
@@ -23,5 +25,9 @@ struct RunArguments {
   /// `--out`, or else a new folder under runs/.
   std::filesystem::path make_folder() const;
 };
+
+/// Tells of each missed threshold, and returns the exit status.
+int enforce(const descent::Expectations& expectations, const descent::Metrics& metrics,
+            Console& console);
 
 }  // namespace trainer

@@ -4,8 +4,9 @@
 
 namespace trainer {
 
-/// From now on SIGINT and SIGTERM only ask to stop. A second one exits at once, unless it follows within
-/// a second: `timeout` and shells often deliver two. A closed pipe no longer ends the process.
+/// From now on SIGINT, SIGTERM and SIGHUP only ask to stop. A second one exits at once, unless it
+/// follows within a second: `timeout` and shells often deliver two. A closed pipe no longer ends
+/// the process.
 void catch_stop_signals();
 
 /// The signal that any rank got, or 0. All ranks must ask together.

@@ -3,11 +3,13 @@
 #include "console.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/report/run_reporter.hpp"
 #include "descent/report/metric_tables.hpp"
 #include "descent/report/plan_tables.hpp"
+#include "descent/report/run_reporter.hpp"
+#include "descent/sweep/trial_planner.hpp"
 #include "descent/train/read_config.hpp"
 #include "descent/train/run.hpp"
+#include "descent/train/smoke.hpp"
 #include "exit_status.hpp"
 #include "launch.hpp"
 #include "progress_display.hpp"
@@ -60,10 +62,13 @@ class TrainCommand final : public Command {
   void declare(Arguments& arguments) override {
     given_.declare(arguments);
     arguments.flag("--dry-run", dry_run_, "Show the columns and parameters; write nothing");
+    arguments.flag("--smoke", smoke_,
+                   "Prove in a few steps that the config works; leave nothing behind");
     arguments.examples(
         "  trainer init rows.csv --target label > run.yaml\n"
         "  trainer --config run.yaml\n"
-        "  trainer --config run.yaml --set optimizer.learning_rate=3e-4 --set 'model.hidden=[64,64]'\n"
+        "  trainer --config run.yaml --set optimizer.learning_rate=3e-4 --set "
+        "'model.hidden=[64,64]'\n"
         "  trainer --config run.yaml --out runs/a --resume\n"
         "  trainer predict runs/a new.csv\n\n"
         "Exit status: 0 done, 1 the machine failed, 2 bad input, 3 training diverged,\n"
@@ -77,10 +82,20 @@ class TrainCommand final : public Command {
  private:
   int train(descent::Cluster& cluster) const {
     given_.check();
+    if (dry_run_ && smoke_) {
+      throw descent::InputError("--dry-run and --smoke exclude each other; keep one");
+    }
     Console console(given_.quiet);
     descent::RunOptions options{.folder = {}, .existing = given_.existing(), .cluster = &cluster};
     options.earlier.pass_on_to(cluster.leads() ? &console : nullptr);
     const descent::Config config = descent::read_config(given_.config, given_.overrides);
+    if (config.run.sweep && !smoke_) {
+      options.earlier.warn(
+          "this trains once; `trainer sweep` is what runs the config's `sweep` section");
+    }
+    if (smoke_) {
+      return cluster.leads() ? smoke(config, console) : exit_status::done;
+    }
     const Plan plan = make_plan(config, load_dataset(config, options.earlier), options.earlier);
     if (dry_run_) {
       if (cluster.leads()) {
@@ -90,19 +105,42 @@ class TrainCommand final : public Command {
     }
 
     catch_stop_signals();
-    options.should_stop = [&](const descent::Progress&) { return agree_on_stop_signal(cluster) != 0; };
+    options.should_stop = [&](const descent::Progress&) {
+      return agree_on_stop_signal(cluster) != 0;
+    };
     if (!cluster.leads()) {
       follow_run(plan, options);
       return exit_status::done;
     }
     ProgressDisplay display(console);
-    descent::RunReporter reporter(true);
-    options.observers = {&display, &reporter};
+    options.observers = {&display};
+    options.make_observer = [] { return std::make_unique<descent::RunReporter>(true); };
     options.folder = given_.make_folder();
     return conclude(descent::run(plan, options, console), plan, options.folder, console);
   }
 
-  int conclude(const Summary& summary, const Plan& plan, const std::filesystem::path& folder, Console& console) const {
+  int smoke(const descent::Config& config, Console& console) const {
+    const Plan plan = make_smoke_plan(config, console);
+    if (config.run.sweep) {
+      descent::TrialPlanner(config, console).validate_settings(descent::Space(config));
+    }
+    const Summary summary = run_smoke(plan);
+    if (given_.json) {
+      print(to_pretty_json(summary_to_value(summary, *plan.data)));
+    }
+    if (summary.status == Status::diverged) {
+      console.error(summary.message);
+      return exit_status::diverged;
+    }
+    if (!given_.json && !given_.quiet) {
+      print(fmt::format("smoke run passed: {} steps on {} rows, saved, resumed and predicted\n",
+                        summary.steps, plan.data->split.train.size()));
+    }
+    return exit_status::done;
+  }
+
+  int conclude(const Summary& summary, const Plan& plan, const std::filesystem::path& folder,
+               Console& console) const {
     if (given_.json) {
       print(to_pretty_json(summary_to_value(summary, *plan.data)));
     } else if (summary.status == Status::completed && !given_.quiet) {
@@ -113,14 +151,16 @@ class TrainCommand final : public Command {
       return exit_status::diverged;
     }
     if (summary.status == Status::interrupted) {
-      console.warn(fmt::format("interrupted and saved at step {}; continue with --resume --out {}", summary.steps, folder.string()));
+      console.warn(fmt::format("interrupted and saved at step {}; continue with --resume --out {}",
+                               summary.steps, folder.string()));
       return exit_status::interrupted + stop_signal();
     }
-    return exit_status::done;
+    return enforce(plan.config.expect, summary.metrics, console);
   }
 
   RunArguments given_;
   bool dry_run_ = false;
+  bool smoke_ = false;
 };
 
 }  // namespace

@@ -116,6 +116,17 @@ TEST_CASE("errors, divergence and early stopping end all ranks, and are told onc
   CHECK_FALSE(std::filesystem::exists(project / "other"));
 }
 
+TEST_CASE("ranks share a sweep's trials, and they stay the same") {
+  const Project project(
+      "sweep: {method: tpe, trials: 14, halving: {min_epochs: 1}, parameters: {model.dropout: "
+      "{uniform: [0, 0.9]}}}");
+  REQUIRE(run_trainer(project, Arguments{"sweep"} + Project::arguments("alone")).status == 0);
+  const Arguments shared =
+      mpirun(3) + trainer_command(Arguments{"sweep"} + Project::arguments("shared"));
+  CHECK(Process(shared, project.path()).wait().status == 0);
+  CHECK(project.read("shared/trials.csv") == project.read("alone/trials.csv"));
+}
+
 TEST_CASE("a signal to one rank saves and ends the job") {
   const Project project;
   CHECK(signal_one_rank(project, SIGTERM).status == 128 + SIGTERM);

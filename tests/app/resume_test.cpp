@@ -159,6 +159,8 @@ TEST_CASE("a run is never written over unasked, and --overwrite removes only wha
   CHECK_FALSE(fs::exists(project / Project::checkpoint("out", 21)));
   CHECK(project.read("out/notes.txt") + project.read("out/checkpoints/mine.safetensors") ==
         "minemine");
+  project.write("other/metrics.csv", "mine");
+  CHECK(project.attempt("other", {"--resume"}).status == 2);
   project.write("own/config.yaml", "# mine");
   CHECK(project.attempt("own", {"--overwrite"}).status == 2);
   CHECK(project.read("own/config.yaml") == "# mine");
@@ -186,6 +188,13 @@ TEST_CASE("a model whose outputs are NaN is never the best") {
     CHECK(project.attempt("out", {setting, "--overwrite"}).status == 3);
     CHECK_FALSE(fs::exists(project / "out/model.safetensors"));
   }
+}
+
+TEST_CASE("moments that overflow are divergence too") {
+  const Project project("optimizer: {learning_rate: 1e10}\nmodel: {hidden: [32, 32]}");
+  const Finished finished = project.attempt("out");
+  CHECK(finished.status == 3);
+  check_mentions(finished.err, {"/v' is not finite"});
 }
 
 TEST_CASE("a save that fails exits 1 and loses nothing") {

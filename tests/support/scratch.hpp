@@ -4,25 +4,20 @@
 #include <string>
 #include <string_view>
 
+#include "descent/formats/temporary_folder.hpp"
+
 namespace descent::test {
 
 /// A temporary folder that is removed with all that it holds.
-class Scratch {
+class Scratch : public TemporaryFolder {
  public:
-  Scratch();
-  ~Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
+  Scratch() : TemporaryFolder("descent-test") {}
 
-  const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path() / name; }
 
   /// Makes the file, and the folders above it; returns its path.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view content) const;
   std::string read(const std::filesystem::path& name) const;
-
- private:
-  std::filesystem::path path_;
 };
 
 /// A file of the repository, such as "datasets/penguins.csv".

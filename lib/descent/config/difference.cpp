@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "descent/formats/json.hpp"
+
 namespace descent {
 namespace {
 
@@ -44,6 +46,17 @@ std::vector<Difference> differences(const Value& first, const Value& second) {
     }
   }
   return found;
+}
+
+std::string describe_changes(const Value& before, const Value& now,
+                             const std::function<bool(std::string_view key)>& may_change) {
+  std::string lines;
+  for (const auto& [key, was, is] : differences(before, now)) {
+    if (!may_change(key)) {
+      lines += "  " + key + ": was " + to_json(was) + ", is now " + to_json(is) + '\n';
+    }
+  }
+  return lines;
 }
 
 }  // namespace descent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,10 @@ struct Difference {
 };
 
 std::vector<Difference> differences(const Value& first, const Value& second);
+
+/// A line for each difference whose key may not change; empty if there is none.
+std::string describe_changes(const Value& before, const Value& now,
+                             const std::function<bool(std::string_view key)>& may_change);
 
 /// The tree as one map of dotted keys. Lists of scalars stay whole.
 Value flatten(const Value& tree);

@@ -141,23 +141,8 @@ Value take_preset_name(std::vector<Value>& layers, std::vector<Value::Entry>& se
   return take_override(settings, "preset").value_or(name);
 }
 
-/// Another tool's optimizer may stand for several sections, which are set side by side.
-void apply_override(Value& config, const std::string& key, Value value, const StackRules& rules,
-                    Problems& problems) {
-  const std::size_t dot = key.rfind('.');
-  const std::string parent = dot == std::string::npos ? "" : key.substr(0, dot);
-  const std::string prefix = dot == std::string::npos ? "" : parent + ".";
-  if (parent == "params") {
-    translate_foreign_optimizers(value, Place(problems, key));
-  }
-  Value sections = Value::map({{key.substr(prefix.size()), std::move(value)}});
-  translate_foreign_optimizers(sections, Place(problems, parent));
-  for (auto& [name, section] : sections.entries()) {
-    set_key(config, prefix + name, std::move(section), rules, problems);
-  }
-}
-
-Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings, const StackRules& rules, Problems& problems) {
+Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings,
+                   const StackRules& rules, Problems& problems) {
   const Origin whole_file = layers.back().origin();
 
   Value config;
@@ -180,6 +165,21 @@ Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings
 
 }  // namespace
 
+void apply_override(Value& config, const std::string& key, Value value, const StackRules& rules,
+                    Problems& problems) {
+  const std::size_t dot = key.rfind('.');
+  const std::string parent = dot == std::string::npos ? "" : key.substr(0, dot);
+  const std::string prefix = dot == std::string::npos ? "" : parent + ".";
+  if (parent == "params") {
+    translate_foreign_optimizers(value, Place(problems, key));
+  }
+  Value sections = Value::map({{key.substr(prefix.size()), std::move(value)}});
+  translate_foreign_optimizers(sections, Place(problems, parent));
+  for (auto& [name, section] : sections.entries()) {
+    set_key(config, prefix + name, std::move(section), rules, problems);
+  }
+}
+
 Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                   const StackRules& rules, Problems& problems) {
   std::vector<Value::Entry> settings = read_overrides(overrides, problems);
@@ -187,7 +187,8 @@ Value load_config(const std::filesystem::path& file, const std::vector<std::stri
   return stack_layers(std::move(layers), std::move(settings), rules, problems);
 }
 
-Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules, Problems& problems) {
+Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules,
+                   Problems& problems) {
   return stack_layers({std::move(tree)}, read_overrides(overrides, problems), rules, problems);
 }
 

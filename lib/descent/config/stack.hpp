@@ -32,7 +32,12 @@ Value load_config(const std::filesystem::path& file, const std::vector<std::stri
                   const StackRules& rules, Problems& problems);
 
 /// The same with a map in the file's place.
-Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules, Problems& problems);
+Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules,
+                   Problems& problems);
+
+/// What `--set` does. It is `set_key`, but another tool's optimizer may stand for several sections.
+void apply_override(Value& config, const std::string& key, Value value, const StackRules& rules,
+                    Problems& problems);
 
 /// Stacks `value` onto `root` at a key such as "params.0.lr_mult". The index just past a list's
 /// end appends.

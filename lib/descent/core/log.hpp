@@ -43,6 +43,12 @@ class MemoryLog final : public Log {
 
   const std::vector<Line>& lines() const { return lines_; }
 
+  void replay(Log& log) const {
+    for (const Line& line : lines_) {
+      line.warning ? log.warn(line.message) : log.info(line.message);
+    }
+  }
+
  private:
   std::vector<Line> lines_;
   Log* next_ = nullptr;

@@ -74,10 +74,11 @@ GroupLimits group_limits(const std::filesystem::path& mount,
   return limits;
 }
 
-std::size_t usable_cores() {
-  std::size_t cores = affinity_cores();
+std::size_t usable_cores(std::size_t neighbours) {
+  std::size_t cores =
+      std::min<std::size_t>(affinity_cores(), std::thread::hardware_concurrency() / neighbours);
   if (const auto quota = group_limits().cores) {
-    cores = std::min(cores, static_cast<std::size_t>(std::floor(*quota)));
+    cores = std::min(cores, static_cast<std::size_t>(std::floor(*quota)) / neighbours);
   }
   return std::max<std::size_t>(cores, 1);
 }

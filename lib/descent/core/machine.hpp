@@ -7,7 +7,9 @@
 namespace descent {
 
 /// The cores that this process may use, within its CPU affinity and its container's quota.
-std::size_t usable_cores();
+/// `neighbours` processes share the machine, and a launcher may or may not have bound each to cores
+/// of its own.
+std::size_t usable_cores(std::size_t neighbours = 1);
 
 /// The bytes that this process may use, within its container's and its own limits.
 double usable_memory();

@@ -11,7 +11,7 @@
 
 namespace descent {
 
-FolderLock::FolderLock(const std::filesystem::path& folder) {
+FolderLock::FolderLock(const std::filesystem::path& folder, Busy when_busy) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (!error) {
@@ -27,7 +27,8 @@ FolderLock::FolderLock(const std::filesystem::path& folder) {
         fmt::format("{}: cannot make this folder: {}", folder.string(), error.message()));
   }
   // Some cluster file systems have no locks at all; a run there goes on without one.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (flock(descriptor_, when_busy == Busy::wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
     close(descriptor_);
     throw InputError(
         fmt::format("{}: another run is using this folder; wait for it to end, or choose "

@@ -8,8 +8,10 @@ namespace descent {
 /// it ends with the process, however that ends.
 class FolderLock {
  public:
-  /// Throws InputError if the folder is in use or is no folder.
-  explicit FolderLock(const std::filesystem::path& folder);
+  enum class Busy : std::uint8_t { refuse, wait };
+
+  /// Refusing is an InputError, as is a file in the folder's place.
+  explicit FolderLock(const std::filesystem::path& folder, Busy when_busy = Busy::refuse);
   ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;

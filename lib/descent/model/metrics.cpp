@@ -19,7 +19,8 @@ std::vector<std::string> metric_names(Task task) {
     case Task::regression:
       return {"loss", "rmse", "mae", "r2"};
     default:
-      return {"loss", "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss", "rmse", "mae", "r2"};
+      return {"loss", "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss", "rmse",
+              "mae",  "r2"};
   }
 }
 
@@ -33,6 +34,30 @@ double value_of(const Metrics& metrics, std::string_view name) {
   return found == metrics.end() ? std::numeric_limits<double>::quiet_NaN() : found->value;
 }
 
+Metrics mean_of(const std::vector<Metrics>& runs) {
+  Metrics means = runs.at(0);
+  for (Metric& mean : means) {
+    mean.value = 0;
+    for (const Metrics& run : runs) {
+      mean.value += value_of(run, mean.name);
+    }
+    mean.value /= static_cast<double>(runs.size());
+  }
+  return means;
+}
+
+Metrics spread_of(const std::vector<Metrics>& runs) {
+  Metrics spreads = mean_of(runs);
+  for (Metric& metric : spreads) {
+    double squares = 0;
+    for (const Metrics& run : runs) {
+      squares += std::pow(value_of(run, metric.name) - metric.value, 2);
+    }
+    metric.value = std::sqrt(squares / static_cast<double>(runs.size() - 1));
+  }
+  return spreads;
+}
+
 Value metrics_to_value(const Metrics& metrics) {
   Value map = Value::map();
   for (const auto& [name, value] : metrics) {
@@ -44,7 +69,8 @@ Value metrics_to_value(const Metrics& metrics) {
 Metrics metrics_from_value(const Value& value) {
   Metrics metrics;
   for (const auto& [name, number] : value.entries()) {
-    metrics.push_back({name, number.is_null() ? std::numeric_limits<double>::quiet_NaN() : number.number()});
+    metrics.push_back(
+        {name, number.is_null() ? std::numeric_limits<double>::quiet_NaN() : number.number()});
   }
   return metrics;
 }

@@ -25,6 +25,10 @@ bool higher_is_better(std::string_view metric);
 /// NaN if there is none of that name.
 double value_of(const Metrics& metrics, std::string_view name);
 
+/// Of several runs' values of the same metrics. The spread is the sample standard deviation.
+Metrics mean_of(const std::vector<Metrics>& runs);
+Metrics spread_of(const std::vector<Metrics>& runs);
+
 /// A map by name. In JSON, null stands for a number that is not finite.
 Value metrics_to_value(const Metrics& metrics);
 Metrics metrics_from_value(const Value& value);

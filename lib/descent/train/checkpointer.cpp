@@ -29,7 +29,7 @@ void Checkpointer::save(Trainer& trainer) {
   if (step == saved_step_) {
     return;
   }
-  trainer.check_weights();
+  trainer.check_state();
   const std::filesystem::path path = folder_.checkpoint_path(step);
   save_checkpoint(path,
                   {.config = to_value(plan_.config),
@@ -38,6 +38,8 @@ void Checkpointer::save(Trainer& trainer) {
                    .progress = trainer.progress(),
                    .tensors = trainer.tensors()},
                   sync_);
+  // An earlier summary no longer tells how far the run is.
+  std::filesystem::remove(folder_ / "summary.json");
   saved_step_ = step;
   saved_at_ = std::chrono::steady_clock::now();
 

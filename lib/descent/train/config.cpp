@@ -47,7 +47,9 @@ void TrainOptions::declare(Options& options) {
   options.add("threads", threads, "Threads for one replica. Every count gives the same bits.")
       .at_least(1)
       .at_most(1024);
-  options.add("workers", workers, "Replicas that share each batch; their gradients are averaged.").at_least(1).at_most(1024);
+  options.add("workers", workers, "Replicas that share each batch; their gradients are averaged.")
+      .at_least(1)
+      .at_most(1024);
   options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
 }
 
@@ -66,6 +68,9 @@ void RunConfig::declare(Options& options) {
   recipe.declare(options);
   options.add("train", train, "The training loop.");
   options.add("checkpoint", checkpoint, "When to save, besides at the end and on a signal.");
+  options.add("expect", expect,
+              "Thresholds on the summary's metrics; missing one is exit status 4.");
+  options.add("sweep", sweep, "What `trainer sweep` tries.").sparse();
 }
 
 }  // namespace descent

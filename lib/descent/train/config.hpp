@@ -7,6 +7,8 @@
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
 #include "descent/optim/recipe.hpp"
+#include "descent/train/expectation.hpp"
+#include "descent/train/sweep_options.hpp"
 
 namespace descent {
 
@@ -67,6 +69,8 @@ struct RunConfig {
   Recipe recipe;
   TrainOptions train;
   CheckpointOptions checkpoint;
+  Expectations expect;
+  std::optional<SweepOptions> sweep;
 
   void declare(Options& options);
 };

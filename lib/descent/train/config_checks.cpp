@@ -16,24 +16,46 @@ bool is_among(std::string_view name, const std::vector<std::string>& names) {
   return std::ranges::find(names, name) != names.end();
 }
 
-void check_early_stopping(const Config& config, Task task, Problems& problems) {
-  const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping;
-  if (!stopping) {
-    return;
+void check_metric(const Config& config, const std::string& key, const std::string& metric,
+                  const std::vector<std::string>& known, Problems& problems) {
+  const DataOptions& data = config.run.data;
+  if (!is_among(metric, known)) {
+    config.report(problems, key,
+                  fmt::format("{} is no metric that can be used here; {}", quote(metric),
+                              suggest(metric, known)));
+  } else if (metric.starts_with("validation_") && data.validation.empty()) {
+    config.report(problems, key,
+                  "there are no validation rows; set data.validation, or use train_loss");
+  } else if (metric.starts_with("test_") && data.test.empty()) {
+    config.report(problems, key, "there are no test rows; set data.test");
   }
-  const std::string key = "train.early_stopping.metric";
-  const std::vector<std::string> known = epoch_metric_names(task);
-  if (!is_among(stopping->metric, known)) {
-    config.report(problems, key,
-                  fmt::format("this run has no metric {}; {}", quote(stopping->metric),
-                              suggest(stopping->metric, known)));
-  } else if (stopping->metric.starts_with("validation_") && config.run.data.validation.empty()) {
-    config.report(problems, key,
-                  "there are no validation rows; set data.validation, or stop on train_loss");
+}
+
+void check_metrics(const Config& config, Task task, Problems& problems) {
+  std::vector<std::string> known = epoch_metric_names(task);
+  if (const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping) {
+    check_metric(config, "train.early_stopping.metric", stopping->metric, known, problems);
+  }
+  check_sweep_metric(config, task, problems);
+  for (const std::string& metric : metric_names(task)) {
+    known.push_back("test_" + metric);
+  }
+  for (const auto& [metric, bounds] : config.run.expect) {
+    check_metric(config, "expect." + metric, metric, known, problems);
   }
 }
 
 }  // namespace
+
+void check_sweep_metric(const Config& config, Task task, Problems& problems) {
+  const std::optional<SweepOptions>& sweep = config.run.sweep;
+  if (sweep && sweep->metric.starts_with("test_")) {
+    config.report(problems, "sweep.metric",
+                  "choosing by the test rows would spoil their score; use a validation metric");
+  } else if (sweep) {
+    check_metric(config, "sweep.metric", sweep->metric, epoch_metric_names(task), problems);
+  }
+}
 
 void check_files_exist(const Config& config, Problems& problems) {
   check_data_files(config.run.data, config.tree, problems);
@@ -63,7 +85,7 @@ void check_against_network(const Config& config, const Network& network, Problem
 }
 
 void check_against_task(const Config& config, Task task, Problems& problems) {
-  check_early_stopping(config, task, problems);
+  check_metrics(config, task, problems);
   const std::string_view loss = config.run.loss.type();
   if (task != Task::automatic && loss != "auto" && !is_among(loss, losses_for(task))) {
     config.report(problems, "loss",
@@ -77,11 +99,14 @@ void warn_of_idle_settings(const RunConfig& config, std::int64_t total_steps, Lo
     log.warn("model.dropout has no effect without hidden layers");
   }
   const Value rule = to_value(config.recipe.optimizer);
-  if (const Value* nesterov = rule.find("nesterov"); nesterov != nullptr && nesterov->boolean() && config.recipe.optimizer.momentum() == 0) {
+  if (const Value* nesterov = rule.find("nesterov");
+      nesterov != nullptr && nesterov->boolean() && config.recipe.optimizer.momentum() == 0) {
     log.warn("optimizer.nesterov has no effect without a momentum");
   }
-  if (const std::int64_t warmup = config.recipe.schedule.timing().warmup_steps; warmup > total_steps) {
-    log.warn(fmt::format("schedule.warmup_steps is {}, but the run has only {} steps", warmup, total_steps));
+  if (const std::int64_t warmup = config.recipe.schedule.timing().warmup_steps;
+      warmup > total_steps) {
+    log.warn(fmt::format("schedule.warmup_steps is {}, but the run has only {} steps", warmup,
+                         total_steps));
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "descent/core/log.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/config.hpp"
-#include "descent/core/log.hpp"
 
 // Checks that span several sections of a config. They run once before the data is read, so that all
 // faults come in one go, and again when the task and the network are known for certain.
@@ -15,6 +15,8 @@ void check_against_network(const Config& config, const Network& network, Problem
 
 /// The loss and the metrics must be the task's; for `automatic`, some task's.
 void check_against_task(const Config& config, Task task, Problems& problems);
+
+void check_sweep_metric(const Config& config, Task task, Problems& problems);
 
 /// Settings that are legal, since a sweep may combine them, but will have no effect.
 void warn_of_idle_settings(const RunConfig& config, std::int64_t total_steps, Log& log);

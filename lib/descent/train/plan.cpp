@@ -5,11 +5,11 @@
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/load.hpp"
+#include "descent/data/setting_error.hpp"
 #include "descent/model/inference.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/start_values.hpp"
-#include "descent/data/setting_error.hpp"
 
 namespace descent {
 namespace {
@@ -27,7 +27,8 @@ double copies_of(const std::string& weight, const RunConfig& config) {
   const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +
                      (config.recipe.averaging ? 1 : 0);
   // Several workers have one each, and their mean.
-  const auto gradients = static_cast<double>(config.train.workers + (config.train.workers > 1 ? 1 : 0));
+  const auto gradients =
+      static_cast<double>(config.train.workers + (config.train.workers > 1 ? 1 : 0));
   return value_and_best + gradients + static_cast<double>(slots + extras);
 }
 
@@ -43,9 +44,9 @@ double memory_needed(const Plan& plan, const Network& network) {
 
 }  // namespace
 
-std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
+std::shared_ptr<const Dataset> make_dataset(const Config& config,
+                                            std::shared_ptr<const Table> table, Log& log) {
   const DataOptions& options = config.run.data;
-  auto table = std::make_shared<const Table>(load_table(options, config.tree, log));
   try {
     Split split = split_rows(*table, options);
     Encoder encoder = Encoder::fit(*table, split.train, options, log);
@@ -54,6 +55,11 @@ std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
   } catch (const SettingError& error) {
     throw error.located_in(config.tree);
   }
+}
+
+std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
+  return make_dataset(
+      config, std::make_shared<const Table>(load_table(config.run.data, config.tree, log)), log);
 }
 
 std::size_t Plan::rows_per_step() const {
@@ -87,6 +93,7 @@ Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& l
   const Task task = data->encoder.task();
   const Network network(config.run.model.architecture, data->encoder.shape());
   Plan plan{.config = config.run, .data = std::move(data), .start_values = {}};
+  plan.config.sweep.reset();
   plan.config.data.task = task;
   plan.config.loss = resolve_loss(config.run.loss, task);
   plan.weight_count = network.weight_count();

@@ -17,6 +17,9 @@ struct Dataset {
 };
 
 std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log);
+/// The same for a table that is loaded already.
+std::shared_ptr<const Dataset> make_dataset(const Config& config,
+                                            std::shared_ptr<const Table> table, Log& log);
 
 /// A run that has passed every check and has written nothing yet.
 struct Plan {

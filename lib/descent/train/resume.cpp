@@ -24,15 +24,11 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   auto before = from_value<RunConfig>(saved);
   before.recipe.default_length(schedule_steps);
   now.recipe.default_length(schedule_steps);
-  std::string changes;
-  for (const Difference& change : differences(to_value(before), to_value(now))) {
-    if (!may_change(change.key)) {
-      changes += fmt::format("  {}: was {}, is now {}\n", change.key, to_json(change.first), to_json(change.second));
-    }
-  }
+  const std::string changes = describe_changes(to_value(before), to_value(now), may_change);
   if (!changes.empty()) {
     throw InputError(fmt::format(
-        "{}: cannot resume, since the settings differ:\n{}only epochs, threads, workers, checkpoint and "
+        "{}: cannot resume, since the settings differ:\n{}only epochs, threads, workers, "
+        "checkpoint and "
         "expect may change; undo the rest, or start anew with --overwrite or another --out",
         folder.path().string(), changes));
   }
@@ -41,22 +37,26 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
 void check_same_run(const Checkpoint& checkpoint, const Plan& plan, const RunFolder& folder) {
   check_same_settings(checkpoint.config, plan.config, checkpoint.schedule_steps, folder);
   if (const std::string now = fingerprint_of(*plan.data); now != checkpoint.fingerprint) {
-    throw InputError(fmt::format(
-        "{}: cannot resume, since the data has changed: it was {}, and is now {}; restore it, or start "
-        "anew with --overwrite or another --out",
-        folder.path().string(), checkpoint.fingerprint, now));
+    throw InputError(
+        fmt::format("{}: cannot resume, since the data has changed: it was {}, and is now {}; "
+                    "restore it, or start "
+                    "anew with --overwrite or another --out",
+                    folder.path().string(), checkpoint.fingerprint, now));
   }
   if (checkpoint.progress.step > plan.total_steps()) {
-    throw InputError(fmt::format("{}: this run is already past epoch {}; raise train.epochs to at least {}",
-                                 folder.path().string(), plan.config.train.epochs,
-                                 (checkpoint.progress.step - 1) / plan.steps_per_epoch() + 1));
+    throw InputError(
+        fmt::format("{}: this run is already past epoch {}; raise train.epochs to at least {}",
+                    folder.path().string(), plan.config.train.epochs,
+                    (checkpoint.progress.step - 1) / plan.steps_per_epoch() + 1));
   }
 }
 
 std::optional<TensorFile> load_if_whole(const std::filesystem::path& path, Log& log) {
+  // A file that cannot be read may well be whole, so that is no reason to go back.
+  const std::string bytes = read_file(path);
   std::string fault = path.string() + ": it has no checksum";
   try {
-    if (TensorFile file = load_safetensors(path); file.checksummed) {
+    if (TensorFile file = parse_safetensors(bytes, path.string()); file.checksummed) {
       return file;
     }
   } catch (const InputError& error) {
@@ -80,7 +80,8 @@ std::optional<Summary> completed_summary(const RunFolder& folder) {
 
 void check_same_as_saved_config(const Plan& plan, const RunFolder& folder) {
   Problems ignored;
-  const Value saved = parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
+  const Value saved =
+      parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
   check_same_settings(saved, plan.config, plan.total_steps(), folder);
 }
 
@@ -96,27 +97,35 @@ Resumption find_resumption(const Plan& plan, const RunFolder& folder, Log& log) 
     }
   }
   const std::optional<Summary> summary = completed_summary(folder);
+  if (!found.checkpoint && (summary || !folder.checkpoints().empty())) {
+    check_same_as_saved_config(plan, folder);
+  }
   if (!summary) {
     return found;
-  }
-  if (!found.checkpoint) {
-    check_same_as_saved_config(plan, folder);
   }
   if (summary->stopped_early || summary->epochs == plan.config.train.epochs) {
     found.finished = summary;
   } else if (!found.checkpoint) {
-    throw InputError(fmt::format("{}: this run is complete and has no checkpoint to go on from; start a "
-                                 "new one from its model with model.init_from",
-                                 folder.path().string()));
+    throw InputError(
+        fmt::format("{}: this run is complete and has no checkpoint to go on from; start a "
+                    "new one from its model with model.init_from",
+                    folder.path().string()));
   }
   return found;
 }
 
-Plan continued_plan(Plan plan, const Checkpoint& checkpoint) {
+Plan continued_plan(Plan plan, const Checkpoint& checkpoint, Log& log) {
   plan.schedule_steps = checkpoint.schedule_steps;
   // Written into the config, so that running the saved one again gives the same weights.
   if (plan.schedule_steps != plan.total_steps()) {
     plan.config.recipe.default_length(plan.schedule_steps);
+  }
+  const Schedule& schedule = plan.config.recipe.schedule;
+  const std::int64_t length = schedule.timing().total_steps.value_or(plan.total_steps());
+  if (length < plan.total_steps() && schedule.type() != "constant" && schedule.type() != "none") {
+    log.warn(fmt::format(
+        "the schedule ends at step {}, as it did at the first start; then its last factor holds",
+        length));
   }
   return plan;
 }

@@ -17,11 +17,11 @@ struct Resumption {
   std::optional<Summary> finished{};
 };
 
-/// Warns of damaged checkpoints and passes over them. Throws InputError, with the differences, if the
-/// folder's run had other settings or other data.
+/// Warns of damaged checkpoints and passes over them. Throws InputError, with the differences, if
+/// the folder's run had other settings or other data.
 Resumption find_resumption(const Plan& plan, const RunFolder& folder, Log& log);
 
 /// The plan with its schedules as long as they were at the run's first start.
-Plan continued_plan(Plan plan, const Checkpoint& checkpoint);
+Plan continued_plan(Plan plan, const Checkpoint& checkpoint, Log& log);
 
 }  // namespace descent

@@ -8,6 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/kernels/instruction_set.hpp"
+#include "descent/model/model_file.hpp"
 #include "descent/train/resume.hpp"
 #include "descent/train/session.hpp"
 
@@ -22,11 +23,12 @@ void check_same_on_all_ranks(const Plan& plan, Cluster& cluster) {
   Value own = to_value(plan.config);
   own.set("the data", fingerprint_of(*plan.data));
   own.set("DESCENT_KERNEL", kernels::instruction_set());
-  const std::vector<Difference> found = differences(parse_json(cluster.broadcast(to_json(own), 0)), parse_json(to_json(own)));
+  const std::vector<Difference> found =
+      differences(parse_json(cluster.broadcast(to_json(own), 0)), parse_json(to_json(own)));
   if (!found.empty()) {
-    throw InputError(fmt::format("{} is {} on rank 0 and {} on rank {}; make it the same on all ranks",
-                                 found.front().key, to_json(found.front().first),
-                                 to_json(found.front().second), cluster.rank()));
+    throw InputError(fmt::format(
+        "{} is {} on rank 0 and {} on rank {}; make it the same on all ranks", found.front().key,
+        to_json(found.front().first), to_json(found.front().second), cluster.rank()));
   }
 }
 
@@ -53,7 +55,14 @@ Summary run(const Plan& plan, const RunOptions& options, Log& log) {
   const bool sends_checkpoint = cluster.size() > 1 && resumption.checkpoint;
   cluster.broadcast(sends_checkpoint ? read_file(resumption.file) : "", 0);
 
-  const Plan continued = resumption.checkpoint ? continued_plan(plan, *resumption.checkpoint) : plan;
+  const Plan continued =
+      resumption.checkpoint ? continued_plan(plan, *resumption.checkpoint, earlier) : plan;
+  // The config comes first: it is what marks the folder as a run's.
+  folder.save_config(to_value(continued.config), options.sync);
+  if (!resumption.checkpoint) {
+    std::filesystem::remove(folder / "summary.json");
+    std::filesystem::remove(folder / model_file_name);
+  }
   Session session(continued, options, folder, earlier, log);
   if (resumption.checkpoint) {
     session.restore(*std::exchange(resumption.checkpoint, std::nullopt));
@@ -67,9 +76,11 @@ void follow_run(const Plan& plan, const RunOptions& options) {
   cluster.largest(0);
   std::optional<Checkpoint> checkpoint;
   if (const std::string bytes = cluster.broadcast("", 0); !bytes.empty()) {
-    checkpoint = checkpoint_from(parse_safetensors(bytes, "rank 0's checkpoint"), "rank 0's checkpoint");
+    checkpoint =
+        checkpoint_from(parse_safetensors(bytes, "rank 0's checkpoint"), "rank 0's checkpoint");
   }
-  const Plan continued = checkpoint ? continued_plan(plan, *checkpoint) : plan;
+  MemoryLog unheard;
+  const Plan continued = checkpoint ? continued_plan(plan, *checkpoint, unheard) : plan;
   Trainer trainer(continued, cluster);
   if (checkpoint) {
     trainer.restore(checkpoint->progress, checkpoint->tensors);
@@ -77,10 +88,10 @@ void follow_run(const Plan& plan, const RunOptions& options) {
   }
   try {
     while (!trainer.is_finished()) {
-      trainer.step();
       if (options.should_stop && options.should_stop(trainer.progress())) {
         return;
       }
+      trainer.step();
     }
   } catch (const NonFiniteError&) {
     // The lead has the same numbers, and reports it.

@@ -7,11 +7,15 @@
 
 namespace descent {
 
+/// Makes an observer for one run folder, of which a sweep has many. Called from any thread.
+using ObserverFactory = std::function<std::unique_ptr<Observer>()>;
+
 struct RunOptions {
   std::filesystem::path folder;
   Existing existing = Existing::refuse;
   std::vector<Observer*> observers{};
-  /// Asked after each step, on every rank. True ends the run as `interrupted`, with a checkpoint.
+  ObserverFactory make_observer{};
+  /// Asked before each step, on every rank. True ends the run as `interrupted`, with a checkpoint.
   std::function<bool(const Progress&)> should_stop{};
   /// What was logged while the plan was made; train.log begins with it.
   MemoryLog earlier{};
@@ -19,8 +23,8 @@ struct RunOptions {
   Cluster* cluster = &Cluster::alone();
 };
 
-/// Trains, and leaves a run folder. Divergence is a status, not an exception. In a cluster this is for
-/// the lead, which alone writes and decides.
+/// Trains, and leaves a run folder. Divergence is a status, not an exception. In a cluster this is
+/// for the lead, which alone writes and decides.
 Summary run(const Plan& plan, const RunOptions& options, Log& log);
 
 /// The other ranks' part in that run. It ends by JobEnded if the lead concludes early.

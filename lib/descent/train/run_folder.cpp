@@ -6,9 +6,9 @@
 #include <array>
 #include <ctime>
 
+#include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/config/yaml.hpp"
 
 namespace descent {
 namespace {
@@ -17,13 +17,22 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view config_heading = "# Every setting of this run, resolved by trainer.\n";
 constexpr const char* checkpoint_glob = "step-[0-9]*.safetensors";
-const std::vector<std::string> run_file_globs{"config.yaml",       "metrics.csv", "summary.json",
-                                              "model.safetensors", "loss.svg",    "train.log", "report.html", "diagnostics.json", "events.out.tfevents.*"};
+const std::vector<std::string> run_file_globs{
+    "config.yaml", "metrics.csv", "summary.json",     "model.safetensors",    "loss.svg",
+    "train.log",   "report.html", "diagnostics.json", "events.out.tfevents.*"};
 
-/// The entries of a folder whose names match one of the globs followed by `suffix`.
+std::vector<fs::path> files_of_run(const fs::path& folder, const std::string& suffix = {}) {
+  std::vector<fs::path> files = entries_matching(folder, run_file_globs, suffix);
+  const auto checkpoints = entries_matching(folder / "checkpoints", {checkpoint_glob}, suffix);
+  files.insert(files.end(), checkpoints.begin(), checkpoints.end());
+  return files;
+}
+
+}  // namespace
+
 std::vector<fs::path> entries_matching(const fs::path& folder,
                                        const std::vector<std::string>& globs,
-                                       const std::string& suffix = {}) {
+                                       const std::string& suffix) {
   std::vector<fs::path> found;
   std::error_code no_folder;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, no_folder)) {
@@ -37,21 +46,27 @@ std::vector<fs::path> entries_matching(const fs::path& folder,
   return found;
 }
 
-std::vector<fs::path> files_of_run(const fs::path& folder, const std::string& suffix = {}) {
-  std::vector<fs::path> files = entries_matching(folder, run_file_globs, suffix);
-  const auto checkpoints = entries_matching(folder / "checkpoints", {checkpoint_glob}, suffix);
-  files.insert(files.end(), checkpoints.begin(), checkpoints.end());
-  return files;
+void remove_run(const fs::path& folder) {
+  for (const fs::path& file : files_of_run(folder, "")) {
+    fs::remove(file);
+  }
+  std::error_code holds_other_files;
+  fs::remove(folder / "checkpoints", holds_other_files);
+  fs::remove(folder, holds_other_files);
 }
 
-}  // namespace
-
-RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<fs::path>& inputs) : path_(path), lock_(path) {
+RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<fs::path>& inputs)
+    : path_(path), lock_(path) {
   const fs::path config = path_ / "config.yaml";
-  if (fs::exists(config) && !read_file(config).starts_with(config_heading)) {
-    throw InputError(fmt::format("{}: no run wrote this file, and this one would replace it; rename it, or choose another --out", config.string()));
-  }
   const std::vector<fs::path> present = files_of_run(path_);
+  const bool has_config = fs::exists(config);
+  if (has_config ? !read_file(config).starts_with(config_heading)
+                 : !present.empty() && checkpoints().empty()) {
+    throw InputError(
+        fmt::format("{}: no run wrote this file, and this one would replace it; rename it, or "
+                    "choose another --out",
+                    (has_config ? config : present.front()).string()));
+  }
   for (const fs::path& file : present) {
     refuse_to_replace(file, inputs);
   }
@@ -62,7 +77,12 @@ RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<
                     path_.string(), present.front().filename().string()));
   }
   if (existing == Existing::overwrite) {
-    std::ranges::for_each(present, [](const fs::path& file) { fs::remove(file); });
+    // The config stays until it is replaced, so that a kill leaves the folder marked as a run's.
+    for (const fs::path& file : present) {
+      if (file != config) {
+        fs::remove(file);
+      }
+    }
   }
   for (const fs::path& left_by_a_kill : files_of_run(path_, ".tmp-[0-9]*")) {
     fs::remove(left_by_a_kill);

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "descent/formats/folder_lock.hpp"
 #include "descent/core/value.hpp"
 #include "descent/formats/files.hpp"
+#include "descent/formats/folder_lock.hpp"
 
 namespace descent {
 
@@ -18,7 +18,8 @@ class RunFolder {
   /// Makes the folder if need be. Throws InputError if another process has it, or if it holds a run
   /// that must not be touched. Overwriting removes only what a run wrote, and is refused if one
   /// of the run's `inputs` is among that.
-  RunFolder(const std::filesystem::path& path, Existing existing, const std::vector<std::filesystem::path>& inputs);
+  RunFolder(const std::filesystem::path& path, Existing existing,
+            const std::vector<std::filesystem::path>& inputs);
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
@@ -33,6 +34,14 @@ class RunFolder {
   std::filesystem::path path_;
   FolderLock lock_;
 };
+
+/// Removes what a run wrote, and the folder too if that was all.
+void remove_run(const std::filesystem::path& folder);
+
+/// The entries of a folder whose names match one of the globs followed by `suffix`, sorted.
+std::vector<std::filesystem::path> entries_matching(const std::filesystem::path& folder,
+                                                    const std::vector<std::string>& globs,
+                                                    const std::string& suffix = {});
 
 /// Makes a folder of its own under `runs/`, named by the time and the config.
 std::filesystem::path new_run_folder(const std::filesystem::path& config_file);

@@ -20,7 +20,8 @@ constexpr std::string_view divergence_remedy =
 void mark_diverged(Summary& summary, const Progress& progress, std::string_view cause) {
   if (summary.status != Status::diverged) {
     summary.status = Status::diverged;
-    summary.message = fmt::format("training diverged at step {}: {}; {}", progress.step, cause, divergence_remedy);
+    summary.message = fmt::format("training diverged at step {}: {}; {}", progress.step, cause,
+                                  divergence_remedy);
   }
 }
 
@@ -33,7 +34,13 @@ Session::Session(const Plan& plan, const RunOptions& options, const RunFolder& f
       folder_(folder),
       log_(folder / "train.log", earlier, log),
       trainer_(plan, *options.cluster),
-      checkpointer_(plan, folder, options.sync) {}
+      checkpointer_(plan, folder, options.sync),
+      observers_(options.observers) {
+  if (options.make_observer) {
+    own_observer_ = options.make_observer();
+    observers_.push_back(own_observer_.get());
+  }
+}
 
 void Session::restore(const Checkpoint& checkpoint) {
   trainer_.restore(checkpoint.progress, checkpoint.tensors);
@@ -51,8 +58,10 @@ Summary Session::run_to_end() {
   } catch (const NonFiniteError& error) {
     mark_diverged(summary, trainer_.progress(), error.what());
   }
-  // A diverged run keeps its best model only if a metric vouches for it.
-  if (summary.status == Status::completed || (summary.status == Status::diverged && !plan_.monitored_metric().empty())) {
+  // A run that ends early keeps its best model too; after divergence, if a metric vouches for it.
+  const bool is_vouched_for =
+      summary.status == Status::interrupted || !plan_.monitored_metric().empty();
+  if (summary.status == Status::completed || (is_vouched_for && trainer_.best_epoch() > 0)) {
     save_best(summary);
   }
   finish(summary);
@@ -60,20 +69,22 @@ Summary Session::run_to_end() {
 }
 
 void Session::begin() {
-  std::filesystem::remove(folder_ / "summary.json");
-  folder_.save_config(to_value(plan_.config), options_.sync);
   const Split& split = plan_.data->split;
   log_.info(fmt::format("training {} parameters on {} rows ({} for validation, {} for test)",
-                        format_count(plan_.weight_count), split.train.size(), split.validation.size(),
-                        split.test.size()));
-  log_.info(fmt::format("kernels: {}; ranks x workers x threads: {} x {} x {}", kernels::instruction_set(),
-                        options_.cluster->size(), plan_.config.train.workers, trainer_.threads()));
+                        format_count(plan_.weight_count), split.train.size(),
+                        split.validation.size(), split.test.size()));
+  log_.info(fmt::format("kernels: {}; ranks x workers x threads: {} x {} x {}",
+                        kernels::instruction_set(), options_.cluster->size(),
+                        plan_.config.train.workers, trainer_.threads()));
   tell(&Observer::on_start);
 }
 
 Status Session::train() {
   MetricsFile metrics(folder_ / "metrics.csv", plan_, trainer_.progress().history);
   while (!trainer_.is_finished()) {
+    if (options_.should_stop && options_.should_stop(trainer_.progress())) {
+      return Status::interrupted;
+    }
     const StepResult step = trainer_.step();
     tell(&Observer::on_step, step);
     if (step.ended_epoch) {
@@ -81,9 +92,6 @@ Status Session::train() {
       metrics.append(row);
       log_.record(fmt::format("epoch {}: {}", row.epoch, format_metrics(row.metrics)));
       tell(&Observer::on_epoch, row);
-    }
-    if (options_.should_stop && options_.should_stop(trainer_.progress()) && !trainer_.is_finished()) {
-      return Status::interrupted;
     }
     if (checkpointer_.is_due(trainer_.progress().step)) {
       tell(&Observer::on_checkpoint);
@@ -102,7 +110,8 @@ void Session::save_best(Summary& summary) {
   // Finite weights can still give outputs that are not.
   const Split& split = plan_.data->split;
   Inference inference(trainer_.best_model(), *plan_.data->table, trainer_.team());
-  const auto sample = std::span(split.train).first(std::min(split.train.size(), Inference::most_rows));
+  const auto sample =
+      std::span(split.train).first(std::min(split.train.size(), Inference::most_rows));
   const double sample_loss = value_of(score(inference, sample), "loss");
   if (!std::isfinite(sample_loss)) {
     mark_diverged(summary, progress, "the model's outputs are not finite");
@@ -126,12 +135,15 @@ void Session::finish(Summary& summary) {
   summary.stopped_early = trainer_.stopped_early();
   summary.epochs = trainer_.progress().epochs_done();
   summary.steps = trainer_.progress().step;
-  summary.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  log_.record(fmt::format("{}: {}", name_of(summary.status),
-                          summary.message.empty() ? format_metrics(summary.metrics) : summary.message));
+  summary.seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  log_.record(
+      fmt::format("{}: {}", name_of(summary.status),
+                  summary.message.empty() ? format_metrics(summary.metrics) : summary.message));
   tell(&Observer::on_end, summary);
   // The summary comes last: a folder that has one has everything else.
-  write_file(folder_ / "summary.json", to_pretty_json(summary_to_value(summary, *plan_.data)), options_.sync);
+  write_file(folder_ / "summary.json", to_pretty_json(summary_to_value(summary, *plan_.data)),
+             options_.sync);
 }
 
 }  // namespace descent

@@ -12,7 +12,8 @@ namespace descent {
 /// must outlive it.
 class Session {
  public:
-  Session(const Plan& plan, const RunOptions& options, const RunFolder& folder, const MemoryLog& earlier, Log& log);
+  Session(const Plan& plan, const RunOptions& options, const RunFolder& folder,
+          const MemoryLog& earlier, Log& log);
 
   void restore(const Checkpoint& checkpoint);
   Summary run_to_end();
@@ -25,7 +26,7 @@ class Session {
 
   template <class Event, class... Details>
   void tell(Event event, const Details&... details) {
-    for (Observer* observer : options_.observers) {
+    for (Observer* observer : observers_) {
       (observer->*event)(RunView{plan_, trainer_, folder_}, details...);
     }
   }
@@ -37,6 +38,8 @@ class Session {
   RunLog log_;
   Trainer trainer_;
   Checkpointer checkpointer_;
+  std::unique_ptr<Observer> own_observer_;
+  std::vector<Observer*> observers_;
 };
 
 }  // namespace descent

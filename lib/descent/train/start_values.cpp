@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "descent/core/text.hpp"
-#include "descent/formats/safetensors.hpp"
-#include "descent/kernels/reduction.hpp"
 #include "descent/formats/envelope.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/formats/safetensors.hpp"
+#include "descent/kernels/reduction.hpp"
 #include "descent/model/model_file.hpp"
 
 namespace descent {
@@ -24,8 +24,9 @@ std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
 }
 
 /// Weights of the right shape still mean something else if the columns or the classes differ.
-void warn_of_other_meaning(const TensorFile& file, const std::string& name, const Encoder& encoder, Log& log) {
-  if (format_of(file) != model_format) {
+void warn_of_other_meaning(const TensorFile& file, const std::string& name, const Encoder& encoder,
+                           Log& log) {
+  if (format_of(file) != model_format || !file.checksummed) {
     return;
   }
   const Model earlier = model_from(file, name);
@@ -36,11 +37,16 @@ void warn_of_other_meaning(const TensorFile& file, const std::string& name, cons
     }
     return lists;
   };
-  if (to_json(describe_inputs(earlier.encoder())) != to_json(describe_inputs(encoder)) || categories_of(earlier.encoder()) != categories_of(encoder)) {
-    log.warn("init_from: that model has other input columns or categories, or another order of them, so its first layer may not fit");
+  if (to_json(describe_inputs(earlier.encoder())) != to_json(describe_inputs(encoder)) ||
+      categories_of(earlier.encoder()) != categories_of(encoder)) {
+    log.warn(
+        "init_from: that model has other input columns or categories, or another order of them, so "
+        "its first layer may not fit");
   }
   if (earlier.encoder().classes() != encoder.classes()) {
-    log.warn("init_from: that model has other classes; its output layer fits only with model.init_skip: [\"output.*\"]");
+    log.warn(
+        "init_from: that model has other classes; its output layer fits only with model.init_skip: "
+        "[\"output.*\"]");
   }
 }
 
@@ -62,7 +68,8 @@ std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
 
 }  // namespace
 
-std::vector<NamedTensor> load_start_values(const Config& config, const Network& network, const Encoder& encoder, Problems& problems, Log& log) {
+std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
+                                           const Encoder& encoder, Problems& problems, Log& log) {
   const ModelOptions& options = config.run.model;
   if (!options.init_from) {
     return {};

@@ -1,7 +1,5 @@
 #include "descent/train/stepper.hpp"
 
-#include <thread>
-
 #include "descent/core/machine.hpp"
 
 namespace descent {
@@ -11,9 +9,7 @@ std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster) {
   if (const auto count = plan.config.train.threads.count) {
     return *count;
   }
-  // A launcher may or may not have bound each rank to cores of its own.
-  const std::size_t fair_share = std::thread::hardware_concurrency() / cluster.neighbours();
-  const std::size_t cores = std::min(usable_cores(), fair_share) / plan.runs_at_once;
+  const std::size_t cores = usable_cores(cluster.neighbours()) / plan.runs_at_once;
   return std::max<std::size_t>(1, cores / plan.config.train.workers);
 }
 
@@ -24,7 +20,8 @@ Stepper::Stepper(const Plan& plan, const Variables& variables, Cluster& cluster)
       shards_(cluster.size() * workers_.size()),
       first_shard_(cluster.rank() * workers_.size()),
       updater_(cluster.make_updater()) {
-  const std::size_t batch = std::min<std::size_t>(plan.config.train.batch_size, plan.rows_per_step());
+  const std::size_t batch =
+      std::min<std::size_t>(plan.config.train.batch_size, plan.rows_per_step());
   const std::size_t threads = threads_per_worker(plan, cluster);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
     replicas_.emplace_back(plan, variables, (batch + shards_ - 1) / shards_, threads);

@@ -99,8 +99,17 @@ void Trainer::check_weights() const {
   }
 }
 
-void Trainer::end_epoch(double learning_rate) {
+void Trainer::check_state() {
   check_weights();
+  for (const auto& [name, slot] : stepper_.optimizer().view_weights().slots) {
+    if (!kernels::all_finite(slot.values())) {
+      throw NonFiniteError(fmt::format("the optimizer's {} is not finite", quote(name)));
+    }
+  }
+}
+
+void Trainer::end_epoch(double learning_rate) {
+  check_state();
   EpochRow row{.epoch = progress_.epochs_done() + 1,
                .step = progress_.step,
                .learning_rate = learning_rate,

@@ -28,8 +28,8 @@ class Trainer {
   /// Throws NonFiniteError on divergence.
   StepResult step();
 
-  /// Throws NonFiniteError for the first weight that is not finite.
-  void check_weights() const;
+  /// Throws NonFiniteError for the first weight or slot that is not finite.
+  void check_state();
 
   const Progress& progress() const { return progress_; }
   std::int64_t best_epoch() const { return judge_.best_epoch(); }
@@ -48,6 +48,7 @@ class Trainer {
   void restore(Progress progress, const std::vector<NamedTensor>& saved);
 
  private:
+  void check_weights() const;
   void begin_epoch();
   double update(std::span<const std::uint32_t> rows);
   void end_epoch(double learning_rate);

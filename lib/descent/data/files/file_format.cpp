@@ -116,6 +116,7 @@ SniffedTable sniff_table(const TableSource& source, const Sniffing& sniffing, Pa
   SniffedTable table;
   FileFormat& format = table.format;
   format.source = source;
+  format.most_rows = sniffing.options.most_rows;
   format.kind = main.layout->kind;
   format.separator = main.layout->delimited.separator;
   format.has_header = !main.layout->headings.empty();

@@ -17,6 +17,7 @@ using TextRows = std::vector<std::vector<std::string>>;
 /// All that was found out about a table's files. Any number of passes can be opened from it.
 struct FileFormat {
   TableSource source;
+  std::size_t most_rows = SIZE_MAX;
   FileKind kind = FileKind::csv;
   /// Of delimited text; a space stands for runs of spaces and tabs.
   char separator = ',';

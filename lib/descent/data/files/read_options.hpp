@@ -48,6 +48,9 @@ struct ReadOptions {
   /// The highest feature index of a LIBSVM file.
   Guessed<std::int64_t> features = {};
 
+  /// No key sets this: a smoke run reads only the beginning of each file.
+  std::size_t most_rows = SIZE_MAX;
+
   void declare(Options& options);
   /// A space stands for runs of spaces and tabs.
   std::optional<char> given_separator() const;

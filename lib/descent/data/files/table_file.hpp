@@ -34,7 +34,10 @@ class TableFile {
   bool is_unnamed(std::size_t column) const { return format_.unnamed[column]; }
 
   /// Moves to the next row; false at the end.
-  bool next() { return readers_.size() == 1 ? readers_[0]->next(record_) : next_with_labels(); }
+  bool next() {
+    return rows_asked_++ < format_.most_rows &&
+           (readers_.size() == 1 ? readers_[0]->next(record_) : next_with_labels());
+  }
   /// Valid until the next row. A stored number is spelt out, which is slow.
   std::string_view cell(std::size_t column) const {
     return holds_numbers(column) ? spell(column) : record_.cells[slots_[column]];
@@ -57,6 +60,7 @@ class TableFile {
   std::string path_;
   Dictionary places_;
   std::vector<std::unique_ptr<RowReader>> readers_;
+  std::size_t rows_asked_ = 0;
   Record record_;
   Record labels_;
   std::vector<std::uint8_t> stores_number_;

@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "descent/core/machine.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/report/run_reporter.hpp"
+#include "descent/report/sweep_page.hpp"
+#include "descent/sweep/sweep_results.hpp"
+#include "descent/train/read_config.hpp"
+#include "exit_status.hpp"
+#include "launch.hpp"
+#include "run_arguments.hpp"
+#include "signals.hpp"
+#include "sweep_display.hpp"
+
+namespace trainer {
+namespace {
+
+std::optional<std::size_t> parse_count(std::string_view text) {
+  std::size_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(count)
+                                                                  : std::nullopt;
+}
+
+std::size_t parse_jobs(const std::string& text, const descent::Cluster& cluster) {
+  if (text.empty()) {
+    return descent::usable_cores(cluster.neighbours());
+  }
+  const std::size_t jobs = parse_count(text).value_or(0);
+  if (jobs < 1 || jobs > 1024) {
+    throw descent::InputError("--jobs takes a whole number from 1 to 1024, got " +
+                              descent::quote(text));
+  }
+  return jobs;
+}
+
+descent::Shard parse_shard(const std::string& text) {
+  if (text.empty()) {
+    return {};
+  }
+  const std::vector<std::string> parts = descent::split(text, '/');
+  const auto index = parse_count(parts.front());
+  const auto count = parse_count(parts.back());
+  if (parts.size() != 2 || !index || !count || *count == 0 || *index > *count) {
+    throw descent::InputError("--shard takes I/N with I from 1 to N, or from 0 to N - 1, got " +
+                              descent::quote(text));
+  }
+  return {*index, *count};
+}
+
+std::string status_of(const descent::Sweep& sweep, bool was_stopped) {
+  if (was_stopped) {
+    return "interrupted";
+  }
+  const auto is_final = [](const descent::Trial& trial) { return trial.result.is_final(); };
+  if (!std::ranges::all_of(sweep.trials(), is_final)) {
+    return "partial";
+  }
+  return best_trial(sweep) != nullptr ? "completed" : "failed";
+}
+
+class SweepCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    given_.declare(arguments);
+    arguments.value("--jobs", "N", jobs_, "Trials side by side (default: the cores)");
+    arguments.value("--shard", "I/N", shard_,
+                    "Run every Nth trial, for a job array; all may share one --out");
+    arguments.examples(
+        "  trainer sweep --config configs/sweep.yaml --out sweeps/a --resume\n"
+        "  trainer --config sweeps/a/best.yaml");
+  }
+
+  int run() override {
+    return run_on_cluster([this](descent::Cluster& cluster) { return sweep(cluster); });
+  }
+
+ private:
+  int sweep(descent::Cluster& cluster) const {
+    given_.check();
+    descent::SweepSettings settings{.make_folder = [this] { return given_.make_folder(); },
+                                    .existing = given_.existing(),
+                                    .jobs = parse_jobs(jobs_, cluster),
+                                    .shard = parse_shard(shard_),
+                                    .cluster = &cluster};
+    Console console(given_.quiet || !cluster.leads());
+    descent::MemoryLog log(cluster.leads() ? &console : nullptr);
+    const descent::Config config = descent::read_config(given_.config, given_.overrides);
+    descent::Sweep sweep(config, log);
+    check_shard(settings.shard, sweep.options());
+
+    catch_stop_signals();
+    SweepDisplay display(console, sweep.options());
+    settings.should_stop = [] { return stop_signal() != 0; };
+    settings.make_observer = [] { return std::make_unique<descent::RunReporter>(false); };
+    settings.on_result = [&](const descent::Trial& trial) { display.show(trial); };
+    const bool was_stopped = !sweep.run(settings);
+    agree_on_stop_signal(cluster);
+    console.show_live("");
+    return cluster.leads() ? conclude(sweep, was_stopped, config.run.expect, console)
+                           : exit_status::done;
+  }
+
+  void check_shard(const descent::Shard& shard, const descent::SweepOptions& options) const {
+    if (shard.count > 1 && (options.method == descent::SweepMethod::tpe || options.halving)) {
+      throw descent::InputError(
+          "--shard is for grid and random sweeps without halving, whose trials need "
+          "no results of others; use mpirun instead");
+    }
+    if (shard.count > 1 && given_.overwrite) {
+      throw descent::InputError(
+          "--overwrite would remove the other shards' trials; empty the folder first");
+    }
+  }
+
+  int conclude(descent::Sweep& sweep, bool was_stopped, const descent::Expectations& expectations,
+               Console& console) const {
+    // Shards that end together take turns, so the last one's table has all their trials.
+    const descent::FolderLock turn(sweep.folder() / "trials", descent::FolderLock::Busy::wait);
+    sweep.gather_other_shards();
+    const std::string status = status_of(sweep, was_stopped);
+    write_sweep_results(sweep, status);
+    descent::write_sweep_page(sweep.folder());
+    if (given_.json) {
+      print(to_pretty_json(sweep_summary(sweep, status)));
+    } else if (!given_.quiet) {
+      print(ranking_text(sweep));
+    }
+    if (was_stopped) {
+      console.warn("interrupted and saved; continue with --resume --out " +
+                   sweep.folder().string());
+      return exit_status::interrupted + stop_signal();
+    }
+    const descent::Trial* best = best_trial(sweep);
+    if (best == nullptr) {
+      return report_failure(sweep, console);
+    }
+    return status == "completed" ? enforce(expectations, best->result.metrics, console)
+                                 : exit_status::done;
+  }
+
+  static int report_failure(const descent::Sweep& sweep, Console& console) {
+    const std::vector<const descent::Trial*> trials =
+        ranked(sweep.trials(), sweep.options().metric);
+    if (trials.empty()) {
+      return exit_status::done;  // There are more shards than trials.
+    }
+    console.error(fmt::format("no trial gave a score; trial {}: {}", trials.front()->number,
+                              trials.front()->result.message));
+    const auto has_diverged = [](const descent::Trial* trial) {
+      return trial->result.status == descent::TrialStatus::diverged;
+    };
+    return std::ranges::all_of(trials, has_diverged) ? exit_status::diverged
+                                                     : exit_status::machine_failed;
+  }
+
+  RunArguments given_;
+  std::string jobs_;
+  std::string shard_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sweep_command() { return std::make_unique<SweepCommand>(); }
+
+}  // namespace trainer

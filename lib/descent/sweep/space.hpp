@@ -1,0 +1,37 @@
+#pragma once
+
+#include "descent/sweep/tpe.hpp"
+#include "descent/train/config.hpp"
+
+namespace descent {
+
+/// The settings that a sweep may try. A point has a coordinate for each parameter.
+class Space {
+ public:
+  /// Throws InputError if the config has no `sweep`, or one whose method does not fit its
+  /// parameters.
+  explicit Space(const Config& config);
+
+  /// With the method and the number of trials filled in.
+  const SweepOptions& options() const { return options_; }
+  std::size_t trials() const { return static_cast<std::size_t>(options_.trials.value_or(0)); }
+  const std::vector<Dimension>& dimensions() const { return dimensions_; }
+
+  /// For `grid` and `random`, a function of the trial's place alone. The last parameter of a grid
+  /// changes fastest.
+  Point point_of(std::size_t index) const;
+
+  /// Every choice and both ends of every range, in all combinations or, if those are too many, in a
+  /// large sample of them.
+  std::vector<Point> corners() const;
+
+  /// A map from each key to its value at the point.
+  Value settings_at(const Point& point) const;
+
+ private:
+  SweepOptions options_;
+  std::int64_t seed_;
+  std::vector<Dimension> dimensions_;
+};
+
+}  // namespace descent

@@ -1,0 +1,166 @@
+#include "descent/sweep/sweep.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "descent/formats/json.hpp"
+#include "descent/sweep/trial_run.hpp"
+#include "descent/train/checkpointer.hpp"
+
+namespace descent {
+
+Sweep::Sweep(const Config& config, Log& log)
+    : seed_(config.run.seed), space_(config), planner_(config, log) {
+  planner_.validate(space_);
+  RunConfig resolved = config.run;
+  resolved.sweep = space_.options();
+  settings_ = to_value(resolved);
+  fingerprint_ = fingerprint_of(*planner_.plan_for(space_.settings_at(space_.point_of(0))).data);
+}
+
+void Sweep::open_folder(const SweepSettings& settings) {
+  Cluster& cluster = *settings.cluster;
+  if (cluster.leads()) {
+    folder_.emplace(settings.make_folder())
+        .claim(settings_, fingerprint_, settings.existing, settings.shard);
+    cluster.broadcast(folder().string(), 0);
+  } else {
+    folder_.emplace(cluster.broadcast("", 0));
+  }
+}
+
+bool Sweep::run(const SweepSettings& settings) {
+  open_folder(settings);
+  const std::optional<Halving>& halving = options().halving;
+  Budget budget = halving ? Budget(halving->min_epochs) : std::nullopt;
+  Stage rung;
+  while (trials_.size() < space_.trials()) {
+    const Stage generation = propose(settings.shard);
+    if (!run_stage(generation, budget, settings)) {
+      return false;
+    }
+    rung.insert(rung.end(), generation.begin(), generation.end());
+  }
+  const auto is_paused = [this](std::size_t index) {
+    return trials_[index].result.status == TrialStatus::paused;
+  };
+  while (halving && budget && std::ranges::any_of(rung, is_paused)) {
+    rung = survivors_of(rung);
+    Stage going_on = rung;
+    std::erase_if(going_on, std::not_fn(is_paused));
+    // A last survivor has nobody left to race.
+    budget = rung.size() > 1 ? Budget(*budget * halving->factor) : std::nullopt;
+    if (!run_stage(going_on, budget, settings)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Sweep::Stage Sweep::propose(const Shard& shard) {
+  std::vector<Point> points;
+  if (options().method == SweepMethod::tpe) {
+    std::vector<Observation> finished;
+    finished.reserve(trials_.size());
+    for (const Trial& trial : trials_) {
+      finished.push_back({trial.point, trial.badness(options().metric)});
+    }
+    points = propose_generation(space_.dimensions(), finished,
+                                Random(seed_, "tpe").fork(trials_.size()));
+    points.resize(std::min(points.size(), space_.trials() - trials_.size()));
+  } else {
+    for (std::size_t index = 0; index < space_.trials(); ++index) {
+      points.push_back(space_.point_of(index));
+    }
+  }
+  Stage stage;
+  for (const Point& point : points) {
+    if (shard.takes(trials_.size() + 1)) {
+      stage.push_back(trials_.size());
+    }
+    trials_.push_back(
+        {.number = trials_.size() + 1, .point = point, .settings = space_.settings_at(point)});
+  }
+  return stage;
+}
+
+/// A trial that has stopped early keeps its place in the race, but cannot be pruned.
+Sweep::Stage Sweep::survivors_of(const Stage& rung) {
+  Stage order = rung;
+  std::ranges::sort(order, {}, [this](std::size_t index) {
+    return std::pair(trials_[index].badness(options().metric), index);
+  });
+  const auto factor = static_cast<std::size_t>(options().halving.value().factor);
+  const std::size_t kept = (order.size() + factor - 1) / factor;
+  for (const std::size_t index : std::span(order).subspan(kept)) {
+    if (TrialStatus& status = trials_[index].result.status; status == TrialStatus::paused) {
+      status = TrialStatus::pruned;
+    }
+  }
+  order.resize(kept);
+  return order;
+}
+
+bool Sweep::run_stage(const Stage& stage, Budget budget, const SweepSettings& settings) {
+  const Cluster& cluster = *settings.cluster;
+  Stage own;
+  std::ranges::copy_if(stage, std::back_inserter(own),
+                       [&](std::size_t index) { return index % cluster.size() == cluster.rank(); });
+
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> stopped = false;
+  std::mutex telling;
+  const TrialRun shared{.planner = planner_,
+                        .folder = folder_.value(),
+                        .options = options(),
+                        .budget = budget,
+                        .runs_at_once = std::clamp<std::size_t>(own.size(), 1, settings.jobs),
+                        .make_observer = settings.make_observer,
+                        .should_stop = [&] { return stopped || settings.should_stop(); }};
+  const auto work = [&] {
+    for (std::size_t taken = next++; taken < own.size() && !stopped; taken = next++) {
+      Trial& trial = trials_[own[taken]];
+      const std::optional<TrialResult> result = shared.result_of(trial);
+      const std::lock_guard lock(telling);
+      if (result) {
+        trial.result = *result;
+        settings.on_result(trial);
+      }
+      stopped = stopped || !result;
+    }
+  };
+  Team(shared.runs_at_once).run(shared.runs_at_once, [&](std::size_t) {
+    try {
+      work();
+    } catch (...) {
+      stopped = true;
+      throw;
+    }
+  });
+  return share_results(stage, stopped, settings);
+}
+
+bool Sweep::share_results(const Stage& stage, bool stopped, const SweepSettings& settings) {
+  Cluster& cluster = *settings.cluster;
+  for (std::size_t i = 0; cluster.size() > 1 && i < stage.size(); ++i) {
+    Trial& trial = trials_[stage[i]];
+    const std::size_t owner = stage[i] % cluster.size();
+    trial.result = TrialResult::from_value(
+        parse_json(cluster.broadcast(to_json(trial.result.to_value()), owner)));
+    if (owner != cluster.rank() && trial.result.status != TrialStatus::waiting) {
+      settings.on_result(trial);
+    }
+  }
+  return cluster.largest(stopped ? 1 : 0) == 0;
+}
+
+void Sweep::gather_other_shards() {
+  for (Trial& trial : trials_) {
+    if (trial.result.status == TrialStatus::waiting) {
+      trial.result = folder_.value().load_result(trial.number, std::nullopt).value_or(trial.result);
+    }
+  }
+}
+
+}  // namespace descent

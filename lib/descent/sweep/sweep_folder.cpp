@@ -1,0 +1,129 @@
+#include "descent/sweep/sweep_folder.hpp"
+
+#include <fmt/core.h>
+
+#include "descent/config/difference.hpp"
+#include "descent/config/yaml.hpp"
+#include "descent/core/error.hpp"
+#include "descent/formats/json.hpp"
+
+namespace descent {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view settings_heading =
+    "# Every setting of this sweep, resolved by trainer.\n";
+const std::vector<std::string> sweep_file_names{"summary.json", "trials.csv", "best.yaml",
+                                                "report.html", "sweep.yaml"};
+
+std::vector<fs::path> trial_folders(const fs::path& sweep) {
+  return entries_matching(sweep / "trials", {"[0-9][0-9][0-9][0-9]*"});
+}
+
+}  // namespace
+
+void SweepFolder::claim(const Value& settings, const std::string& fingerprint, Existing existing,
+                        Shard shard) {
+  const bool is_shared = shard.count > 1;
+  lock_.emplace(is_shared
+                    ? path_ / fmt::format(".shard-{}-of-{}", shard.index % shard.count, shard.count)
+                    : path_);
+  const fs::path file = path_ / "sweep.yaml";
+  const bool holds_sweep = fs::exists(file) && read_file(file).starts_with(settings_heading);
+  if (const auto others = entries_matching(path_, sweep_file_names);
+      !holds_sweep && !others.empty()) {
+    throw InputError(fmt::format(
+        "{}: no sweep wrote this file, and this one would replace it; choose another --out",
+        others.front().string()));
+  }
+  if (holds_sweep && existing == Existing::refuse && (!is_shared || holds_trials_of(shard))) {
+    throw InputError(
+        fmt::format("{}: this folder already holds a sweep; add --resume to continue it or "
+                    "--overwrite to replace it, or choose another --out",
+                    path_.string()));
+  }
+  const std::string heading = fmt::format("{}# Its data: {}.\n", settings_heading, fingerprint);
+  if (holds_sweep && existing == Existing::overwrite) {
+    remove_sweep();
+  } else if (holds_sweep) {
+    check_same_sweep(settings);
+    if (!read_file(file).starts_with(heading)) {
+      throw InputError(
+          fmt::format("{}: the data has changed since this sweep began; restore it, or start anew "
+                      "with --overwrite or another --out",
+                      path_.string()));
+    }
+  }
+  write_file(file, heading + to_yaml(settings));
+}
+
+void SweepFolder::check_same_sweep(const Value& settings) const {
+  Problems ignored;
+  const Value saved =
+      parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored);
+  // Without halving no trial depends on later ones, so there may be more of them.
+  const bool may_grow =
+      settings.at("sweep").at("halving").is_null() &&
+      settings.at("sweep").at("trials").number() >= saved.at("sweep").at("trials").number();
+  const std::string changes = describe_changes(saved, settings, [&](std::string_view key) {
+    return key == "train.threads" || key.starts_with("checkpoint") || key.starts_with("expect") ||
+           (key == "sweep.trials" && may_grow);
+  });
+  if (!changes.empty()) {
+    throw InputError(
+        fmt::format("{}: the sweep in this folder has other settings:\n{}undo that, or start anew "
+                    "with --overwrite or another --out",
+                    path_.string(), changes));
+  }
+}
+
+bool SweepFolder::holds_trials_of(Shard shard) const {
+  return std::ranges::any_of(trial_folders(path_), [&](const fs::path& folder) {
+    return shard.takes(std::stoul(folder.filename().string()));
+  });
+}
+
+void SweepFolder::remove_sweep() const {
+  for (const fs::path& trial : trial_folders(path_)) {
+    for (const fs::path& result : entries_matching(trial, {"result*.json"})) {
+      fs::remove(result);
+    }
+    for (const fs::path& repeat : entries_matching(trial, {"repeat-[0-9]*"})) {
+      remove_run(repeat);
+    }
+    remove_run(trial);
+  }
+  for (const std::string& name : sweep_file_names) {
+    fs::remove(path_ / name);
+  }
+}
+
+fs::path SweepFolder::trial_folder(std::size_t trial) { return fmt::format("trials/{:04}", trial); }
+
+fs::path SweepFolder::run_folder(std::size_t trial, std::int64_t repeat) const {
+  const fs::path folder = path_ / trial_folder(trial);
+  return repeat == 0 ? folder : folder / fmt::format("repeat-{}", repeat + 1);
+}
+
+fs::path SweepFolder::result_file(std::size_t trial, std::optional<std::int64_t> epochs) const {
+  return path_ / trial_folder(trial) /
+         (epochs ? fmt::format("result-at-{}.json", *epochs) : "result.json");
+}
+
+void SweepFolder::save_result(std::size_t trial, std::optional<std::int64_t> epochs,
+                              const TrialResult& result) const {
+  fs::create_directories(path_ / trial_folder(trial));
+  write_file(result_file(trial, epochs), to_pretty_json(result.to_value()), Sync::no);
+}
+
+std::optional<TrialResult> SweepFolder::load_result(std::size_t trial,
+                                                    std::optional<std::int64_t> epochs) const {
+  try {
+    return TrialResult::from_value(parse_json(read_file(result_file(trial, epochs))));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace descent

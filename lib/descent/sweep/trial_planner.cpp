@@ -1,0 +1,122 @@
+#include "descent/sweep/trial_planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "descent/config/difference.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/data/load.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/train/config_checks.hpp"
+#include "descent/train/read_config.hpp"
+
+namespace descent {
+namespace {
+
+/// The keys of `data` that leave the table as it is, and those that leave at least its rows.
+const std::vector<std::string> encoding_keys{"normalize", "min_category_rows", "max_categories",
+                                             "class_weights"};
+const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "cache"};
+
+Value without_keys(Value map, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    map.erase(key);
+  }
+  return map;
+}
+
+/// All that decides which rows a trial is judged on.
+Value split_settings(const RunConfig& config) {
+  return Value::map(
+      {{"data", without_keys(without_keys(to_value(config.data), encoding_keys), column_keys)}});
+}
+
+void check_swept_keys(const SweepOptions& options, Problems& problems, Log& log) {
+  for (const SweepParameter& parameter : options.parameters.list) {
+    const std::string section = split(parameter.key, '.').front();
+    if (section == "sweep" || section == "extends" || section == "preset") {
+      problems.add(parameter.values[0].origin(), "sweep.parameters." + parameter.key,
+                   "this key cannot be swept");
+    }
+    const bool changes_loss = section == "loss" || parameter.key.starts_with("data.class_weights");
+    if (changes_loss && (options.metric == "validation_loss" || options.metric == "train_loss")) {
+      log.warn(fmt::format("{} changes what {} measures; rank by another sweep.metric",
+                           parameter.key, options.metric));
+    }
+  }
+}
+
+}  // namespace
+
+TrialPlanner::TrialPlanner(Config base, Log& log) : base_(std::move(base)), log_(log) {}
+
+Config TrialPlanner::config_for(const Value& settings, Problems& problems) const {
+  Value tree = base_.tree;
+  tree.erase("sweep");
+  for (const auto& [key, value] : settings.entries()) {
+    apply_override(tree, key, value, run_stack_rules(), problems);
+  }
+  return config_from(std::move(tree), problems);
+}
+
+void TrialPlanner::refuse_other_split(const Config& trial, Problems& problems) const {
+  for (const Difference& change :
+       differences(split_settings(base_.run), split_settings(trial.run))) {
+    trial.report(problems, change.key,
+                 "this cannot be swept, since all trials must be judged on the same rows");
+  }
+}
+
+std::shared_ptr<const Dataset> TrialPlanner::dataset_for(const Config& trial) {
+  const Value options = to_value(trial.run.data);
+  const std::lock_guard lock(mutex_);
+  MemoryLog said(datasets_.empty() ? &log_ : nullptr);
+  std::shared_ptr<const Dataset>& dataset = datasets_[to_json(options)];
+  std::shared_ptr<const Table>& table = tables_[to_json(without_keys(options, encoding_keys))];
+  if (!table) {
+    table = std::make_shared<const Table>(load_table(trial.run.data, trial.tree, said));
+  }
+  if (!dataset) {
+    dataset = make_dataset(trial, table, said);
+  }
+  return dataset;
+}
+
+Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat) {
+  Problems problems;
+  Config trial = config_for(settings, problems);
+  problems.throw_if_any();
+  trial.run.seed += repeat;
+  MemoryLog unheard;
+  return make_plan(trial, dataset_for(trial), unheard);
+}
+
+std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {
+  std::vector<Point> points =
+      space.options().method == SweepMethod::grid ? std::vector<Point>() : space.corners();
+  for (std::size_t index = 0; space.options().method != SweepMethod::tpe && index < space.trials();
+       ++index) {
+    points.push_back(space.point_of(index));
+  }
+  Problems problems;
+  check_swept_keys(space.options(), problems, log_);
+  problems.throw_if_any();
+  // Faults at a range's end come first, and stand for the many inside it.
+  for (std::size_t i = 0; i < points.size() && problems.count() < 10; ++i) {
+    refuse_other_split(config_for(space.settings_at(points[i]), problems), problems);
+  }
+  problems.throw_if_any();
+  return points;
+}
+
+void TrialPlanner::validate(const Space& space) {
+  Problems problems;
+  for (const Point& point : validate_settings(space)) {
+    check_sweep_metric(base_, plan_for(space.settings_at(point)).config.data.task, problems);
+  }
+  problems.throw_if_any();
+}
+
+}  // namespace descent

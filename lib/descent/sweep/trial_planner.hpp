@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "descent/sweep/space.hpp"
+#include "descent/train/plan.hpp"
+
+namespace descent {
+
+/// Turns a trial's settings into a plan. Trials share their table, and their encoding too where
+/// they agree on it. Safe from several threads.
+class TrialPlanner {
+ public:
+  /// The log hears of the first reading of the table. It must outlive this.
+  TrialPlanner(Config base, Log& log);
+
+  /// Throws one InputError with all that is wrong anywhere in the space.
+  void validate(const Space& space);
+  /// The part of that which needs no data. Returns the points that it checked.
+  std::vector<Point> validate_settings(const Space& space) const;
+
+  /// `repeat` is added to the seed.
+  Plan plan_for(const Value& settings, std::int64_t repeat = 0);
+
+ private:
+  Config config_for(const Value& settings, Problems& problems) const;
+  void refuse_other_split(const Config& trial, Problems& problems) const;
+  std::shared_ptr<const Dataset> dataset_for(const Config& trial);
+
+  Config base_;
+  Log& log_;
+  std::mutex mutex_;
+  /// By their settings, as JSON.
+  std::map<std::string, std::shared_ptr<const Table>> tables_;
+  std::map<std::string, std::shared_ptr<const Dataset>> datasets_;
+};
+
+}  // namespace descent

@@ -1,0 +1,69 @@
+#include "descent/sweep/trial_run.hpp"
+
+#include <cmath>
+
+#include "descent/core/error.hpp"
+
+namespace descent {
+
+std::optional<TrialResult> TrialRun::result_of(const Trial& trial) const {
+  std::optional<TrialResult> result = folder.load_result(trial.number, budget);
+  if (result || should_stop()) {
+    return result;
+  }
+  try {
+    result = train(trial);
+  } catch (const InputError& error) {
+    result = {.status = TrialStatus::failed, .message = error.what()};
+  } catch (const std::bad_alloc&) {
+    result = {.status = TrialStatus::failed, .message = "out of memory"};
+  }
+  if (result) {
+    folder.save_result(trial.number, budget, *result);
+  }
+  return result;
+}
+
+Summary TrialRun::train_repeat(const Trial& trial, std::int64_t repeat) const {
+  Plan plan = planner.plan_for(trial.settings, repeat);
+  plan.runs_at_once = runs_at_once;
+  // Files are checksummed, and a trial that a power cut damages is cheap to run again.
+  RunOptions run_options{.folder = folder.run_folder(trial.number, repeat),
+                         .existing = Existing::resume,
+                         .make_observer = make_observer,
+                         .sync = Sync::no};
+  run_options.should_stop = [this](const Progress& progress) {
+    return (budget && progress.epochs_done() >= *budget) || should_stop();
+  };
+  MemoryLog unheard;
+  return run(plan, run_options, unheard);
+}
+
+std::optional<TrialResult> TrialRun::train(const Trial& trial) const {
+  TrialResult result{.status = TrialStatus::completed};
+  std::vector<Metrics> repeats;
+  for (std::int64_t repeat = 0; repeat < options.repeats; ++repeat) {
+    const Summary summary = train_repeat(trial, repeat);
+    result.epochs = std::max(result.epochs, summary.epochs);
+    if (summary.status == Status::diverged) {
+      return TrialResult{
+          .status = TrialStatus::diverged, .epochs = summary.epochs, .message = summary.message};
+    }
+    if (summary.status == Status::interrupted) {
+      if (should_stop()) {
+        return std::nullopt;
+      }
+      result.status = TrialStatus::paused;
+    }
+    repeats.push_back(summary.metrics);
+  }
+  result.metrics = mean_of(repeats);
+  result.spread = value_of(spread_of(repeats), options.metric);
+  if (!std::isfinite(value_of(result.metrics, options.metric))) {
+    result.status = TrialStatus::failed;
+    result.message = options.metric + " is not defined for this trial";
+  }
+  return result;
+}
+
+}  // namespace descent

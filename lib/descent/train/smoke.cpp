@@ -1,0 +1,102 @@
+#include "descent/train/smoke.hpp"
+
+#include <algorithm>
+
+#include "descent/core/error.hpp"
+#include "descent/data/sources.hpp"
+#include "descent/formats/temporary_folder.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/model/table_prediction.hpp"
+#include "descent/train/run.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::size_t first_sample_rows = 2000;
+constexpr std::size_t most_batch_rows = 128;
+constexpr std::size_t most_scored_rows = 128;
+
+Plan plan_on_first_rows(Config config, Log& log) {
+  for (const std::size_t rows : {first_sample_rows, 30 * first_sample_rows}) {
+    config.run.data.read.most_rows = rows;
+    try {
+      MemoryLog said;
+      Plan plan = make_plan(config, load_dataset(config, said), said);
+      said.replay(log);
+      return plan;
+    } catch (const InputError&) {
+      // The fault may be the sample's alone. If it is not, the whole table shows it again.
+      continue;
+    }
+  }
+  config.run.data.read.most_rows = ReadOptions().most_rows;
+  return make_plan(config, load_dataset(config, log), log);
+}
+
+void thin_out(Rows& rows, std::size_t most) {
+  Random(0, "smoke").shuffle(std::span(rows));
+  rows.resize(std::min(rows.size(), most));
+}
+
+void predict_first_rows(const Plan& plan, const Model& model) {
+  Problems ignored;
+  const TableSource source = find_sources(plan.config.data, Value(), ignored).train.front();
+  if (!std::filesystem::is_regular_file(source.path)) {
+    return;  // A pipe has been read already.
+  }
+  StreamOptions options{.read = plan.config.data.read,
+                        .decimal = plan.config.data.decimal,
+                        .date_order = plan.config.data.date_order};
+  options.read.most_rows = most_scored_rows;
+  MemoryLog unheard;
+  predict_table(model, source, options, Formulas::keep, [](std::string_view) {}, unheard);
+}
+
+}  // namespace
+
+Plan make_smoke_plan(Config config, Log& log) {
+  config.run.data.cache = {};
+  Plan plan = plan_on_first_rows(std::move(config), log);
+
+  // Two epochs of two steps, at the rates that a longer run would start with.
+  TrainOptions& train = plan.config.train;
+  plan.config.recipe.default_length(plan.total_steps());
+  plan.config.checkpoint = {};
+  train.epochs = 2;
+  train.batch_size = std::min<std::int64_t>(train.batch_size, most_batch_rows);
+  train.accumulate = std::min<std::int64_t>(train.accumulate, 2);
+  Dataset sample = *plan.data;
+  thin_out(sample.split.train, 2 * plan.rows_per_step());
+  thin_out(sample.split.validation, most_scored_rows);
+  thin_out(sample.split.test, most_scored_rows);
+  plan.data = std::make_shared<const Dataset>(std::move(sample));
+  plan.schedule_steps = plan.total_steps();
+  // A metric such as roc_auc may be undefined on so few rows.
+  train.early_stopping.reset();
+  return plan;
+}
+
+Summary run_smoke(const Plan& plan) {
+  const TemporaryFolder folder("trainer-smoke");
+  MemoryLog unheard;
+  Summary whole = run(plan, {.folder = folder.path() / "whole", .sync = Sync::no}, unheard);
+  whole.folder.clear();
+  if (whole.status != Status::completed) {
+    return whole;
+  }
+  RunOptions in_two_parts{
+      .folder = folder.path() / "parts", .existing = Existing::resume, .sync = Sync::no};
+  in_two_parts.should_stop = [](const Progress& progress) { return progress.step == 1; };
+  run(plan, in_two_parts, unheard);
+  in_two_parts.should_stop = nullptr;
+  run(plan, in_two_parts, unheard);
+
+  if (read_file(model_path(in_two_parts.folder)) !=
+      read_file(model_path(folder.path() / "whole"))) {
+    throw Error("smoke run: resuming gave another model than training in one go");
+  }
+  predict_first_rows(plan, load_model(in_two_parts.folder));
+  return whole;
+}
+
+}  // namespace descent

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "descent/core/options.hpp"
+
+namespace descent {
+
+enum class SweepMethod : std::uint8_t { automatic, grid, random, tpe };
+std::vector<std::string> choice_names(SweepMethod);
+
+/// What one key of a sweep may be: a list of choices, or a range such as `{log_uniform: [1e-4,
+/// 1]}`.
+struct SweepParameter {
+  enum class Kind : std::uint8_t { choices, uniform, log_uniform, integer, log_integer };
+
+  std::string key;
+  Kind kind = Kind::choices;
+  /// The choices, or the range's two ends, which it includes.
+  std::vector<Value> values;
+};
+
+/// A section comes before the keys inside it, so that they apply on top of each of its choices.
+struct SweepParameters {
+  std::vector<SweepParameter> list;
+};
+
+template <>
+struct Codec<SweepParameters> {
+  static void read(const Value& value, SweepParameters& target, const Place& place);
+  static Value write(const SweepParameters& source);
+  static Value schema(const SweepParameters& fallback);
+};
+
+/// Successive halving: all trials run `min_epochs`; then the best 1 / factor go on for `factor`
+/// times as long, and so on.
+struct Halving {
+  std::int64_t min_epochs = 2;
+  std::int64_t factor = 3;
+
+  void declare(Options& options);
+};
+
+/// The `sweep` section of a config.
+struct SweepOptions {
+  SweepMethod method = SweepMethod::automatic;
+  std::optional<std::int64_t> trials;
+  std::string metric = "validation_loss";
+  SweepParameters parameters;
+  std::int64_t repeats = 1;
+  std::optional<Halving> halving;
+
+  void declare(Options& options);
+};
+
+}  // namespace descent
