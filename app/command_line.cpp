@@ -15,14 +15,24 @@ class CliArguments final : public Arguments {
     app_.add_flag(name, target, help);
   }
 
-  void value(const std::string& name, const std::string& placeholder, std::string& target, const std::string& help) override {
+  void value(const std::string& name, const std::string& placeholder, std::string& target,
+             const std::string& help) override {
     // An empty value is more often an unset shell variable than a wish for the default.
-    const auto refuse_empty = [](const std::string& text) -> std::string { return text.empty() ? "the value is empty" : ""; };
-    app_.add_option(name, target, help)->type_name(placeholder)->required(is_positional(name))->check(refuse_empty);
+    const auto refuse_empty = [](const std::string& text) -> std::string {
+      return text.empty() ? "the value is empty" : "";
+    };
+    app_.add_option(name, target, help)
+        ->type_name(placeholder)
+        ->required(is_positional(name))
+        ->check(refuse_empty);
   }
 
-  void values(const std::string& name, const std::string& placeholder, std::vector<std::string>& target, const std::string& help) override {
-    app_.add_option(name, target, help)->type_name(placeholder)->required(is_positional(name))->allow_extra_args(is_positional(name));
+  void values(const std::string& name, const std::string& placeholder,
+              std::vector<std::string>& target, const std::string& help) override {
+    app_.add_option(name, target, help)
+        ->type_name(placeholder)
+        ->required(is_positional(name))
+        ->allow_extra_args(is_positional(name));
   }
 
   void examples(const std::string& lines) override { app_.footer("Examples:\n" + lines); }
@@ -51,7 +61,8 @@ std::string describe_extra(const CLI::App& app) {
   if (word.ends_with(".yaml") || word.ends_with(".yml")) {
     return "a config follows --config, as in --config " + word;
   }
-  return "unexpected " + descent::quote(word) + (known.empty() ? "" : "; " + descent::suggest(word, known));
+  return "unexpected " + descent::quote(word) +
+         (known.empty() ? "" : "; " + descent::suggest(word, known));
 }
 
 void parse_or_refuse(CLI::App& app, int argc, char** argv) {
@@ -74,7 +85,8 @@ void parse_or_refuse(CLI::App& app, int argc, char** argv) {
 
 }  // namespace
 
-Command* parse_command_line(int argc, char** argv, Command& main_command, const std::vector<Subcommand>& subcommands) {
+Command* parse_command_line(int argc, char** argv, Command& main_command,
+                            const std::vector<Subcommand>& subcommands) {
   CLI::App app("Trains a multilayer perceptron on a table, as a YAML file describes.", "trainer");
   app.set_version_flag("--version", "trainer " DESCENT_VERSION);
   app.require_subcommand(0, 1);
@@ -94,7 +106,8 @@ Command* parse_command_line(int argc, char** argv, Command& main_command, const 
   for (const Subcommand& subcommand : subcommands) {
     if (app.got_subcommand(subcommand.name)) {
       if (!app.parse_order().empty()) {
-        throw descent::InputError(app.parse_order().front()->get_name() + " must come after `" + subcommand.name + "`");
+        throw descent::InputError(app.parse_order().front()->get_name() + " must come after `" +
+                                  subcommand.name + "`");
       }
       return subcommand.command.get();
     }

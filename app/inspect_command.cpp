@@ -52,15 +52,18 @@ descent::Value facts_of(const descent::TensorFile& file, const std::string& name
   } else {
     describe_model(model_from(file, name), facts);
   }
-  facts.entries().insert(facts.entries().begin() + 1, {"format_version", std::stoi(file.metadata.at("format_version"))});
+  facts.entries().insert(facts.entries().begin() + 1,
+                         {"format_version", std::stoi(file.metadata.at("format_version"))});
   return facts;
 }
 
 descent::TextTable tensor_table(const descent::TensorFile& file) {
   descent::TextTable table{{"tensor", "shape", "rms"}};
   for (const auto& [name, tensor] : file.tensors) {
-    const double mean_square = descent::kernels::sum_of_squares(tensor.values()) / static_cast<double>(tensor.size());
-    table.rows.push_back({name, descent::format_shape(tensor.shape()), descent::format_metric(std::sqrt(mean_square))});
+    const double mean_square =
+        descent::kernels::sum_of_squares(tensor.values()) / static_cast<double>(tensor.size());
+    table.rows.push_back({name, descent::format_shape(tensor.shape()),
+                          descent::format_metric(std::sqrt(mean_square))});
   }
   for (const auto& [name, type] : file.skipped) {
     table.rows.push_back({name, type, "-"});
@@ -71,7 +74,8 @@ descent::TextTable tensor_table(const descent::TensorFile& file) {
 class InspectCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.value("FILE", "", file_, "A model, a checkpoint, any safetensors file, or a run folder");
+    arguments.value("FILE", "", file_,
+                    "A model, a checkpoint, any safetensors file, or a run folder");
     arguments.flag("--json", json_, "Print JSON");
     arguments.examples("  trainer inspect runs/a");
   }

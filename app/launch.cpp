@@ -71,7 +71,9 @@ std::unique_ptr<descent::Cluster> join_cluster() {
 
 }  // namespace
 
-int run_reporting_errors(const std::function<int()>& command) { return report(outcome_of(command)); }
+int run_reporting_errors(const std::function<int()>& command) {
+  return report(outcome_of(command));
+}
 
 int run_on_cluster(const std::function<int(descent::Cluster&)>& command) {
   const std::unique_ptr<descent::Cluster> cluster = join_cluster();

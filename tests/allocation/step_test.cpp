@@ -60,10 +60,11 @@ TEST_CASE("a step allocates nothing, with any rule") {
 }
 
 TEST_CASE("a step allocates nothing, with everything switched on") {
-  CHECK(allocations_in_steady_steps({"model={hidden: [300, 200], dropout: 0.1, activation: gelu}",
-                                     "train={workers: 2, threads: 2, accumulate: 2}", "regularizer=group_lasso",
-                                     "constraint=[clip_global_norm, max_norm]", "schedule=one_cycle",
-                                     "momentum_schedule=cosine", "lookahead.period=2", "averaging.decay=0.9"}) == 0);
+  CHECK(allocations_in_steady_steps(
+            {"model={hidden: [300, 200], dropout: 0.1, activation: gelu}",
+             "train={workers: 2, threads: 2, accumulate: 2}", "regularizer=group_lasso",
+             "constraint=[clip_global_norm, max_norm]", "schedule=one_cycle",
+             "momentum_schedule=cosine", "lookahead.period=2", "averaging.decay=0.9"}) == 0);
 }
 
 TEST_CASE("sampling diagnostics allocates nothing, however long the run") {

@@ -53,7 +53,8 @@ TEST_CASE("metrics agree with scikit-learn") {
         errors[col].add(predictions(row, col), truths(row, col));
       }
     }
-    const Metrics ours = task == Task::regression ? regression_metrics(errors) : classes.result(task);
+    const Metrics ours =
+        task == Task::regression ? regression_metrics(errors) : classes.result(task);
     CHECK(peer.at("metrics").entries().size() + 1 == metric_names(task).size());
     for (const Metric& theirs : metrics_from_value(peer.at("metrics"))) {
       CAPTURE(theirs.name);
@@ -73,8 +74,10 @@ TEST_CASE("losses agree with PyTorch") {
     std::vector<float> slopes(outputs.size());
     for (const Value& expected : peer.at("losses").items()) {
       const std::size_t rows = losses.size();
-      from_value<Loss>(expected.items()[0]).evaluate({rows_of(outputs, rows), rows_of(truths, rows), losses, rows_of(slopes, rows)});
-      const double mean = std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(rows);
+      from_value<Loss>(expected.items()[0])
+          .evaluate({rows_of(outputs, rows), rows_of(truths, rows), losses, rows_of(slopes, rows)});
+      const double mean =
+          std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(rows);
       CHECK(mean == doctest::Approx(expected.items()[1].number()).epsilon(1e-6));
     }
   }

@@ -1,10 +1,11 @@
 #include "support/project.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
-#include <fmt/core.h>
 
 namespace descent::test {
 

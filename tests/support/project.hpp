@@ -20,8 +20,8 @@ class Project : public Scratch {
   Value train(const std::string& out, const Arguments& extras = {}) const;
 
   static std::string checkpoint(const std::string& out, std::int64_t step);
-  /// Copies a run as it was when it had just saved this step. Its curve keeps the later rows, as after
-  /// a kill.
+  /// Copies a run as it was when it had just saved this step. Its curve keeps the later rows, as
+  /// after a kill.
   void cut_short(const std::string& out, const std::string& copy, std::int64_t step) const;
   /// The same model, bit for bit, and the same curve.
   void check_same_run(const std::string& out, const std::string& expected) const;

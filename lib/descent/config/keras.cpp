@@ -59,7 +59,8 @@ std::vector<Class> keras_classes() {
                   {{"initial_accumulator_value", "initial_accumulator", 0.1}, epsilon},
                   Value::map({{"epsilon_in_sqrt", true}})),
       keras_class("Adadelta", "adadelta", {{"rho", "rho", 0.95}, epsilon}),
-      keras_class("Adamax", "adamax", {beta1, beta2, epsilon}, Value::map({{"epsilon_outside", true}})),
+      keras_class("Adamax", "adamax", {beta1, beta2, epsilon},
+                  Value::map({{"epsilon_outside", true}})),
       keras_class("Nadam", "nadam", {beta1, beta2, epsilon}, Value::map({{"momentum_decay", 1}})),
       keras_class("Lion", "lion", {beta1, {"beta_2", "beta2", 0.99}}),
       keras_class("Lamb", "lamb", {beta1, beta2, epsilon})};

@@ -77,7 +77,8 @@ class MpiCluster::Wire {
   template <class Number>
   void reduce(std::span<Number> numbers, MPI_Datatype type, MPI_Op operation) const {
     for (std::size_t first = 0; first < numbers.size(); first += most_per_call) {
-      MPI_Allreduce(MPI_IN_PLACE, &numbers[first], count_from(first, numbers.size()), type, operation, world_);
+      MPI_Allreduce(MPI_IN_PLACE, &numbers[first], count_from(first, numbers.size()), type,
+                    operation, world_);
     }
   }
 

@@ -31,7 +31,8 @@ template <class Number>
 void append_number(std::string& buffer, Number number) {
   if (std::isfinite(number)) {
     std::array<char, 32> digits{};
-    buffer.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+    buffer.append(digits.data(),
+                  std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
   }
 }
 
@@ -46,7 +47,8 @@ void CsvWriter::begin_cell() {
 void CsvWriter::text(std::string_view cell) {
   begin_cell();
   // Semicolons and tabs are quoted too, since some spreadsheets would start a new cell at them.
-  const bool needs_quotes = cell.find_first_of(",;\t\"\r\n") != std::string_view::npos || trim(cell) != cell;
+  const bool needs_quotes =
+      cell.find_first_of(",;\t\"\r\n") != std::string_view::npos || trim(cell) != cell;
   buffer_ += needs_quotes ? "\"" : "";
   buffer_ += formulas_ == Formulas::defuse && would_run(cell) ? "'" : "";
   for (const char letter : cell) {

@@ -119,10 +119,12 @@ void AtomicFile::commit(Sync sync) {
   }
 }
 
-void refuse_to_replace(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs) {
+void refuse_to_replace(const std::filesystem::path& output,
+                       const std::vector<std::filesystem::path>& inputs) {
   for (const std::filesystem::path& input : inputs) {
     if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
-      throw InputError(fmt::format("{}: this is an input, and would be replaced; write somewhere else", output.string()));
+      throw InputError(fmt::format(
+          "{}: this is an input, and would be replaced; write somewhere else", output.string()));
     }
   }
 }

@@ -36,7 +36,8 @@ class AtomicFile {
 };
 
 /// Throws InputError if `output` is one of the inputs, under any name.
-void refuse_to_replace(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
+void refuse_to_replace(const std::filesystem::path& output,
+                       const std::vector<std::filesystem::path>& inputs);
 
 /// Writes through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::string_view bytes, Sync sync = Sync::yes);

@@ -25,7 +25,8 @@ double finite_log(double probability) {
 
 }  // namespace
 
-void decode_outputs(const Encoder& encoder, std::span<const float> outputs, std::span<double> decoded) {
+void decode_outputs(const Encoder& encoder, std::span<const float> outputs,
+                    std::span<double> decoded) {
   const Task task = encoder.task();
   if (task == Task::classification) {
     softmax(outputs, decoded);
@@ -37,7 +38,8 @@ void decode_outputs(const Encoder& encoder, std::span<const float> outputs, std:
   }
 }
 
-void encode_outputs(const Encoder& encoder, std::span<const double> decoded, std::span<float> outputs) {
+void encode_outputs(const Encoder& encoder, std::span<const double> decoded,
+                    std::span<float> outputs) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     double output = 0;
     if (encoder.task() == Task::regression) {

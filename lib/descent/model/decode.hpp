@@ -6,12 +6,14 @@
 
 namespace descent {
 
-/// From a network's outputs for one row: each class's or label's probability, or each target's value
-/// in its own units.
-void decode_outputs(const Encoder& encoder, std::span<const float> outputs, std::span<double> decoded);
+/// From a network's outputs for one row: each class's or label's probability, or each target's
+/// value in its own units.
+void decode_outputs(const Encoder& encoder, std::span<const float> outputs,
+                    std::span<double> decoded);
 
 /// The reverse, up to a constant that all logits of a row share.
-void encode_outputs(const Encoder& encoder, std::span<const double> decoded, std::span<float> outputs);
+void encode_outputs(const Encoder& encoder, std::span<const double> decoded,
+                    std::span<float> outputs);
 
 /// The first of the most probable classes.
 std::size_t likeliest(std::span<const double> probabilities);

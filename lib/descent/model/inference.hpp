@@ -9,8 +9,8 @@
 
 namespace descent {
 
-/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch them
-/// being trained. All three arguments must outlive it.
+/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
+/// them being trained. All three arguments must outlive it.
 class Inference {
  public:
   static constexpr std::size_t most_rows = 256;

@@ -11,7 +11,8 @@ std::vector<std::string> output_names(const Encoder& encoder) {
   return encoder.task() == Task::classification ? encoder.classes() : encoder.target_names();
 }
 
-std::string predicted_label(Task task, const std::vector<std::string>& names, std::span<const double> decoded) {
+std::string predicted_label(Task task, const std::vector<std::string>& names,
+                            std::span<const double> decoded) {
   if (task == Task::classification) {
     return names[likeliest(decoded)];
   }

@@ -30,6 +30,7 @@ class PredictionColumns {
 std::vector<std::string> output_names(const Encoder& encoder);
 
 /// The class, or the labels with `|` between them. Empty for regression.
-std::string predicted_label(Task task, const std::vector<std::string>& names, std::span<const double> decoded);
+std::string predicted_label(Task task, const std::vector<std::string>& names,
+                            std::span<const double> decoded);
 
 }  // namespace descent

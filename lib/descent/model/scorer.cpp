@@ -24,7 +24,8 @@ void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
   });
 }
 
-void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs, std::span<const float> targets) {
+void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs,
+                     std::span<const float> targets) {
   ++rows_;
   if (!std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
     all_finite_ = false;
@@ -46,7 +47,8 @@ Metrics Scorer::result(const std::string& prefix) {
   known.push_back({"loss", loss_ / rows_});
   Metrics metrics;
   for (const std::string& name : metric_names(task_)) {
-    metrics.push_back({prefix + name, all_finite_ ? value_of(known, name) : std::numeric_limits<double>::quiet_NaN()});
+    metrics.push_back({prefix + name, all_finite_ ? value_of(known, name)
+                                                  : std::numeric_limits<double>::quiet_NaN()});
   }
   return metrics;
 }
@@ -55,7 +57,8 @@ ConfusionMatrix Scorer::confusion() const {
   return task_ == Task::classification ? classes_.confusion() : ConfusionMatrix();
 }
 
-Metrics score(Inference& inference, std::span<const std::uint32_t> rows, const std::string& prefix) {
+Metrics score(Inference& inference, std::span<const std::uint32_t> rows,
+              const std::string& prefix) {
   Scorer scorer(inference.model());
   scorer.add(inference, rows);
   return scorer.result(prefix);

@@ -5,8 +5,8 @@
 
 namespace descent {
 
-/// Scores predictions as they come. Each row counts once, however they are cut into batches. Only the
-/// loss heeds row and class weights.
+/// Scores predictions as they come. Each row counts once, however they are cut into batches. Only
+/// the loss heeds row and class weights.
 class Scorer {
  public:
   /// Of the model, only the loss, the task and the number of outputs matter.
@@ -15,14 +15,16 @@ class Scorer {
   /// May be called with different models, such as each fold's for its own validation rows.
   void add(Inference& inference, std::span<const std::uint32_t> rows);
 
-  /// In the order of `metric_names`, each name after `prefix`. If an output was not finite, all are NaN.
+  /// In the order of `metric_names`, each name after `prefix`. If an output was not finite, all are
+  /// NaN.
   Metrics result(const std::string& prefix = {});
 
   /// Empty unless the task is classification.
   ConfusionMatrix confusion() const;
 
  private:
-  void add_row(const Encoder& encoder, std::span<const float> outputs, std::span<const float> targets);
+  void add_row(const Encoder& encoder, std::span<const float> outputs,
+               std::span<const float> targets);
 
   Task task_;
   LossMeter meter_;
@@ -35,6 +37,7 @@ class Scorer {
 };
 
 /// The metrics of a bound model on some rows.
-Metrics score(Inference& inference, std::span<const std::uint32_t> rows, const std::string& prefix = {});
+Metrics score(Inference& inference, std::span<const std::uint32_t> rows,
+              const std::string& prefix = {});
 
 }  // namespace descent

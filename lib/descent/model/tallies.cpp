@@ -51,9 +51,11 @@ double BinaryTally::roc_auc() {
   double wins = 0;
   for (const float score : false_scores_) {
     const auto ties = std::ranges::equal_range(true_scores_, score);
-    wins += static_cast<double>(true_scores_.end() - ties.end()) + static_cast<double>(ties.size()) / 2;
+    wins +=
+        static_cast<double>(true_scores_.end() - ties.end()) + static_cast<double>(ties.size()) / 2;
   }
-  return wins / static_cast<double>(true_scores_.size()) / static_cast<double>(false_scores_.size());
+  return wins / static_cast<double>(true_scores_.size()) /
+         static_cast<double>(false_scores_.size());
 }
 
 ClassTally::ClassTally(std::size_t classes) : labels_(classes) {
@@ -91,7 +93,8 @@ void ClassTally::add_labels(std::span<const double> probabilities, std::span<con
     const double probability = probabilities[label];
     const bool is_true = truths[label] != 0;
     all_correct = all_correct && is_true == is_predicted(probability);
-    log_loss_ += surprise(is_true ? probability : 1 - probability) / static_cast<double>(labels_.size());
+    log_loss_ +=
+        surprise(is_true ? probability : 1 - probability) / static_cast<double>(labels_.size());
     labels_[label].add(is_true, is_predicted(probability));
     add_score(label, is_true, probability);
   }

@@ -22,7 +22,8 @@ class BinaryTally {
   bool occurs_or_is_predicted() const { return trues_ + predictions_ > 0; }
   double recall() const { return hits_ / trues_; }
   double f1() const { return occurs_or_is_predicted() ? 2 * hits_ / (trues_ + predictions_) : 0; }
-  /// The chance that a true row scores above a false one, a tie counting half. NaN without both kinds.
+  /// The chance that a true row scores above a false one, a tie counting half. NaN without both
+  /// kinds.
   double roc_auc();
 
  private:

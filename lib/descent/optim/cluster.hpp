@@ -26,7 +26,8 @@ class JobEnded : public Error {
 };
 
 /// The processes of one job. This base is a process on its own; MpiCluster is several.
-/// All ranks make the same calls in the same order, and each ends with `conclude`, after an error too.
+/// All ranks make the same calls in the same order, and each ends with `conclude`, after an error
+/// too.
 class Cluster {
  public:
   virtual ~Cluster() = default;
@@ -45,8 +46,8 @@ class Cluster {
   /// The largest of all ranks' numbers, which are at least 0.
   virtual int largest(int number) { return number; }
 
-  /// Releases the ranks that wait for this one. Returns the outcome of the lowest rank that failed, or
-  /// else of the lowest that concluded, and gives the same to all.
+  /// Releases the ranks that wait for this one. Returns the outcome of the lowest rank that failed,
+  /// or else of the lowest that concluded, and gives the same to all.
   virtual Outcome conclude(Outcome own) { return own; }
 
   static Cluster& alone() {

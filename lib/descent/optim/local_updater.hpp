@@ -11,13 +11,15 @@
 
 namespace descent {
 
-/// Serves several threads. Each hands in its gradients and waits. When all are in, they are averaged by
-/// rows in the workers' order, so the order of arrival changes no bit, and worker 0's thread applies the
-/// mean once. If that is refused, every worker gets the error and nothing has changed.
+/// Serves several threads. Each hands in its gradients and waits. When all are in, they are
+/// averaged by rows in the workers' order, so the order of arrival changes no bit, and worker 0's
+/// thread applies the mean once. If that is refused, every worker gets the error and nothing has
+/// changed.
 class LocalUpdater final : public Updater {
  public:
   /// `next` gets the mean as one share; an MPI updater there joins it with other processes'.
-  explicit LocalUpdater(std::size_t workers, std::unique_ptr<Updater> next = std::make_unique<PlainUpdater>());
+  explicit LocalUpdater(std::size_t workers,
+                        std::unique_ptr<Updater> next = std::make_unique<PlainUpdater>());
 
   void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) override {
     next_->set_up(std::move(recipe), variables, std::move(settings));

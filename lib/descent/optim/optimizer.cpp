@@ -316,7 +316,9 @@ Tensor Optimizer::add_slot(const std::string& variable, const SlotSpec& spec) {
   Parameter& parameter = state_->trained_parameter(variable);
   parameter.make_slots(state_->slots);
   if (parameter.uses_slot(spec.name)) {
-    throw InputError(fmt::format("the optimizer itself uses the slot {}; read it with slot(), or choose another name", quote(spec.name)));
+    throw InputError(fmt::format(
+        "the optimizer itself uses the slot {}; read it with slot(), or choose another name",
+        quote(spec.name)));
   }
   return state_->slots.ensure(variable + '/' + spec.name, spec, parameter.variable().value);
 }

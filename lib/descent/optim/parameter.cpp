@@ -39,7 +39,9 @@ void Parameter::make_slots(SlotStore& store) {
 }
 
 bool Parameter::uses_slot(const std::string& name) const {
-  return std::ranges::count(rule_slots_, name, &NamedTensor::name) + std::ranges::count(wrapper_slots_, name, &NamedTensor::name) > 0;
+  return std::ranges::count(rule_slots_, name, &NamedTensor::name) +
+             std::ranges::count(wrapper_slots_, name, &NamedTensor::name) >
+         0;
 }
 
 void Parameter::check(const Gradient& gradient) const {
@@ -69,7 +71,8 @@ void Parameter::check_sparse(const Gradient& gradient) const {
   const Reach widest = variable_.value.shape().size() == 1 ? Reach::element : Reach::row;
   for (const Constraint& each : spec_.constraint.value) {
     // Rows that are not listed add nothing to a gradient's norm.
-    const bool is_exact = each.get_if<constraint::ClipNorm>() != nullptr || each.get_if<constraint::ClipGlobalNorm>() != nullptr;
+    const bool is_exact = each.get_if<constraint::ClipNorm>() != nullptr ||
+                          each.get_if<constraint::ClipGlobalNorm>() != nullptr;
     if (each.reach() > widest && !is_exact) {
       refuse(each.type());
     }

@@ -72,23 +72,23 @@ class Rule : public Component {
   const Calls* calls_;
 };
 
-  template <class T>
-  const Rule::Calls Rule::calls_of{
-      [](const Rule& self) { return self.held<T>().learning_rate; },
-      [](const Rule& self) { return self.held<T>().weight_decay; },
-      [](const Rule& self) {
-        const double* member = momentum_in(self.held<T>());
-        return member != nullptr ? std::optional(*member) : std::nullopt;
-      },
-      [](const Rule& self) { return reach_of(self.held<T>()); },
-      [](const Rule& self) { return self.held<T>().slots(); },
-      [](const Rule& self, const Update& update) { self.held<T>().update(update); },
-      [](Rule& self, double rate) { self.held<T>().learning_rate = rate; },
-      [](Rule& self, double momentum) {
-        if (double* member = momentum_in(self.held<T>())) {
-          *member = momentum;
-        }
-      }};
+template <class T>
+const Rule::Calls Rule::calls_of{
+    [](const Rule& self) { return self.held<T>().learning_rate; },
+    [](const Rule& self) { return self.held<T>().weight_decay; },
+    [](const Rule& self) {
+      const double* member = momentum_in(self.held<T>());
+      return member != nullptr ? std::optional(*member) : std::nullopt;
+    },
+    [](const Rule& self) { return reach_of(self.held<T>()); },
+    [](const Rule& self) { return self.held<T>().slots(); },
+    [](const Rule& self, const Update& update) { self.held<T>().update(update); },
+    [](Rule& self, double rate) { self.held<T>().learning_rate = rate; },
+    [](Rule& self, double momentum) {
+      if (double* member = momentum_in(self.held<T>())) {
+        *member = momentum;
+      }
+    }};
 
 /// Declares the two options that every rule has.
 void declare_rate_and_decay(Options& options, double& learning_rate, double& weight_decay);

@@ -77,28 +77,28 @@ class Schedule : public Component {
   const Calls* calls_;
 };
 
-  template <class T>
-  const Schedule::Calls Schedule::calls_of{
-      [](const Schedule& self, const SchedulePoint& point) -> double {
-        return self.held<T>().factor(point);
-      },
-      []([[maybe_unused]] const Schedule& self) {
-        if constexpr (requires { &T::needs_length; }) {
-          return self.held<T>().needs_length();
-        }
-        return false;
-      },
-      []([[maybe_unused]] const Schedule& self) {
-        if constexpr (requires { &T::initial_state; }) {
-          return self.held<T>().initial_state();
-        }
-        return std::vector<float>();
-      },
-      []([[maybe_unused]] const Schedule& self, [[maybe_unused]] double loss,
-         [[maybe_unused]] std::span<float> state) {
-        if constexpr (requires { &T::observe; }) {
-          self.held<T>().observe(loss, state);
-        }
-      }};
+template <class T>
+const Schedule::Calls Schedule::calls_of{
+    [](const Schedule& self, const SchedulePoint& point) -> double {
+      return self.held<T>().factor(point);
+    },
+    []([[maybe_unused]] const Schedule& self) {
+      if constexpr (requires { &T::needs_length; }) {
+        return self.held<T>().needs_length();
+      }
+      return false;
+    },
+    []([[maybe_unused]] const Schedule& self) {
+      if constexpr (requires { &T::initial_state; }) {
+        return self.held<T>().initial_state();
+      }
+      return std::vector<float>();
+    },
+    []([[maybe_unused]] const Schedule& self, [[maybe_unused]] double loss,
+       [[maybe_unused]] std::span<float> state) {
+      if constexpr (requires { &T::observe; }) {
+        self.held<T>().observe(loss, state);
+      }
+    }};
 
 }  // namespace descent

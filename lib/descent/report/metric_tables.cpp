@@ -5,7 +5,9 @@
 namespace descent {
 
 TextTable metrics_table(const Metrics& metrics) {
-  const auto has = [&](const std::string& name) { return std::ranges::count(metrics, name, &Metric::name) > 0; };
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(metrics, name, &Metric::name) > 0;
+  };
   TextTable table{{"metric"}};
   std::vector<std::string> prefixes;
   for (const std::string part : {"", "train", "validation", "test"}) {
@@ -27,7 +29,8 @@ TextTable metrics_table(const Metrics& metrics) {
   return table;
 }
 
-TextTable confusion_table(const ConfusionMatrix& confusion, const std::vector<std::string>& classes) {
+TextTable confusion_table(const ConfusionMatrix& confusion,
+                          const std::vector<std::string>& classes) {
   TextTable table{{"true \\ predicted"}};
   table.headings.insert(table.headings.end(), classes.begin(), classes.end());
   for (std::size_t truth = 0; truth < classes.size(); ++truth) {

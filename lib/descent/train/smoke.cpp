@@ -49,7 +49,7 @@ void predict_first_rows(const Plan& plan, const Model& model) {
                         .date_order = plan.config.data.date_order};
   options.read.most_rows = most_scored_rows;
   MemoryLog unheard;
-  predict_table(model, source, options, Formulas::keep, [](std::string_view) {}, unheard);
+  predict_table(model, {source}, options, Formulas::keep, [](std::string_view) {}, unheard);
 }
 
 }  // namespace

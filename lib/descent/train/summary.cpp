@@ -1,7 +1,5 @@
 #include "descent/train/summary.hpp"
 
-
-
 #include "descent/kernels/instruction_set.hpp"
 
 namespace descent {

@@ -9,7 +9,8 @@ namespace descent {
 void Adamax::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
-  options.add("epsilon_outside", epsilon_outside, "Add epsilon after the maximum, as Keras and TF.js do.");
+  options.add("epsilon_outside", epsilon_outside,
+              "Add epsilon after the maximum, as Keras and TF.js do.");
 }
 
 std::vector<SlotSpec> Adamax::slots() const { return {SlotSpec::scalar("step"), {"m"}, {"u"}}; }
