@@ -6,7 +6,7 @@
 #include "descent/core/log.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace descent {
