@@ -91,6 +91,7 @@ class SweepCommand final : public Command {
     const descent::Config config = descent::read_config(given_.config, given_.overrides);
     descent::Sweep sweep(config, log);
     check_shard(settings.shard, sweep.options());
+    warn_of_swept_overrides(sweep.options(), log);
 
     catch_stop_signals();
     SweepDisplay display(console, sweep.options());
@@ -113,6 +114,19 @@ class SweepCommand final : public Command {
     if (shard.count > 1 && given_.overwrite) {
       throw descent::InputError(
           "--overwrite would remove the other shards' trials; empty the folder first");
+    }
+  }
+
+  void warn_of_swept_overrides(const descent::SweepOptions& options, descent::Log& log) const {
+    for (const std::string& setting : given_.overrides) {
+      for (const descent::SweepParameter& parameter : options.parameters.list) {
+        if (setting.starts_with(parameter.key + '=')) {
+          log.warn(
+              fmt::format("--set {} gives way to the sweep's values; to hold the key at one, add "
+                          "--set sweep.parameters.{}=null",
+                          setting, parameter.key));
+        }
+      }
     }
   }
 

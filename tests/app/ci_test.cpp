@@ -47,6 +47,13 @@ TEST_CASE("a smoke run validates expect without enforcing it, and fails on diver
         3);
 }
 
+TEST_CASE("a smoke run looks inside a sweep's ranges") {
+  const Project project("sweep: {method: tpe, parameters: {train.batch_size: {uniform: [8, 64]}}}");
+  const Finished finished = run_trainer(project, {"--config", "run.yaml", "--smoke"});
+  CHECK(finished.status == 2);
+  check_mentions(finished.err, {"train.batch_size", "whole number"});
+}
+
 TEST_CASE("a missed threshold is exit status 4, with what was expected and what came") {
   const Project project("expect: {validation_accuracy: {min: 0.9}, validation_loss: {max: 1e-9}}");
   const Finished missed = project.attempt("out", {"--json"});

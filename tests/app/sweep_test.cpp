@@ -156,6 +156,25 @@ TEST_CASE("a resumed sweep may grow, but not change") {
   CHECK(sweep(project, "out", {"sweep.trials=3", "--resume"}).at("trials").items().size() == 3);
 }
 
+TEST_CASE("setting a key that the sweep varies gets a warning, whose advice works") {
+  const Project project(two_ranges);
+  const Arguments fixed{"sweep.trials=1", "train.batch_size=7"};
+  check_mentions(run_trainer(project, sweep_arguments("a", fixed)).err,
+                 {"gives way", "sweep.parameters.train.batch_size=null"});
+  sweep(project, "b", fixed + Arguments{"sweep.parameters.train.batch_size=null"});
+  check_mentions(project.read("b/best.yaml"), {"batch_size: 7\n"});
+}
+
+TEST_CASE("trials with more encodings than are kept still give what they give alone") {
+  const Project project(
+      "sweep: {method: grid, parameters: {data.max_categories: {integer: [2, 13]}}}");
+  sweep(project, "out");
+  REQUIRE(
+      run_trainer(project, {"--config", "out/trials/0012/config.yaml", "--out", "alone"}).status ==
+      0);
+  CHECK(project.model_bytes("alone") == project.model_bytes("out/trials/0012"));
+}
+
 TEST_CASE("the whole space is validated before the first trial") {
   check_mentions(
       refusal_of("sweep: {trials: 1, method: tpe, parameters: {model.dropout: {uniform: [0, 1]}}}"),

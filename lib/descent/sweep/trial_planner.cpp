@@ -20,6 +20,8 @@ const std::vector<std::string> encoding_keys{"normalize", "min_category_rows", "
                                              "class_weights"};
 const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "cache"};
 
+constexpr std::size_t most_kept_encodings = 8;
+
 Value without_keys(Value map, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
     map.erase(key);
@@ -72,7 +74,11 @@ void TrialPlanner::refuse_other_split(const Config& trial, Problems& problems) c
 std::shared_ptr<const Dataset> TrialPlanner::dataset_for(const Config& trial) {
   const Value options = to_value(trial.run.data);
   const std::lock_guard lock(mutex_);
-  MemoryLog said(datasets_.empty() ? &log_ : nullptr);
+  MemoryLog said(tables_.empty() ? &log_ : nullptr);
+  // A range over a key such as a class weight makes an encoding for every trial.
+  if (datasets_.size() > most_kept_encodings) {
+    std::erase_if(datasets_, [](const auto& entry) { return entry.second.use_count() <= 1; });
+  }
   std::shared_ptr<const Dataset>& dataset = datasets_[to_json(options)];
   std::shared_ptr<const Table>& table = tables_[to_json(without_keys(options, encoding_keys))];
   if (!table) {
@@ -96,8 +102,9 @@ Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat) {
 std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {
   std::vector<Point> points =
       space.options().method == SweepMethod::grid ? std::vector<Point>() : space.corners();
-  for (std::size_t index = 0; space.options().method != SweepMethod::tpe && index < space.trials();
-       ++index) {
+  // TPE's points are not known yet. One from inside shows a range of reals on a whole-number key.
+  const std::size_t known = space.options().method == SweepMethod::tpe ? 1 : space.trials();
+  for (std::size_t index = 0; index < known; ++index) {
     points.push_back(space.point_of(index));
   }
   Problems problems;
