@@ -8,6 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/report/plan_tables.hpp"
+#include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
 #include "exit_status.hpp"
 
@@ -71,7 +72,7 @@ class InitCommand final : public Command {
     Console console(true);
     const descent::Config config = descent::config_of_map(starting_point(), overrides_);
     // Making the plan proves that the config runs as it stands.
-    print(config_text(config, make_plan(config, load_dataset(config, console), console)));
+    print(config_text(config, plan_run(config, console)));
     return exit_status::done;
   }
 

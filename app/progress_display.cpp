@@ -12,22 +12,34 @@ descent::Metrics headline_metrics(const descent::Metrics& metrics) {
   return shown;
 }
 
-void ProgressDisplay::on_start(const descent::RunView&) {
+void ProgressDisplay::restart() {
   started_ = next_draw_ = Clock::now();
   steps_ = rows_ = 0;
 }
 
-void ProgressDisplay::on_step(const descent::RunView& run, const descent::StepResult& step) {
+bool ProgressDisplay::count(const descent::StepResult& step) {
   ++steps_;
   rows_ += static_cast<double>(step.rows);
   if (!console_.has_live_line() || Clock::now() < next_draw_) {
-    return;
+    return false;
   }
   next_draw_ = Clock::now() + std::chrono::milliseconds(100);
+  return true;
+}
 
-  const descent::Progress& progress = run.trainer.progress();
+std::string ProgressDisplay::pace(std::int64_t steps_left) const {
   const double seconds = std::chrono::duration<double>(Clock::now() - started_).count();
-  const auto steps_left = static_cast<double>(run.plan.total_steps() - progress.step);
+  return fmt::format("{} rows/s  {} left", descent::format_count(rows_ / seconds),
+                     format_duration(static_cast<double>(steps_left) * seconds / steps_));
+}
+
+void ProgressDisplay::on_start(const descent::RunView&) { restart(); }
+
+void ProgressDisplay::on_step(const descent::RunView& run, const descent::StepResult& step) {
+  if (!count(step)) {
+    return;
+  }
+  const descent::Progress& progress = run.trainer.progress();
   const double loss = step.ended_epoch
                           ? value_of(progress.history.back().metrics, "train_loss")
                           : progress.loss_sum / static_cast<double>(progress.rows_done);
@@ -37,9 +49,8 @@ void ProgressDisplay::on_step(const descent::RunView& run, const descent::StepRe
     losses += "  validation " + descent::format_metric(validation);
   }
   console_.show_live(fmt::format(
-      "epoch {}/{}  {}  {} rows/s  {} left", progress.epochs_done() + (step.ended_epoch ? 0 : 1),
-      run.plan.config.train.epochs, losses, descent::format_count(rows_ / seconds),
-      format_duration(steps_left * seconds / steps_)));
+      "epoch {}/{}  {}  {}", progress.epochs_done() + (step.ended_epoch ? 0 : 1),
+      run.plan.config.train.epochs, losses, pace(run.plan.total_steps() - progress.step)));
 }
 
 void ProgressDisplay::on_epoch(const descent::RunView& run, const descent::EpochRow& row) {
@@ -48,6 +59,37 @@ void ProgressDisplay::on_epoch(const descent::RunView& run, const descent::Epoch
     console_.info(fmt::format("epoch {}/{}  {}  {} rows/s", row.epoch, run.plan.config.train.epochs,
                               format_metrics(headline_metrics(row.metrics)),
                               descent::format_count(rows / row.seconds)));
+  }
+}
+
+void ProgressDisplay::on_folds_start(const descent::FoldsView&) { restart(); }
+
+void ProgressDisplay::on_folds_step(const descent::FoldsView& folds,
+                                    const descent::StepResult& step) {
+  if (!count(step)) {
+    return;
+  }
+  std::int64_t steps = 0;
+  for (const descent::Plan& fold : folds.plan.folds) {
+    steps += fold.total_steps();
+  }
+  std::string line = fmt::format("{} folds {}%  ", folds.plan.folds.size(),
+                                 100 * (steps - folds.steps_left) / steps);
+  if (!folds.history.empty()) {
+    const descent::Metrics& last = folds.history.back().metrics;
+    line += fmt::format("loss {}  validation {}  ",
+                        descent::format_metric(value_of(last, "train_loss")),
+                        descent::format_metric(value_of(last, "validation_loss")));
+  }
+  console_.show_live(line + pace(folds.steps_left));
+}
+
+void ProgressDisplay::on_folds_epoch(const descent::FoldsView& folds,
+                                     const descent::EpochRow& row) {
+  if (!console_.has_live_line()) {
+    console_.info(fmt::format(
+        "epoch {}/{}  {}  (mean of {} folds)", row.epoch, folds.plan.config.train.epochs,
+        format_metrics(headline_metrics(row.metrics)), folds.plan.folds.size()));
   }
 }
 

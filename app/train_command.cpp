@@ -7,6 +7,7 @@
 #include "descent/report/plan_tables.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/sweep/trial_planner.hpp"
+#include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
 #include "descent/train/run.hpp"
 #include "descent/train/smoke.hpp"
@@ -38,8 +39,12 @@ void print_plan(const Plan& plan, bool json) {
                                      {"config", to_value(plan.config)}})));
     return;
   }
-  const descent::Split& split = plan.data->split;
+  const descent::Split& split = (plan.folds.empty() ? plan : plan.folds.front()).data->split;
   print(fmt::format("{}\n{}\n", format_table(columns), format_table(parameters)));
+  if (!plan.folds.empty()) {
+    print(fmt::format("{} folds over {} rows, of which the first is:\n", plan.folds.size(),
+                      plan.data->split.train.size()));
+  }
   print(fmt::format("{} with {} loss; {} training, {} validation and {} test rows\n",
                     name_of(plan.config.data.task), plan.config.loss.type(), split.train.size(),
                     split.validation.size(), split.test.size()));
@@ -50,10 +55,13 @@ void print_plan(const Plan& plan, bool json) {
 }
 
 void print_summary(const Summary& summary, const std::filesystem::path& folder) {
-  print(fmt::format("{} after {} epochs ({} steps) in {}; the model is that of epoch {}\n",
+  const std::string model = summary.folds.empty()
+                                ? fmt::format("that of epoch {}", summary.best_epoch)
+                                : fmt::format("the ensemble of {} folds", summary.folds.size());
+  print(fmt::format("{} after {} epochs ({} steps) in {}; the model is {}\n",
                     summary.stopped_early ? "stopped early" : "completed", summary.epochs,
-                    summary.steps, format_duration(summary.seconds), summary.best_epoch));
-  print(format_table(descent::metrics_table(summary.metrics)));
+                    summary.steps, format_duration(summary.seconds), model));
+  print(format_table(descent::metrics_table(summary)));
   print(fmt::format("results are in {}\n", folder.string()));
 }
 
@@ -96,7 +104,7 @@ class TrainCommand final : public Command {
     if (smoke_) {
       return cluster.leads() ? smoke(config, console) : exit_status::done;
     }
-    const Plan plan = make_plan(config, load_dataset(config, options.earlier), options.earlier);
+    const Plan plan = plan_run(config, options.earlier);
     if (dry_run_) {
       if (cluster.leads()) {
         print_plan(plan, given_.json);

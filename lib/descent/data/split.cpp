@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
+#include <map>
 #include <numeric>
 
 #include "descent/core/random.hpp"
@@ -169,6 +171,36 @@ Split split_by_key(const Table& table, const DataOptions& options) {
   return split;
 }
 
+/// Dealt like cards, on from one stratum to the next, so that neither the folds' sizes nor their
+/// shares of a stratum differ by more than a row. `rows` are sorted.
+std::vector<Rows> deal_strata(const std::vector<Stratum>& strata, const Rows& rows,
+                              std::size_t folds) {
+  std::vector<Rows> hands(folds);
+  std::size_t dealt = 0;
+  for (const Stratum& stratum : strata) {
+    for (const std::uint32_t row : stratum.rows) {
+      if (std::ranges::binary_search(rows, row)) {
+        hands[dealt++ % folds].push_back(row);
+      }
+    }
+  }
+  return hands;
+}
+
+/// Each group in turn goes to the fold that has the fewest rows.
+std::vector<Rows> deal_groups(const RowKey& key_of, const Rows& rows, std::size_t folds) {
+  std::map<double, Rows> groups;
+  for (const std::uint32_t row : rows) {
+    groups[key_of(row)].push_back(row);
+  }
+  std::vector<Rows> hands(folds);
+  for (const auto& [key, group] : groups) {
+    Rows& smallest = *std::ranges::min_element(hands, {}, &Rows::size);
+    smallest.insert(smallest.end(), group.begin(), group.end());
+  }
+  return hands;
+}
+
 }  // namespace
 
 Split split_rows(const Table& table, const DataOptions& options) {
@@ -190,6 +222,37 @@ Split split_rows(const Table& table, const DataOptions& options) {
     split.test = consecutive_rows(counts.train + counts.validation, counts.test);
   }
   return split;
+}
+
+std::vector<Split> split_into_folds(const Table& table, const DataOptions& options,
+                                    std::size_t folds) {
+  if (options.split_kind() == SplitKind::time) {
+    throw SettingError("train.folds",
+                       "folds would train on rows that are later than those they are judged on, "
+                       "which a split by time forbids; set train.folds: none, or remove the time "
+                       "split");
+  }
+  const Split whole = split_rows(table, options);
+  const bool is_grouped = options.split_kind() == SplitKind::grouped;
+  std::vector<Rows> hands = is_grouped
+                                ? deal_groups(split_key(table, options), whole.train, folds)
+                                : deal_strata(shuffled_strata(table, options), whole.train, folds);
+  if (const auto filled = std::ranges::count_if(hands, std::not_fn(&Rows::empty));
+      filled < std::ssize(hands)) {
+    throw SettingError("train.folds",
+                       fmt::format("{} folds need as many {} to train on, and there are {}; use "
+                                   "fewer folds",
+                                   folds, is_grouped ? "groups" : "rows", filled));
+  }
+  std::vector<Split> splits;
+  for (Rows& held_out : hands) {
+    std::ranges::sort(held_out);
+    Rows rest;
+    rest.reserve(whole.train.size() - held_out.size());
+    std::ranges::set_difference(whole.train, held_out, std::back_inserter(rest));
+    splits.push_back({std::move(rest), std::move(held_out), whole.test});
+  }
+  return splits;
 }
 
 }  // namespace descent

@@ -21,4 +21,9 @@ struct Split {
 /// Draws the fractions as `options.split` says. Of all seeds, only `split_seed` matters.
 Split split_rows(const Table& table, const DataOptions& options);
 
+/// For cross-validation. The test rows are those of `split_rows`, and each other row is a
+/// validation row of exactly one fold. `options.validation` must be empty.
+std::vector<Split> split_into_folds(const Table& table, const DataOptions& options,
+                                    std::size_t folds);
+
 }  // namespace descent

@@ -1,6 +1,9 @@
 #include "descent/report/metric_tables.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 namespace descent {
 
@@ -24,6 +27,46 @@ TextTable metrics_table(const Metrics& metrics) {
     }
     if (std::ranges::count(row, "") < std::ssize(prefixes)) {
       table.rows.push_back(std::move(row));
+    }
+  }
+  return table;
+}
+
+TextTable metrics_table(const Summary& summary) {
+  TextTable table = metrics_table(summary.metrics);
+  const std::vector<Metrics> each = summary.fold_metrics();
+  if (each.empty()) {
+    return table;
+  }
+  std::ranges::replace(table.headings, "validation", "out of fold");
+  table.headings.emplace_back("folds' validation");
+  const Metrics mean = mean_of(each);
+  const Metrics spread = spread_of(each);
+  for (std::vector<std::string>& row : table.rows) {
+    const std::string name = "validation_" + row.front();
+    const double value = value_of(mean, name);
+    row.push_back(std::isnan(value) ? "-"
+                                    : fmt::format("{} ± {}", format_metric(value),
+                                                  format_metric(value_of(spread, name))));
+  }
+  return table;
+}
+
+TextTable fold_table(const std::vector<Summary>& folds, Task task) {
+  const std::string main = metric_names(task).at(1);
+  std::vector<std::string> shown{"validation_loss", "validation_" + main};
+  if (!std::isnan(value_of(folds.front().metrics, "test_" + main))) {
+    shown.push_back("test_" + main);
+  }
+  TextTable table{{"fold", "status", "epochs", "best epoch"}};
+  table.headings.insert(table.headings.end(), shown.begin(), shown.end());
+  for (const Summary& fold : folds) {
+    table.rows.push_back({std::to_string(table.rows.size() + 1),
+                          fold.stopped_early ? "stopped early" : name_of(fold.status),
+                          std::to_string(fold.epochs),
+                          fold.best_epoch > 0 ? std::to_string(fold.best_epoch) : "-"});
+    for (const std::string& name : shown) {
+      table.rows.back().push_back(format_metric(value_of(fold.metrics, name)));
     }
   }
   return table;

@@ -5,6 +5,7 @@
 
 #include "descent/model/decode.hpp"
 #include "descent/model/scorer.hpp"
+#include "descent/train/out_of_fold.hpp"
 #include "descent/train/replica.hpp"
 
 namespace descent {
@@ -18,28 +19,59 @@ Rows sample_of_rows(Rows rows, std::size_t most) {
   return rows;
 }
 
-Value predicted_and_actual(Inference& inference, const Rows& rows) {
+/// Rows, and the network that is to predict them.
+struct Showing {
+  Inference* inference;
+  Rows rows;
+};
+
+Value predicted_and_actual(const Model& model, const std::vector<Showing>& showings) {
   constexpr std::size_t most_targets = 4;
-  const Encoder& encoder = inference.model().encoder();
-  const std::vector<std::string> names = encoder.target_names();
+  const std::vector<std::string> names = model.encoder().target_names();
   std::vector<double> decoded(names.size());
   std::vector<Value> actual(std::min(names.size(), most_targets), Value::list());
   std::vector<Value> predicted = actual;
-  inference.for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
-    for (std::size_t row = 0; row < outputs.rows; ++row) {
-      decode_outputs(encoder, outputs.row(row), decoded);
-      for (std::size_t target = 0; target < actual.size(); ++target) {
-        actual[target].push_back(encoder.decode_target(target, batch.targets(row, target)));
-        predicted[target].push_back(decoded[target]);
+  for (const auto& [inference, rows] : showings) {
+    const Encoder& encoder = inference->model().encoder();
+    inference->for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
+      for (std::size_t row = 0; row < outputs.rows; ++row) {
+        decode_outputs(encoder, outputs.row(row), decoded);
+        for (std::size_t target = 0; target < actual.size(); ++target) {
+          actual[target].push_back(encoder.decode_target(target, batch.targets(row, target)));
+          predicted[target].push_back(decoded[target]);
+        }
       }
-    }
-  });
+    });
+  }
   Value targets = Value::map();
   for (std::size_t target = 0; target < actual.size(); ++target) {
     targets.set(names[target],
                 Value::map({{"actual", actual[target]}, {"predicted", predicted[target]}}));
   }
   return targets;
+}
+
+Value fit_on(const Model& model, const std::string& part, const std::vector<Showing>& showings) {
+  std::size_t rows = 0;
+  for (const Showing& showing : showings) {
+    rows += showing.rows.size();
+  }
+  Value fit = Value::map({{"part", part}, {"rows", rows}});
+  const Task task = model.encoder().task();
+  if (task == Task::regression) {
+    fit.set("targets", predicted_and_actual(model, showings));
+  } else if (task == Task::classification && model.outputs() <= ClassTally::most_confused_classes) {
+    Scorer scorer(model);
+    for (const Showing& showing : showings) {
+      scorer.add(*showing.inference, showing.rows);
+    }
+    fit.set("classes", Value::list_of(model.encoder().classes()));
+    Value& confusion = fit.set("confusion", Value::list());
+    for (const std::vector<std::int64_t>& counts : scorer.confusion()) {
+      confusion.push_back(Value::list_of(counts));
+    }
+  }
+  return fit;
 }
 
 }  // namespace
@@ -57,23 +89,20 @@ ShownRows ShownRows::of(const Split& split, std::size_t most) {
 Value measure_fit(const Model& model, const Dataset& data) {
   constexpr std::size_t most_points = 1000;
   constexpr std::size_t most_counted = 100'000;
-  const Task task = model.encoder().task();
-  const auto [part, rows] =
-      ShownRows::of(data.split, task == Task::regression ? most_points : most_counted);
-  Value fit = Value::map({{"part", part}, {"rows", rows.size()}});
-  Inference inference(model, *data.table);
-  if (task == Task::regression) {
-    fit.set("targets", predicted_and_actual(inference, rows));
-  } else if (task == Task::classification && model.outputs() <= ClassTally::most_confused_classes) {
-    Scorer scorer(model);
-    scorer.add(inference, rows);
-    fit.set("classes", Value::list_of(model.encoder().classes()));
-    Value& confusion = fit.set("confusion", Value::list());
-    for (const std::vector<std::int64_t>& counts : scorer.confusion()) {
-      confusion.push_back(Value::list_of(counts));
-    }
+  const std::size_t most = model.encoder().task() == Task::regression ? most_points : most_counted;
+  if (data.folds.empty()) {
+    const auto [part, rows] = ShownRows::of(data.split, most);
+    Inference inference(model, *data.table);
+    return fit_on(model, part, {{&inference, rows}});
   }
-  return fit;
+  OutOfFold members(model, data);
+  std::vector<Showing> showings;
+  showings.reserve(data.folds.size());
+  for (std::size_t fold = 0; fold < data.folds.size(); ++fold) {
+    showings.push_back({&members.of_fold(fold), sample_of_rows(data.folds[fold]->split.validation,
+                                                               most / data.folds.size())});
+  }
+  return fit_on(model, "out-of-fold", showings);
 }
 
 Value count_dead_units(const Model& model, const Plan& plan) {

@@ -16,7 +16,7 @@ struct ShownRows {
 };
 
 /// `part` and `rows`; then `classes` and `confusion`, or by target under `targets` a sample of
-/// `actual` and `predicted` values.
+/// `actual` and `predicted` values. An ensemble is measured out of fold.
 Value measure_fit(const Model& model, const Dataset& data);
 
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample

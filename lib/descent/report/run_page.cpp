@@ -131,9 +131,26 @@ void add_parameters(Page& page, const Value& parameters) {
 void add_training(Page& page, const RunRecord& run) {
   page.add_section("Epochs", run.curves["epoch"].empty() ? "No epoch came to an end." : "");
   page.add_charts(epoch_charts(run));
-  if (!run.diagnostics.is_null()) {
+  if (run.diagnostics.find("steps") != nullptr) {
     page.add_section("Steps");
     page.add_charts(step_charts(run.diagnostics));
+  }
+}
+
+void add_metrics(Page& page, const Summary& summary, Task task) {
+  if (summary.best_epoch > 0) {
+    page.add_section(
+        "Metrics",
+        summary.folds.empty()
+            ? fmt::format("Of the saved model, which is that of epoch {}.", summary.best_epoch)
+            : "Out of fold, each row is predicted by the fold that did not train on it. The test "
+              "rows are predicted by the ensemble. The spread is the standard deviation.");
+    page.add_table(metrics_table(summary));
+  }
+  if (!summary.folds.empty()) {
+    page.add_section("Folds",
+                     "The curves above are the folds' mean, and the best epoch is their median.");
+    page.add_table(fold_table(summary.folds, task));
   }
 }
 
@@ -150,10 +167,8 @@ std::string run_page(const RunRecord& run, const std::optional<Importance>& impo
     page.add_finding(sentence);
   }
   add_training(page, run);
-  if (!metrics.empty()) {
-    page.add_section(
-        "Metrics", fmt::format("Of the saved model, which is that of epoch {}.", run.best_epoch()));
-    page.add_table(metrics_table(metrics));
+  if (!run.summary.is_null()) {
+    add_metrics(page, summary_from_value(run.summary), from_value<Task>(run.summary.at("task")));
   }
   if (const Value* fit = run.diagnostics.find("fit")) {
     add_fit(page, *fit);

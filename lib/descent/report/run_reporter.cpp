@@ -65,21 +65,48 @@ void RunReporter::on_end(const RunView& run, const Summary& summary) {
   recording_.reset();
   plotter_.on_end(run, summary);
 
-  const Dataset& data = *run.plan.data;
-  diagnostics.set("data", fingerprint_of(data));
-  diagnostics.set("parameters", table_to_value(parameter_table(run.plan)));
   if (summary.best_epoch > 0) {
-    diagnostics.set("fit", measure_fit(run.trainer.best_model(), data));
+    diagnostics.set("fit", measure_fit(run.trainer.best_model(), *run.plan.data));
     diagnostics.set("layers", count_dead_units(run.trainer.best_model(), run.plan));
   }
-  write_file(run.folder / diagnostics_file_name, to_json(diagnostics), Sync::no);
+  conclude(run.plan, run.folder, summary, std::move(diagnostics));
+}
+
+void RunReporter::on_folds_start(const FoldsView& folds) {
+  std::filesystem::remove(folds.folder / page_file_name);
+  std::filesystem::remove(folds.folder / diagnostics_file_name);
+  mean_events_ = std::make_unique<EventFile>(folds.folder.path(), folds.history);
+}
+
+void RunReporter::on_folds_epoch(const FoldsView& folds, const EpochRow& row) {
+  mean_events_->append(row);
+  plotter_.on_folds_epoch(folds, row);
+}
+
+void RunReporter::on_folds_end(const FoldsView& folds, const Summary& summary,
+                               const Model* ensemble) {
+  mean_events_->flush();
+  mean_events_.reset();
+  plotter_.on_folds_end(folds, summary, ensemble);
+  Value diagnostics = Value::map();
+  if (ensemble != nullptr) {
+    diagnostics.set("fit", measure_fit(*ensemble, *folds.plan.data));
+  }
+  conclude(folds.plan, folds.folder, summary, std::move(diagnostics));
+}
+
+void RunReporter::conclude(const Plan& plan, const RunFolder& folder, const Summary& summary,
+                           Value diagnostics) const {
+  diagnostics.set("data", fingerprint_of(*plan.data));
+  diagnostics.set("parameters", table_to_value(parameter_table(plan)));
+  write_file(folder / diagnostics_file_name, to_json(diagnostics), Sync::no);
   if (writes_page_) {
-    const RunRecord record{.name = folder_title(run.folder.path()),
-                           .config = to_value(run.plan.config),
-                           .curves = Curves::read(run.folder.path()),
-                           .summary = summary_to_value(summary, data),
+    const RunRecord record{.name = folder_title(folder.path()),
+                           .config = to_value(plan.config),
+                           .curves = Curves::read(folder.path()),
+                           .summary = summary_to_value(summary, *plan.data),
                            .diagnostics = std::move(diagnostics)};
-    write_file(run.folder / page_file_name, run_page(record), Sync::no);
+    write_file(folder / page_file_name, run_page(record), Sync::no);
   }
 }
 

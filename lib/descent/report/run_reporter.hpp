@@ -23,6 +23,10 @@ class RunReporter final : public Observer {
   void on_checkpoint(const RunView& run) override;
   void on_end(const RunView& run, const Summary& summary) override;
 
+  void on_folds_start(const FoldsView& folds) override;
+  void on_folds_epoch(const FoldsView& folds, const EpochRow& row) override;
+  void on_folds_end(const FoldsView& folds, const Summary& summary, const Model* ensemble) override;
+
  private:
   /// What is kept from a run's start to its end.
   struct Recording {
@@ -35,9 +39,14 @@ class RunReporter final : public Observer {
     TensorProbe probe;
   };
 
+  /// Completes the diagnostics, and writes them and the page.
+  void conclude(const Plan& plan, const RunFolder& folder, const Summary& summary,
+                Value diagnostics) const;
+
   bool writes_page_;
   LossPlotter plotter_;
   std::unique_ptr<Recording> recording_;
+  std::unique_ptr<EventFile> mean_events_;
 };
 
 }  // namespace descent

@@ -7,17 +7,13 @@
 #include "descent/config/difference.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/load.hpp"
-#include "descent/formats/json.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/read_config.hpp"
 
 namespace descent {
 namespace {
 
-/// The keys of `data` that leave the table as it is, and those that leave at least its rows.
-const std::vector<std::string> encoding_keys{"normalize", "min_category_rows", "max_categories",
-                                             "class_weights"};
+/// The keys of `data` that change the table, but leave its rows.
 const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "cache"};
 
 constexpr std::size_t most_kept_encodings = 8;
@@ -31,8 +27,10 @@ Value without_keys(Value map, const std::vector<std::string>& keys) {
 
 /// All that decides which rows a trial is judged on.
 Value split_settings(const RunConfig& config) {
-  return Value::map(
-      {{"data", without_keys(without_keys(to_value(config.data), encoding_keys), column_keys)}});
+  Value settings = dataset_settings(config);
+  const Value unencoded = without_keys(settings.at("data"), Planner::encoding_keys());
+  settings.set("data", without_keys(unencoded, column_keys));
+  return settings;
 }
 
 void check_swept_keys(const SweepOptions& options, Problems& problems, Log& log) {
@@ -52,7 +50,8 @@ void check_swept_keys(const SweepOptions& options, Problems& problems, Log& log)
 
 }  // namespace
 
-TrialPlanner::TrialPlanner(Config base, Log& log) : base_(std::move(base)), log_(log) {}
+TrialPlanner::TrialPlanner(Config base, Log& log)
+    : base_(std::move(base)), log_(log), planner_(log) {}
 
 Config TrialPlanner::config_for(const Value& settings, Problems& problems) const {
   Value tree = base_.tree;
@@ -71,32 +70,13 @@ void TrialPlanner::refuse_other_split(const Config& trial, Problems& problems) c
   }
 }
 
-std::shared_ptr<const Dataset> TrialPlanner::dataset_for(const Config& trial) {
-  const Value options = to_value(trial.run.data);
-  const std::lock_guard lock(mutex_);
-  MemoryLog said(tables_.empty() ? &log_ : nullptr);
-  // A range over a key such as a class weight makes an encoding for every trial.
-  if (datasets_.size() > most_kept_encodings) {
-    std::erase_if(datasets_, [](const auto& entry) { return entry.second.use_count() <= 1; });
-  }
-  std::shared_ptr<const Dataset>& dataset = datasets_[to_json(options)];
-  std::shared_ptr<const Table>& table = tables_[to_json(without_keys(options, encoding_keys))];
-  if (!table) {
-    table = std::make_shared<const Table>(load_table(trial.run.data, trial.tree, said));
-  }
-  if (!dataset) {
-    dataset = make_dataset(trial, table, said);
-  }
-  return dataset;
-}
-
 Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat) {
   Problems problems;
   Config trial = config_for(settings, problems);
   problems.throw_if_any();
   trial.run.seed += repeat;
   MemoryLog unheard;
-  return make_plan(trial, dataset_for(trial), unheard);
+  return planner_.plan(trial, unheard);
 }
 
 std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <map>
-#include <mutex>
-
 #include "descent/sweep/space.hpp"
-#include "descent/train/plan.hpp"
+#include "descent/train/planner.hpp"
 
 namespace descent {
 
-/// Turns a trial's settings into a plan. Trials share their table, and their encoding too where
-/// they agree on it. Safe from several threads.
+/// Turns a trial's settings into a plan. Safe from several threads.
 class TrialPlanner {
  public:
   /// The log hears of the first reading of the table. It must outlive this.
@@ -26,14 +22,10 @@ class TrialPlanner {
  private:
   Config config_for(const Value& settings, Problems& problems) const;
   void refuse_other_split(const Config& trial, Problems& problems) const;
-  std::shared_ptr<const Dataset> dataset_for(const Config& trial);
 
   Config base_;
   Log& log_;
-  std::mutex mutex_;
-  /// By their settings, as JSON.
-  std::map<std::string, std::shared_ptr<const Table>> tables_;
-  std::map<std::string, std::shared_ptr<const Dataset>> datasets_;
+  Planner planner_;
 };
 
 }  // namespace descent

@@ -9,7 +9,9 @@ std::string fingerprint_of(const Dataset& data) {
 }
 
 Checkpointer::Checkpointer(const Plan& plan, const RunFolder& folder, Sync sync)
-    : plan_(plan), folder_(folder), sync_(sync), fingerprint_(fingerprint_of(*plan.data)) {}
+    : plan_(plan), folder_(folder), sync_(sync), fingerprint_(fingerprint_of(*plan.data)) {
+  std::filesystem::create_directory(folder.checkpoint_path(0).parent_path());
+}
 
 bool Checkpointer::is_due(std::int64_t steps_done) const {
   constexpr double usual_seconds = 60;

@@ -1,5 +1,7 @@
 #include "descent/train/config.hpp"
 
+#include "descent/core/random.hpp"
+
 namespace descent {
 
 void Codec<ThreadCount>::read(const Value& value, ThreadCount& target, const Place& place) {
@@ -51,6 +53,22 @@ void TrainOptions::declare(Options& options) {
       .at_least(1)
       .at_most(1024);
   options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
+  options
+      .add("folds", folds,
+           "Cross-validation in place of `data.validation`; the model is the folds' ensemble.")
+      .at_least(0)
+      .at_most(1000);
+  options.add("fold", fold, "Train only this one of the folds.").at_least(1).sparse();
+  options
+      .add("schedule_epochs", schedule_epochs,
+           "How many epochs a schedule without `total_steps` spans, if not all.")
+      .at_least(1)
+      .at_most(1e9)
+      .sparse();
+  options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
+  options.check(
+      "fold", [this] { return fold.value_or(0) <= folds.value_or(0); },
+      "must be a number from 1 to `folds`");
 }
 
 void CheckpointOptions::declare(Options& options) {
@@ -71,6 +89,13 @@ void RunConfig::declare(Options& options) {
   options.add("expect", expect,
               "Thresholds on the summary's metrics; missing one is exit status 4.");
   options.add("sweep", sweep, "What `trainer sweep` tries.").sparse();
+}
+
+std::int64_t RunConfig::own_seed() const {
+  if (!train.fold) {
+    return seed;
+  }
+  return static_cast<std::int64_t>(Random(seed, "fold").fork(*train.fold).bits());
 }
 
 }  // namespace descent

@@ -48,6 +48,11 @@ struct TrainOptions {
   ThreadCount threads;
   std::int64_t workers = 1;
   std::optional<EarlyStopping> early_stopping;
+  /// Once read, never 0.
+  std::optional<std::int64_t> folds;
+  /// From 1.
+  std::optional<std::int64_t> fold;
+  std::optional<std::int64_t> schedule_epochs;
 
   void declare(Options& options);
 };
@@ -73,6 +78,9 @@ struct RunConfig {
   std::optional<SweepOptions> sweep;
 
   void declare(Options& options);
+  /// What random streams start from: `seed`, or for one fold a seed of its own that is made from
+  /// it.
+  std::int64_t own_seed() const;
 };
 
 /// Settings, and the tree that they were read from, which knows the file and line of each.

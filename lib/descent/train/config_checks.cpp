@@ -23,7 +23,8 @@ void check_metric(const Config& config, const std::string& key, const std::strin
     config.report(problems, key,
                   fmt::format("{} is no metric that can be used here; {}", quote(metric),
                               suggest(metric, known)));
-  } else if (metric.starts_with("validation_") && data.validation.empty()) {
+  } else if (metric.starts_with("validation_") && data.validation.empty() &&
+             !config.run.train.folds) {
     config.report(problems, key,
                   "there are no validation rows; set data.validation, or use train_loss");
   } else if (metric.starts_with("test_") && data.test.empty()) {

@@ -13,6 +13,16 @@ struct RunView {
   const RunFolder& folder;
 };
 
+/// A cross-validation as its observers see it.
+struct FoldsView {
+  const Plan& plan;
+  const RunFolder& folder;
+  /// The mean over the folds, for the epochs that all are through with.
+  const std::vector<EpochRow>& history;
+  /// Of all folds together, unless some stop early.
+  std::int64_t steps_left = 0;
+};
+
 /// Is told how a run goes. Progress lines, plots and pages are observers; the run prints nothing.
 class Observer {
  public:
@@ -27,6 +37,14 @@ class Observer {
   virtual void on_checkpoint(const RunView&) {}
   /// However the run ended, unless by an error.
   virtual void on_end(const RunView&, const Summary&) {}
+
+  /// A cross-validation tells these instead, one at a time but from any thread. Each of its folds
+  /// is a run with an observer of its own.
+  virtual void on_folds_start(const FoldsView&) {}
+  virtual void on_folds_step(const FoldsView&, const StepResult&) {}
+  virtual void on_folds_epoch(const FoldsView&, const EpochRow&) {}
+  /// The ensemble is null if none was saved.
+  virtual void on_folds_end(const FoldsView&, const Summary&, const Model* /*ensemble*/) {}
 };
 
 }  // namespace descent

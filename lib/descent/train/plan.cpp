@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+#include <ranges>
+
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/load.hpp"
@@ -42,54 +46,29 @@ double memory_needed(const Plan& plan, const Network& network) {
   return floats * sizeof(float) + static_cast<double>(rows) * network.bytes_per_row();
 }
 
-}  // namespace
+std::shared_ptr<const Dataset> fitted(std::shared_ptr<const Table> table, Split split,
+                                      const DataOptions& options, Log& log) {
+  Encoder encoder = Encoder::fit(*table, split.train, options, log);
+  return std::make_shared<const Dataset>(
+      Dataset{std::move(table), std::move(split), std::move(encoder)});
+}
 
-std::shared_ptr<const Dataset> make_dataset(const Config& config,
-                                            std::shared_ptr<const Table> table, Log& log) {
-  const DataOptions& options = config.run.data;
-  try {
-    Split split = split_rows(*table, options);
-    Encoder encoder = Encoder::fit(*table, split.train, options, log);
-    return std::make_shared<const Dataset>(
-        Dataset{std::move(table), std::move(split), std::move(encoder)});
-  } catch (const SettingError& error) {
-    throw error.located_in(config.tree);
+std::shared_ptr<const Dataset> fitted_for_each(const std::shared_ptr<const Table>& table,
+                                               std::vector<Split> splits,
+                                               const DataOptions& options, Log& log) {
+  Rows all;
+  std::ranges::merge(splits.front().train, splits.front().validation, std::back_inserter(all));
+  std::vector<std::shared_ptr<const Dataset>> folds;
+  MemoryLog much_the_same;
+  for (Split& split : splits) {
+    folds.push_back(fitted(table, std::move(split), options, folds.empty() ? log : much_the_same));
   }
+  const Dataset& first = *folds.front();
+  return std::make_shared<const Dataset>(
+      Dataset{table, {all, all, first.split.test}, first.encoder, folds});
 }
 
-std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
-  return make_dataset(
-      config, std::make_shared<const Table>(load_table(config.run.data, config.tree, log)), log);
-}
-
-std::size_t Plan::rows_per_step() const {
-  const auto asked = static_cast<std::size_t>(config.train.batch_size * config.train.accumulate);
-  return std::min(asked, data->split.train.size());
-}
-
-std::int64_t Plan::steps_per_epoch() const {
-  return static_cast<std::int64_t>((data->split.train.size() - 1) / rows_per_step() + 1);
-}
-
-std::vector<std::filesystem::path> Plan::input_files() const {
-  std::vector<std::filesystem::path> files = config.data.train;
-  for (const Holdout* holdout : {&config.data.validation, &config.data.test}) {
-    files.insert(files.end(), holdout->files.begin(), holdout->files.end());
-  }
-  if (config.model.init_from) {
-    files.push_back(*config.model.init_from);
-  }
-  return files;
-}
-
-std::string Plan::monitored_metric() const {
-  if (config.train.early_stopping) {
-    return config.train.early_stopping->metric;
-  }
-  return data->split.validation.empty() ? "" : "validation_loss";
-}
-
-Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& log) {
+Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log& log) {
   const Task task = data->encoder.task();
   const Network network(config.run.model.architecture, data->encoder.shape());
   Plan plan{.config = config.run, .data = std::move(data), .start_values = {}};
@@ -115,6 +94,100 @@ Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& l
   problems.throw_if_any();
   plan.schedule_steps = plan.total_steps();
   warn_of_idle_settings(plan.config, plan.total_steps(), log);
+  return plan;
+}
+
+Plan plan_folds(const Config& config, std::shared_ptr<const Dataset> data, Log& log) {
+  std::vector<Plan> folds;
+  Config own = config;
+  MemoryLog much_the_same;
+  for (const std::shared_ptr<const Dataset>& rows : data->folds) {
+    own.run.train.fold = std::ssize(folds) + 1;
+    folds.push_back(plan_one_run(own, rows, folds.empty() ? log : much_the_same));
+    // The thresholds are meant for the ensemble.
+    folds.back().config.expect.clear();
+  }
+  Plan plan = folds.front();
+  plan.config.train.fold.reset();
+  plan.config.expect = config.run.expect;
+  plan.data = std::move(data);
+  plan.folds = std::move(folds);
+  return plan;
+}
+
+}  // namespace
+
+std::shared_ptr<const Dataset> make_dataset(const Config& config,
+                                            const std::shared_ptr<const Table>& table, Log& log) {
+  const DataOptions& options = config.run.data;
+  const TrainOptions& train = config.run.train;
+  try {
+    if (!train.folds) {
+      return fitted(table, split_rows(*table, options), options, log);
+    }
+    std::vector<Split> splits = split_into_folds(*table, options, *train.folds);
+    return train.fold ? fitted(table, std::move(splits.at(*train.fold - 1)), options, log)
+                      : fitted_for_each(table, std::move(splits), options, log);
+  } catch (const SettingError& error) {
+    throw error.located_in(config.tree);
+  }
+}
+
+std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
+  return make_dataset(
+      config, std::make_shared<const Table>(load_table(config.run.data, config.tree, log)), log);
+}
+
+std::size_t Plan::rows_per_step() const {
+  const auto asked = static_cast<std::size_t>(config.train.batch_size * config.train.accumulate);
+  return std::min(asked, data->split.train.size());
+}
+
+std::int64_t Plan::steps_per_epoch() const {
+  if (!folds.empty()) {
+    return std::ranges::max(folds | std::views::transform(&Plan::steps_per_epoch));
+  }
+  return static_cast<std::int64_t>((data->split.train.size() - 1) / rows_per_step() + 1);
+}
+
+std::vector<std::filesystem::path> Plan::input_files() const {
+  std::vector<std::filesystem::path> files = config.data.train;
+  for (const Holdout* holdout : {&config.data.validation, &config.data.test}) {
+    files.insert(files.end(), holdout->files.begin(), holdout->files.end());
+  }
+  if (config.model.init_from) {
+    files.push_back(*config.model.init_from);
+  }
+  return files;
+}
+
+std::string Plan::monitored_metric() const {
+  if (config.train.early_stopping) {
+    return config.train.early_stopping->metric;
+  }
+  return data->split.validation.empty() ? "" : "validation_loss";
+}
+
+void Plan::set_schedule_epochs(std::int64_t epochs) {
+  for (Plan& fold : folds) {
+    fold.set_schedule_epochs(epochs);
+  }
+  schedule_steps = steps_per_epoch() * epochs;
+  if (folds.empty()) {
+    config.recipe.default_length(schedule_steps);
+    config.train.schedule_epochs.reset();
+  } else {
+    // The folds' epochs can differ in their steps, so no one number of steps stands for all.
+    config.train.schedule_epochs = epochs;
+  }
+}
+
+Plan make_plan(const Config& config, std::shared_ptr<const Dataset> data, Log& log) {
+  Plan plan = data->folds.empty() ? plan_one_run(config, std::move(data), log)
+                                  : plan_folds(config, std::move(data), log);
+  if (const std::optional<std::int64_t> epochs = config.run.train.schedule_epochs) {
+    plan.set_schedule_epochs(*epochs);
+  }
   return plan;
 }
 

@@ -9,17 +9,20 @@
 
 namespace descent {
 
-/// Rows, cut and encoded. Runs with the same `data` section can share one.
+/// Rows, cut and encoded. Runs with the same `data` section and folds can share one.
 struct Dataset {
   std::shared_ptr<const Table> table;
   Split split;
   Encoder encoder;
+  /// In a cross-validation, each fold's own. Then every row but the test rows is both a training
+  /// and a validation row above, and the encoder is the first fold's.
+  std::vector<std::shared_ptr<const Dataset>> folds{};
 };
 
 std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log);
 /// The same for a table that is loaded already.
 std::shared_ptr<const Dataset> make_dataset(const Config& config,
-                                            std::shared_ptr<const Table> table, Log& log);
+                                            const std::shared_ptr<const Table>& table, Log& log);
 
 /// A run that has passed every check and has written nothing yet.
 struct Plan {
@@ -35,6 +38,10 @@ struct Plan {
   std::int64_t schedule_steps = 0;
   /// How many runs share this process's cores.
   std::size_t runs_at_once = 1;
+  /// How many folds, of which this is one, share a run's part of the cores.
+  std::size_t folds_at_once = 1;
+  /// In a cross-validation, the runs that it consists of. The sizes above are then the first's.
+  std::vector<Plan> folds{};
 
   std::size_t rows_per_step() const;
   std::int64_t steps_per_epoch() const;
@@ -42,6 +49,9 @@ struct Plan {
   std::vector<std::filesystem::path> input_files() const;
   /// The metric that picks the best epoch; empty if the last is the best.
   std::string monitored_metric() const;
+  /// Makes the schedules that have no length of their own span so many epochs, and says so in the
+  /// config.
+  void set_schedule_epochs(std::int64_t epochs);
 };
 
 /// Throws one InputError with all that does not fit the data or the machine.

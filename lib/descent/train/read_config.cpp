@@ -46,6 +46,25 @@ bool has_sound_data(const Value& tree) {
   return problems.count() == 0;
 }
 
+/// Folds take the place of `data.validation`, so with them it defaults to none.
+void read_run(Config& config, Problems& problems) {
+  RunConfig& run = config.run;
+  const Value* train = config.tree.find("train");
+  const Value* folds = train != nullptr ? train->find("folds") : nullptr;
+  const bool has_folds = folds != nullptr && folds->is_number() && folds->number() != 0;
+  if (has_folds) {
+    run.data.validation = {};
+  }
+  Codec<RunConfig>::read(config.tree, run, Place(problems));
+  if (!has_folds) {
+    run.train.folds.reset();
+  } else if (!run.data.validation.empty()) {
+    config.report(problems, "data.validation",
+                  "train.folds takes the place of the validation rows; remove one of the two, or "
+                  "set it to 0");
+  }
+}
+
 }  // namespace
 
 StackRules run_stack_rules() { return {.keys_of = keys_of_section, .preset = {}}; }
@@ -67,7 +86,7 @@ Config config_of_map(Value map, const std::vector<std::string>& overrides) {
 
 Config config_from(Value tree, Problems& problems) {
   Config config{.run = {}, .tree = std::move(tree)};
-  Codec<RunConfig>::read(config.tree, config.run, Place(problems));
+  read_run(config, problems);
   check_files_exist(config, problems);
   // Until the data is read, the network is taken to have every kind of input.
   const Network any_network(config.run.model.architecture,

@@ -7,7 +7,7 @@ namespace descent {
 Replica::Replica(const Plan& plan, const Variables& variables, std::size_t most_rows,
                  std::size_t threads)
     : most_rows_(most_rows),
-      masks_(plan.config.seed, "dropout"),
+      masks_(plan.config.own_seed(), "dropout"),
       team_(threads),
       batcher_(*plan.data->table, plan.data->encoder),
       buffer_(plan.data->encoder.shape(), most_rows),

@@ -15,7 +15,8 @@ namespace {
 
 bool may_change(std::string_view key) {
   return key == "train.epochs" || key == "train.threads" || key == "train.workers" ||
-         key.starts_with("checkpoint") || key.starts_with("expect");
+         key == "train.schedule_epochs" || key.starts_with("checkpoint") ||
+         key.starts_with("expect");
 }
 
 /// Reading the saved settings gives keys that are newer than they are their defaults.
@@ -78,11 +79,9 @@ std::optional<Summary> completed_summary(const RunFolder& folder) {
   }
 }
 
-void check_same_as_saved_config(const Plan& plan, const RunFolder& folder) {
+Value saved_config(const RunFolder& folder) {
   Problems ignored;
-  const Value saved =
-      parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
-  check_same_settings(saved, plan.config, plan.total_steps(), folder);
+  return parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
 }
 
 }  // namespace
@@ -97,15 +96,15 @@ Resumption find_resumption(const Plan& plan, const RunFolder& folder, Log& log) 
     }
   }
   const std::optional<Summary> summary = completed_summary(folder);
-  if (!found.checkpoint && (summary || !folder.checkpoints().empty())) {
-    check_same_as_saved_config(plan, folder);
+  if (!found.checkpoint && (summary || !folder.checkpoints().empty() || folder.holds_folds())) {
+    check_same_settings(saved_config(folder), plan.config, plan.total_steps(), folder);
   }
   if (!summary) {
     return found;
   }
   if (summary->stopped_early || summary->epochs == plan.config.train.epochs) {
     found.finished = summary;
-  } else if (!found.checkpoint) {
+  } else if (!found.checkpoint && !folder.holds_folds()) {
     throw InputError(
         fmt::format("{}: this run is complete and has no checkpoint to go on from; start a "
                     "new one from its model with model.init_from",
@@ -128,6 +127,11 @@ Plan continued_plan(Plan plan, const Checkpoint& checkpoint, Log& log) {
         length));
   }
   return plan;
+}
+
+std::int64_t first_epochs(const RunFolder& folder) {
+  const TrainOptions saved = from_value<RunConfig>(saved_config(folder)).train;
+  return saved.schedule_epochs.value_or(saved.epochs);
 }
 
 }  // namespace descent

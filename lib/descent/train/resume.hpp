@@ -24,4 +24,7 @@ Resumption find_resumption(const Plan& plan, const RunFolder& folder, Log& log);
 /// The plan with its schedules as long as they were at the run's first start.
 Plan continued_plan(Plan plan, const Checkpoint& checkpoint, Log& log);
 
+/// How many epochs the schedules of the folder's folds spanned at their first start.
+std::int64_t first_epochs(const RunFolder& folder);
+
 }  // namespace descent

@@ -9,6 +9,7 @@
 #include "descent/formats/json.hpp"
 #include "descent/kernels/instruction_set.hpp"
 #include "descent/model/model_file.hpp"
+#include "descent/train/cross_validation.hpp"
 #include "descent/train/resume.hpp"
 #include "descent/train/session.hpp"
 
@@ -41,6 +42,9 @@ Summary run(const Plan& plan, const RunOptions& options, Log& log) {
   cluster.largest(0);
 
   const RunFolder folder(options.folder, options.existing, plan.input_files());
+  if (!plan.folds.empty()) {
+    return cross_validate(plan, options, folder, log);
+  }
   MemoryLog earlier = options.earlier;
   earlier.pass_on_to(&log);
   Resumption resumption;
@@ -74,6 +78,10 @@ void follow_run(const Plan& plan, const RunOptions& options) {
   Cluster& cluster = *options.cluster;
   check_same_on_all_ranks(plan, cluster);
   cluster.largest(0);
+  if (!plan.folds.empty()) {
+    follow_folds(plan, options);
+    return;
+  }
   std::optional<Checkpoint> checkpoint;
   if (const std::string bytes = cluster.broadcast("", 0); !bytes.empty()) {
     checkpoint =

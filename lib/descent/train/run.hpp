@@ -16,6 +16,7 @@ struct RunOptions {
   std::vector<Observer*> observers{};
   ObserverFactory make_observer{};
   /// Asked before each step, on every rank. True ends the run as `interrupted`, with a checkpoint.
+  /// Each fold asks for itself, from its own thread.
   std::function<bool(const Progress&)> should_stop{};
   /// What was logged while the plan was made; train.log begins with it.
   MemoryLog earlier{};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <iterator>
 
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
@@ -17,15 +18,57 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view config_heading = "# Every setting of this run, resolved by trainer.\n";
 constexpr const char* checkpoint_glob = "step-[0-9]*.safetensors";
-const std::vector<std::string> run_file_globs{
-    "config.yaml", "metrics.csv", "summary.json",     "model.safetensors",    "loss.svg",
-    "train.log",   "report.html", "diagnostics.json", "events.out.tfevents.*"};
+constexpr const char* temporary_suffix = ".tmp-[0-9]*";
+const std::vector<std::string> run_file_globs{"config.yaml",
+                                              "metrics.csv",
+                                              "summary.json",
+                                              "model.safetensors",
+                                              "loss.svg",
+                                              "train.log",
+                                              "report.html",
+                                              "diagnostics.json",
+                                              "events.out.tfevents.*",
+                                              std::string(out_of_fold_file_name)};
 
 std::vector<fs::path> files_of_run(const fs::path& folder, const std::string& suffix = {}) {
   std::vector<fs::path> files = entries_matching(folder, run_file_globs, suffix);
   const auto checkpoints = entries_matching(folder / "checkpoints", {checkpoint_glob}, suffix);
   files.insert(files.end(), checkpoints.begin(), checkpoints.end());
   return files;
+}
+
+bool has_saved_config(const fs::path& folder) {
+  const fs::path config = folder / "config.yaml";
+  return fs::exists(config) && read_file(config).starts_with(config_heading);
+}
+
+std::vector<fs::path> fold_runs_of(const fs::path& folder) {
+  std::vector<fs::path> folds = entries_matching(folder / "folds", {"[1-9]*"});
+  std::erase_if(folds, [](const fs::path& fold) {
+    return fold.filename().string().find_first_not_of("0123456789") != std::string::npos ||
+           !has_saved_config(fold);
+  });
+  return folds;
+}
+
+/// The config stays, so that a kill leaves the folder marked as a run's.
+void remove_all_but_config(const fs::path& folder) {
+  // Without its summary, what a kill leaves does not pass for a finished run.
+  fs::remove(folder / "summary.json");
+  for (const fs::path& fold : fold_runs_of(folder)) {
+    const FolderLock not_in_use(fold);
+    remove_run(fold);
+  }
+  for (const std::string suffix : {"", temporary_suffix}) {
+    for (const fs::path& file : files_of_run(folder, suffix)) {
+      if (file.filename() != "config.yaml") {
+        fs::remove(file);
+      }
+    }
+  }
+  std::error_code holds_other_files;
+  fs::remove(folder / "folds", holds_other_files);
+  fs::remove(folder / "checkpoints", holds_other_files);
 }
 
 }  // namespace
@@ -47,25 +90,25 @@ std::vector<fs::path> entries_matching(const fs::path& folder,
 }
 
 void remove_run(const fs::path& folder) {
-  for (const fs::path& file : files_of_run(folder, "")) {
-    fs::remove(file);
-  }
+  remove_all_but_config(folder);
+  fs::remove(folder / "config.yaml");
   std::error_code holds_other_files;
-  fs::remove(folder / "checkpoints", holds_other_files);
   fs::remove(folder, holds_other_files);
 }
 
 RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<fs::path>& inputs)
     : path_(path), lock_(path) {
   const fs::path config = path_ / "config.yaml";
-  const std::vector<fs::path> present = files_of_run(path_);
+  std::vector<fs::path> present = files_of_run(path_);
   const bool has_config = fs::exists(config);
-  if (has_config ? !read_file(config).starts_with(config_heading)
-                 : !present.empty() && checkpoints().empty()) {
+  if (has_config ? !has_saved_config(path_) : !present.empty() && checkpoints().empty()) {
     throw InputError(
         fmt::format("{}: no run wrote this file, and this one would replace it; rename it, or "
                     "choose another --out",
                     (has_config ? config : present.front()).string()));
+  }
+  for (const fs::path& fold : fold_runs_of(path_)) {
+    std::ranges::copy(files_of_run(fold), std::back_inserter(present));
   }
   for (const fs::path& file : present) {
     refuse_to_replace(file, inputs);
@@ -77,17 +120,11 @@ RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<
                     path_.string(), present.front().filename().string()));
   }
   if (existing == Existing::overwrite) {
-    // The config stays until it is replaced, so that a kill leaves the folder marked as a run's.
-    for (const fs::path& file : present) {
-      if (file != config) {
-        fs::remove(file);
-      }
-    }
+    remove_all_but_config(path_);
   }
-  for (const fs::path& left_by_a_kill : files_of_run(path_, ".tmp-[0-9]*")) {
+  for (const fs::path& left_by_a_kill : files_of_run(path_, temporary_suffix)) {
     fs::remove(left_by_a_kill);
   }
-  fs::create_directory(path_ / "checkpoints");
 }
 
 void RunFolder::save_config(const Value& config, Sync sync) const {
@@ -103,6 +140,12 @@ std::vector<fs::path> RunFolder::checkpoints() const {
   std::ranges::reverse(files);
   return files;
 }
+
+fs::path RunFolder::fold_path(std::size_t fold) const {
+  return path_ / "folds" / std::to_string(fold + 1);
+}
+
+bool RunFolder::holds_folds() const { return !fold_runs_of(path_).empty(); }
 
 fs::path new_run_folder(const fs::path& config_file) {
   const std::time_t now = std::time(nullptr);

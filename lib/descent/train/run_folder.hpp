@@ -9,6 +9,8 @@
 
 namespace descent {
 
+inline constexpr std::string_view out_of_fold_file_name = "out_of_fold.csv";
+
 /// What to do with a folder that already holds a run.
 enum class Existing : std::uint8_t { refuse, resume, overwrite };
 
@@ -29,6 +31,10 @@ class RunFolder {
   std::filesystem::path checkpoint_path(std::int64_t step) const;
   /// Newest first.
   std::vector<std::filesystem::path> checkpoints() const;
+
+  /// `fold` counts from 0, and the folder's name from 1.
+  std::filesystem::path fold_path(std::size_t fold) const;
+  bool holds_folds() const;
 
  private:
   std::filesystem::path path_;

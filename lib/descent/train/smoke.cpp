@@ -7,6 +7,7 @@
 #include "descent/formats/temporary_folder.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
+#include "descent/train/planner.hpp"
 #include "descent/train/run.hpp"
 
 namespace descent {
@@ -21,7 +22,7 @@ Plan plan_on_first_rows(Config config, Log& log) {
     config.run.data.read.most_rows = rows;
     try {
       MemoryLog said;
-      Plan plan = make_plan(config, load_dataset(config, said), said);
+      Plan plan = plan_run(config, said);
       said.replay(log);
       return plan;
     } catch (const InputError&) {
@@ -30,7 +31,7 @@ Plan plan_on_first_rows(Config config, Log& log) {
     }
   }
   config.run.data.read.most_rows = ReadOptions().most_rows;
-  return make_plan(config, load_dataset(config, log), log);
+  return plan_run(config, log);
 }
 
 void thin_out(Rows& rows, std::size_t most) {
@@ -57,6 +58,10 @@ void predict_first_rows(const Plan& plan, const Model& model) {
 Plan make_smoke_plan(Config config, Log& log) {
   config.run.data.cache = {};
   Plan plan = plan_on_first_rows(std::move(config), log);
+  if (!plan.folds.empty()) {
+    Plan first = std::move(plan.folds.front());
+    plan = std::move(first);
+  }
 
   // Two epochs of two steps, at the rates that a longer run would start with.
   TrainOptions& train = plan.config.train;

@@ -5,7 +5,8 @@
 namespace descent {
 
 /// A plan for a few steps of the config on the first rows of its files. It reads on only as far as
-/// it must to make sense of them, as in a file that is sorted by class.
+/// it must to make sense of them, as in a file that is sorted by class. Of folds it takes the
+/// first.
 Plan make_smoke_plan(Config config, Log& log);
 
 /// Trains, stops, resumes, saves and predicts in a temporary folder, which it removes. Throws Error

@@ -75,6 +75,12 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
     return {};
   }
   const TensorFile file = load_safetensors(*options.init_from);
+  if (file.find("fold1." + network.weights().front().name) != nullptr) {
+    config.report(problems, "model.init_from",
+                  "this file holds an ensemble of folds; name one network, such as "
+                  "folds/1/model.safetensors of that run");
+    return {};
+  }
   std::vector<NamedTensor> taken;
   std::vector<std::string> fresh;
   for (const nn::Weight& weight : network.weights()) {
@@ -102,12 +108,12 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
 
 Variables first_variables(const RunConfig& config, const RowShape& rows,
                           const std::vector<NamedTensor>& start_values) {
-  Variables variables = Network(config.model.architecture, rows).make_variables(config.seed);
+  Variables variables = Network(config.model.architecture, rows).make_variables(config.own_seed());
   for (Variable& variable : variables) {
     const ResolvedSpec spec = resolve(config.recipe, variable.name);
     variable.trainable = !spec.frozen.value;
     if (const std::optional<Initializer>& init = spec.init.value) {
-      init->fill(variable.value, initial_stream(config.seed, variable.name));
+      init->fill(variable.value, initial_stream(config.own_seed(), variable.name));
     }
     const auto start = std::ranges::find(start_values, variable.name, &NamedTensor::name);
     if (start != start_values.end()) {

@@ -7,9 +7,10 @@ namespace {
 
 std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster) {
   if (const auto count = plan.config.train.threads.count) {
-    return *count;
+    return std::max<std::size_t>(1, *count / plan.folds_at_once);
   }
-  const std::size_t cores = usable_cores(cluster.neighbours()) / plan.runs_at_once;
+  const std::size_t cores =
+      usable_cores(cluster.neighbours()) / plan.runs_at_once / plan.folds_at_once;
   return std::max<std::size_t>(1, cores / plan.config.train.workers);
 }
 

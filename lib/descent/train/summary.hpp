@@ -22,6 +22,11 @@ struct Summary {
   Metrics metrics{};
   double seconds = 0;
   std::filesystem::path folder{};
+  /// Of a cross-validation, each fold's that has run.
+  std::vector<Summary> folds{};
+
+  /// Each fold's metrics; empty unless there is an ensemble.
+  std::vector<Metrics> fold_metrics() const;
 };
 
 /// The content of summary.json.

@@ -50,7 +50,9 @@ bool Trainer::stopped_early() const {
 void Trainer::begin_epoch() {
   order_ = plan_.data->split.train;
   if (plan_.config.train.shuffle) {
-    Random(plan_.config.seed, "shuffle").fork(progress_.epochs_done()).shuffle(std::span(order_));
+    Random(plan_.config.own_seed(), "shuffle")
+        .fork(progress_.epochs_done())
+        .shuffle(std::span(order_));
   }
   stepper_.optimizer().set_epoch(progress_.epochs_done());
 }

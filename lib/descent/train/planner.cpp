@@ -1,0 +1,52 @@
+#include "descent/train/planner.hpp"
+
+#include "descent/data/load.hpp"
+#include "descent/formats/json.hpp"
+
+namespace descent {
+
+const std::vector<std::string>& Planner::encoding_keys() {
+  static const std::vector<std::string> keys{"normalize", "min_category_rows", "max_categories",
+                                             "class_weights"};
+  return keys;
+}
+
+Plan Planner::plan(const Config& config, Log& log) {
+  const std::shared_ptr<const Table> table = table_for(config);
+  return make_plan(config, dataset_for(config, table), log);
+}
+
+std::shared_ptr<const Table> Planner::table_for(const Config& config) {
+  Value options = to_value(config.run.data);
+  for (const std::string& key : encoding_keys()) {
+    options.erase(key);
+  }
+  const std::lock_guard lock(mutex_);
+  MemoryLog said(tables_.empty() ? &data_log_ : nullptr);
+  std::shared_ptr<const Table>& table = tables_[to_json(options)];
+  if (!table) {
+    table = std::make_shared<const Table>(load_table(config.run.data, config.tree, said));
+  }
+  return table;
+}
+
+std::shared_ptr<const Dataset> Planner::dataset_for(const Config& config,
+                                                    const std::shared_ptr<const Table>& table) {
+  const std::lock_guard lock(mutex_);
+  MemoryLog said(datasets_.empty() ? &data_log_ : nullptr);
+  std::shared_ptr<const Dataset>& dataset = datasets_[to_json(dataset_settings(config.run))];
+  if (!dataset) {
+    dataset = make_dataset(config, table, said);
+  }
+  return dataset;
+}
+
+Plan plan_run(const Config& config, Log& log) { return Planner(log).plan(config, log); }
+
+Value dataset_settings(const RunConfig& config) {
+  const Value train =
+      Value::map({{"folds", to_value(config.train.folds)}, {"fold", to_value(config.train.fold)}});
+  return Value::map({{"data", to_value(config.data)}, {"train", train}});
+}
+
+}  // namespace descent
