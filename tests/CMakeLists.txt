@@ -54,6 +54,15 @@ endforeach()
 target_link_libraries(optim_test PRIVATE rapidcheck)
 target_link_libraries(files_test PRIVATE ZLIB::ZLIB)
 
+# The tests of all that threads share, for ThreadSanitizer. It needs only the optimizer library, so
+# that build stays short.
+add_executable(threads_test EXCLUDE_FROM_ALL
+  core/team_test.cpp optim/updater_test.cpp support/main.cpp)
+descent_set_flags(threads_test)
+set_target_properties(threads_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(threads_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(threads_test PRIVATE descent::descent doctest::doctest fmt::fmt)
+
 # What bench/tpe.py runs; built only on request.
 add_executable(tpe_driver EXCLUDE_FROM_ALL bench/tpe_driver.cpp)
 descent_set_flags(tpe_driver)
