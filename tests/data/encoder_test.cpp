@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "data/encoded.hpp"
 #include "descent/formats/json.hpp"
 
@@ -20,6 +22,39 @@ TEST_CASE("scales, fills, flags and codes come from the training rows alone") {
   CHECK(encoded.numbers == Floats{-1, 0, 0, 1, 0, 0, 0, 0, 1, 50, 0, 0});
   CHECK(encoded.codes == std::vector<std::int32_t>{1, 0, 2, unseen_category});
   check_mentions(fixture.logged(), {"'colour'", "1 of its 3 categories"});
+}
+
+TEST_CASE("robust scaling takes the median and the quartiles, as scikit-learn does") {
+  CsvFixture fixture("a,mostly,y\n1,0,1.5\n2,0,2\n4,0,3\n7,0,4\n1000,5,5\n,,6\n");
+  fixture.options.normalize = Normalize::robust;
+  const Floats numbers = encode_all(fixture.load(), fit_on(fixture, {0, 1, 2, 3, 4})).numbers;
+  const Floats expected{-0.6F, 0, -0.4F, 0, 0, 0, 0.6F, 0, 199.2F, 2.5F, 0, 0};
+  REQUIRE(numbers.size() == expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CHECK(numbers[i] == doctest::Approx(expected[i]));
+  }
+}
+
+TEST_CASE("quantile scaling gives each number the normal quantile of its rank") {
+  CsvFixture fixture(csv_of("skewed,coin,y", 1001, [](int row) {
+    return fmt::format("{},{},{}.5", row < 1000 ? std::exp(row / 100.0) : 1e30, row % 4 / 3,
+                       row % 7);
+  }));
+  fixture.options.normalize = Normalize::quantile;
+  Rows rows(1000);
+  std::iota(rows.begin(), rows.end(), 0U);
+  const Encoder encoder = fit_on(fixture, rows);
+  const Floats numbers = encode_all(fixture.load(), encoder).numbers;
+  for (const std::size_t row : rows) {
+    const double share_below = std::erfc(-numbers[2 * row] / std::sqrt(2)) / 2;
+    CHECK(std::abs(share_below - (static_cast<double>(row) + 0.5) / 1000) < 0.004);
+  }
+  CHECK(numbers[2000] == numbers[1998]);
+  // The normal quantiles of 3/8 and 7/8, the mean ranks of the two values.
+  CHECK(numbers[1] == doctest::Approx(-0.318639));
+  CHECK(numbers[7] == doctest::Approx(1.150349));
+  const Encoder saved = Encoder::from_value(parse_json(to_json(encoder.to_value())));
+  CHECK(encode_all(fixture.load(), saved).numbers == numbers);
 }
 
 TEST_CASE("regression targets are standardised, in the order that the options name them") {

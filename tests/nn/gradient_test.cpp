@@ -1,7 +1,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "descent/config/yaml.hpp"
 #include "descent/nn/batch_loss.hpp"
+#include "descent/nn/knot_choice.hpp"
 #include "descent/nn/losses.hpp"
 #include "descent/optim/optimizer.hpp"
 #include "descent/optim/rules.hpp"
@@ -38,7 +40,11 @@ struct Fixture {
       batch.ids[row] = static_cast<std::uint32_t>(10 + row);
     }
     for (const Variable& variable : variables) {
-      init::Normal{.stddev = 0.6}.fill(variable.value, random);
+      if (variable.trainable) {
+        init::Normal{.stddev = 0.6}.fill(variable.value, random);
+      } else {
+        nn::choose_knots(batch.numbers.row_range(0, 4), variable.value.matrix());
+      }
     }
     network.bind(variables, rows, Network::Use::training);
   }
@@ -66,16 +72,17 @@ struct Fixture {
 void check_by_finite_differences(Fixture& fixture) {
   constexpr float step = 1.0F / 1024;
   const LossAndGradients exact = fixture.evaluate();
-  REQUIRE(exact.gradients.size() == fixture.variables.size());
+  REQUIRE(exact.gradients.size() == fixture.network.parameters().size());
   std::size_t compared = 0;
   std::size_t kinks = 0;
-  for (std::size_t v = 0; v < fixture.variables.size(); ++v) {
-    const Variable& variable = fixture.variables[v];
+  for (const Gradient& gradient : exact.gradients) {
+    const Variable& variable =
+        *std::ranges::find(fixture.variables, gradient.name, &Variable::name);
     for (std::size_t i = 0; i < variable.value.size(); ++i) {
       float& weight = variable.value[i];
       const double right = (fixture.loss_with(weight, weight + step) - exact.loss) / step;
       const double left = (exact.loss - fixture.loss_with(weight, weight - step)) / step;
-      const double slope = exact.gradients[v].value[i];
+      const double slope = gradient.value[i];
       INFO(variable.name, "[", i, "]");
       ++compared;
       // Across a kink the central difference means nothing, but one side still holds.
@@ -86,6 +93,28 @@ void check_by_finite_differences(Fixture& fixture) {
     }
   }
   CHECK(kinks * 20 < compared);
+}
+
+/// Each kind of layer by itself, and then all together.
+std::vector<Architecture> layer_kinds() {
+  const std::string polyline = "number_embedding: {type: piecewise_linear, bins: 2, width: 3}";
+  const std::string waves = "number_embedding: {type: periodic, frequencies: 5, width: 2}";
+  const std::string rest =
+      "category_embedding: {width: 2, min_categories: 3}, input_scale: true, layer_norm: true, "
+      "residual: true, learned_slope: true, dropout: 0.2";
+  std::vector<Architecture> kinds;
+  for (const std::string& options : std::vector<std::string>{
+           polyline, waves, "number_embedding: {type: piecewise_linear, bins: 9, width: 17}",
+           "category_embedding: {width: 3}", "input_scale: true", "layer_norm: true",
+           "residual: true", "learned_slope: true", polyline + ", " + rest, waves + ", " + rest}) {
+    Problems problems;
+    const std::string yaml = "{hidden: [5, 5, 5], activation: tanh, " + options + "}";
+    kinds.push_back(
+        from_value<Architecture>(parse_yaml(yaml, std::make_shared<Source>(), problems)));
+  }
+  kinds.push_back({.hidden = {19, 19}, .dropout = 0.2, .layer_norm = true, .residual = true});
+  kinds.push_back({.hidden = {5, 5}, .learned_slope = true});
+  return kinds;
 }
 
 }  // namespace
@@ -116,15 +145,45 @@ TEST_CASE("gradients agree with finite differences for every loss") {
   }
 }
 
-TEST_CASE("freezing a layer leaves the others' gradients as they were") {
-  Fixture fixture({.hidden = {7, 5}});
-  const Gradients all = fixture.evaluate().gradients;
-  fixture.variables[0].trainable = fixture.variables[1].trainable = false;
-  fixture.network.bind(fixture.variables, Fixture::rows, Network::Use::training);
-  const Gradients rest = fixture.evaluate().gradients;
-  REQUIRE(rest.size() == 4);
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    CHECK(std::ranges::equal(rest[i].value.values(), all[i + 2].value.values()));
+TEST_CASE("gradients agree with finite differences for every kind of layer") {
+  for (const Architecture& architecture : layer_kinds()) {
+    INFO(to_yaml(to_value(architecture)));
+    Fixture fixture(architecture);
+    check_by_finite_differences(fixture);
+  }
+}
+
+TEST_CASE("a weight's gradient is the same when all the others are frozen") {
+  for (const Architecture& architecture : layer_kinds()) {
+    Fixture fixture(architecture);
+    for (const Gradient& among_all : fixture.evaluate().gradients) {
+      for (Variable& variable : fixture.variables) {
+        variable.trainable = variable.name == among_all.name;
+      }
+      fixture.network.bind(fixture.variables, Fixture::rows, Network::Use::training);
+      const Gradients alone = fixture.evaluate().gradients;
+      INFO(among_all.name);
+      REQUIRE(alone.size() == 1);
+      CHECK(std::ranges::equal(alone[0].value.values(), among_all.value.values()));
+    }
+  }
+}
+
+TEST_CASE("a pass replaces the gradients, and an accumulating one adds to them") {
+  for (const Architecture& architecture : layer_kinds()) {
+    Fixture fixture(architecture);
+    fixture.evaluate();
+    const Gradients once = fixture.evaluate().gradients;
+    Gradients twice = fixture.evaluate().gradients;
+    BatchLoss(fixture.network, fixture.loss,
+              {.batch = fixture.batch, .noise = Random(5, "masks"), .accumulate = true})
+        .evaluate(twice);
+    for (std::size_t tensor = 0; tensor < once.size(); ++tensor) {
+      INFO(once[tensor].name);
+      for (std::size_t i = 0; i < once[tensor].value.size(); ++i) {
+        CHECK(twice[tensor].value[i] == doctest::Approx(2 * once[tensor].value[i]));
+      }
+    }
   }
 }
 

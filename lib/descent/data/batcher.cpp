@@ -118,6 +118,9 @@ void Batcher::Date::apply(std::span<const float> cells, float* encoded) const {
 Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
   for (const NumberEncoding& encoding : encoder.numbers()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
+    if (!encoding.scores.knots.empty()) {
+      ranked_.push_back({numbers_.shift.size(), encoding.scores});
+    }
     numbers_.add(column, encoding);
     if (encoding.flagged) {
       flagged_slots_.push_back(column.slot);
@@ -170,6 +173,11 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
     fill_row(cells, batch, row);
     batch.ids[row] = rows[row];
     batch.weights[row] = weight_of(cells);
+  }
+  for (const auto& [input, scores] : ranked_) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      batch.numbers(row, input) = scores(batch.numbers(row, input));
+    }
   }
 }
 

@@ -48,6 +48,11 @@ class Batcher {
     std::int32_t code_in(const float* cells) const;
   };
 
+  struct Ranked {
+    std::size_t input = 0;
+    NormalScores scores;
+  };
+
   struct Date {
     const Column* column = nullptr;
     DateEncoding encoding;
@@ -61,6 +66,7 @@ class Batcher {
 
   const Table* table_;
   Scaler numbers_;
+  std::vector<Ranked> ranked_;
   std::vector<std::size_t> flagged_slots_;
   std::vector<Date> dates_;
   std::vector<Lookup> categories_;

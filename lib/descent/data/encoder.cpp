@@ -8,6 +8,7 @@
 #include "descent/core/text.hpp"
 #include "descent/data/date.hpp"
 #include "descent/data/number.hpp"
+#include "descent/data/row_sample.hpp"
 #include "descent/data/weights.hpp"
 
 namespace descent {
@@ -57,11 +58,44 @@ NumberEncoding number_encoding(const Column& column, const CellMoments& moments,
                           .fill = mean,
                           .flagged = moments.count() < rows,
                           .offset = column.offset};
-  if (normalize == Normalize::standard) {
+  if (normalize != Normalize::none) {
     encoding.center = mean;
     encoding.scale = moments.deviation() < NumberEncoding::least_scale ? 1 : moments.deviation();
   }
   return encoding;
+}
+
+std::vector<float> sorted_cells(const Table& table, const Column& column, RowSpan rows) {
+  std::vector<float> cells;
+  for (const std::uint32_t row : rows) {
+    if (const float cell = table.row(row)[column.slot]; !std::isnan(cell)) {
+      cells.push_back(cell);
+    }
+  }
+  std::ranges::sort(cells);
+  return cells;
+}
+
+/// Turns a standard encoding into a robust or a quantile one.
+void fit_by_ranks(NumberEncoding& encoding, std::vector<float> sorted, Normalize normalize) {
+  if (sorted.empty()) {
+    return;
+  }
+  encoding.center = encoding.offset + quantile_of(sorted, 0.5);
+  encoding.fill = encoding.center;
+  if (normalize == Normalize::robust) {
+    // Where half the cells are one value, the standard deviation stays.
+    const double range = quantile_of(sorted, 0.75) - quantile_of(sorted, 0.25);
+    encoding.scale = range < NumberEncoding::least_scale ? encoding.scale : range;
+    return;
+  }
+  // The very arithmetic that batches get, so that a cell lands on its knot.
+  const auto shift = static_cast<float>(encoding.center - encoding.offset);
+  const auto factor = static_cast<float>(1 / encoding.scale);
+  for (float& cell : sorted) {
+    cell = (cell - shift) * factor;
+  }
+  encoding.scores = NormalScores::fit(sorted);
 }
 
 std::vector<NumberEncoding> fit_numbers(const Table& table, const Columns& columns, RowSpan rows,
@@ -77,6 +111,13 @@ std::vector<NumberEncoding> fit_numbers(const Table& table, const Columns& colum
   encodings.reserve(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     encodings.push_back(number_encoding(*columns[i], moments[i], rows.size(), normalize));
+  }
+  if (normalize == Normalize::robust || normalize == Normalize::quantile) {
+    constexpr std::size_t most_ranked_rows = 100'000;
+    const Rows sample = sample_of_rows(rows, most_ranked_rows);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      fit_by_ranks(encodings[i], sorted_cells(table, *columns[i], sample), normalize);
+    }
   }
   return encodings;
 }

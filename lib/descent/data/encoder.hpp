@@ -9,11 +9,12 @@
 #include "descent/core/log.hpp"
 #include "descent/core/value.hpp"
 #include "descent/data/options.hpp"
+#include "descent/data/quantiles.hpp"
 #include "descent/data/table.hpp"
 
 namespace descent {
 
-/// A number x is encoded as (x - center) / scale.
+/// A number x is encoded as (x - center) / scale, and then mapped by `scores` if that has knots.
 struct NumberEncoding {
   /// A column that varies less counts as constant, and keeps a scale of 1.
   static constexpr double least_scale = 1e-30;
@@ -27,6 +28,7 @@ struct NumberEncoding {
   bool flagged = false;
   /// The training table's Column::offset. A table that shares it encodes to the same bits.
   double offset = 0;
+  NormalScores scores = {};
 };
 
 /// A category's code is its place in `categories`, which are sorted.

@@ -47,11 +47,10 @@ auto read_each(const Value& list, const Read& read) {
 
 std::string read_saved_text(const Value& value) { return value.text(); }
 
-double read_saved_number(const Value& map, std::string_view key) {
-  const double number = map.at(key).number();
-  require_of_encoder(std::abs(number) <= std::numeric_limits<float>::max(),
-                     quote(key) + " is out of range");
-  return number;
+double read_saved_number(const Value& value) {
+  require_of_encoder(std::abs(value.number()) <= std::numeric_limits<float>::max(),
+                     value.text() + " is out of range");
+  return value.number();
 }
 
 Value write_number_encoding(const NumberEncoding& encoding) {
@@ -60,16 +59,31 @@ Value write_number_encoding(const NumberEncoding& encoding) {
                      {"scale", encoding.scale},
                      {"fill", encoding.fill},
                      {"flagged", encoding.flagged},
-                     {"offset", encoding.offset}});
+                     {"offset", encoding.offset},
+                     {"knots", Value::list_of(encoding.scores.knots)},
+                     {"scores", Value::list_of(encoding.scores.scores)}});
+}
+
+NormalScores read_normal_scores(const Value& value) {
+  const auto read_float = [](const Value& item) {
+    return static_cast<float>(read_saved_number(item));
+  };
+  NormalScores map{read_each(value.at("knots"), read_float),
+                   read_each(value.at("scores"), read_float)};
+  const bool rises = std::ranges::adjacent_find(map.knots, std::greater_equal()) == map.knots.end();
+  require_of_encoder(rises && map.knots.size() != 1 && map.knots.size() == map.scores.size(),
+                     "'knots' must rise, and each needs a score");
+  return map;
 }
 
 NumberEncoding read_number_encoding(const Value& value) {
   NumberEncoding encoding{.name = value.at("name").text(),
-                          .center = read_saved_number(value, "center"),
-                          .scale = read_saved_number(value, "scale"),
-                          .fill = read_saved_number(value, "fill"),
+                          .center = read_saved_number(value.at("center")),
+                          .scale = read_saved_number(value.at("scale")),
+                          .fill = read_saved_number(value.at("fill")),
                           .flagged = value.at("flagged").boolean(),
-                          .offset = read_saved_number(value, "offset")};
+                          .offset = read_saved_number(value.at("offset")),
+                          .scores = read_normal_scores(value)};
   require_of_encoder(encoding.scale >= NumberEncoding::least_scale, "'scale' must be positive");
   return encoding;
 }
@@ -108,8 +122,8 @@ Value write_date_encoding(const DateEncoding& encoding) {
 
 DateEncoding read_date_encoding(const Value& value) {
   DateEncoding encoding{.name = value.at("name").text(),
-                        .center = read_saved_number(value, "center"),
-                        .scale = read_saved_number(value, "scale"),
+                        .center = read_saved_number(value.at("center")),
+                        .scale = read_saved_number(value.at("scale")),
                         .periods = read_each(value.at("periods"), read_saved_amount),
                         .flagged = value.at("flagged").boolean(),
                         .has_time = value.at("has_time").boolean()};

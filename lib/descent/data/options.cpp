@@ -10,7 +10,9 @@ std::vector<std::string> choice_names(SplitKind) {
   return {"auto", "stratified", "random", "grouped", "time"};
 }
 
-std::vector<std::string> choice_names(Normalize) { return {"standard", "none"}; }
+std::vector<std::string> choice_names(Normalize) {
+  return {"standard", "robust", "quantile", "none"};
+}
 
 void Codec<Holdout>::read(const Value& value, Holdout& target, const Place& place) {
   target = {};
@@ -140,7 +142,8 @@ void declare_inputs(DataOptions& data, Options& options) {
   options.add("numeric", data.numeric,
               "Columns to keep as numbers, even if they are constant or count the rows.");
   options.add("normalize", data.normalize,
-              "`standard` gives each numeric input mean 0 and variance 1 over the training rows.");
+              "Scales numbers by mean and deviation, by median and quartiles, or to a normal "
+              "distribution.");
   options
       .add("min_category_rows", data.min_category_rows,
            "Categories with fewer training rows are pooled. `auto` is 5 in a column of over 20.")

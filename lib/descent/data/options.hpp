@@ -16,7 +16,7 @@ namespace descent {
 enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
 std::vector<std::string> choice_names(Task);
 
-enum class Normalize : std::uint8_t { standard, none };
+enum class Normalize : std::uint8_t { standard, robust, quantile, none };
 std::vector<std::string> choice_names(Normalize);
 
 enum class SplitKind : std::uint8_t { automatic, stratified, random, grouped, time };

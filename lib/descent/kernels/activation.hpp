@@ -25,4 +25,7 @@ void scale_by_slope(Activation activation, ConstMatrix input, Matrix gradient);
 /// x = exp(x), for x up to 80.
 void exponentiate(std::span<float> numbers);
 
+/// x = sin(2 pi x).
+void sine_of_turns(Matrix numbers);
+
 }  // namespace descent::kernels

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 #include "descent/kernels/activation.hpp"
 
@@ -30,6 +31,12 @@ struct Exp {
   static HWY_INLINE Vector value(Vector x) {
     const Vector inside = hn::Exp(Floats(), limited(x, 80));
     return hn::IfThenElse(hn::IsNaN(x), x, hn::IfThenZeroElse(x < all(-80), inside));
+  }
+};
+
+struct SineOfTurns {
+  static HWY_INLINE Vector value(Vector x) {
+    return hn::Sin(Floats(), all(2 * std::numbers::pi_v<float>) * (x - hn::Round(x)));
   }
 };
 
@@ -155,6 +162,8 @@ void map_slopes(Activation activation, ConstMatrix input, Matrix gradient) {
 
 void map_exp(Matrix numbers) { map_rows<Exp, Direction::forward>(numbers, numbers); }
 
+void map_sine(Matrix numbers) { map_rows<SineOfTurns, Direction::forward>(numbers, numbers); }
+
 }  // namespace descent::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -164,6 +173,7 @@ namespace descent::kernels {
 HWY_EXPORT(map_values);
 HWY_EXPORT(map_slopes);
 HWY_EXPORT(map_exp);
+HWY_EXPORT(map_sine);
 
 void activate(Activation activation, ConstMatrix input, Matrix output) {
   HWY_DYNAMIC_DISPATCH(map_values)(activation, input, output);
@@ -176,6 +186,8 @@ void scale_by_slope(Activation activation, ConstMatrix input, Matrix gradient) {
 void exponentiate(std::span<float> numbers) {
   HWY_DYNAMIC_DISPATCH(map_exp)(Matrix{numbers.data(), 1, numbers.size(), numbers.size()});
 }
+
+void sine_of_turns(Matrix numbers) { HWY_DYNAMIC_DISPATCH(map_sine)(numbers); }
 
 }  // namespace descent::kernels
 #endif

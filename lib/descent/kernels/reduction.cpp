@@ -1,10 +1,8 @@
 #include "descent/kernels/reduction.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
-#include <numeric>
 
 #include "descent/kernels/vectorised.hpp"
 
@@ -12,21 +10,10 @@ namespace descent::kernels {
 
 double sum_of_squares(std::span<const float> numbers) {
   return vectorised([=] {
-    // A compiler may not reorder one sum, but it can run several side by side.
-    constexpr std::size_t ways = 16;
-    std::array<double, ways> sums{};
-    const std::size_t whole = numbers.size() / ways * ways;
-    for (std::size_t first = 0; first < whole; first += ways) {
-      for (std::size_t way = 0; way < ways; ++way) {
-        const double number = numbers[first + way];
-        sums[way] += number * number;
-      }
-    }
-    double sum = std::accumulate(sums.begin(), sums.end(), 0.0);
-    for (const double number : numbers.subspan(whole)) {
-      sum += number * number;
-    }
-    return sum;
+    return sum_in_lanes<double>(numbers.size(), [=](std::size_t i) {
+      const double number = numbers[i];
+      return number * number;
+    });
   });
 }
 

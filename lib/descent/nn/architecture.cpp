@@ -11,6 +11,15 @@ void Architecture::declare(Options& options) {
       .at_least(0)
       .below(1);
   options.add("init", init, "How the layers' weights start. Biases start at zero.");
+  options.add("number_embedding", number_embedding, "Turns each numeric input into a vector.");
+  options.add("category_embedding", category_embedding,
+              "Gives each category a learned vector in place of its one-hot input.");
+  options.add("input_scale", input_scale, "Learn a factor for each numeric or embedded input.");
+  options.add("layer_norm", layer_norm, "Normalize each hidden layer before its activation.");
+  options.add("residual", residual,
+              "A hidden layer as wide as the one before adds its input to its output.");
+  options.add("learned_slope", learned_slope,
+              "Each unit learns how far to straighten its activation.");
 }
 
 }  // namespace descent

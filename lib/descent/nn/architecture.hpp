@@ -5,6 +5,7 @@
 
 #include "descent/core/initializer.hpp"
 #include "descent/kernels/activation.hpp"
+#include "descent/nn/embeddings.hpp"
 
 namespace descent {
 
@@ -14,8 +15,18 @@ struct Architecture {
   kernels::Activation activation = kernels::Activation::relu;
   double dropout = 0;
   Initializer init{};
+  NumberEmbedding number_embedding{};
+  std::optional<CategoryEmbedding> category_embedding{};
+  bool input_scale = false;
+  bool layer_norm = false;
+  bool residual = false;
+  bool learned_slope = false;
 
   void declare(Options& options);
+  /// Whether the hidden layer at this index adds its input to its output.
+  bool is_residual(std::size_t layer) const {
+    return residual && layer > 0 && hidden[layer] == hidden[layer - 1];
+  }
 };
 
 }  // namespace descent

@@ -1,7 +1,6 @@
 #include "descent/nn/dense.hpp"
 
 #include "descent/kernels/product.hpp"
-#include "descent/kernels/reduction.hpp"
 
 namespace descent::nn {
 
@@ -31,9 +30,7 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
                        .accumulate = pass.accumulate},
                       pass.team);
   }
-  if (bias_.trained) {
-    kernels::add_column_sums(gradient, pass.sum_for(bias_).data());
-  }
+  pass.sum_over_rows(bias_, [](float dy) { return dy; }, gradient);
   const Matrix input_gradient = input_gradient_.rows(gradient.rows);
   if (wants_input_gradient) {  // dx = dy W
     kernels::multiply({gradient, weight_.value.matrix(), input_gradient}, pass.team);

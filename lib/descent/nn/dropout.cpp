@@ -1,7 +1,5 @@
 #include "descent/nn/dropout.hpp"
 
-#include "descent/kernels/vectorised.hpp"
-
 namespace descent::nn {
 namespace {
 
@@ -24,16 +22,12 @@ Matrix Dropout::forward(Matrix input, const Pass& pass) {
   const auto scale = static_cast<float>(1 / (1 - rate_));
   const auto width = static_cast<std::uint32_t>(input.cols);
 
-  pass.for_row_blocks(width, [&](std::size_t first, std::size_t count) {
-    kernels::vectorised([=, ids = pass.batch.ids] {
-      for (std::size_t row = first; row < first + count; ++row) {
-        const auto key = static_cast<std::uint32_t>(masks.fork(ids[row]).bits());
-        float* numbers = &input(row, 0);
-        for (std::uint32_t col = 0; col < width; ++col) {
-          numbers[col] *= random_bits(key, col) < threshold ? 0 : scale;
-        }
-      }
-    });
+  pass.for_rows(width, [=, ids = pass.batch.ids](std::size_t row) {
+    const auto key = static_cast<std::uint32_t>(masks.fork(ids[row]).bits());
+    float* numbers = &input(row, 0);
+    for (std::uint32_t col = 0; col < width; ++col) {
+      numbers[col] *= random_bits(key, col) < threshold ? 0 : scale;
+    }
   });
   return input;
 }

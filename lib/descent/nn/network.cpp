@@ -2,11 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "descent/core/error.hpp"
 #include "descent/nn/activation.hpp"
+#include "descent/nn/category_lookup.hpp"
 #include "descent/nn/dense.hpp"
 #include "descent/nn/dropout.hpp"
+#include "descent/nn/layer_norm.hpp"
 #include "descent/nn/one_hot.hpp"
+#include "descent/nn/periodic.hpp"
+#include "descent/nn/piecewise_linear.hpp"
+#include "descent/nn/residual.hpp"
+#include "descent/nn/scale.hpp"
+#include "descent/nn/sloped_activation.hpp"
 
 namespace descent {
 
@@ -20,42 +29,94 @@ Kind& Network::append(Arguments&&... arguments) {
 }
 
 Network::Network(const Architecture& architecture, const RowShape& rows) {
-  std::size_t width = rows.numbers;
-  if (!rows.categories.empty()) {
-    width = append<nn::OneHot>(storage_, width, rows.categories).width();
-  }
-  for (std::size_t i = 0; i < architecture.hidden.size(); ++i) {
-    const auto units = static_cast<std::size_t>(architecture.hidden[i]);
-    append<nn::Dense>(storage_, fmt::format("dense{}", i + 1), width, units, architecture.init);
-    append<nn::Activation>(storage_, architecture.activation, units);
-    if (architecture.dropout > 0) {
-      append<nn::Dropout>(architecture.dropout, i);
-    }
-    width = units;
+  std::size_t width = append_inputs(architecture, rows);
+  for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
+    width = append_hidden(architecture, layer, width);
   }
   append<nn::Dense>(storage_, "output", width, rows.outputs, architecture.init);
 }
 
-std::vector<std::string> Network::weight_names() const {
-  std::vector<std::string> names;
-  for (const nn::Weight& weight : weights()) {
-    names.push_back(weight.name);
+std::size_t Network::append_number_embedding(const NumberEmbedding& kind, std::size_t numbers) {
+  if (const auto* options = kind.get_if<embedding::PiecewiseLinear>()) {
+    return append<nn::PiecewiseLinear>(storage_, numbers, *options).width();
   }
-  return names;
+  if (const auto* options = kind.get_if<embedding::Periodic>()) {
+    return append<nn::Periodic>(storage_, numbers, *options).width();
+  }
+  return numbers;
 }
 
-std::vector<NamedShape> Network::weight_shapes() const {
+std::size_t Network::append_inputs(const Architecture& architecture, const RowShape& rows) {
+  const std::optional<CategoryEmbedding>& lookup = architecture.category_embedding;
+  nn::CodeColumns embedded;
+  nn::CodeColumns one_hot;
+  for (std::size_t column = 0; column < rows.categories.size(); ++column) {
+    const std::size_t codes = rows.categories[column];
+    const bool is_embedded = lookup && std::cmp_greater_equal(codes, lookup->min_categories);
+    (is_embedded ? embedded : one_hot).add(column, codes);
+  }
+
+  std::size_t width = rows.numbers;
+  if (width > 0) {
+    width = append_number_embedding(architecture.number_embedding, width);
+  }
+  if (embedded.size() > 0) {
+    width = append<nn::CategoryLookup>(storage_, width, embedded, lookup->width).width();
+  }
+  if (architecture.input_scale && width > 0) {
+    append<nn::Scale>(storage_, "input_scale", width);
+  }
+  if (one_hot.size() > 0) {
+    width = append<nn::OneHot>(storage_, width, one_hot).width();
+  }
+  return width;
+}
+
+std::size_t Network::append_hidden(const Architecture& architecture, std::size_t layer,
+                                   std::size_t inputs) {
+  const auto units = static_cast<std::size_t>(architecture.hidden[layer]);
+  const std::string number = std::to_string(layer + 1);
+  nn::Fork* fork = architecture.is_residual(layer) ? &append<nn::Fork>() : nullptr;
+  append<nn::Dense>(storage_, "dense" + number, inputs, units, architecture.init);
+  if (architecture.layer_norm) {
+    append<nn::LayerNorm>(storage_, "norm" + number, units);
+  }
+  if (architecture.learned_slope) {
+    append<nn::SlopedActivation>(storage_, "activation" + number, architecture.activation, units);
+  } else {
+    append<nn::Activation>(storage_, architecture.activation, units);
+  }
+  if (architecture.dropout > 0) {
+    append<nn::Dropout>(architecture.dropout, layer);
+  }
+  if (fork != nullptr) {
+    append<nn::Join>(storage_, *fork, units);
+  }
+  return units;
+}
+
+std::vector<NamedShape> Network::parameters() const {
   std::vector<NamedShape> shapes;
   for (const nn::Weight& weight : weights()) {
-    shapes.push_back({weight.name, weight.shape});
+    if (!weight.fitted) {
+      shapes.push_back({weight.name, weight.shape});
+    }
   }
   return shapes;
 }
 
-double Network::weight_count() const {
+std::vector<std::string> Network::parameter_names() const {
+  std::vector<std::string> names;
+  for (const NamedShape& parameter : parameters()) {
+    names.push_back(parameter.name);
+  }
+  return names;
+}
+
+double Network::parameter_count() const {
   double count = 0;
   for (const nn::Weight& weight : weights()) {
-    count += weight.size();
+    count += weight.fitted ? 0 : weight.size();
   }
   return count;
 }
@@ -67,7 +128,7 @@ Random initial_stream(std::int64_t seed, const std::string& weight_name) {
 Variables Network::make_variables(std::int64_t seed) const {
   Variables variables;
   for (const nn::Weight& weight : weights()) {
-    variables.push_back({weight.name, Tensor::zeros(weight.shape)});
+    variables.push_back({weight.name, Tensor::zeros(weight.shape), !weight.fitted});
     weight.init.fill(variables.back().value, initial_stream(seed, weight.name));
   }
   return variables;

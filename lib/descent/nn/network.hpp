@@ -17,12 +17,14 @@ class Network {
   Network& operator=(const Network&) = delete;
 
   const std::deque<nn::Weight>& weights() const { return storage_.weights(); }
-  std::vector<std::string> weight_names() const;
-  std::vector<NamedShape> weight_shapes() const;
-  double weight_count() const;
+  /// The weights that are learned, not fitted.
+  std::vector<NamedShape> parameters() const;
+  std::vector<std::string> parameter_names() const;
+  double parameter_count() const;
   double bytes_per_row() const { return storage_.bytes_per_row(); }
 
-  /// Fresh variables for the weights. Each has its own random stream, keyed by its name.
+  /// Fresh variables for the weights. Each has its own random stream, keyed by its name. A fitted
+  /// one holds zeros, for the caller to fill.
   Variables make_variables(std::int64_t seed) const;
 
   enum class Use : std::uint8_t { inference, training };
@@ -39,6 +41,11 @@ class Network {
  private:
   template <class Kind, class... Arguments>
   Kind& append(Arguments&&... arguments);
+  // Each of these returns the width that its layers end with.
+  std::size_t append_number_embedding(const NumberEmbedding& kind, std::size_t numbers);
+  std::size_t append_inputs(const Architecture& architecture, const RowShape& rows);
+  std::size_t append_hidden(const Architecture& architecture, std::size_t layer,
+                            std::size_t inputs);
 
   nn::Storage storage_;
   std::vector<std::unique_ptr<nn::Layer>> layers_;

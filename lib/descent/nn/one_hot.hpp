@@ -1,5 +1,6 @@
 #pragma once
 
+#include "descent/nn/code_columns.hpp"
 #include "descent/nn/layer.hpp"
 
 namespace descent::nn {
@@ -7,7 +8,7 @@ namespace descent::nn {
 /// Appends to its input an indicator for each code of each of the batch's categorical columns.
 class OneHot final : public Layer {
  public:
-  OneHot(Storage& storage, std::size_t inputs, std::vector<std::size_t> categories);
+  OneHot(Storage& storage, std::size_t inputs, CodeColumns columns);
 
   std::size_t width() const { return output_.width; }
 
@@ -18,7 +19,7 @@ class OneHot final : public Layer {
 
  private:
   std::size_t inputs_;
-  std::vector<std::size_t> categories_;
+  CodeColumns columns_;
   const Buffer& output_;
 };
 

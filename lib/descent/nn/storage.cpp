@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <unordered_map>
 
 #include "descent/core/error.hpp"
@@ -26,9 +27,25 @@ double Weight::size() const {
   return elements;
 }
 
+Initializer uniform_for_fan(std::size_t fan) {
+  const double bound = 1 / std::sqrt(fan);
+  return init::Uniform{.low = -bound, .high = bound};
+}
+
 Weight& Storage::add_weight(std::string name, Shape shape, Initializer init) {
   weights_.push_back({std::move(name), std::move(shape), std::move(init)});
   return weights_.back();
+}
+
+Weight& Storage::add_fitted(std::string name, Shape shape) {
+  Weight& weight = add_weight(std::move(name), std::move(shape), init::Constant{});
+  weight.fitted = true;
+  return weight;
+}
+
+const Scratch& Storage::add_scratch(std::size_t size) {
+  scratches_.push_back({.size = size});
+  return scratches_.back();
 }
 
 const Buffer& Storage::add_buffer(std::size_t width) {
@@ -52,6 +69,10 @@ double Storage::bytes_per_row() const {
 void Storage::bind(const Variables& variables, std::size_t most_rows, bool training) {
   bind_weights(variables, training);
   allocate_buffers(most_rows, training);
+  scratch_memory_.clear();
+  for (Scratch& scratch : scratches_) {
+    scratch.data = scratch_memory_.emplace_back(Tensor::zeros({scratch.size})).data();
+  }
 }
 
 void Storage::bind_weights(const Variables& variables, bool training) {
@@ -68,9 +89,9 @@ void Storage::bind_weights(const Variables& variables, bool training) {
                                    quote(weight.name), format_shape(weight.shape)));
     }
     weight.value = variable->value;
-    weight.trained = training && variable->trainable;
+    weight.trained = training && variable->trainable && !weight.fitted;
+    weight.gradient = weight.trained ? Tensor::zeros(weight.shape) : Tensor();
     if (weight.trained) {
-      weight.gradient = Tensor::zeros(weight.shape);
       gradients_.push_back({weight.name, weight.gradient});
     }
   }

@@ -13,14 +13,27 @@ struct Weight {
   std::string name;
   Shape shape;
   Initializer init;
+  /// Fitted to the training rows once, and no parameter of the optimizer's.
+  bool fitted = false;
 
   Tensor value{};
-  /// Only if `trained`.
+  /// Empty unless `trained`.
   Tensor gradient{};
   bool trained = false;
 
   /// A double, since a weight that is only described may be beyond any machine.
   double size() const;
+  /// The value as a matrix whose rows are all the same.
+  ConstMatrix in_every_row() const { return {value.data(), 1, value.size(), 0}; }
+};
+
+/// Uniform within 1 / sqrt(fan).
+Initializer uniform_for_fan(std::size_t fan);
+
+/// Numbers that a layer needs whatever the batch's size.
+struct Scratch {
+  std::size_t size = 0;
+  float* data = nullptr;
 };
 
 /// Numbers that a layer keeps for each row of a batch.
@@ -38,6 +51,8 @@ struct Buffer {
 class Storage {
  public:
   Weight& add_weight(std::string name, Shape shape, Initializer init);
+  Weight& add_fitted(std::string name, Shape shape);
+  const Scratch& add_scratch(std::size_t size);
   const Buffer& add_buffer(std::size_t width);
   /// One that only the backward pass needs.
   const Buffer& add_training_buffer(std::size_t width);
@@ -58,8 +73,10 @@ class Storage {
   // Layers keep references into these, which a deque never moves.
   std::deque<Weight> weights_;
   std::deque<Buffer> buffers_;
+  std::deque<Scratch> scratches_;
   Gradients gradients_;
   Tensor buffer_memory_;
+  std::vector<Tensor> scratch_memory_;
 };
 
 }  // namespace descent::nn

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "descent/data/row_sample.hpp"
 #include "descent/model/decode.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/train/out_of_fold.hpp"
@@ -10,14 +11,6 @@
 
 namespace descent {
 namespace {
-
-Rows sample_of_rows(Rows rows, std::size_t most) {
-  if (rows.size() > most) {
-    Random(0, "report rows").shuffle(std::span(rows));
-    rows.resize(most);
-  }
-  return rows;
-}
 
 /// Rows, and the network that is to predict them.
 struct Showing {

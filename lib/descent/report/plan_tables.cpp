@@ -74,7 +74,7 @@ TextTable parameter_table(const Plan& plan) {
   TextTable result{{"parameter", "shape", "optimizer", "rate", "schedule", "decay", "regularizer",
                     "constraint", "set by"}};
   const Network network(plan.config.model.architecture, plan.data->encoder.shape());
-  for (const nn::Weight& weight : network.weights()) {
+  for (const NamedShape& weight : network.parameters()) {
     const ResolvedSpec spec = resolve(plan.config.recipe, weight.name);
     const Rule& rule = spec.optimizer.value;
     std::vector<std::string> update{

@@ -69,7 +69,7 @@ void check_files_exist(const Config& config, Problems& problems) {
 }
 
 void check_against_network(const Config& config, const Network& network, Problems& problems) {
-  const std::vector<std::string> names = network.weight_names();
+  const std::vector<std::string> names = network.parameter_names();
   report_unmatched(config.run.recipe, names, config.tree, problems);
   for (const std::string& glob : config.run.model.init_skip) {
     if (std::ranges::none_of(names, [&](const auto& name) { return glob_matches(glob, name); })) {
@@ -98,6 +98,10 @@ void check_against_task(const Config& config, Task task, Problems& problems) {
 void warn_of_idle_settings(const RunConfig& config, std::int64_t total_steps, Log& log) {
   if (config.model.architecture.hidden.empty() && config.model.architecture.dropout > 0) {
     log.warn("model.dropout has no effect without hidden layers");
+  }
+  const std::vector<std::int64_t>& hidden = config.model.architecture.hidden;
+  if (config.model.architecture.residual && std::ranges::adjacent_find(hidden) == hidden.end()) {
+    log.warn("model.residual has no effect without two hidden layers of one width in a row");
   }
   const Value rule = to_value(config.recipe.optimizer);
   if (const Value* nesterov = rule.find("nesterov");

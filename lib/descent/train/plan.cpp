@@ -75,13 +75,13 @@ Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log
   plan.config.sweep.reset();
   plan.config.data.task = task;
   plan.config.loss = resolve_loss(config.run.loss, task);
-  plan.weight_count = network.weight_count();
+  plan.weight_count = network.parameter_count();
   plan.memory_bytes = memory_needed(plan, network);
 
   Problems problems;
   check_against_network(config, network, problems);
   check_against_task(config, task, problems);
-  report_misfits(config.run.recipe, network.weight_shapes(), config.tree, problems);
+  report_misfits(config.run.recipe, network.parameters(), config.tree, problems);
   if (const double usable = usable_memory(); plan.memory_bytes > usable) {
     config.report(
         problems, "model.hidden",

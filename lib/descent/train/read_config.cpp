@@ -1,5 +1,7 @@
 #include "descent/train/read_config.hpp"
 
+#include <limits>
+
 #include "descent/data/sources.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/config_checks.hpp"
@@ -29,6 +31,7 @@ KeyList keys_of_section(std::string_view section, std::string_view type) {
       {"momentum_schedule", keys_of_type<Schedule>},
       {"regularizer", keys_of_type<Regularizer>},
       {"constraint", keys_of_type<Constraint>},
+      {"number_embedding", keys_of_type<NumberEmbedding>},
       {"init", keys_of_type<Initializer>},
       {"loss", keys_of_type<Loss>}};
   const auto found = typed_sections.find(section);
@@ -90,7 +93,10 @@ Config config_from(Value tree, Problems& problems) {
   check_files_exist(config, problems);
   // Until the data is read, the network is taken to have every kind of input.
   const Network any_network(config.run.model.architecture,
-                            {.numbers = 1, .categories = {1}, .targets = 1, .outputs = 1});
+                            {.numbers = 1,
+                             .categories = {std::numeric_limits<std::int32_t>::max()},
+                             .targets = 1,
+                             .outputs = 1});
   check_against_network(config, any_network, problems);
   check_against_task(config, config.run.data.task, problems);
   // A sound config learns of wrong column names when its data is loaded.

@@ -5,11 +5,15 @@
 #include <algorithm>
 
 #include "descent/core/text.hpp"
+#include "descent/data/batcher.hpp"
+#include "descent/data/row_sample.hpp"
 #include "descent/formats/envelope.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/formats/safetensors.hpp"
 #include "descent/kernels/reduction.hpp"
 #include "descent/model/model_file.hpp"
+#include "descent/nn/knot_choice.hpp"
+#include "descent/nn/piecewise_linear.hpp"
 
 namespace descent {
 namespace {
@@ -66,6 +70,19 @@ std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
   return kernels::all_finite(stored->values()) ? "" : "is not finite in the file";
 }
 
+void fit_knots(const Dataset& data, const Tensor& knots) {
+  constexpr std::size_t most_cells = 2'000'000;
+  constexpr std::size_t fewest_rows = 2000;
+  const RowShape shape = data.encoder.shape();
+  const Rows rows =
+      sample_of_rows(data.split.train,
+                     std::max(fewest_rows, most_cells / (shape.numbers + shape.categories.size())));
+  BatchBuffer buffer(shape, rows.size());
+  const Batch sample = buffer.first(rows.size());
+  Batcher(*data.table, data.encoder).fill(rows, sample);
+  nn::choose_knots(sample.numbers, knots.matrix());
+}
+
 }  // namespace
 
 std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
@@ -86,7 +103,7 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
   for (const nn::Weight& weight : network.weights()) {
     const auto matches = [&](const std::string& glob) { return glob_matches(glob, weight.name); };
     if (std::ranges::any_of(options.init_skip, matches) ||
-        resolve(config.run.recipe, weight.name).init.entry) {
+        (!weight.fitted && resolve(config.run.recipe, weight.name).init.entry)) {
       fresh.push_back(weight.name);
     } else if (const std::string obstacle = obstacle_to(weight, file); !obstacle.empty()) {
       const std::string layer = weight.name.substr(0, weight.name.find('.'));
@@ -106,19 +123,21 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
   return taken;
 }
 
-Variables first_variables(const RunConfig& config, const RowShape& rows,
-                          const std::vector<NamedTensor>& start_values) {
-  Variables variables = Network(config.model.architecture, rows).make_variables(config.own_seed());
+Variables first_variables(const Plan& plan) {
+  const RunConfig& config = plan.config;
+  const Network network(config.model.architecture, plan.data->encoder.shape());
+  Variables variables = network.make_variables(config.own_seed());
   for (Variable& variable : variables) {
     const ResolvedSpec spec = resolve(config.recipe, variable.name);
-    variable.trainable = !spec.frozen.value;
-    if (const std::optional<Initializer>& init = spec.init.value) {
+    const auto start = std::ranges::find(plan.start_values, variable.name, &NamedTensor::name);
+    if (start != plan.start_values.end()) {
+      variable.value.assign(start->tensor);
+    } else if (variable.name == nn::PiecewiseLinear::knots_name) {
+      fit_knots(*plan.data, variable.value);
+    } else if (const std::optional<Initializer>& init = spec.init.value) {
       init->fill(variable.value, initial_stream(config.own_seed(), variable.name));
     }
-    const auto start = std::ranges::find(start_values, variable.name, &NamedTensor::name);
-    if (start != start_values.end()) {
-      variable.value.assign(start->tensor);
-    }
+    variable.trainable = variable.trainable && !spec.frozen.value;
   }
   return variables;
 }

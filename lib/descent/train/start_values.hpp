@@ -3,7 +3,7 @@
 #include "descent/core/log.hpp"
 #include "descent/data/encoder.hpp"
 #include "descent/nn/network.hpp"
-#include "descent/train/config.hpp"
+#include "descent/train/plan.hpp"
 
 namespace descent {
 
@@ -13,7 +13,6 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
                                            const Encoder& encoder, Problems& problems, Log& log);
 
 /// The variables that training starts from; frozen ones are not trainable.
-Variables first_variables(const RunConfig& config, const RowShape& rows,
-                          const std::vector<NamedTensor>& start_values);
+Variables first_variables(const Plan& plan);
 
 }  // namespace descent

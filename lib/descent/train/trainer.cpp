@@ -17,7 +17,7 @@ Model first_model(const Plan& plan) {
   const Encoder& encoder = plan.data->encoder;
   return {.architecture = plan.config.model.architecture,
           .loss = plan.config.loss,
-          .members = {{encoder, first_variables(plan.config, encoder.shape(), plan.start_values)}}};
+          .members = {{encoder, first_variables(plan)}}};
 }
 
 Model deep_copy(Model model) {

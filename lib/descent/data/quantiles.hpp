@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace descent {
+
+/// The number that `share` of the sorted ones lie below, interpolated as NumPy does.
+double quantile_of(std::span<const float> sorted, double share);
+
+/// A rising, piecewise-linear map that gives numbers about a standard normal distribution.
+struct NormalScores {
+  /// None, or at least two.
+  std::vector<float> knots;
+  std::vector<float> scores;
+
+  /// A knot's score is the normal quantile of its rank; equal numbers share their mean rank.
+  /// Gives no knots unless some numbers differ.
+  static NormalScores fit(std::span<const float> sorted);
+
+  /// Constant beyond the knots.
+  float operator()(float number) const;
+};
+
+}  // namespace descent

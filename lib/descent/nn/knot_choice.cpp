@@ -1,0 +1,79 @@
+#include "descent/nn/knot_choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <vector>
+
+namespace descent::nn {
+namespace {
+
+struct Tally {
+  float value;
+  double count;
+};
+
+std::vector<Tally> tally_column(ConstMatrix sample, std::size_t column) {
+  // Halved, so that the distance between any two knots is finite.
+  constexpr float largest = std::numeric_limits<float>::max() / 2;
+  std::vector<float> values(sample.rows);
+  for (std::size_t row = 0; row < sample.rows; ++row) {
+    values[row] = std::clamp(sample(row, column), -largest, largest);
+  }
+  std::ranges::sort(values);
+  std::vector<Tally> tallies;
+  for (const float value : values) {
+    // Training flushes a distance that is denormal to zero.
+    if (tallies.empty() || value - tallies.back().value >= std::numeric_limits<float>::min()) {
+      tallies.push_back({value, 0});
+    }
+    ++tallies.back().count;
+  }
+  return tallies;
+}
+
+/// How many numbers a bin holds, once each value more frequent than that has a bin to itself.
+double bin_size(std::vector<Tally> tallies, double numbers, double bins) {
+  std::ranges::sort(tallies, std::greater(), &Tally::count);
+  for (const Tally& tally : tallies) {
+    if (tally.count <= numbers / bins || bins == 1) {
+      break;
+    }
+    numbers -= tally.count;
+    --bins;
+  }
+  return numbers / bins;
+}
+
+std::vector<float> knots_among(const std::vector<Tally>& tallies, std::size_t numbers,
+                               std::size_t bins) {
+  const bool all_fit = tallies.size() <= bins + 1;
+  const double size =
+      all_fit ? 1 : bin_size(tallies, static_cast<double>(numbers), static_cast<double>(bins));
+  std::vector<float> knots{tallies.front().value};
+  double filled = 0;
+  for (std::size_t i = 1; i + 1 < tallies.size() && knots.size() < bins; ++i) {
+    filled += std::min(tallies[i].count, size);
+    if (filled >= size) {
+      knots.push_back(tallies[i].value);
+      filled -= size;
+    }
+  }
+  const float first = knots.front();
+  knots.push_back(tallies.size() > 1 ? tallies.back().value : first + 1 + std::abs(first) / 2);
+  return knots;
+}
+
+}  // namespace
+
+void choose_knots(ConstMatrix sample, Matrix knots) {
+  for (std::size_t column = 0; column < sample.cols; ++column) {
+    const std::vector<float> chosen =
+        knots_among(tally_column(sample, column), sample.rows, knots.cols - 1);
+    std::ranges::fill(knots.row(column), chosen.back());
+    std::ranges::copy(chosen, knots.row(column).begin());
+  }
+}
+
+}  // namespace descent::nn

@@ -1,0 +1,36 @@
+#include "descent/nn/residual.hpp"
+
+namespace descent::nn {
+
+Matrix Fork::forward(Matrix input, const Pass&) {
+  input_ = input;
+  return input;
+}
+
+Matrix Fork::backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) {
+  if (wants_input_gradient) {
+    pass.for_elements([](float& dx, float dy) { dx += dy; }, gradient, bypassing_gradient_);
+  }
+  return gradient;
+}
+
+Join::Join(Storage& storage, Fork& fork, std::size_t width)
+    : fork_(fork),
+      output_(storage.add_buffer(width)),
+      gradient_copy_(storage.add_training_buffer(width)) {}
+
+Matrix Join::forward(Matrix input, const Pass& pass) {
+  const Matrix output = output_.rows(input.rows);
+  pass.for_elements([](float& y, float x, float change) { y = x + change; }, output, fork_.input_,
+                    input);
+  return output;
+}
+
+Matrix Join::backward(Matrix gradient, const Pass& pass, bool) {
+  fork_.bypassing_gradient_ = gradient;
+  const Matrix copy = gradient_copy_.rows(gradient.rows);
+  pass.for_elements([](float& to, float from) { to = from; }, copy, gradient);
+  return copy;
+}
+
+}  // namespace descent::nn

@@ -1,0 +1,26 @@
+#include "descent/nn/scale.hpp"
+
+namespace descent::nn {
+
+Scale::Scale(Storage& storage, const std::string& name, std::size_t width)
+    : weight_(storage.add_weight(name + ".weight", {width}, init::Constant{1})),
+      output_(storage.add_buffer(width)) {}
+
+Matrix Scale::forward(Matrix input, const Pass& pass) {
+  input_ = input;
+  const Matrix output = output_.rows(input.rows);
+  pass.for_elements([](float& y, float x, float weight) { y = x * weight; }, output, input,
+                    weight_.in_every_row());
+  return output;
+}
+
+Matrix Scale::backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) {
+  pass.sum_over_rows(weight_, [](float dy, float x) { return dy * x; }, gradient, input_);
+  if (wants_input_gradient) {
+    pass.for_elements([](float& dy, float weight) { dy *= weight; }, gradient,
+                      weight_.in_every_row());
+  }
+  return gradient;
+}
+
+}  // namespace descent::nn
