@@ -66,6 +66,38 @@ Importance::Effect effect_of_shuffles(const std::string& column, const Metrics& 
   return effect;
 }
 
+void sort_effects(std::vector<Importance::Effect>& effects) {
+  std::ranges::stable_sort(effects, std::greater(), [](const Importance::Effect& effect) {
+    return std::isnan(effect.loss_increase) ? HUGE_VAL : effect.loss_increase;
+  });
+}
+
+/// The mean over the members, each on rows that it did not train on.
+Importance out_of_fold_importance(const Model& ensemble, const Dataset& data) {
+  const std::size_t folds = data.folds.size();
+  const auto count = static_cast<double>(folds);
+  Importance mean{.part = "out-of-fold", .metric = metric_names(data.encoder.task()).at(1)};
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    const Importance own = permutation_importance(
+        {ensemble.architecture, ensemble.loss, {ensemble.members[fold]}}, *data.table,
+        ShownRows::of(data.folds[fold]->split, Importance::most_rows / folds));
+    mean.rows += own.rows;
+    for (const Importance::Effect& effect : own.effects) {
+      const auto known =
+          std::ranges::find(mean.effects, effect.column, &Importance::Effect::column);
+      Importance::Effect& sum = known != mean.effects.end()
+                                    ? *known
+                                    : mean.effects.emplace_back(Importance::Effect{effect.column});
+      sum.loss_increase += effect.loss_increase / count;
+      sum.metric_change += effect.metric_change / count;
+      // The folds' shuffles are independent, so their variances add.
+      sum.spread = std::hypot(sum.spread, effect.spread / count);
+    }
+  }
+  sort_effects(mean.effects);
+  return mean;
+}
+
 }  // namespace
 
 Importance permutation_importance(const Model& model, const Table& table, const ShownRows& shown) {
@@ -87,10 +119,7 @@ Importance permutation_importance(const Model& model, const Table& table, const 
     copy.take(column, shown.rows);
     importance.effects.push_back(effect_of_shuffles(column.name, plain, shuffled));
   }
-  std::ranges::stable_sort(
-      importance.effects, std::greater(), [](const Importance::Effect& effect) {
-        return std::isnan(effect.loss_increase) ? HUGE_VAL : effect.loss_increase;
-      });
+  sort_effects(importance.effects);
   return importance;
 }
 
@@ -105,12 +134,15 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
         "{}: the data was {} in training and is now {}; restore it, or leave out --importance",
         folder.string(), trained_on->text(), fingerprint_of(*data)));
   }
-  Split split = data->split;
-  if (model.members.size() > 1) {
-    // Some member has trained on each row that is not a test row.
-    split.validation.clear();
+  if (model.members.size() != std::max<std::size_t>(1, data->folds.size())) {
+    throw InputError(fmt::format(
+        "{}: the model does not have the folds that config.yaml names; restore the file",
+        folder.string()));
   }
-  return permutation_importance(model, *data->table, ShownRows::of(split, Importance::most_rows));
+  return data->folds.empty()
+             ? permutation_importance(model, *data->table,
+                                      ShownRows::of(data->split, Importance::most_rows))
+             : out_of_fold_importance(model, *data);
 }
 
 }  // namespace descent

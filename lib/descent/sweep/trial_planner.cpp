@@ -16,8 +16,6 @@ namespace {
 /// The keys of `data` that change the table, but leave its rows.
 const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "cache"};
 
-constexpr std::size_t most_kept_encodings = 8;
-
 Value without_keys(Value map, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
     map.erase(key);

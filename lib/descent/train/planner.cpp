@@ -1,5 +1,7 @@
 #include "descent/train/planner.hpp"
 
+#include <utility>
+
 #include "descent/data/load.hpp"
 #include "descent/formats/json.hpp"
 
@@ -33,7 +35,11 @@ std::shared_ptr<const Table> Planner::table_for(const Config& config) {
 std::shared_ptr<const Dataset> Planner::dataset_for(const Config& config,
                                                     const std::shared_ptr<const Table>& table) {
   const std::lock_guard lock(mutex_);
-  MemoryLog said(datasets_.empty() ? &data_log_ : nullptr);
+  MemoryLog said(std::exchange(has_encoded_, true) ? nullptr : &data_log_);
+  // In a sweep, a range over a key such as a class weight makes an encoding for every trial.
+  if (constexpr std::size_t most_kept = 8; datasets_.size() > most_kept) {
+    std::erase_if(datasets_, [](const auto& entry) { return entry.second.use_count() <= 1; });
+  }
   std::shared_ptr<const Dataset>& dataset = datasets_[to_json(dataset_settings(config.run))];
   if (!dataset) {
     dataset = make_dataset(config, table, said);

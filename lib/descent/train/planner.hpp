@@ -30,6 +30,7 @@ class Planner {
   /// By their settings, as JSON.
   std::map<std::string, std::shared_ptr<const Table>> tables_;
   std::map<std::string, std::shared_ptr<const Dataset>> datasets_;
+  bool has_encoded_ = false;
 };
 
 /// For a config that is planned once.
