@@ -127,6 +127,23 @@ TEST_CASE("ranks share a sweep's trials, and they stay the same") {
   CHECK(project.read("shared/trials.csv") == project.read("alone/trials.csv"));
 }
 
+TEST_CASE("ranks share each fold in turn, pass over finished ones, and end when one diverges") {
+  const Project project("schedule: {type: cosine}\ntrain: {folds: 3}");
+  project.train("alone");
+  CHECK(run_ranks(project, 2, "whole", {}).status == 0);
+  CHECK(project.curve("whole", "validation_loss").back() ==
+        doctest::Approx(project.curve("alone", "validation_loss").back()).epsilon(1e-4));
+  std::filesystem::copy(project / "whole", project / "cut",
+                        std::filesystem::copy_options::recursive);
+  std::filesystem::remove(project / "cut/summary.json");
+  std::filesystem::remove_all(project / "cut/folds/2");
+  CHECK(run_ranks(project, 2, "cut", {"--resume"}).status == 0);
+  project.check_same_run("cut", "whole");
+  CHECK(run_ranks(project, 2, "cut", {"--resume"}).status == 0);
+  CHECK(run_ranks(project, 2, "cut", {"--resume", "train.epochs=5"}).status == 0);
+  CHECK(run_ranks(project, 2, "bad", {"optimizer={type: sgd, learning_rate: 1e30}"}).status == 3);
+}
+
 TEST_CASE("a signal to one rank saves and ends the job") {
   const Project project;
   CHECK(signal_one_rank(project, SIGTERM).status == 128 + SIGTERM);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "data/loaded.hpp"
 
@@ -86,6 +87,71 @@ TEST_CASE("a group stays on one side of a split") {
   for (const std::uint32_t row : split.validation) {
     CHECK(std::ranges::binary_search(split.validation, (row + 20) % 100));
   }
+}
+
+/// Returns the folds, having checked that each holds every row once, and that each row but the
+/// test rows is held out once.
+std::vector<Split> checked_folds(CsvFixture& fixture, std::size_t count) {
+  fixture.options.validation = {};
+  const Table table = fixture.load();
+  const Rows test = split_rows(table, fixture.options).test;
+  std::vector<Split> folds = split_into_folds(table, fixture.options, count);
+  REQUIRE(folds.size() == count);
+  Rows held_out = test;
+  for (const Split& fold : folds) {
+    CHECK(fold.test == test);
+    CHECK(std::ranges::is_sorted(fold.validation));
+    held_out.insert(held_out.end(), fold.validation.begin(), fold.validation.end());
+    std::vector<int> uses(table.rows());
+    for (const Rows& rows : {fold.train, fold.validation, fold.test}) {
+      std::ranges::for_each(rows, [&](std::uint32_t row) { ++uses.at(row); });
+    }
+    CHECK(uses == std::vector<int>(table.rows(), 1));
+  }
+  CHECK(held_out.size() == table.rows());
+  CHECK(std::set(held_out.begin(), held_out.end()).size() == table.rows());
+  return folds;
+}
+
+TEST_CASE("folds share out each class evenly, as the split's seed decides") {
+  CsvFixture fixture(sorted_by_label());
+  fixture.options.test.fraction = 0.1;
+  const std::vector<Split> folds = checked_folds(fixture, 6);
+  for (const Split& fold : folds) {
+    CHECK(fold.validation.size() == 15);
+    CHECK(count_below(fold.validation, 80) == 12);
+  }
+  CHECK(checked_folds(fixture, 6)[0].validation == folds[0].validation);
+  fixture.options.split_seed = 1;
+  CHECK(checked_folds(fixture, 6)[0].validation != folds[0].validation);
+  fixture.options.split = SplitKind::random;
+  checked_folds(fixture, 7);
+}
+
+TEST_CASE("classes of one row go round the folds") {
+  CsvFixture fixture("x,y\n1,a\n5,b\n2,c\n9,d\n4,e\n7,e\n");
+  for (const Split& fold : checked_folds(fixture, 3)) {
+    CHECK(fold.validation.size() == 2);
+  }
+  checked_folds(fixture, 6);
+  check_mentions(error_of([&] { checked_folds(fixture, 7); }), {"train.folds", "there are 6"});
+}
+
+TEST_CASE("a group stays in one fold, and a split by time has no folds") {
+  CsvFixture fixture(
+      csv_of("x,who,y", 100, [](int i) { return fmt::format("{},p{},{}", i * i, i % 20, i % 3); }));
+  fixture.options.group = "who";
+  fixture.options.test.fraction = 0.2;
+  for (const Split& fold : checked_folds(fixture, 4)) {
+    CHECK(fold.validation.size() == 20);
+    for (const std::uint32_t row : fold.validation) {
+      CHECK(std::ranges::binary_search(fold.validation, (row + 20) % 100));
+    }
+  }
+  check_mentions(error_of([&] { checked_folds(fixture, 17); }), {"as many groups", "there are 16"});
+  fixture.options.group.reset();
+  fixture.options.split = SplitKind::time;
+  check_mentions(error_of([&] { checked_folds(fixture, 4); }), {"train.folds", "time"});
 }
 
 TEST_CASE("a split by time holds out the latest rows") {
