@@ -67,3 +67,15 @@ target_link_libraries(threads_test PRIVATE descent::descent doctest::doctest fmt
 add_executable(tpe_driver EXCLUDE_FROM_ALL bench/tpe_driver.cpp)
 descent_set_flags(tpe_driver)
 target_link_libraries(tpe_driver PRIVATE descent_training)
+
+# The kernels' and the optimizer's benchmarks; built only on request.
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(micro_bench EXCLUDE_FROM_ALL)
+  descent_set_flags(micro_bench)
+  descent_add_folder(micro_bench bench/micro)
+  target_include_directories(micro_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # The peak is measured on the library's own instruction sets.
+  target_compile_definitions(micro_bench PRIVATE $<TARGET_PROPERTY:descent,COMPILE_DEFINITIONS>)
+  target_link_libraries(micro_bench PRIVATE descent_training benchmark::benchmark fmt::fmt hwy::hwy)
+endif()
