@@ -136,8 +136,9 @@ void check_activation(Activation activation, double (*exact)(double)) {
 
 TEST_CASE("products agree with Eigen in double at awkward sizes") {
   const std::vector<std::array<std::size_t, 3>> sizes{
-      {1, 1, 1},  {2, 0, 3},   {3, 5, 2},   {5, 4, 8},   {6, 7, 16},  {7, 9, 17}, {8, 3, 33},
-      {13, 8, 7}, {4, 257, 9}, {2, 519, 5}, {271, 2, 3}, {9, 11, 49}, {7, 6, 131}};
+      {1, 1, 1},   {2, 0, 3},    {3, 5, 2},   {5, 4, 8},   {6, 7, 16},  {7, 9, 17},
+      {8, 3, 33},  {13, 8, 7},   {4, 257, 9}, {2, 519, 5}, {271, 2, 3}, {9, 11, 49},
+      {7, 6, 131}, {19, 256, 2}, {9, 131, 1}, {3, 23, 55}};
   on_every_instruction_set([&] {
     for (const auto& [rows, terms, cols] : sizes) {
       for (unsigned form = 0; form < 12; ++form) {
@@ -147,10 +148,25 @@ TEST_CASE("products agree with Eigen in double at awkward sizes") {
   });
 }
 
+TEST_CASE("a transposed copy is exact at awkward sizes") {
+  on_every_instruction_set([] {
+    Random random(0, "transpose");
+    for (const std::size_t rows : {1, 4, 7, 16, 39}) {
+      for (const std::size_t cols : {1, 4, 11}) {
+        const Padded from(rows, cols, random);
+        const Padded to(cols, rows, random);
+        kernels::transpose(from.view(), to.view());
+        CHECK((to.doubles() == from.doubles().transpose()));
+        CHECK(to.margins_intact());
+      }
+    }
+  });
+}
+
 TEST_CASE("a product has the same bits for any team, and for a row alone") {
   Random random(0, "teams");
   const Padded left(301, 290, random);
-  for (const std::size_t cols : {5, 70}) {
+  for (const std::size_t cols : {2, 5, 70}) {
     const Padded right(cols, 290, random);
     const Padded alone(301, cols, random);
     const Padded shared(301, cols, random);

@@ -34,6 +34,12 @@ struct Batch {
   std::span<std::uint32_t> ids;
 
   std::size_t rows() const { return ids.size(); }
+
+  Batch row_range(std::size_t first, std::size_t count) const {
+    return {numbers.row_range(first, count), codes.row_range(first, count),
+            targets.row_range(first, count), weights.subspan(first, count),
+            ids.subspan(first, count)};
+  }
 };
 
 /// The memory behind a Batch.

@@ -54,10 +54,7 @@ std::vector<std::int32_t> input_codes(const Column& column, const CategoryEncodi
 
 void prefetch_cells(std::span<const float> cells) {
   constexpr std::size_t cells_per_line = 16;
-  // The processor's own prefetcher follows a longer row from there.
-  constexpr std::size_t most_cells = 8 * cells_per_line;
-  const std::size_t count = std::min(cells.size(), most_cells);
-  for (std::size_t cell = 0; cell < count; cell += cells_per_line) {
+  for (std::size_t cell = 0; cell < cells.size(); cell += cells_per_line) {
     __builtin_prefetch(&cells[cell]);
   }
   __builtin_prefetch(&cells.back());
@@ -83,14 +80,12 @@ void Batcher::Scaler::apply(const float* cells, float* encoded) const {
     const float* fills = fill.data() + run.first;
     float* to = encoded + run.first;
     const std::size_t count = run.count;
-    kernels::vectorised([=] {
-      DESCENT_INDEPENDENT
-      for (std::size_t i = 0; i < count; ++i) {
-        const float scaled = (from[i] - shifts[i]) * factors[i];
-        const float stand_in = fills[i];
-        to[i] = std::isnan(scaled) ? stand_in : scaled;
-      }
-    });
+    DESCENT_INDEPENDENT
+    for (std::size_t i = 0; i < count; ++i) {
+      const float scaled = (from[i] - shifts[i]) * factors[i];
+      const float stand_in = fills[i];
+      to[i] = std::isnan(scaled) ? stand_in : scaled;
+    }
   }
 }
 
@@ -164,21 +159,35 @@ void Batcher::bind_targets(const Encoder& encoder) {
 }
 
 void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) const {
-  constexpr std::size_t rows_ahead = 4;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (row + rows_ahead < rows.size()) {
-      prefetch_cells(table_->row(rows[row + rows_ahead]));
+  // Shuffled rows are each a cache miss, so many are asked for before the first is needed.
+  constexpr std::size_t cells_ahead = 1024;
+  const std::size_t ahead = cells_ahead / std::max<std::size_t>(table_->row(0).size(), 32) + 1;
+  kernels::vectorised([&] {
+    std::size_t asked = 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (; asked < std::min(row + ahead + 1, rows.size()); ++asked) {
+        prefetch_cells(table_->row(rows[asked]));
+      }
+      const std::span<const float> cells = table_->row(rows[row]);
+      fill_row(cells, batch, row);
+      batch.ids[row] = rows[row];
+      batch.weights[row] = weight_of(cells);
     }
-    const std::span<const float> cells = table_->row(rows[row]);
-    fill_row(cells, batch, row);
-    batch.ids[row] = rows[row];
-    batch.weights[row] = weight_of(cells);
-  }
+  });
   for (const auto& [input, scores] : ranked_) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       batch.numbers(row, input) = scores(batch.numbers(row, input));
     }
   }
+}
+
+void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const {
+  constexpr std::size_t least_shared_cells = 4096;
+  const std::size_t worth = least_shared_cells / table_->row(0).size() + 1;
+  const std::size_t block = std::max(worth, (rows.size() + team.size() - 1) / team.size());
+  team.run_blocks(rows.size(), block, [&](std::size_t first, std::size_t count) {
+    fill(rows.subspan(first, count), batch.row_range(first, count));
+  });
 }
 
 float Batcher::weight_of(std::span<const float> cells) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "descent/core/batch.hpp"
+#include "descent/core/team.hpp"
 #include "descent/data/encoder.hpp"
 #include "descent/data/table.hpp"
 
@@ -19,6 +20,7 @@ class Batcher {
 
   /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
+  void fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const;
 
  private:
   /// Numeric columns that are neighbours both in the table and in the batch.

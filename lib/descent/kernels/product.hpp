@@ -41,8 +41,11 @@ struct Product {
   bool accumulate = false;
 };
 
-/// Allocates nothing. Each element is summed in index order by one thread, so its bits depend
-/// neither on the team nor on the other rows.
+/// Allocates nothing. Each element is summed by one thread, in an order that depends
+/// neither on the team nor on the other rows, and so neither do its bits.
 void multiply(const Product& product, Team& team = Team::solo());
+
+/// to(col, row) = from(row, col). They must not overlap.
+void transpose(ConstMatrix from, Matrix to);
 
 }  // namespace descent::kernels

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "descent/kernels/narrow_product.hpp"
 #include "descent/kernels/product.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,11 +14,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "descent/kernels/transpose-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace descent::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
 
@@ -38,30 +40,6 @@ struct Block {
   std::size_t terms;
 };
 
-/// Four terms of four columns, from a factor whose terms lie next to each other.
-HWY_INLINE void transpose_4x4(const float* from, std::size_t from_step, float* to,
-                              std::size_t to_step) {
-#if HWY_TARGET == HWY_SCALAR
-  for (std::size_t i = 0; i < 16; ++i) {
-    to[i / 4 * to_step + i % 4] = from[i % 4 * from_step + i / 4];
-  }
-#else
-  const hn::FixedTag<float, 4> four;
-  const auto a = hn::LoadU(four, from);
-  const auto b = hn::LoadU(four, from + from_step);
-  const auto c = hn::LoadU(four, from + 2 * from_step);
-  const auto d = hn::LoadU(four, from + 3 * from_step);
-  const auto ac_low = hn::InterleaveLower(four, a, c);
-  const auto bd_low = hn::InterleaveLower(four, b, d);
-  const auto ac_high = hn::InterleaveUpper(four, a, c);
-  const auto bd_high = hn::InterleaveUpper(four, b, d);
-  hn::StoreU(hn::InterleaveLower(four, ac_low, bd_low), four, to);
-  hn::StoreU(hn::InterleaveUpper(four, ac_low, bd_low), four, to + to_step);
-  hn::StoreU(hn::InterleaveLower(four, ac_high, bd_high), four, to + 2 * to_step);
-  hn::StoreU(hn::InterleaveUpper(four, ac_high, bd_high), four, to + 3 * to_step);
-#endif
-}
-
 /// Copies the block's part of the right factor into rows of `Width` floats, padded with zeros.
 template <std::size_t Width>
 void pack(const Factor right, const Block block, float* HWY_RESTRICT panel) {
@@ -78,18 +56,13 @@ void pack(const Factor right, const Block block, float* HWY_RESTRICT panel) {
   if (block.cols < Width) {
     std::fill_n(panel, block.terms * Width, 0.0F);
   }
-  const std::size_t square_cols = right.row_step == 1 ? block.cols / 4 * 4 : 0;
-  const std::size_t square_terms = block.terms / 4 * 4;
-  for (std::size_t col = 0; col < square_cols; col += 4) {
-    for (std::size_t term = 0; term < square_terms; term += 4) {
-      transpose_4x4(corner + col * right.col_step + term, right.col_step,
-                    panel + term * Width + col, Width);
-    }
+  const Matrix filled{panel, block.terms, block.cols, Width};
+  if (right.col_step != 1) {
+    transpose_with({corner, block.cols, block.terms, right.col_step}, filled);
+    return;
   }
-  for (std::size_t col = 0; col < block.cols; ++col) {
-    for (std::size_t term = col < square_cols ? square_terms : 0; term < block.terms; ++term) {
-      panel[term * Width + col] = corner[term * right.row_step + col * right.col_step];
-    }
+  for (std::size_t term = 0; term < block.terms; ++term) {
+    std::copy_n(corner + term * right.row_step, block.cols, &filled(term, 0));
   }
 }
 
@@ -207,6 +180,8 @@ std::size_t rows_per_block(std::size_t rows, std::size_t panels, std::size_t thr
 
 }  // namespace
 
+void transpose_matrix(ConstMatrix from, Matrix to) { transpose_with(from, to); }
+
 void multiply_blocks(const Product& product, Team& team) {
   const Matrix result = product.result;
   const std::size_t terms = product.left.cols;
@@ -234,6 +209,9 @@ HWY_AFTER_NAMESPACE();
 namespace descent::kernels {
 
 HWY_EXPORT(multiply_blocks);
+HWY_EXPORT(transpose_matrix);
+
+void transpose(ConstMatrix from, Matrix to) { HWY_DYNAMIC_DISPATCH(transpose_matrix)(from, to); }
 
 void multiply(const Product& product, Team& team) {
   const std::size_t elements = product.result.rows * product.result.cols;
@@ -242,8 +220,16 @@ void multiply(const Product& product, Team& team) {
   }
   // Below this many multiplications, moving the data between cores costs more than it saves.
   constexpr std::size_t least_shared = 400'000;
-  const bool shared = elements * product.left.cols >= least_shared;
-  HWY_DYNAMIC_DISPATCH(multiply_blocks)(product, shared ? team : Team::solo());
+  constexpr std::size_t least_counted = 16;
+  const std::size_t cost = std::max(product.result.rows, least_counted) *
+                           std::max(product.result.cols, least_counted) *
+                           std::max(product.left.cols, least_counted);
+  Team& sharers = cost >= least_shared ? team : Team::solo();
+  if (detail::is_narrow(product)) {
+    detail::multiply_narrow(product, sharers);
+  } else {
+    HWY_DYNAMIC_DISPATCH(multiply_blocks)(product, sharers);
+  }
 }
 
 }  // namespace descent::kernels

@@ -17,7 +17,7 @@ Inference::BoundMember::BoundMember(const Architecture& architecture, const Mode
 Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, Team& team) {
   const FlushDenormals flush;
   const Batch batch = buffer.first(rows.size());
-  batcher.fill(rows, batch);
+  batcher.fill(rows, batch, team);
   return network.forward({.batch = batch, .team = team});
 }
 

@@ -9,16 +9,16 @@ Activation::Activation(Storage& storage, kernels::Activation function, std::size
 Matrix Activation::forward(Matrix input, const Pass& pass) {
   input_ = input;
   const Matrix output = output_ != nullptr ? output_->rows(input.rows) : input;
-  pass.for_row_blocks(input.cols, [&](std::size_t first, std::size_t count) {
-    kernels::activate(function_, input.row_range(first, count), output.row_range(first, count));
+  pass.for_strips(input.cols, [&](std::size_t first, std::size_t count) {
+    kernels::activate(function_, input.col_range(first, count), output.col_range(first, count));
   });
   return output;
 }
 
 Matrix Activation::backward(Matrix gradient, const Pass& pass, bool) {
-  pass.for_row_blocks(gradient.cols, [&](std::size_t first, std::size_t count) {
-    kernels::scale_by_slope(function_, input_.row_range(first, count),
-                            gradient.row_range(first, count));
+  pass.for_strips(gradient.cols, [&](std::size_t first, std::size_t count) {
+    kernels::scale_by_slope(function_, input_.col_range(first, count),
+                            gradient.col_range(first, count));
   });
   return gradient;
 }

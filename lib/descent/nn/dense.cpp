@@ -4,36 +4,52 @@
 
 namespace descent::nn {
 
-Dense::Dense(Storage& storage, const std::string& name, std::size_t inputs, std::size_t outputs,
-             const Initializer& init)
-    : weight_(storage.add_weight(name + ".weight", {outputs, inputs}, init)),
+Dense::Dense(Storage& storage, const std::string& name, const DenseInputs& inputs,
+             std::size_t outputs, const Initializer& init)
+    : numbers_(inputs.numbers),
+      one_hot_(storage, inputs.categories, outputs),
+      weight_(storage.add_weight(name + ".weight", {outputs, numbers_ + one_hot_.codes()}, init)),
       bias_(storage.add_weight(name + ".bias", {outputs}, init::Constant{})),
       output_(storage.add_buffer(outputs)),
-      input_gradient_(storage.add_training_buffer(inputs)) {}
+      input_gradient_(storage.add_training_buffer(numbers_)) {}
+
+Matrix Dense::number_columns(const Tensor& weights) const {
+  return weights.matrix().col_range(0, numbers_);
+}
+
+Matrix Dense::code_columns(const Tensor& weights) const {
+  return weights.matrix().col_range(numbers_, one_hot_.codes());
+}
 
 Matrix Dense::forward(Matrix input, const Pass& pass) {
   input_ = input;
   const Matrix output = output_.rows(input.rows);
-  kernels::multiply({.left = input,
-                     .right = kernels::transposed(weight_.value.matrix()),
-                     .result = output,
-                     .bias = bias_.value.data()},
-                    pass.team);
+  kernels::Product product{input, kernels::transposed(number_columns(weight_.value)), output};
+  if (one_hot_.codes() > 0) {
+    one_hot_.gather(code_columns(weight_.value), bias_.value.data(), output, pass);
+    product.accumulate = true;
+  } else {
+    product.bias = bias_.value.data();
+  }
+  kernels::multiply(product, pass.team);
   return output;
 }
 
 Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) {
+  pass.sum_over_rows(bias_, [](float dy) { return dy; }, gradient);
   if (weight_.trained) {  // dW = dy^T x
     kernels::multiply({.left = kernels::transposed(gradient),
                        .right = input_,
-                       .result = weight_.gradient.matrix(),
+                       .result = number_columns(weight_.gradient),
                        .accumulate = pass.accumulate},
                       pass.team);
+    if (one_hot_.codes() > 0) {
+      one_hot_.scatter(gradient, code_columns(weight_.gradient), pass);
+    }
   }
-  pass.sum_over_rows(bias_, [](float dy) { return dy; }, gradient);
   const Matrix input_gradient = input_gradient_.rows(gradient.rows);
   if (wants_input_gradient) {  // dx = dy W
-    kernels::multiply({gradient, weight_.value.matrix(), input_gradient}, pass.team);
+    kernels::multiply({gradient, number_columns(weight_.value), input_gradient}, pass.team);
   }
   return input_gradient;
 }

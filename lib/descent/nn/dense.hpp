@@ -1,19 +1,31 @@
 #pragma once
 
 #include "descent/nn/layer.hpp"
+#include "descent/nn/one_hot.hpp"
 
 namespace descent::nn {
+
+/// What a dense layer takes in: the numbers that it is handed, and then one-hot categories.
+struct DenseInputs {
+  std::size_t numbers = 0;
+  CodeColumns categories = {};
+};
 
 /// y = x W^T + b, with W stored [outputs, inputs].
 class Dense final : public Layer {
  public:
-  Dense(Storage& storage, const std::string& name, std::size_t inputs, std::size_t outputs,
+  Dense(Storage& storage, const std::string& name, const DenseInputs& inputs, std::size_t outputs,
         const Initializer& init);
 
   Matrix forward(Matrix input, const Pass& pass) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
 
  private:
+  Matrix number_columns(const Tensor& weights) const;
+  Matrix code_columns(const Tensor& weights) const;
+
+  std::size_t numbers_;
+  OneHot one_hot_;
   const Weight& weight_;
   const Weight& bias_;
   const Buffer& output_;

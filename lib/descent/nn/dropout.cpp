@@ -20,14 +20,19 @@ Matrix Dropout::forward(Matrix input, const Pass& pass) {
   const Random masks = pass.noise->fork(stream_);
   const auto threshold = static_cast<std::uint32_t>(rate_ * 0x1p32);
   const auto scale = static_cast<float>(1 / (1 - rate_));
-  const auto width = static_cast<std::uint32_t>(input.cols);
 
-  pass.for_rows(width, [=, ids = pass.batch.ids](std::size_t row) {
-    const auto key = static_cast<std::uint32_t>(masks.fork(ids[row]).bits());
-    float* numbers = &input(row, 0);
-    for (std::uint32_t col = 0; col < width; ++col) {
-      numbers[col] *= random_bits(key, col) < threshold ? 0 : scale;
-    }
+  pass.for_strips(input.cols, [&](std::size_t first, std::size_t count) {
+    const auto begin = static_cast<std::uint32_t>(first);
+    const auto width = static_cast<std::uint32_t>(count);
+    kernels::vectorised([=, ids = pass.batch.ids] {
+      for (std::size_t row = 0; row < input.rows; ++row) {
+        const auto key = static_cast<std::uint32_t>(masks.fork(ids[row]).bits());
+        float* numbers = &input(row, first);
+        for (std::uint32_t col = 0; col < width; ++col) {
+          numbers[col] *= random_bits(key, begin + col) < threshold ? 0 : scale;
+        }
+      }
+    });
   });
   return input;
 }

@@ -7,10 +7,8 @@
 #include "descent/core/error.hpp"
 #include "descent/nn/activation.hpp"
 #include "descent/nn/category_lookup.hpp"
-#include "descent/nn/dense.hpp"
 #include "descent/nn/dropout.hpp"
 #include "descent/nn/layer_norm.hpp"
-#include "descent/nn/one_hot.hpp"
 #include "descent/nn/periodic.hpp"
 #include "descent/nn/piecewise_linear.hpp"
 #include "descent/nn/residual.hpp"
@@ -29,11 +27,11 @@ Kind& Network::append(Arguments&&... arguments) {
 }
 
 Network::Network(const Architecture& architecture, const RowShape& rows) {
-  std::size_t width = append_inputs(architecture, rows);
+  nn::DenseInputs inputs = append_inputs(architecture, rows);
   for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
-    width = append_hidden(architecture, layer, width);
+    inputs = {append_hidden(architecture, layer, inputs)};
   }
-  append<nn::Dense>(storage_, "output", width, rows.outputs, architecture.init);
+  append<nn::Dense>(storage_, "output", inputs, rows.outputs, architecture.init);
 }
 
 std::size_t Network::append_number_embedding(const NumberEmbedding& kind, std::size_t numbers) {
@@ -46,7 +44,7 @@ std::size_t Network::append_number_embedding(const NumberEmbedding& kind, std::s
   return numbers;
 }
 
-std::size_t Network::append_inputs(const Architecture& architecture, const RowShape& rows) {
+nn::DenseInputs Network::append_inputs(const Architecture& architecture, const RowShape& rows) {
   const std::optional<CategoryEmbedding>& lookup = architecture.category_embedding;
   nn::CodeColumns embedded;
   nn::CodeColumns one_hot;
@@ -66,14 +64,11 @@ std::size_t Network::append_inputs(const Architecture& architecture, const RowSh
   if (architecture.input_scale && width > 0) {
     append<nn::Scale>(storage_, "input_scale", width);
   }
-  if (one_hot.size() > 0) {
-    width = append<nn::OneHot>(storage_, width, one_hot).width();
-  }
-  return width;
+  return {width, one_hot};
 }
 
 std::size_t Network::append_hidden(const Architecture& architecture, std::size_t layer,
-                                   std::size_t inputs) {
+                                   const nn::DenseInputs& inputs) {
   const auto units = static_cast<std::size_t>(architecture.hidden[layer]);
   const std::string number = std::to_string(layer + 1);
   nn::Fork* fork = architecture.is_residual(layer) ? &append<nn::Fork>() : nullptr;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "descent/nn/architecture.hpp"
-#include "descent/nn/layer.hpp"
+#include "descent/nn/dense.hpp"
 
 namespace descent {
 
@@ -41,11 +41,11 @@ class Network {
  private:
   template <class Kind, class... Arguments>
   Kind& append(Arguments&&... arguments);
-  // Each of these returns the width that its layers end with.
+  // Each of these returns what its layers hand on.
   std::size_t append_number_embedding(const NumberEmbedding& kind, std::size_t numbers);
-  std::size_t append_inputs(const Architecture& architecture, const RowShape& rows);
+  nn::DenseInputs append_inputs(const Architecture& architecture, const RowShape& rows);
   std::size_t append_hidden(const Architecture& architecture, std::size_t layer,
-                            std::size_t inputs);
+                            const nn::DenseInputs& inputs);
 
   nn::Storage storage_;
   std::vector<std::unique_ptr<nn::Layer>> layers_;

@@ -1,26 +1,30 @@
 #pragma once
 
 #include "descent/nn/code_columns.hpp"
-#include "descent/nn/layer.hpp"
+#include "descent/nn/pass.hpp"
 
 namespace descent::nn {
 
-/// Appends to its input an indicator for each code of each of the batch's categorical columns.
-class OneHot final : public Layer {
+/// The part of a dense layer whose inputs are indicators of categories. To multiply by one is to
+/// pick a column of the weights, so the indicators are never made.
+class OneHot {
  public:
-  OneHot(Storage& storage, std::size_t inputs, CodeColumns columns);
+  OneHot(Storage& storage, CodeColumns columns, std::size_t units);
 
-  std::size_t width() const { return output_.width; }
+  std::size_t codes() const { return columns_.codes(); }
 
-  Matrix forward(Matrix input, const Pass& pass) override;
-  Matrix backward(Matrix gradient, const Pass&, bool) override {
-    return gradient.col_range(0, inputs_);
-  }
+  /// output = bias + each row's columns of `weights`, which is [units, codes].
+  void gather(ConstMatrix weights, const float* bias, Matrix output, const Pass& pass) const;
+  /// The gradient by `weights`, from that by `output`.
+  void scatter(ConstMatrix gradient, Matrix weight_gradient, const Pass& pass) const;
 
  private:
-  std::size_t inputs_;
+  /// [codes, units]: the weights or their gradient, with each code's numbers side by side.
+  Matrix by_code() const { return {scratch_.data, codes(), units_, stride_for(units_)}; }
+
   CodeColumns columns_;
-  const Buffer& output_;
+  std::size_t units_;
+  const Scratch& scratch_;
 };
 
 }  // namespace descent::nn

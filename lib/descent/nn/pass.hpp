@@ -32,17 +32,22 @@ struct Pass {
     }
   }
 
-  /// Calls `work(first, count)` for blocks of the batch's rows.
+  /// Calls `work(first, count)` for strips of columns. Products are cut by columns too, so a thread
+  /// finds its strip in its own cache.
   template <class Work>
-  void for_row_blocks(std::size_t width, const Work& work) const {
-    const std::size_t block = least_shared_elements / std::max<std::size_t>(width, 1) + 1;
-    team.run_blocks(batch.rows(), block, work);
+  void for_strips(std::size_t width, const Work& work) const {
+    constexpr std::size_t unit = 64;
+    const std::size_t units = (width + unit - 1) / unit;
+    const std::size_t worth = batch.rows() * width / least_shared_elements;
+    const std::size_t strips = std::clamp<std::size_t>(worth, 1, team.size());
+    team.run_blocks(width, std::max<std::size_t>((units + strips - 1) / strips, 1) * unit, work);
   }
 
   /// Calls `work(row)`, vectorised. Capture by value.
   template <class Work>
   void for_rows(std::size_t width, const Work& work) const {
-    for_row_blocks(width, [&](std::size_t first, std::size_t count) {
+    const std::size_t block = least_shared_elements / width + 1;
+    team.run_blocks(batch.rows(), block, [&](std::size_t first, std::size_t count) {
       kernels::vectorised([=] {
         for (std::size_t row = first; row < first + count; ++row) {
           work(row);
@@ -54,11 +59,15 @@ struct Pass {
   /// Calls `element(result(row, col), others(row, col)...)`. Only the result may be written.
   template <class Element, class... Matrices>
   void for_elements(Element element, Matrix result, Matrices... others) const {
-    for_rows(result.cols, [=](std::size_t row) {
-      DESCENT_INDEPENDENT
-      for (std::size_t col = 0; col < result.cols; ++col) {
-        element(result(row, col), others(row, col)...);
-      }
+    for_strips(result.cols, [&](std::size_t first, std::size_t count) {
+      kernels::vectorised([=] {
+        for (std::size_t row = 0; row < result.rows; ++row) {
+          DESCENT_INDEPENDENT
+          for (std::size_t col = first; col < first + count; ++col) {
+            element(result(row, col), others(row, col)...);
+          }
+        }
+      });
     });
   }
 
@@ -78,16 +87,8 @@ struct Pass {
   template <class Term, class... Matrices>
   void sum_over_rows(const Weight& weight, Term term, Matrices... matrices) const {
     start_sums(weight);
-    float* sums = weight.gradient.data();
-    const std::size_t cols = weight.gradient.size();
-    kernels::vectorised([=, rows = batch.rows()] {
-      for (std::size_t row = 0; row < rows; ++row) {
-        DESCENT_INDEPENDENT
-        for (std::size_t col = 0; col < cols; ++col) {
-          sums[col] += term(matrices(row, col)...);
-        }
-      }
-    });
+    const Matrix sums{weight.gradient.data(), batch.rows(), weight.gradient.size(), 0};
+    for_elements([=](float& sum, auto... numbers) { sum += term(numbers...); }, sums, matrices...);
   }
 };
 

@@ -13,8 +13,8 @@ Matrix SlopedActivation::forward(Matrix input, const Pass& pass) {
   input_ = input;
   const Matrix plain = plain_.rows(input.rows);
   const Matrix output = output_.rows(input.rows);
-  pass.for_row_blocks(input.cols, [&](std::size_t first, std::size_t count) {
-    kernels::activate(function_, input.row_range(first, count), plain.row_range(first, count));
+  pass.for_strips(input.cols, [&](std::size_t first, std::size_t count) {
+    kernels::activate(function_, input.col_range(first, count), plain.col_range(first, count));
   });
   pass.for_elements([](float& y, float x, float f, float slope) { y = f + slope * (x - f); },
                     output, input, plain, slope_.in_every_row());
@@ -26,9 +26,9 @@ Matrix SlopedActivation::backward(Matrix gradient, const Pass& pass, bool) {
   pass.sum_over_rows(
       slope_, [](float dy, float x, float f) { return dy * (x - f); }, gradient, input_, plain);
   pass.for_elements([](float& copy, float dy) { copy = dy; }, plain, gradient);
-  pass.for_row_blocks(plain.cols, [&](std::size_t first, std::size_t count) {
-    kernels::scale_by_slope(function_, input_.row_range(first, count),
-                            plain.row_range(first, count));
+  pass.for_strips(plain.cols, [&](std::size_t first, std::size_t count) {
+    kernels::scale_by_slope(function_, input_.col_range(first, count),
+                            plain.col_range(first, count));
   });
   pass.for_elements([](float& dy, float df, float slope) { dy = df + slope * (dy - df); }, gradient,
                     plain, slope_.in_every_row());

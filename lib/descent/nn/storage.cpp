@@ -9,15 +9,11 @@
 #include "descent/core/text.hpp"
 
 namespace descent::nn {
-namespace {
 
-/// An odd number of cache lines, so that a column's elements spread over all the cache's sets.
 std::size_t stride_for(std::size_t width) {
   constexpr std::size_t line = 16;
   return (((width + line - 1) / line) | 1U) * line;
 }
-
-}  // namespace
 
 double Weight::size() const {
   double elements = 1;

@@ -36,6 +36,9 @@ struct Scratch {
   float* data = nullptr;
 };
 
+/// An odd number of cache lines, so that a column's elements spread over all the cache's sets.
+std::size_t stride_for(std::size_t width);
+
 /// Numbers that a layer keeps for each row of a batch.
 struct Buffer {
   std::size_t width = 0;

@@ -21,7 +21,7 @@ double Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step) 
   double loss = 0;
   for (std::size_t first = 0; first < rows.size(); first += most_rows_) {
     const Batch batch = buffer_.first(std::min(most_rows_, rows.size() - first));
-    batcher_.fill(rows.subspan(first, batch.rows()), batch);
+    batcher_.fill(rows.subspan(first, batch.rows()), batch, team_);
     const nn::Pass pass{
         .batch = batch, .team = team_, .noise = masks_.fork(step), .accumulate = first > 0};
     meter_.add(network_.forward(pass), batch, loss);

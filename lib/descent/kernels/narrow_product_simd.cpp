@@ -1,0 +1,93 @@
+#include <array>
+
+#include "descent/kernels/narrow_product.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "descent/kernels/narrow_product_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace descent::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+constexpr std::size_t lanes = hn::MaxLanes(Floats());
+
+/// Several rows at once, so that their sums hide each other's latency.
+template <std::size_t Rows>
+HWY_INLINE void add_dots(const Product& product, std::size_t first_row, std::size_t col) {
+  const Floats floats;
+  const Factor& left = product.left;
+  const float* right = product.right.at(0, col);
+  const std::size_t whole = left.cols / lanes * lanes;
+  std::array<Vector, Rows> sums;
+  sums.fill(hn::Zero(floats));
+  for (std::size_t term = 0; term < whole; term += lanes) {
+    const Vector weights = hn::LoadU(floats, right + term);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Rows; ++i) {
+      sums[i] = hn::MulAdd(hn::LoadU(floats, left.at(first_row + i, 0) + term), weights, sums[i]);
+    }
+  }
+  const float bias = product.bias != nullptr ? product.bias[col] : 0;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < Rows; ++i) {
+    float sum = hn::GetLane(hn::SumOfLanes(floats, sums[i]));
+    for (std::size_t term = whole; term < left.cols; ++term) {
+      sum += left.at(first_row + i, 0)[term] * right[term];
+    }
+    float& result = product.result(first_row + i, col);
+    result = sum + (product.accumulate ? result : bias);
+  }
+}
+
+}  // namespace
+
+void dot_rows(const Product product, std::size_t first, std::size_t count) {
+  constexpr std::size_t together = 8;
+  std::size_t row = first;
+  for (; row + together <= first + count; row += together) {
+    for (std::size_t col = 0; col < product.result.cols; ++col) {
+      add_dots<together>(product, row, col);
+    }
+  }
+  for (; row < first + count; ++row) {
+    for (std::size_t col = 0; col < product.result.cols; ++col) {
+      add_dots<1>(product, row, col);
+    }
+  }
+}
+
+bool dots_pay(const Product& product) {
+  // A dot product pays for summing its lanes about as much as for this many vectors of terms.
+  constexpr std::size_t closing_cost = 6;
+  const std::size_t terms = product.left.cols;
+  return product.result.cols * (terms / lanes + terms % lanes + closing_cost) < terms;
+}
+
+}  // namespace descent::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace descent::kernels {
+
+HWY_EXPORT(dot_rows);
+HWY_EXPORT(dots_pay);
+
+bool detail::is_narrow(const Product& product) {
+  return product.left.col_step == 1 && product.right.row_step == 1 &&
+         HWY_DYNAMIC_DISPATCH(dots_pay)(product);
+}
+
+void detail::multiply_narrow(const Product& product, Team& team) {
+  constexpr std::size_t block = 64;
+  team.run_blocks(product.result.rows, block, [&](std::size_t first, std::size_t count) {
+    HWY_DYNAMIC_DISPATCH(dot_rows)(product, first, count);
+  });
+}
+
+}  // namespace descent::kernels
+#endif
