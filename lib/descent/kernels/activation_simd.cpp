@@ -22,9 +22,11 @@ constexpr std::size_t lanes = hn::MaxLanes(Floats());
 
 HWY_INLINE Vector all(float number) { return hn::Set(Floats(), number); }
 
-/// Highway's functions hold within a range. Unlike Min and Max, this keeps NaN.
+/// Highway's functions hold within a range. Unlike Min and Max, this keeps NaN. It avoids CopySign,
+/// which gave wrong values on AVX-512 with Clang 19.
 HWY_INLINE Vector limited(Vector x, float bound) {
-  return hn::IfThenElse(hn::Abs(x) > all(bound), hn::CopySign(all(bound), x), x);
+  const Vector capped = hn::IfThenElse(x > all(bound), all(bound), x);
+  return hn::IfThenElse(x < all(-bound), all(-bound), capped);
 }
 
 struct Exp {
