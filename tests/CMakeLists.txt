@@ -79,3 +79,12 @@ if(benchmark_FOUND)
   target_compile_definitions(micro_bench PRIVATE $<TARGET_PROPERTY:descent,COMPILE_DEFINITIONS>)
   target_link_libraries(micro_bench PRIVATE descent_training benchmark::benchmark fmt::fmt hwy::hwy)
 endif()
+
+if(TARGET descent::mpi)
+  add_executable(all_reduce_bench EXCLUDE_FROM_ALL bench/all_reduce_bench.cpp)
+  descent_set_flags(all_reduce_bench)
+  target_link_libraries(all_reduce_bench PRIVATE descent::mpi)
+endif()
+
+# What `./bootstrap bench` runs.
+add_custom_target(benchmarks DEPENDS trainer micro_bench $<TARGET_NAME_IF_EXISTS:all_reduce_bench>)

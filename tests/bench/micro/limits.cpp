@@ -21,25 +21,29 @@ void measure_peak(benchmark::State& state) {
   state.counters["flops"] = per_second(operations * team.size());
 }
 
-/// Updates in place, as an optimizer does, far more memory than any cache holds.
+/// The traffic of an Adam step without its arithmetic: four arrays read and three of them written,
+/// far larger than the caches. A core moves more over several streams than over one.
 void measure_bandwidth(benchmark::State& state) {
-  constexpr std::size_t size = 32U << 20U;
+  constexpr std::size_t size = 16U << 20U;
+  // Arrays that lie a power of two apart would compete for the same cache sets.
+  constexpr std::size_t stride = size + 272;
   Team team(state.range(0));
-  const Tensor sums = Tensor::zeros({size});
-  const Tensor terms = Tensor::zeros({size});
-  sums.fill(1);
-  terms.fill(1);
+  const Tensor arrays = Tensor::zeros({4, stride});
+  arrays.fill(1);
   for ([[maybe_unused]] auto iteration : state) {
     team.run_blocks(size, size / 128, [&](std::size_t first, std::size_t count) {
-      kernels::vectorised([sum = &sums[first], term = &terms[first], count] {
+      kernels::vectorised([block = &arrays[first], count] {
         DESCENT_INDEPENDENT
         for (std::size_t i = 0; i < count; ++i) {
-          sum[i] += term[i];
+          const float term = block[i];
+          block[i + stride] += term;
+          block[i + 2 * stride] += term;
+          block[i + 3 * stride] += term;
         }
       });
     });
   }
-  state.counters["bytes"] = per_second(3 * size * sizeof(float));  // Two reads and a write.
+  state.counters["bytes"] = per_second(7 * size * sizeof(float));
 }
 
 }  // namespace

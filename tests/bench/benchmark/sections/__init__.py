@@ -1,0 +1,16 @@
+"""Each section prints Markdown tables; its docstring is their caption."""
+
+from . import accuracy, jobs, kernels, large_file, optimizer, parallel, scaling, throughput
+
+SECTIONS = {
+    "limits": kernels.limits,
+    "products": kernels.products,
+    "throughput": throughput.throughput,
+    "optimizer": optimizer.optimizer,
+    "jobs": jobs.jobs,
+    "reading": large_file.reading,
+    "predict": large_file.predict,
+    "scaling": scaling.scaling,
+    "parallel": parallel.parallel,
+    "accuracy": accuracy.accuracy,
+}

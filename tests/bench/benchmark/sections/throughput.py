@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+
+from .. import micro
+from ..bench import Bench
+from ..markdown import figure, print_table, ratio, share
+from ..processes import on_cores, peer, run
+from ..trainer import workload_job
+from ..workloads import WORKLOADS
+
+
+def throughput(bench: Bench) -> None:
+    """Thousands of rows a second in the best epoch after the first, with Adam and a shuffle.
+    JAX compiles the whole epoch. Both are confined to as many cores as threads."""
+    print_table(
+        ["Workload", "Threads", "trainer", "JAX", "Over JAX", "Over 1 thread", "Of FMA peak"],
+        (row for name in WORKLOADS for row in rows_of(bench, name)),
+    )
+
+
+def rows_of(bench: Bench, name: str) -> Iterator[list]:
+    rows = bench.sized(WORKLOADS[name].rows)
+    workload = WORKLOADS[name]._replace(rows=rows)
+    job = workload_job(bench.scratch, workload)
+
+    def ours(threads: int) -> float:
+        return rows / job.best_epoch(f"train.threads={threads}", launcher=on_cores(threads))
+
+    def theirs(threads: int) -> float:
+        return rows / float(run([*on_cores(threads), *peer("jax_epoch", name, rows)]))
+
+    one, jax_one, two, jax_two, auto = bench.take_turns(
+        lambda: ours(1),
+        lambda: theirs(1),
+        lambda: ours(2),
+        lambda: theirs(2),
+        lambda: rows / job.best_epoch(),
+    )
+    peak = micro.peak_flops(bench)
+    for threads, rate, jax, limit in (
+        (1, one, jax_one, peak[1]),
+        (2, two, jax_two, peak[2]),
+        ("auto", auto, None, max(peak.values())),
+    ):
+        yield [
+            f"{name}: {workload.shape}, batch {workload.batch}" if threads == 1 else "",
+            threads,
+            figure(rate / 1e3),
+            *([figure(jax / 1e3), ratio(rate, jax)] if jax else ["", ""]),
+            ratio(rate, one),
+            share(rate * workload.flops_per_row, limit),
+        ]
