@@ -150,7 +150,8 @@ std::optional<Table> reuse_cache(const std::filesystem::path& path, const std::s
 
 }  // namespace
 
-Table load_through_cache(const DataOptions& options, const Value& config, Log& log) {
+Table load_through_cache(const DataOptions& options, const Value& config, Log& log,
+                         Sharing sharing) {
   // Taken before the files are read, so that a change meanwhile makes the cache stale.
   const std::string stamp = stamp_of_sources(options, config);
   const std::filesystem::path path = cache_path(options);
@@ -166,8 +167,8 @@ Table load_through_cache(const DataOptions& options, const Value& config, Log& l
     remove_abandoned(path);
   }
   MemoryLog guesses(&log);
-  write_cache_file(path, stamp + name_of(options.task), TableReader(options, config, guesses),
-                   guesses);
+  write_cache_file(path, stamp + name_of(options.task),
+                   TableReader(options, config, guesses, sharing), guesses);
   log.info("wrote the table to the cache " + path.string());
   auto written = map_for_task(path, stamp, options.task);
   if (!written) {

@@ -26,6 +26,10 @@ class CellParser {
 
   Decimal mark() const { return mark_; }
   Cell parse(std::string_view text) const;
+  /// For a text that is known to spell this number.
+  Cell of_text(std::string_view text, double number) const {
+    return missing_texts_.empty() ? Cell{Cell::Kind::number, number} : parse(text);
+  }
   /// For a number that a file stores as such; NaN is missing.
   Cell of_number(double number) const;
 

@@ -155,7 +155,16 @@ float Converter::number_of(const RawRow& row, std::size_t column, const CellPars
 }
 
 float Converter::category_of(const RawRow& row, std::size_t column, const CellParser& parser) {
+  const TextMemo* memo = row.memo(column);
+  return memo != nullptr && memo->category ? *memo->category
+                                           : look_up_category(row, column, parser);
+}
+
+float Converter::look_up_category(const RawRow& row, std::size_t column, const CellParser& parser) {
   if (const auto known = spellings_[column].find(row.text(column))) {
+    if (TextMemo* memo = row.memo(column)) {
+      memo->category = known;
+    }
     return *known;
   }
   const Cell cell = row.cell(column, parser);

@@ -44,6 +44,7 @@ class Converter {
  private:
   float number_of(const RawRow& row, std::size_t column, const CellParser& parser) const;
   float category_of(const RawRow& row, std::size_t column, const CellParser& parser);
+  float look_up_category(const RawRow& row, std::size_t column, const CellParser& parser);
   float class_of(const RawRow& row, std::size_t column, const Cell& cell);
   float new_category(const RawRow& row, std::size_t column);
 

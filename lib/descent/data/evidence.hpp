@@ -25,6 +25,7 @@ struct Evidence {
   void add_date(const RawRow& row, std::size_t column, const DateReadings& date);
 
  private:
+  void add_marked_number(const RawRow& row, std::size_t column, const Cell& cell, Decimal mark);
   void add(const RawRow& row, std::size_t column, std::optional<double> first,
            std::optional<double> second);
 };

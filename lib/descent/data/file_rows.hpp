@@ -1,25 +1,62 @@
 #pragma once
 
+#include <deque>
+#include <exception>
+#include <functional>
 #include <vector>
 
+#include "descent/data/column_places.hpp"
 #include "descent/data/files/table_file.hpp"
+#include "descent/data/pipeline.hpp"
 #include "descent/data/raw_row.hpp"
 
 namespace descent {
 
 /// The rows of a file, seen through a table's columns. Columns are matched by name, so the file may
 /// order them otherwise and have more.
+///
+/// Rows come in chunks, each of which is fetched, parsed and visited. Parsing is most of the work
+/// and depends on no other chunk; all that depends on earlier rows belongs in the visit.
 class FileRows {
  public:
-  /// Throws InputError if the file lacks an input or a target. The file must outlive this.
+  /// Aligned, so that two threads' chunks share no cache line.
+  struct alignas(128) Chunk {
+    RawRows rows;
+    /// For each row, its cells at the carried places.
+    std::vector<std::string_view> carried = {};
+    // The texts lie in one of these.
+    CsvPiece piece = {};
+    std::deque<std::string> copies = {};
+    // Rows of empty cells that were skipped above its last row, and below.
+    std::size_t empty_above = 0;
+    std::size_t empty_below = 0;
+    /// What ended it early. It is thrown after the rows before it were visited.
+    std::exception_ptr failure = nullptr;
+  };
+
+  using Visit = std::function<void(const RawRow& row)>;
+
+  /// Throws InputError if the file lacks an input or a target. File and layout must outlive this.
   FileRows(TableFile& file, const TableLayout& layout);
 
-  /// Moves to the next row that has every target of the table; false at the end.
-  bool next(const CellParser& parser);
-  const RawRow& row() const { return row_; }
+  /// Visits all rows, one at a time and in order.
+  void for_each(const CellParser& parser, Sharing sharing, const Visit& each);
+
+  /// Has chunks keep the file's cells at these places.
+  void carry(std::vector<std::size_t> places) { carried_ = std::move(places); }
+  Chunk make_chunk(const CellParser& parser) const;
+  /// Refills the chunk from about so many bytes of the file; false at the end.
+  bool fetch(Chunk& chunk, std::size_t bytes);
+  /// Threads may call it at once, also while others fetch and visit.
+  void parse(Chunk& chunk) const;
+  /// Visits the rows that have every target of the table. Chunks must come in their order.
+  void visit(Chunk& chunk, const CellParser& parser, const Visit& each);
+
   const ColumnPlaces& places() const { return places_; }
   /// How many rows were passed over so far for want of a target.
   std::size_t dropped() const { return dropped_; }
+  /// How many rows of empty cells were skipped above the last row so far.
+  std::size_t empty_rows() const { return empty_above_; }
 
  private:
   struct Link {
@@ -27,16 +64,23 @@ class FileRows {
     std::size_t place = 0;
   };
 
-  bool has_targets(const CellParser& parser) const;
+  /// For a file that cannot be cut into pieces.
+  void copy_rows(Chunk& chunk, std::size_t bytes);
+  template <class TextAt>
+  void add_row(Chunk& chunk, const Record& record, const TextAt& text_at) const;
 
   TableFile* file_;
+  const TableLayout* layout_;
   ColumnPlaces places_;
-  RawRow row_;
   std::vector<Link> texts_;
   std::vector<Link> numbers_;
-  std::vector<Link> targets_;
-  std::vector<Link> weights_;
+  std::vector<std::size_t> targets_;
+  std::vector<std::size_t> weights_;
+  std::vector<std::size_t> carried_;
+  bool ended_ = false;
   std::size_t dropped_ = 0;
+  std::size_t empty_above_ = 0;
+  std::size_t empty_below_ = 0;
 };
 
 }  // namespace descent

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "descent/core/error.hpp"
@@ -13,8 +14,9 @@
 namespace descent {
 namespace {
 
-Table load_into_memory(const DataOptions& options, const Value& config, Log& log) {
-  TableReader reader(options, config, log);
+Table load_into_memory(const DataOptions& options, const Value& config, Log& log, Sharing sharing) {
+  const auto cells = std::make_shared<CellStore>();
+  TableReader reader(options, config, log, sharing, cells.get());
   const auto rows = static_cast<double>(reader.rows());
   const double bytes = rows * static_cast<double>(reader.width() * sizeof(float));
   if (bytes > usable_memory()) {
@@ -23,20 +25,19 @@ Table load_into_memory(const DataOptions& options, const Value& config, Log& log
         "true to train from disk",
         format_count(rows), reader.width(), format_bytes(bytes), format_bytes(usable_memory())));
   }
-  const auto cells = std::make_shared<std::vector<float>>();
-  cells->reserve(reader.rows() * reader.width());
+  cells->set_capacity(reader.rows() * reader.width());
   TableLayout layout = std::move(reader).read([&](std::span<const float> chunk) {
-    cells->insert(cells->end(), chunk.begin(), chunk.end());
+    std::ranges::copy(chunk, cells->extend(chunk.size()).begin());
   });
   return {std::move(layout), {cells, cells->data()}};
 }
 
 }  // namespace
 
-Table load_table(const DataOptions& options, const Value& config, Log& log) {
+Table load_table(const DataOptions& options, const Value& config, Log& log, Sharing sharing) {
   validate(options, "data");
-  return options.cache.enabled ? load_through_cache(options, config, log)
-                               : load_into_memory(options, config, log);
+  return options.cache.enabled ? load_through_cache(options, config, log, sharing)
+                               : load_into_memory(options, config, log, sharing);
 }
 
 }  // namespace descent

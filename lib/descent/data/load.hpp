@@ -3,6 +3,7 @@
 #include "descent/core/log.hpp"
 #include "descent/core/value.hpp"
 #include "descent/data/options.hpp"
+#include "descent/data/pipeline.hpp"
 #include "descent/data/table.hpp"
 
 namespace descent {
@@ -10,6 +11,6 @@ namespace descent {
 /// Reads the training, validation and test files into one table. The training files alone decide
 /// what each column is. `config` is the tree that `options` came from, or null; it only lets a
 /// wrong name be reported with the line that wrote it.
-Table load_table(const DataOptions& options, const Value& config, Log& log);
+Table load_table(const DataOptions& options, const Value& config, Log& log, Sharing sharing = {});
 
 }  // namespace descent

@@ -75,18 +75,19 @@ TableLayout layout_for(std::span<const Encoder> encoders, bool with_targets) {
   return layout;
 }
 
-ModelRows::ModelRows(TableLayout& layout, std::size_t most_rows)
-    : width_(layout.width()),
-      cells_(std::make_shared<std::vector<float>>(most_rows * width_)),
-      table_(layout, {cells_, cells_->data()}),
-      converter_(layout, has_numeric_classes(layout)) {
-  converter_.close_classes();
-  converter_.close_categories();
+Converter closed_converter(TableLayout& layout) {
+  Converter converter(layout, has_numeric_classes(layout));
+  converter.close_classes();
+  converter.close_categories();
+  return converter;
 }
 
-void ModelRows::add(const RawRow& row, const FileSpelling& spelling) {
-  converter_.convert(row, spelling, std::span(*cells_).subspan(table_.rows() * width_, width_));
-  table_.set_rows(table_.rows() + 1);
+ModelRows::ModelRows(const TableLayout& layout) : width_(layout.width()), table_(layout, nullptr) {}
+
+void ModelRows::reset(std::size_t most_rows) {
+  cells_->resize(most_rows * width_);
+  rows_ = 0;
+  finish();
 }
 
 }  // namespace descent

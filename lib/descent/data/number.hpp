@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -16,5 +18,37 @@ std::optional<double> parse_number(std::string_view text, Decimal mark = Decimal
 std::optional<double> parse_truth(std::string_view text);
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+struct ShortDecimal {
+  double number = 0;
+  bool has_mark = false;
+};
+
+/// A quick parse_number for the commonest spelling, such as `-12.5`, of up to 15 digits. Both they
+/// and the power of ten are exact doubles, so one division rounds correctly.
+inline std::optional<ShortDecimal> parse_short_decimal(std::string_view text, Decimal mark) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  const std::size_t first = text.starts_with('-') ? 1 : 0;
+  if (text.size() == first || text.size() - first > powers.size() || !is_digit(text[first])) {
+    return std::nullopt;
+  }
+  std::int64_t digits = 0;
+  const auto take_digits = [&](std::size_t place) {
+    for (; place < text.size() && is_digit(text[place]); ++place) {
+      digits = 10 * digits + (text[place] - '0');
+    }
+    return place;
+  };
+  const std::int64_t sign = 1 - 2 * static_cast<std::int64_t>(first);
+  const std::size_t whole = take_digits(first);
+  if (whole == text.size()) {
+    return ShortDecimal{static_cast<double>(sign * digits), false};
+  }
+  if (text[whole] != (mark == Decimal::comma ? ',' : '.') || take_digits(whole + 1) < text.size()) {
+    return std::nullopt;
+  }
+  return ShortDecimal{static_cast<double>(sign * digits) / powers[text.size() - whole - 1], true};
+}
 
 }  // namespace descent

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "descent/data/number.hpp"
 
@@ -17,15 +18,19 @@ class Profiler {
     file_.date_orders.resize(columns_.size());
   }
 
-  FileProfile read(FileRows& rows) && {
-    for (; rows.next(*parser_); ++file_.rows) {
+  FileProfile read(FileRows& rows, Sharing sharing, Draft* draft) && {
+    rows.for_each(*parser_, sharing, [&](const RawRow& row) {
       file_.dropped = rows.dropped();
       for (std::size_t index = 0; index < columns_.size(); ++index) {
         if (rows.places()[index]) {
-          add_cell(rows.row(), index);
+          add_cell(row, index);
         }
       }
-    }
+      ++file_.rows;
+      if (draft != nullptr) {
+        draft->add(row);
+      }
+    });
     file_.dropped = rows.dropped();
     return std::move(file_);
   }
@@ -83,7 +88,9 @@ class Profiler {
     if (profile.texts++ == 0) {
       profile.first_text = row.describe(index);
     }
-    profile.distinct_texts.add(row.text(index));
+    if (!std::exchange(row.memo(index)->is_counted, true)) {
+      profile.distinct_texts.add(row.text(index));
+    }
     if (columns_[index].role == Role::target) {
       const bool all_truths = profile.truths + 1 == profile.texts;
       profile.truths += all_truths && parse_truth(row.text(index)) ? 1 : 0;
@@ -118,8 +125,8 @@ class Profiler {
 }  // namespace
 
 FileProfile profile_rows(FileRows& rows, const CellParser& parser, const TableLayout& layout,
-                         std::vector<ColumnProfile>& profiles) {
-  return Profiler(parser, layout, profiles).read(rows);
+                         std::vector<ColumnProfile>& profiles, Sharing sharing, Draft* draft) {
+  return Profiler(parser, layout, profiles).read(rows, sharing, draft);
 }
 
 }  // namespace descent

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "descent/data/draft.hpp"
 #include "descent/data/evidence.hpp"
 #include "descent/data/file_rows.hpp"
 #include "descent/data/text_index.hpp"
@@ -53,8 +54,10 @@ struct FileProfile {
   std::vector<Evidence> date_orders;
 };
 
-/// Reads the rest of the rows, and adds them to the profiles of their columns.
+/// Reads the rows, and adds them to the profiles of their columns and to the draft, if there is
+/// one.
 FileProfile profile_rows(FileRows& rows, const CellParser& parser, const TableLayout& layout,
-                         std::vector<ColumnProfile>& profiles);
+                         std::vector<ColumnProfile>& profiles, Sharing sharing,
+                         Draft* draft = nullptr);
 
 }  // namespace descent

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -51,9 +52,10 @@ ExpectedColumns expected_columns(const TableLayout& layout, const Encoder& encod
   return expected;
 }
 
-std::size_t chunk_rows_for(const TableLayout& layout) {
-  constexpr std::size_t most_cells = 1U << 20U;
-  return std::clamp<std::size_t>(most_cells / layout.width(), 1, 4096);
+/// A network needs many rows at once to be quick, so wide rows get longer chunks.
+std::size_t chunk_bytes_for(const TableFile& file, Sharing sharing) {
+  constexpr std::size_t usual_columns = 100;
+  return sharing.chunk_bytes * std::clamp<std::size_t>(file.names().size() / usual_columns, 1, 8);
 }
 
 std::vector<std::size_t> carried_places(const TableFile& file,
@@ -85,43 +87,57 @@ class RowStream::Pass {
                {file_.format().separator,
                 file_.format().kind == FileKind::csv ? options.decimal : Decimal::point, true},
                options.date_order, log),
-        chunk_(layout_, chunk_rows_for(layout_)),
-        carried_places_(carried_places(file_, options.carry)) {
+        converter_(closed_converter(layout_)),
+        chunk_bytes_(chunk_bytes_for(file_, options.sharing)),
+        carried_count_(options.carry.size()) {
+    rows_.carry(carried_places(file_, options.carry));
     witness_sample();
     judge_.decide();
+    while (lanes_.size() < options.sharing.threads) {
+      lanes_.push_back({rows_.make_chunk(judge_.spelling().parser), ModelRows(layout_)});
+    }
   }
 
   bool next() {
-    chunk_.clear();
-    carried_.clear();
-    while (!ended_ && !chunk_.full()) {
-      ended_ = !rows_.next(judge_.spelling().parser);
-      if (!ended_) {
-        add_row();
-      }
+    Lane& lane = lanes_.front();
+    lane.rows.reset(0);
+    while (lane.rows.table().rows() == 0 && rows_.fetch(lane.chunk, chunk_bytes_)) {
+      rows_.parse(lane.chunk);
+      convert(lane);
     }
-    return table().rows() > 0;
+    return lane.rows.table().rows() > 0;
   }
 
-  const Table& table() const { return chunk_.table(); }
-  std::string_view carried(std::size_t row, std::size_t item) const {
-    return carried_[row * carried_places_.size() + item];
+  void for_chunks(const std::vector<Stage>& later) {
+    std::vector<Stage> stages{
+        {Stage::Order::at_once, [&](std::size_t lane) { rows_.parse(lanes_[lane].chunk); }},
+        {Stage::Order::in_turn, [&](std::size_t lane) { convert(lanes_[lane]); }}};
+    stages.insert(stages.end(), later.begin(), later.end());
+    run_pipeline(
+        lanes_.size(),
+        [&](std::size_t lane) { return rows_.fetch(lanes_[lane].chunk, chunk_bytes_); }, stages);
+  }
+
+  const Table& table(std::size_t lane) const { return lanes_[lane].rows.table(); }
+  std::size_t rows_before(std::size_t lane) const { return lanes_[lane].rows_before; }
+  std::string_view carried(std::size_t row, std::size_t item, std::size_t lane) const {
+    return lanes_[lane].chunk.carried[lanes_[lane].kept[row] * carried_count_ + item];
   }
   std::size_t dropped() const { return rows_.dropped(); }
 
   void report(Log& log) const {
-    if (file_.empty_rows() > 0) {
+    if (rows_.empty_rows() > 0) {
       log.warn(
           fmt::format("{}: skipped {} of its rows, in which every cell is empty; to have such a "
                       "row read, write NA in a cell",
-                      file_.path(), file_.empty_rows()));
+                      file_.path(), rows_.empty_rows()));
     }
     if (dropped() > 0) {
       log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", file_.path(),
                            dropped(), total_ + dropped()));
     }
     for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
-      if (const auto& [count, first] = chunk_.converter().unseen(index); count > 0) {
+      if (const auto& [count, first] = converter_.unseen(index); count > 0) {
         log.warn(fmt::format(
             "column {}: {} of {} rows hold an unseen category, such as {}; it sets no input",
             quote(layout_.columns[index].name), count, total_, quote(first)));
@@ -130,40 +146,52 @@ class RowStream::Pass {
   }
 
  private:
+  struct Lane {
+    FileRows::Chunk chunk;
+    ModelRows rows;
+    /// For each of the rows, its place in the chunk.
+    std::vector<std::size_t> kept = {};
+    std::size_t rows_before = 0;
+  };
+
   void witness_sample() {
-    const TextRows& sample = file_.format().sample;
-    std::size_t line = 0;
-    RawRow row(layout_.columns, layout_.reading.rename, [&](std::size_t column) {
-      return fmt::format("{}: row {}: column {}", file_.path(), line + 1,
+    RawRows raw(layout_, judge_.spelling().parser, [&](RowLines lines, std::size_t column) {
+      return fmt::format("{}: row {}: column {}", file_.path(), lines.line,
                          quote(layout_.columns[column].name));
     });
-    for (; line < sample.size(); ++line) {
+    std::size_t line = 0;
+    for (const std::vector<std::string>& cells : file_.format().sample) {
+      raw.clear();
+      raw.add_row({++line});
       for (std::size_t index = 0; index < layout_.columns.size(); ++index) {
-        const std::size_t place = rows_.places()[index].value_or(sample[line].size());
-        row.set_text(index, place < sample[line].size() ? sample[line][place] : std::string_view());
+        const std::size_t place = rows_.places()[index].value_or(cells.size());
+        raw.set_text(index, place < cells.size() ? cells[place] : std::string_view());
       }
-      judge_.witness(row);
+      judge_.witness(raw[0]);
     }
   }
 
-  void add_row() {
-    judge_.revisit(rows_.row());
-    chunk_.add(rows_.row(), judge_.spelling());
-    for (const std::size_t place : carried_places_) {
-      carried_.emplace_back(file_.cell(place));
-    }
-    ++total_;
+  void convert(Lane& lane) {
+    lane.rows.reset(lane.chunk.rows.size());
+    lane.kept.clear();
+    rows_.visit(lane.chunk, judge_.spelling().parser, [&](const RawRow& row) {
+      judge_.revisit(row);
+      converter_.convert(row, judge_.spelling(), lane.rows.add());
+      lane.kept.push_back(row.index());
+    });
+    lane.rows.finish();
+    lane.rows_before = std::exchange(total_, total_ + lane.kept.size());
   }
 
   TableLayout layout_;
   TableFile file_;
   FileRows rows_;
   SpellingJudge judge_;
-  ModelRows chunk_;
-  std::vector<std::size_t> carried_places_;
-  std::vector<std::string> carried_;
+  Converter converter_;
+  std::size_t chunk_bytes_;
+  std::size_t carried_count_;
+  std::vector<Lane> lanes_;
   std::size_t total_ = 0;
-  bool ended_ = false;
 };
 
 RowStream::RowStream(std::span<const Encoder> encoders, const TableSource& source,
@@ -172,38 +200,43 @@ RowStream::RowStream(std::span<const Encoder> encoders, const TableSource& sourc
 RowStream::~RowStream() = default;
 
 bool RowStream::next() { return pass_->next(); }
-const Table& RowStream::table() const { return pass_->table(); }
-std::string_view RowStream::carried(std::size_t row, std::size_t item) const {
-  return pass_->carried(row, item);
+void RowStream::for_chunks(const std::vector<Stage>& stages) { pass_->for_chunks(stages); }
+const Table& RowStream::table(std::size_t lane) const { return pass_->table(lane); }
+std::size_t RowStream::rows_before(std::size_t lane) const { return pass_->rows_before(lane); }
+std::string_view RowStream::carried(std::size_t row, std::size_t item, std::size_t lane) const {
+  return pass_->carried(row, item, lane);
 }
 std::size_t RowStream::dropped() const { return pass_->dropped(); }
 void RowStream::report(Log& log) const { pass_->report(log); }
 
 Table table_of_rows(std::span<const Encoder> encoders, const std::vector<NamedRow>& rows) {
   TableLayout layout = layout_for(encoders, false);
-  std::size_t line = 0;
-  RawRow row(layout.columns, layout.reading.rename, [&](std::size_t column) {
-    return fmt::format("row {}: column {}", line + 1, quote(layout.columns[column].name));
-  });
-  const auto for_each_row = [&](const auto& visit) {
-    for (line = 0; line < rows.size(); ++line) {
-      std::vector<std::string> names;
-      for (const auto& cell : rows[line]) {
-        names.push_back(cell.first);
-      }
-      const ColumnPlaces places = match_columns(layout, names, fmt::format("row {}", line + 1));
-      for (std::size_t index = 0; index < places.size(); ++index) {
-        row.set_text(index, rows[line].at(names[*places[index]]));
-      }
-      visit();
-    }
-  };
   MemoryLog unheard;
   SpellingJudge judge(layout, {.for_model = true}, {}, unheard);
-  for_each_row([&] { judge.witness(row); });
+  RawRows raw(layout, judge.spelling().parser, [&](RowLines lines, std::size_t column) {
+    return fmt::format("row {}: column {}", lines.line, quote(layout.columns[column].name));
+  });
+  for (const NamedRow& row : rows) {
+    std::vector<std::string> names;
+    for (const auto& cell : row) {
+      names.push_back(cell.first);
+    }
+    const std::size_t line = raw.size() + 1;
+    const ColumnPlaces places = match_columns(layout, names, fmt::format("row {}", line));
+    raw.add_row({line});
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      raw.set_text(index, row.at(names[*places[index]]));
+    }
+    judge.witness(raw[line - 1]);
+  }
   judge.decide();
-  ModelRows table(layout, rows.size());
-  for_each_row([&] { table.add(row, judge.spelling()); });
+  Converter converter = closed_converter(layout);
+  ModelRows table(layout);
+  table.reset(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    converter.convert(raw[row], judge.spelling(), table.add());
+  }
+  table.finish();
   return table.table();
 }
 

@@ -11,6 +11,7 @@
 #include "descent/data/encoder.hpp"
 #include "descent/data/files/read_options.hpp"
 #include "descent/data/files/table_source.hpp"
+#include "descent/data/pipeline.hpp"
 #include "descent/data/spelling.hpp"
 #include "descent/data/table.hpp"
 
@@ -28,6 +29,8 @@ struct StreamOptions {
   /// Besides the model's own.
   std::vector<std::string> missing = {};
   Renames rename = {};
+  /// Its threads are the lanes of RowStream::for_chunks.
+  Sharing sharing = {};
 };
 
 /// Reads a raw table for a trained model: in one pass, a chunk of rows at a time, in constant
@@ -46,13 +49,18 @@ class RowStream {
   RowStream(const RowStream&) = delete;
   RowStream& operator=(const RowStream&) = delete;
 
-  /// Puts the next chunk into the table; false at the end.
+  /// Puts the next chunk into the first lane's table; false at the end.
   bool next();
+  /// Reads all chunks, with a thread and a table for each lane, and takes each through the stages.
+  void for_chunks(const std::vector<Stage>& stages);
+
   /// Always the same object with the same columns, so a Batcher bound to it stays valid.
-  const Table& table() const;
-  std::size_t rows() const { return table().rows(); }
+  const Table& table(std::size_t lane = 0) const;
+  std::size_t rows(std::size_t lane = 0) const { return table(lane).rows(); }
+  /// How many rows the earlier chunks had.
+  std::size_t rows_before(std::size_t lane = 0) const;
   /// `item` is a place in StreamOptions::carry.
-  std::string_view carried(std::size_t row, std::size_t item) const;
+  std::string_view carried(std::size_t row, std::size_t item, std::size_t lane = 0) const;
 
   /// How many rows were passed over so far for want of a target.
   std::size_t dropped() const;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 
@@ -74,9 +72,7 @@ void SpellingJudge::revisit(const RawRow& row) {
     return;
   }
   for (std::size_t index = 0; index < evidence_.size(); ++index) {
-    const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
-    if (layout_->columns[index].kind == ColumnKind::numeric &&
-        std::ranges::any_of(row.text(index), is_mark)) {
+    if (row.has_mark(index) && layout_->columns[index].kind == ColumnKind::numeric) {
       witness_numbers(row);
       decide_mark();
       return;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <iterator>
@@ -29,6 +30,21 @@ void sort_rows(Rows& rows, const KeyOf& key_of) {
   std::vector<decltype(key_of(0))> keys(rows.size());
   std::ranges::transform(rows, keys.begin(), key_of);
   std::ranges::sort(rows, {}, [&](std::uint32_t row) { return std::pair(keys[row], row); });
+}
+
+/// Sorts distinct rows below `total`, in linear time.
+void restore_order(Rows& rows, std::size_t total) {
+  constexpr std::size_t word_bits = 64;
+  std::vector<std::uint64_t> present(total / word_bits + 1);
+  for (const std::uint32_t row : rows) {
+    present[row / word_bits] |= std::uint64_t{1} << (row % word_bits);
+  }
+  rows.clear();
+  for (std::size_t word = 0; word < present.size(); ++word) {
+    for (std::uint64_t bits = present[word]; bits != 0; bits &= bits - 1) {
+      rows.push_back(static_cast<std::uint32_t>(word * word_bits + std::countr_zero(bits)));
+    }
+  }
 }
 
 [[noreturn]] void refuse_fraction(std::string_view key, double fraction, std::string_view lack) {
@@ -213,7 +229,7 @@ Split split_rows(const Table& table, const DataOptions& options) {
                     ? split_by_key(table, drawn)
                     : split_by_strata(table, drawn);
   for (Rows* part : {&split.train, &split.validation, &split.test}) {
-    std::ranges::sort(*part);
+    restore_order(*part, counts.train);
   }
   if (counts.validation > 0) {
     split.validation = consecutive_rows(counts.train, counts.validation);

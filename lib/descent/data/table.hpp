@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "descent/core/codec.hpp"
@@ -88,8 +89,11 @@ class Table {
   std::span<const float> row(std::size_t index) const {
     return {cells_.get() + index * width_, width_};
   }
-  /// For a stream, which writes chunk after chunk into the same cells.
-  void set_rows(std::size_t count) { layout_.file_rows = {.train = count}; }
+  /// For a stream, which shows chunk after chunk in one table.
+  void set_rows(std::shared_ptr<const float> cells, std::size_t count) {
+    cells_ = std::move(cells);
+    layout_.file_rows = {.train = count};
+  }
 
   /// A hash of all that training can see, to tell on resuming whether the data changed.
   std::uint64_t fingerprint() const;

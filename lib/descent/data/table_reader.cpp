@@ -51,6 +51,11 @@ void warn_of_lookalikes(const Column& column, Log& log) {
   }
 }
 
+bool has_numeric_target(const TableLayout& layout, const std::vector<ColumnProfile>& profiles) {
+  const auto target = std::ranges::find(layout.columns, Role::target, &Column::role);
+  return profiles[target - layout.columns.begin()].texts == 0;
+}
+
 void check_row_count(const std::filesystem::path& path, const FileProfile& seen, Log& log) {
   if (seen.rows == 0) {
     throw InputError(fmt::format("{}: {}", path.string(),
@@ -81,7 +86,9 @@ void warn_of_shared_files(const DataSources& sources, Log& log) {
 
 }  // namespace
 
-TableReader::TableReader(const DataOptions& options, const Value& config, Log& log) : log_(&log) {
+TableReader::TableReader(const DataOptions& options, const Value& config, Log& log, Sharing sharing,
+                         CellStore* store)
+    : log_(&log), sharing_(sharing), store_(store) {
   Problems problems;
   const DataSources sources = find_sources(options, config, problems);
   FileFormat first;
@@ -116,6 +123,7 @@ TableReader::TableReader(const DataOptions& options, const Value& config, Log& l
         fmt::format("the files have more than {} rows; use fewer", format_count(most)));
   }
   settle_date_orders();
+  settle_draft();
 }
 
 FileFormat TableReader::format_of(const TableSource& source) const {
@@ -124,10 +132,53 @@ FileFormat TableReader::format_of(const TableSource& source) const {
 }
 
 FileProfile TableReader::profile(const FileFormat& format, Decimal mark,
-                                 std::vector<ColumnProfile>& profiles) const {
+                                 std::vector<ColumnProfile>& profiles) {
   TableFile file(format);
   FileRows rows(file, layout_);
-  return profile_rows(rows, CellParser(options_.missing, mark), layout_, profiles);
+  // Other files store numbers, which lack the text that a category needs.
+  const bool drafts = store_ != nullptr && files_.empty() && file.pieces() != nullptr;
+  if (drafts) {
+    store_->clear();
+    std::optional<Conversion> guess = guess_conversion(format, mark);
+    draft_ = guess ? std::make_unique<Draft>(std::move(*guess), *store_) : nullptr;
+  }
+  return profile_rows(rows, CellParser(options_.missing, mark), layout_, profiles, sharing_,
+                      drafts ? draft_.get() : nullptr);
+}
+
+std::optional<Conversion> TableReader::guess_conversion(FileFormat format, Decimal mark) const {
+  constexpr std::size_t most_cells = 200'000;
+  format.most_rows = std::clamp<std::size_t>(most_cells / layout_.columns.size(), 1, 1000);
+  TableLayout layout = layout_;
+  layout.reading.date_order = options_.date_order;
+  std::vector<ColumnProfile> profiles(layout.columns.size());
+  try {
+    TableFile file(format);
+    FileRows rows(file, layout);
+    FileProfile seen = profile_rows(rows, CellParser(options_.missing, mark), layout, profiles, {});
+    MemoryLog unheard;
+    plan_columns(layout, profiles, options_, unheard);
+    return Conversion{layout,
+                      spelling_of(file_of(std::move(format), std::move(seen), mark), layout),
+                      has_numeric_target(layout, profiles)};
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void TableReader::settle_draft() {
+  if (!draft_) {
+    return;
+  }
+  const Conversion truth{layout_, spelling_of(files_.front(), layout_),
+                         has_numeric_target(layout_, profiles_)};
+  if (auto drafted = std::move(*draft_).confirm(truth)) {
+    for (std::size_t index = 0; index < drafted->size(); ++index) {
+      layout_.columns[index].categories = std::move((*drafted)[index].categories);
+    }
+    stored_files_ = 1;
+  }
+  draft_.reset();
 }
 
 std::size_t TableReader::survey(FileFormat format, std::vector<ColumnProfile>& profiles) {
@@ -147,13 +198,17 @@ std::size_t TableReader::survey(FileFormat format, std::vector<ColumnProfile>& p
   if (layout_.reading.decimal == Decimal::automatic) {
     layout_.reading.decimal = mark;
   }
-  File& file = files_.emplace_back(File{std::move(format), seen.rows, mark, {}});
+  return files_.emplace_back(file_of(std::move(format), std::move(seen), mark)).rows;
+}
+
+TableReader::File TableReader::file_of(FileFormat format, FileProfile seen, Decimal mark) {
+  File file{std::move(format), seen.rows, mark, {}};
   for (std::size_t column = 0; column < seen.date_orders.size(); ++column) {
     if (seen.date_orders[column].readable > 0) {
       file.dates.emplace(column, std::move(seen.date_orders[column]));
     }
   }
-  return seen.rows;
+  return file;
 }
 
 /// A column's order is the given one, or else the first that a file proves.
@@ -179,25 +234,24 @@ void TableReader::settle_date_orders() {
   }
 }
 
-FileSpelling TableReader::spelling_of(const File& file) const {
+FileSpelling TableReader::spelling_of(const File& file, const TableLayout& layout) const {
   FileSpelling spelling{CellParser(options_.missing, file.decimal),
-                        std::vector<DateOrder>(layout_.columns.size())};
+                        std::vector<DateOrder>(layout.columns.size())};
   for (const auto& [index, evidence] : file.dates) {
-    const Column& column = layout_.columns[index];
+    const Column& column = layout.columns[index];
     if (column.kind == ColumnKind::date) {
       const bool given = options_.date_order.of(column.name) != DateOrder::automatic;
       const DateOrder own = given ? DateOrder::automatic : proven_order(evidence);
       spelling.date_orders[index] =
-          own == DateOrder::automatic ? layout_.reading.date_order.of(column.name) : own;
+          own == DateOrder::automatic ? layout.reading.date_order.of(column.name) : own;
     }
   }
   return spelling;
 }
 
 TableLayout TableReader::read(const TakeRows& take) && {
-  const auto target = std::ranges::find(layout_.columns, Role::target, &Column::role);
-  Converter converter(layout_, profiles_[target - layout_.columns.begin()].texts == 0);
-  for (const File& file : std::span(files_).first(training_files_)) {
+  Converter converter(layout_, has_numeric_target(layout_, profiles_));
+  for (const File& file : std::span(files_).first(training_files_).subspan(stored_files_)) {
     convert(file, converter, take);
   }
   finish_training_files();
@@ -213,20 +267,26 @@ void TableReader::convert(const File& file, Converter& converter, const TakeRows
   const std::size_t row_cells = width();
   const std::size_t chunk_rows = std::min(file.rows, chunk_cells / row_cells + 1);
   std::vector<float> chunk(chunk_rows * row_cells);
-  const FileSpelling spelling = spelling_of(file);
+  const FileSpelling spelling = spelling_of(file, layout_);
   TableFile table_file(file.format);
   FileRows rows(table_file, layout_);
+  const auto changed = [&] {
+    return InputError(table_file.path() +
+                      ": the file changed while it was read; run again once it is complete");
+  };
   std::size_t done = 0;
-  for (; done < file.rows && rows.next(spelling.parser); ++done) {
-    const std::size_t first = done % chunk_rows * row_cells;
-    converter.convert(rows.row(), spelling, std::span(chunk).subspan(first, row_cells));
-    if (first + row_cells == chunk.size() || done + 1 == file.rows) {
+  rows.for_each(spelling.parser, sharing_, [&](const RawRow& row) {
+    if (done == file.rows) {
+      throw changed();
+    }
+    const std::size_t first = done++ % chunk_rows * row_cells;
+    converter.convert(row, spelling, std::span(chunk).subspan(first, row_cells));
+    if (first + row_cells == chunk.size() || done == file.rows) {
       take(std::span(chunk).first(first + row_cells));
     }
-  }
-  if (done < file.rows || rows.next(spelling.parser)) {
-    throw InputError(table_file.path() +
-                     ": the file changed while it was read; run again once it is complete");
+  });
+  if (done < file.rows) {
+    throw changed();
   }
 }
 

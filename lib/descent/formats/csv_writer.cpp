@@ -1,5 +1,6 @@
 #include "descent/formats/csv_writer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -47,14 +48,20 @@ void CsvWriter::begin_cell() {
 void CsvWriter::text(std::string_view cell) {
   begin_cell();
   // Semicolons and tabs are quoted too, since some spreadsheets would start a new cell at them.
-  const bool needs_quotes =
-      cell.find_first_of(",;\t\"\r\n") != std::string_view::npos || trim(cell) != cell;
-  buffer_ += needs_quotes ? "\"" : "";
-  buffer_ += formulas_ == Formulas::defuse && would_run(cell) ? "'" : "";
+  const auto is_special = [](char letter) {
+    return letter == ',' || letter == ';' || letter == '"' || letter == '\t' || letter == '\r' ||
+           letter == '\n';
+  };
+  const std::string_view guard = formulas_ == Formulas::defuse && would_run(cell) ? "'" : "";
+  if (std::ranges::none_of(cell, is_special) && trim(cell).size() == cell.size()) {
+    buffer_.append(guard).append(cell);
+    return;
+  }
+  buffer_.append(1, '"').append(guard);
   for (const char letter : cell) {
     buffer_.append(letter == '"' ? 2 : 1, letter);
   }
-  buffer_ += needs_quotes ? "\"" : "";
+  buffer_ += '"';
 }
 
 void CsvWriter::number(double cell) {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 #include <numeric>
+#include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
@@ -49,27 +51,19 @@ void for_predictions(Inference& inference, std::size_t count, std::size_t rows_b
   });
 }
 
-/// Calls `use(stream, inference, rows_before)` for each chunk of each file.
-template <class Use>
-void for_chunks(const Model& model, const std::vector<TableSource>& sources,
-                const StreamOptions& options, Log& log, const Use& use) {
-  const std::vector<Encoder> encoders = encoders_of(model);
-  Team team(usable_cores());
-  std::size_t done = 0;
-  for (const TableSource& source : sources) {
-    RowStream stream(encoders, source, options, log);
-    Inference inference(model, stream.table(), team);
-    for (; stream.next(); done += stream.rows()) {
-      use(stream, inference, done);
-    }
-    stream.report(log);
-  }
-}
+/// What one thread needs to turn chunks into CSV.
+struct alignas(128) PredictionLane {
+  PredictionLane(const Model& model, const Table& table, Formulas formulas)
+      : inference(model, table), csv(formulas) {}
+
+  Inference inference;
+  CsvWriter csv;
+};
 
 }  // namespace
 
 void predict_table(const Model& model, const std::vector<TableSource>& sources,
-                   const StreamOptions& options, Formulas formulas,
+                   StreamOptions options, Formulas formulas,
                    const std::function<void(std::string_view)>& write, Log& log) {
   const PredictionColumns columns(model.encoder());
   CsvWriter csv(formulas);
@@ -79,19 +73,38 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   columns.write_headings(csv);
   csv.end_row();
 
-  const auto write_chunk = [&](const RowStream& stream, Inference& inference, std::size_t done) {
-    for_predictions(inference, stream.rows(), done,
-                    [&](std::size_t row, std::span<const double> decoded) {
-                      for (std::size_t item = 0; item < options.carry.size(); ++item) {
-                        csv.text(stream.carried(row, item));
-                      }
-                      columns.write_cells(decoded, csv);
-                      csv.end_row();
-                    });
-    write(csv.take());
-  };
-  for_chunks(model, sources, options, log, write_chunk);
-  write(csv.take());
+  const std::vector<Encoder> encoders = encoders_of(model);
+  options.sharing.threads = usable_cores();
+  // The headings wait for the first rows, so that a table that is refused leaves no output.
+  std::string headings = csv.take();
+  std::size_t done = 0;
+  for (const TableSource& source : sources) {
+    RowStream stream(encoders, source, options, log);
+    std::deque<PredictionLane> lanes;
+    while (lanes.size() < options.sharing.threads) {
+      lanes.emplace_back(model, stream.table(lanes.size()), formulas);
+    }
+    const auto predict = [&, done](std::size_t lane) {
+      CsvWriter& lines = lanes[lane].csv;
+      for_predictions(lanes[lane].inference, stream.rows(lane), done + stream.rows_before(lane),
+                      [&](std::size_t row, std::span<const double> decoded) {
+                        for (std::size_t item = 0; item < options.carry.size(); ++item) {
+                          lines.text(stream.carried(row, item, lane));
+                        }
+                        columns.write_cells(decoded, lines);
+                        lines.end_row();
+                      });
+    };
+    const auto deliver = [&](std::size_t lane) {
+      if (stream.rows(lane) > 0) {
+        write(std::exchange(headings, {}) + lanes[lane].csv.take());
+        done += stream.rows(lane);
+      }
+    };
+    stream.for_chunks({{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
+    stream.report(log);
+  }
+  write(headings);
 }
 
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
@@ -99,11 +112,16 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
   options.with_targets = true;
   Scorer scorer(model);
   std::size_t rows = 0;
-  for_chunks(model, sources, options, log,
-             [&](const RowStream& stream, Inference& inference, std::size_t) {
-               scorer.add(inference, first_rows(stream.rows()));
-               rows += stream.rows();
-             });
+  const std::vector<Encoder> encoders = encoders_of(model);
+  Team team(usable_cores());
+  for (const TableSource& source : sources) {
+    RowStream stream(encoders, source, options, log);
+    Inference inference(model, stream.table(), team);
+    for (; stream.next(); rows += stream.rows()) {
+      scorer.add(inference, first_rows(stream.rows()));
+    }
+    stream.report(log);
+  }
   if (rows == 0) {
     throw InputError(
         "no row has a target, so there is nothing to score; for rows without targets use `trainer "

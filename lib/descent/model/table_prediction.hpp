@@ -11,9 +11,9 @@
 namespace descent {
 
 /// Writes CSV, a piece at a time: the carried columns, then the prediction's, for each row in
-/// order.
+/// order. It uses every core, and calls `write` from one thread at a time.
 void predict_table(const Model& model, const std::vector<TableSource>& sources,
-                   const StreamOptions& options, Formulas formulas,
+                   StreamOptions options, Formulas formulas,
                    const std::function<void(std::string_view)>& write, Log& log);
 
 struct Evaluation {

@@ -133,9 +133,14 @@ std::shared_ptr<const Dataset> make_dataset(const Config& config,
   }
 }
 
+std::shared_ptr<const Table> load_table_of(const Config& config, Log& log) {
+  const std::optional<std::int64_t> given = config.run.train.threads.count;
+  const Sharing sharing{.threads = given ? static_cast<std::size_t>(*given) : usable_cores()};
+  return std::make_shared<const Table>(load_table(config.run.data, config.tree, log, sharing));
+}
+
 std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
-  return make_dataset(
-      config, std::make_shared<const Table>(load_table(config.run.data, config.tree, log)), log);
+  return make_dataset(config, load_table_of(config, log), log);
 }
 
 std::size_t Plan::rows_per_step() const {

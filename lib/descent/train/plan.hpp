@@ -19,6 +19,9 @@ struct Dataset {
   std::vector<std::shared_ptr<const Dataset>> folds{};
 };
 
+/// Reads the run's files, with no more threads than it may train with.
+std::shared_ptr<const Table> load_table_of(const Config& config, Log& log);
+
 std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log);
 /// The same for a table that is loaded already.
 std::shared_ptr<const Dataset> make_dataset(const Config& config,

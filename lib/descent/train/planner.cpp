@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "descent/data/load.hpp"
 #include "descent/formats/json.hpp"
 
 namespace descent {
@@ -27,7 +26,7 @@ std::shared_ptr<const Table> Planner::table_for(const Config& config) {
   MemoryLog said(tables_.empty() ? &data_log_ : nullptr);
   std::shared_ptr<const Table>& table = tables_[to_json(options)];
   if (!table) {
-    table = std::make_shared<const Table>(load_table(config.run.data, config.tree, said));
+    table = load_table_of(config, said);
   }
   return table;
 }

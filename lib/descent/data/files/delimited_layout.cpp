@@ -7,7 +7,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/files/csv_reader.hpp"
+#include "descent/data/files/byte_scan.hpp"
 #include "descent/data/files/delimited.hpp"
 #include "descent/data/files/header_guess.hpp"
 #include "descent/data/files/separator.hpp"

@@ -15,29 +15,32 @@ using CellViews = std::span<const std::string_view>;
 
 bool all_empty(CellViews cells) { return std::ranges::all_of(cells, &std::string_view::empty); }
 
-class DelimitedRows final : public RowReader {
+/// The rows of data among what a CsvParser or a CsvReader finds.
+template <class Records>
+class DataRows : public RowReader {
  public:
-  DelimitedRows(std::unique_ptr<ByteSource> text, const FileLayout& layout)
-      : layout_(&layout), reader_(std::move(text), layout.name, {layout.delimited.separator}) {
-    reader_.skip_to_line(layout.delimited.first_line);
-  }
+  template <class Text>
+  DataRows(Text&& text, const FileLayout& layout)
+      : layout_(&layout),
+        records_(std::forward<Text>(text), layout.name, CsvDialect{layout.delimited.separator}) {}
 
   bool next(Record& record) override {
-    std::size_t empty = 0;
-    while (reader_.next(record)) {
+    record.empty_above = 0;
+    while (records_.next(record)) {
       if (is_data(record.cells)) {
-        empty_rows_ += empty;
         if (record.cells.size() != layout_->width) {
           drop_padding(record);
         }
         return true;
       }
-      empty += all_empty(record.cells) ? 1 : 0;
+      record.empty_above += all_empty(record.cells) ? 1 : 0;
     }
     return false;
   }
 
-  std::size_t empty_rows() const override { return empty_rows_; }
+ protected:
+  const FileLayout& layout() const { return *layout_; }
+  Records& records() { return records_; }
 
  private:
   bool is_data(CellViews cells) const {
@@ -87,8 +90,23 @@ class DelimitedRows final : public RowReader {
   }
 
   const FileLayout* layout_;
-  CsvReader reader_;
-  std::size_t empty_rows_ = 0;
+  Records records_;
+};
+
+class DelimitedRows final : public DataRows<CsvReader>, public RowPieces {
+ public:
+  DelimitedRows(std::unique_ptr<ByteSource> text, const FileLayout& layout)
+      : DataRows(std::move(text), layout) {
+    records().cutter().skip_to_line(layout.delimited.first_line);
+  }
+
+  RowPieces* pieces() override { return this; }
+  bool cut(CsvPiece& piece, std::size_t bytes) override {
+    return records().cutter().next(piece, bytes);
+  }
+  std::unique_ptr<RowReader> rows_of(CsvPiece& piece) const override {
+    return std::make_unique<DataRows<CsvParser>>(piece, layout());
+  }
 };
 
 }  // namespace

@@ -5,10 +5,18 @@
 #include <map>
 
 #include "descent/core/text.hpp"
-#include "descent/data/files/csv_reader.hpp"
+#include "descent/data/files/csv_parser.hpp"
 
 namespace descent {
 namespace {
+
+std::string_view from_line(std::string_view text, std::size_t first_line) {
+  for (std::size_t line = 1; line < first_line && !text.empty(); ++line) {
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size() - 1));
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
+  return text;
+}
 
 /// How many bytes at the front are a currency sign or a wide space or minus.
 std::size_t symbol_length(std::string_view text) {
@@ -38,8 +46,8 @@ bool SampleRow::is_wordy() const { return std::ranges::none_of(cells, looks_like
 
 std::vector<SampleRow> read_sample(std::string_view text, char separator, std::size_t first_line,
                                    std::size_t most_rows) {
-  CsvReader reader(std::make_unique<MemoryBytes>(text), "", {separator, true}, text.size() + 1);
-  reader.skip_to_line(first_line);
+  CsvPiece piece{std::string(from_line(text, first_line)), first_line};
+  CsvParser reader(piece, "", {separator, true});
   std::vector<SampleRow> rows;
   for (Record record; rows.size() < most_rows && reader.next(record);) {
     SampleRow row{{record.cells.begin(), record.cells.end()}, record.line};

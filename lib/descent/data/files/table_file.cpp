@@ -64,6 +64,7 @@ bool TableFile::next_with_labels() {
   }
   record_.cells.insert(record_.cells.end(), labels_.cells.begin(), labels_.cells.end());
   record_.numbers.insert(record_.numbers.end(), labels_.numbers.begin(), labels_.numbers.end());
+  record_.label_line = labels_.line;
   return has_row;
 }
 
@@ -73,14 +74,14 @@ std::string_view TableFile::spell(std::size_t column) const {
   return spelt_[column];
 }
 
-std::string TableFile::where(std::size_t column) const {
+std::string TableFile::where(std::size_t column, RowLines lines) const {
   const std::size_t main_width = format_.layouts.front()->width;
   const bool is_label = column >= main_width;
   const FileLayout& layout = *format_.layouts[is_label ? 1 : 0];
   const bool has_lines = layout.kind == FileKind::csv || layout.kind == FileKind::libsvm;
   return fmt::format("{}:{}{}: column {} ({})", layout.name, has_lines ? "" : " row ",
-                     (is_label ? labels_ : record_).line, column + 1 - (is_label ? main_width : 0),
-                     quote(names()[column]));
+                     is_label ? lines.label_line : lines.line,
+                     column + 1 - (is_label ? main_width : 0), quote(names()[column]));
 }
 
 }  // namespace descent

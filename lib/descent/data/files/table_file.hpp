@@ -46,10 +46,15 @@ class TableFile {
   bool holds_numbers(std::size_t column) const { return stores_number_[column] != 0; }
   /// Of a column that holds numbers. Finite, or NaN for a missing cell.
   double number(std::size_t column) const { return record_.numbers[slots_[column]]; }
-  /// How many rows of empty cells were skipped above the present row.
-  std::size_t empty_rows() const { return readers_[0]->empty_rows(); }
-  /// "rows.csv:12: column 3 ('age')", for the present row.
-  std::string where(std::size_t column) const;
+  const Record& record() const { return record_; }
+  /// "rows.csv:12: column 3 ('age')".
+  std::string where(std::size_t column, RowLines lines) const;
+
+  /// The rows in pieces, in place of `next`. Null unless they are all of one delimited text.
+  RowPieces* pieces() const {
+    const bool is_whole = readers_.size() == 1 && format_.most_rows == SIZE_MAX;
+    return is_whole ? readers_[0]->pieces() : nullptr;
+  }
 
  private:
   explicit TableFile(SniffedTable table);

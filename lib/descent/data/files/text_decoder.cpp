@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "descent/core/error.hpp"
+#include "descent/data/files/byte_scan.hpp"
 
 namespace descent {
 namespace {
@@ -117,7 +118,7 @@ class DecodedBytes final : public ByteSource {
 
  private:
   void decode_block() {
-    lines_ += std::ranges::count(text_, '\n');
+    lines_ += count_letter(text_, '\n');
     text_.clear();
     delivered_ = 0;
     at_end_ = append_bytes(*source_, block, raw_) < block;
@@ -178,7 +179,7 @@ class DecodedBytes final : public ByteSource {
 
   [[noreturn]] void fail(std::string_view fault) const {
     throw InputError(fmt::format("{}:{}: {}; save the table as UTF-8 text, or set data.encoding",
-                                 name_, lines_ + std::ranges::count(text_, '\n') + 1, fault));
+                                 name_, lines_ + count_letter(text_, '\n') + 1, fault));
   }
 
   std::unique_ptr<ByteSource> source_;

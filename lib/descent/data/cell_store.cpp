@@ -1,0 +1,42 @@
+#include "descent/data/cell_store.hpp"
+
+#include <sys/mman.h>
+
+#include <bit>
+#include <new>
+
+namespace descent {
+
+std::span<float> CellStore::extend(std::size_t count) {
+  if (size_ + count > capacity_) {
+    set_capacity(std::bit_ceil(size_ + count));
+  }
+  size_ += count;
+  return {cells_ + size_ - count, count};
+}
+
+void CellStore::set_capacity(std::size_t count) {
+  const std::size_t bytes = count * sizeof(float);
+  void* block =
+      cells_ == nullptr
+          ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+          : mremap(cells_, capacity_ * sizeof(float), bytes, MREMAP_MAYMOVE);
+  if (block == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  // Large pages are quicker to fill, and to pick shuffled rows from. It is only a hint.
+  madvise(block, bytes, MADV_HUGEPAGE);
+  cells_ = static_cast<float*>(block);
+  capacity_ = count;
+}
+
+void CellStore::clear() {
+  if (cells_ != nullptr) {
+    munmap(cells_, capacity_ * sizeof(float));
+  }
+  cells_ = nullptr;
+  size_ = 0;
+  capacity_ = 0;
+}
+
+}  // namespace descent
