@@ -100,3 +100,5 @@ except RunError as error:
     sys.exit(str(error))
 except KeyboardInterrupt:
     sys.exit(130)
+except BrokenPipeError:
+    sys.exit(141)
