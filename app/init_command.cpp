@@ -9,6 +9,7 @@
 #include "descent/core/text.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/train/planner.hpp"
+#include "descent/train/preset.hpp"
 #include "descent/train/read_config.hpp"
 #include "exit_status.hpp"
 
@@ -37,20 +38,29 @@ descent::Value given_settings(const descent::Value& given, const descent::Value&
 }
 
 std::string config_text(const descent::Config& config, const descent::Plan& plan) {
-  descent::Value settings = given_settings(config.tree, to_value(plan.config));
+  descent::Value settings =
+      given_settings(descent::without_preset(config.tree), to_value(plan.config));
   descent::Value data = descent::Value::map({{"data", settings.at("data")}});
   data.find("data")->set("task", name_of(plan.config.data.task));
   settings.erase("data");
-  return fmt::format(
+  const descent::Table& table = *plan.data->table;
+  std::string text = fmt::format(
       "# Run this with `trainer --config FILE`; add --dry-run to see all that it would do.\n"
       "# The table has {} rows, and its columns are read so:\n{}\n"
       "{}"
       "  # ignore: [NAME]        leave columns out\n"
       "  # categorical: [NAME]   read numbers, such as postcodes, as categories\n"
-      "  # test: 0.1             a fraction or a file, scored once at the end\n\n"
-      "# The network and how it is trained.\n{}",
-      plan.data->table->rows(), as_comment(format_table(descent::column_table(*plan.data->table))),
-      to_yaml(data), to_yaml(settings));
+      "  # test: 0.1             a fraction or a file, scored once at the end\n\n",
+      table.rows(), as_comment(format_table(descent::column_table(table))), to_yaml(data));
+  if (settings.find("preset") != nullptr) {
+    text +=
+        "# For this table the preset stands for these settings; a key in this file overrides "
+        "them.\n";
+    text += as_comment(descent::tabular_recipe(descent::facts_of(table)));
+    text += "preset: tabular\n";
+    settings.erase("preset");
+  }
+  return settings.entries().empty() ? text : text + to_yaml(settings);
 }
 
 class InitCommand final : public Command {
@@ -79,14 +89,9 @@ class InitCommand final : public Command {
  private:
   descent::Value starting_point() const {
     using descent::Value;
-    const Value stopping = Value::map({{"patience", 10}});
-    return Value::map(
-        {{"data",
-          Value::map({{"train", Value::list_of(files_)}, {"target", Value::list_of(targets_)}})},
-         {"model", Value::map({{"hidden", Value::list({128, 128})}})},
-         {"optimizer", Value::map({{"type", "adam"}, {"learning_rate", 1e-3}})},
-         {"train",
-          Value::map({{"epochs", 100}, {"batch_size", 64}, {"early_stopping", stopping}})}});
+    const Value data =
+        Value::map({{"train", Value::list_of(files_)}, {"target", Value::list_of(targets_)}});
+    return Value::map({{"data", data}, {"preset", "tabular"}});
   }
 
   std::vector<std::string> files_;

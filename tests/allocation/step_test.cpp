@@ -67,6 +67,15 @@ TEST_CASE("a step allocates nothing, with everything switched on") {
              "momentum_schedule=cosine", "lookahead.period=2", "averaging.decay=0.9"}) == 0);
 }
 
+TEST_CASE("a step allocates nothing, with every kind of layer") {
+  for (const std::string embedding : {"piecewise_linear", "periodic"}) {
+    CHECK(allocations_in_steady_steps(
+              {"model={hidden: [40, 40], category_embedding: {min_categories: 3}, input_scale: true}",
+               "model={layer_norm: true, residual: true, learned_slope: true}",
+               "model.number_embedding=" + embedding, "data.normalize=quantile"}) == 0);
+  }
+}
+
 TEST_CASE("sampling diagnostics allocates nothing, however long the run") {
   const Project project;
   MemoryLog log;

@@ -48,7 +48,8 @@ TEST_CASE("preset, extends, file and overrides stack in that order") {
   scratch.write("base/middle.yaml", "extends: low.yaml\nd: 3");
   const auto file = scratch.write("run.yaml", "extends: base/middle.yaml\nc: 4\nmap: {list: [3]}");
   const Value config = load(file, {"d=5"});
-  CHECK(config == tree("{from: x, a: 1, b: 2, c: 4, d: 5, map: {list: [3], path: rows.csv}}"));
+  CHECK(config ==
+        tree("{preset: x, from: x, a: 1, b: 2, c: 4, d: 5, map: {list: [3], path: rows.csv}}"));
   CHECK(config.at("d").origin().describe() == "--set d=5");
   CHECK(from_value<std::filesystem::path>(config.at("map").at("path")) ==
         scratch / "base/rows.csv");

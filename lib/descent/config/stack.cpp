@@ -150,6 +150,9 @@ Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings
     const Value name = take_preset_name(layers, settings);
     if (!name.is_null() && !is_word(name, "none")) {
       config = rules.preset(name, problems);
+      if (config.is_map()) {
+        config.set("preset", name);
+      }
     }
   }
   for (Value& layer : layers) {

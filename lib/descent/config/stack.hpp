@@ -26,8 +26,9 @@ struct StackRules {
 
 /// Stacks the preset, the files that `file` extends, the file, and each KEY=VALUE of `overrides`.
 /// Maps merge, lists replace, null resets, and a new `type` drops the keys that only the old one
-/// had. The result is a map without `extends` and `preset`; a key that was reset holds null.
-/// An unreadable file or bad syntax throws InputError; other faults go to `problems`.
+/// had. The result is a map without `extends`, and with `preset` if one was stacked; a key that was
+/// reset holds null. An unreadable file or bad syntax throws InputError; other faults go to
+/// `problems`.
 Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                   const StackRules& rules, Problems& problems);
 

@@ -13,7 +13,7 @@ namespace descent {
 Sweep::Sweep(const Config& config, Log& log)
     : seed_(config.run.seed), space_(config), planner_(config, log) {
   planner_.validate(space_);
-  RunConfig resolved = config.run;
+  RunConfig resolved = planner_.base_settings();
   resolved.sweep = space_.options();
   settings_ = to_value(resolved);
   fingerprint_ = fingerprint_of(*planner_.plan_for(space_.settings_at(space_.point_of(0))).data);

@@ -73,6 +73,7 @@ Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat) {
   Config trial = config_for(settings, problems);
   problems.throw_if_any();
   trial.run.seed += repeat;
+  trial.tree.set("seed", trial.run.seed);
   MemoryLog unheard;
   return planner_.plan(trial, unheard);
 }

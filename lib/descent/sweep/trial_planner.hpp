@@ -16,6 +16,9 @@ class TrialPlanner {
   /// The part of that which needs no data. Returns the points that it checked.
   std::vector<Point> validate_settings(const Space& space) const;
 
+  /// The settings that all trials start from, with the preset adapted to the table.
+  RunConfig base_settings() { return planner_.fit(base_).run; }
+
   /// `repeat` is added to the seed.
   Plan plan_for(const Value& settings, std::int64_t repeat = 0);
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "descent/formats/json.hpp"
+#include "descent/train/read_config.hpp"
 
 namespace descent {
 
@@ -14,8 +15,11 @@ const std::vector<std::string>& Planner::encoding_keys() {
 
 Plan Planner::plan(const Config& config, Log& log) {
   const std::shared_ptr<const Table> table = table_for(config);
-  return make_plan(config, dataset_for(config, table), log);
+  const Config fitted = fit_preset(config, *table);
+  return make_plan(fitted, dataset_for(fitted, table), log);
 }
+
+Config Planner::fit(const Config& config) { return fit_preset(config, *table_for(config)); }
 
 std::shared_ptr<const Table> Planner::table_for(const Config& config) {
   Value options = to_value(config.run.data);

@@ -5,6 +5,7 @@
 #include "descent/data/sources.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/config_checks.hpp"
+#include "descent/train/preset.hpp"
 
 namespace descent {
 namespace {
@@ -58,7 +59,9 @@ void read_run(Config& config, Problems& problems) {
   if (has_folds) {
     run.data.validation = {};
   }
-  Codec<RunConfig>::read(config.tree, run, Place(problems));
+  Value settings = config.tree;
+  settings.erase("preset");
+  Codec<RunConfig>::read(settings, run, Place(problems));
   if (!has_folds) {
     run.train.folds.reset();
   } else if (!run.data.validation.empty()) {
@@ -68,9 +71,48 @@ void read_run(Config& config, Problems& problems) {
   }
 }
 
+StackRules stack_rules_for(const TableFacts& table) {
+  return {.keys_of = keys_of_section, .preset = [table](const Value& name, Problems& problems) {
+            return preset_settings(name, table, problems);
+          }};
+}
+
+/// Until the data is encoded, the network is taken to have a column of any number of categories.
+Network stand_in_network(const Architecture& architecture, std::size_t numbers) {
+  constexpr std::size_t many = std::numeric_limits<std::int32_t>::max();
+  return {architecture, {.numbers = numbers, .categories = {many}, .targets = 1, .outputs = 1}};
+}
+
+Config config_for_table(Value tree, const TableFacts& table, Problems& problems) {
+  Config config{.run = {}, .tree = std::move(tree)};
+  if (config.tree.find("preset") != nullptr) {
+    yield_to_own_split(config.tree);
+    Problems told_below;
+    read_run(config, told_below);
+    drop_unmatched_entries(
+        config.tree,
+        stand_in_network(config.run.model.architecture, table.numbers).parameter_names());
+    config.run = {};
+  }
+  read_run(config, problems);
+  return config;
+}
+
 }  // namespace
 
-StackRules run_stack_rules() { return {.keys_of = keys_of_section, .preset = {}}; }
+StackRules run_stack_rules() { return stack_rules_for({}); }
+
+Config fit_preset(const Config& config, const Table& table) {
+  if (config.tree.find("preset") == nullptr) {
+    return config;
+  }
+  Problems problems;
+  const TableFacts facts = facts_of(table);
+  Value tree = stack_config(without_preset(config.tree), {}, stack_rules_for(facts), problems);
+  Config fitted = config_for_table(std::move(tree), facts, problems);
+  problems.throw_if_any();
+  return fitted;
+}
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   Problems problems;
@@ -88,16 +130,9 @@ Config config_of_map(Value map, const std::vector<std::string>& overrides) {
 }
 
 Config config_from(Value tree, Problems& problems) {
-  Config config{.run = {}, .tree = std::move(tree)};
-  read_run(config, problems);
+  Config config = config_for_table(std::move(tree), {}, problems);
   check_files_exist(config, problems);
-  // Until the data is read, the network is taken to have every kind of input.
-  const Network any_network(config.run.model.architecture,
-                            {.numbers = 1,
-                             .categories = {std::numeric_limits<std::int32_t>::max()},
-                             .targets = 1,
-                             .outputs = 1});
-  check_against_network(config, any_network, problems);
+  check_against_network(config, stand_in_network(config.run.model.architecture, 1), problems);
   check_against_task(config, config.run.data.task, problems);
   // A sound config learns of wrong column names when its data is loaded.
   if (problems.count() > 0 && has_sound_data(config.tree)) {

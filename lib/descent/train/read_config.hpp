@@ -1,6 +1,7 @@
 #pragma once
 
 #include "descent/config/stack.hpp"
+#include "descent/data/table.hpp"
 #include "descent/train/config.hpp"
 
 namespace descent {
@@ -15,6 +16,9 @@ Config config_of_map(Value map, const std::vector<std::string>& overrides = {});
 
 /// The same for a tree that is already stacked; problems are only reported.
 Config config_from(Value tree, Problems& problems);
+
+/// The config with its preset, if it has one, adapted to the table.
+Config fit_preset(const Config& config, const Table& table);
 
 /// What stacking needs to know about a run's config.
 StackRules run_stack_rules();

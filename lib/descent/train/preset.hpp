@@ -1,0 +1,25 @@
+#pragma once
+
+#include "descent/core/problems.hpp"
+#include "descent/data/table.hpp"
+#include "descent/train/tabular.hpp"
+
+// A preset is stacked before the table is read, so that faults come early, and again once its size
+// is known. Its settings are told from the user's by their origin.
+namespace descent {
+
+TableFacts facts_of(const Table& table);
+
+/// Null, with a problem reported, for an unknown name.
+Value preset_settings(const Value& name, const TableFacts& table, Problems& problems);
+
+/// A stacked tree with only the user's settings. A list that the user has edited stays whole.
+Value without_preset(Value tree);
+
+/// Removes the preset's folds and early stopping where the user's split leaves no room for them.
+void yield_to_own_split(Value& tree);
+
+/// Removes the preset's `params` entries that match none of the parameters.
+void drop_unmatched_entries(Value& tree, const std::vector<std::string>& parameters);
+
+}  // namespace descent

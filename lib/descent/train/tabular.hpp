@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "descent/data/options.hpp"
+
+namespace descent {
+
+/// All that the preset may know of a table. The defaults stand in until it is read.
+struct TableFacts {
+  std::size_t rows = 10'000;
+  /// Numeric inputs, with those made from dates.
+  std::size_t numbers = 10;
+  Task task = Task::automatic;
+};
+
+/// What `preset: tabular` stands for on such a table, as YAML. docs/accuracy.md gives the reasons.
+std::string tabular_recipe(const TableFacts& table);
+
+}  // namespace descent

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include "descent/formats/json.hpp"
+#include "support/project.hpp"
+
+namespace descent::test {
+namespace {
+
+/// Only the file and the target are set, and the epochs cut short.
+class PresetProject : public Project {
+ public:
+  PresetProject() {
+    write("run.yaml", "preset: tabular\ndata: {train: penguins.csv, target: species}\ntrain: {epochs: 3}\n");
+  }
+
+  Value resolved(const Arguments& settings = {}) const {
+    const Finished finished = attempt("unused", settings + Arguments{"--dry-run", "--json"});
+    REQUIRE_MESSAGE(finished.status == 0, finished.err);
+    return parse_json(finished.out).at("config");
+  }
+};
+
+std::string table_of_rows(int rows) {
+  std::string table = "x,y\n";
+  for (int row = 0; row < rows; ++row) {
+    table += fmt::format("{}.5,{}.25\n", row * 7 % 101, row % 13);
+  }
+  return table;
+}
+
+}  // namespace
+
+TEST_CASE("preset: the saved config spells it out, and runs to the same model") {
+  const PresetProject project;
+  project.train("first");
+  const std::string saved = project.read("first/config.yaml");
+  CHECK(saved.find("preset") == std::string::npos);
+  check_mentions(saved, {"piecewise_linear", "quantile", "averaging"});
+  CHECK(run_trainer(project, {"--config", "first/config.yaml", "--out", "again"}).status == 0);
+  CHECK((project.model_bytes("again") == project.model_bytes("first")));
+}
+
+TEST_CASE("preset: it learns a table of a few hundred rows") {
+  const PresetProject project;
+  const Value summary = project.train("out", {"train.epochs=40", "train.folds=2"});
+  CHECK(summary.at("metrics").at("validation_accuracy").number() > 0.97);
+}
+
+TEST_CASE("preset: it adapts to the table, and the user's keys stay as they are") {
+  const PresetProject project;
+  project.write("many.csv", table_of_rows(40'000));
+  const Arguments many{"data.train=many.csv", "data.target=y"};
+  CHECK(project.resolved().at("train").at("batch_size").integer() <
+        project.resolved(many).at("train").at("batch_size").integer());
+  const Value own = project.resolved(many + Arguments{"train.batch_size=7", "optimizer.type=sgd", "averaging=null", "model.number_embedding.bins=5", "params.0.lr_mult=3"});
+  CHECK(own.at("train").at("batch_size") == 7);
+  CHECK(own.at("train").at("epochs") == 3);
+  CHECK(own.at("optimizer").at("type") == "sgd");
+  CHECK(own.at("averaging").is_null());
+  CHECK(own.at("model").at("number_embedding").at("bins") == 5);
+  CHECK(own.at("params").items().at(0).at("lr_mult") == 3);
+}
+
+TEST_CASE("preset: it gives way to the user's split") {
+  const PresetProject project;
+  CHECK(project.resolved().at("train").at("folds").integer() > 1);
+  for (const char* setting : {"data.validation=0.3", "data.time=year", "train.folds=none"}) {
+    CAPTURE(setting);
+    const Value train = project.resolved({setting}).at("train");
+    CHECK(train.at("folds").is_null());
+    CHECK(train.at("early_stopping").is_map());
+  }
+  CHECK(project.resolved({"data.validation=0"}).at("train").at("early_stopping").is_null());
+  CHECK(project.attempt("both", {"data.validation=0.3", "train.folds=3"}).status == 2);
+}
+
+TEST_CASE("preset: its params entries go when they match nothing, and the user's do not") {
+  const PresetProject project;
+  CHECK(project.resolved({"model.number_embedding=none"}).at("params").items().empty());
+  project.write("words.csv", "a,y\nx,p\nz,q\nx,p\nz,q\nx,q\nz,p\n");
+  project.train("words", {"data.train=words.csv", "data.target=y"});
+  CHECK(project.attempt("own", {"model.number_embedding=none", "params.0.lr_mult=2"}).status == 2);
+  const Finished misspelt = project.attempt("misspelt", {"preset=tabluar"});
+  CHECK(misspelt.status == 2);
+  check_mentions(misspelt.err, {"'tabular'"});
+}
+
+TEST_CASE("every kind of layer resumes mid-epoch to the same bits, with any thread count") {
+  for (const std::string embedding : {"piecewise_linear", "periodic"}) {
+    CAPTURE(embedding);
+    const Project project(
+        "data: {normalize: quantile}\naveraging: {decay: 0.9}\n"
+        "checkpoint: {every_steps: 4, keep: 99}\n"
+        "train: {batch_size: 100, threads: 1}\n"
+        "model: {hidden: [200, 200], dropout: 0.1, number_embedding: " + embedding +
+        ", category_embedding: {min_categories: 3}, input_scale: true, layer_norm: true, "
+        "residual: true, learned_slope: true}\n");
+    project.train("whole");
+    project.cut_short("whole", "resumed", 4);
+    project.train("resumed", {"--resume", "train.threads=3"});
+    project.check_same_run("resumed", "whole");
+    const Finished scored = run_trainer(project, {"evaluate", "resumed", "penguins.csv", "--json"});
+    CHECK(parse_json(scored.out).at("accuracy").number() > 0.95);
+  }
+}
+
+}  // namespace descent::test
