@@ -10,7 +10,8 @@ namespace {
 class PresetProject : public Project {
  public:
   PresetProject() {
-    write("run.yaml", "preset: tabular\ndata: {train: penguins.csv, target: species}\ntrain: {epochs: 3}\n");
+    write("run.yaml",
+          "preset: tabular\ndata: {train: penguins.csv, target: species}\ntrain: {epochs: 3}\n");
   }
 
   Value resolved(const Arguments& settings = {}) const {
@@ -52,7 +53,9 @@ TEST_CASE("preset: it adapts to the table, and the user's keys stay as they are"
   const Arguments many{"data.train=many.csv", "data.target=y"};
   CHECK(project.resolved().at("train").at("batch_size").integer() <
         project.resolved(many).at("train").at("batch_size").integer());
-  const Value own = project.resolved(many + Arguments{"train.batch_size=7", "optimizer.type=sgd", "averaging=null", "model.number_embedding.bins=5", "params.0.lr_mult=3"});
+  const Value own = project.resolved(
+      many + Arguments{"train.batch_size=7", "optimizer.type=sgd", "averaging=null",
+                       "model.number_embedding.bins=5", "params.0.lr_mult=3"});
   CHECK(own.at("train").at("batch_size") == 7);
   CHECK(own.at("train").at("epochs") == 3);
   CHECK(own.at("optimizer").at("type") == "sgd");
@@ -89,18 +92,20 @@ TEST_CASE("every kind of layer resumes mid-epoch to the same bits, with any thre
   for (const std::string embedding : {"piecewise_linear", "periodic"}) {
     CAPTURE(embedding);
     const Project project(
-        "data: {normalize: quantile}\naveraging: {decay: 0.9}\n"
+        "data: {normalize: quantile, test: copy.csv}\naveraging: {decay: 0.9}\n"
         "checkpoint: {every_steps: 4, keep: 99}\n"
         "train: {batch_size: 100, threads: 1}\n"
-        "model: {hidden: [200, 200], dropout: 0.1, number_embedding: " + embedding +
+        "model: {hidden: [200, 200], dropout: 0.1, number_embedding: " +
+        embedding +
         ", category_embedding: {min_categories: 3}, input_scale: true, layer_norm: true, "
         "residual: true, learned_slope: true}\n");
-    project.train("whole");
+    project.write("copy.csv", project.read("penguins.csv"));
+    const Value metrics = project.train("whole").at("metrics");
     project.cut_short("whole", "resumed", 4);
     project.train("resumed", {"--resume", "train.threads=3"});
     project.check_same_run("resumed", "whole");
     const Finished scored = run_trainer(project, {"evaluate", "resumed", "penguins.csv", "--json"});
-    CHECK(parse_json(scored.out).at("accuracy").number() > 0.95);
+    CHECK(parse_json(scored.out).at("loss") == metrics.at("test_loss"));
   }
 }
 

@@ -43,7 +43,8 @@ TableFacts facts_of(const Table& table) {
   return {.rows = table.file_rows().train,
           .numbers = table.select(Role::input, ColumnKind::numeric).size() +
                      inputs_of_a_date * table.select(Role::input, ColumnKind::date).size(),
-          .task = table.task()};
+          .categories = table.select(Role::input, ColumnKind::categorical).size(),
+          .classes = table.targets().front()->categories.size()};
 }
 
 Value preset_settings(const Value& name, const TableFacts& table, Problems& problems) {

@@ -1,21 +1,86 @@
 #include "descent/train/tabular.hpp"
 
-namespace descent {
+#include <fmt/core.h>
 
-std::string tabular_recipe(const TableFacts&) {
-  return R"(
-data: {normalize: quantile}
-model:
-  hidden: [256, 256]
-  dropout: 0.15
-  layer_norm: true
-  number_embedding: {type: piecewise_linear, bins: 128, width: 12}
-optimizer: {type: adamw, learning_rate: 0.005, weight_decay: 0.1}
-schedule: {type: constant, warmup_steps: 50}
-averaging: {decay: 0.997, warmup: true}
-params: [{match: "number_embedding.weight", regularizer: {type: l1, coefficient: 1e-4}}]
-train: {epochs: 60, batch_size: 256, folds: 5, early_stopping: {patience: 8}}
-)";
+#include <algorithm>
+#include <cmath>
+
+namespace descent {
+namespace {
+
+constexpr double hidden_units = 256;
+/// The multiplications by weights that all folds' forward passes may take together. Two cores need
+/// well under a minute for them.
+constexpr double work_budget = 1e12;
+
+double power_of_two_near(double number) { return std::exp2(std::round(std::log2(number))); }
+
+/// The recipe's numbers that depend on the table.
+struct Sizes {
+  double width;
+  double bins;
+  double batch;
+  double folds;
+  double epochs;
+  double patience;
+};
+
+Sizes sizes_for(const TableFacts& table) {
+  const auto rows = static_cast<double>(std::max<std::size_t>(table.rows, 1));
+  const auto columns = static_cast<double>(table.numbers + table.categories);
+  Sizes sizes{};
+  sizes.width = columns <= 12 ? 8 : (columns <= 100 ? 4 : 2);
+  // A polyline needs rows for each bin, and a wide table's must not outweigh the network.
+  sizes.bins = std::clamp(power_of_two_near(std::min(rows / 64, 8192 / columns)), 2.0, 256.0);
+  sizes.batch = std::clamp(power_of_two_near(1.5 * std::sqrt(rows)), 32.0, 1024.0);
+
+  const double weights = (columns * sizes.width + hidden_units) * hidden_units;
+  const double passes = work_budget / weights / rows;
+  // Together, K folds pass K - 1 times over the table in an epoch. Even counts suit two cores.
+  constexpr double enough_epochs = 80;
+  sizes.folds = std::clamp(2 * std::floor((passes / enough_epochs + 1) / 2), 4.0, 8.0);
+  if (constexpr double fewest_passes = 60; passes < fewest_passes || rows < 2 * sizes.folds) {
+    sizes.folds = 0;
+  }
+  sizes.epochs = std::clamp(std::round(passes / std::max(sizes.folds - 1, 1.0)), 15.0, 300.0);
+  constexpr double patient_steps = 1200;
+  sizes.patience = std::clamp(std::round(patient_steps * sizes.batch / rows), 5.0, 40.0);
+  return sizes;
+}
+
+}  // namespace
+
+std::string tabular_recipe(const TableFacts& table) {
+  const Sizes sizes = sizes_for(table);
+  const bool has_many_classes = table.classes > 2;
+  // A bin's rise is kept only where its gradient stands out from noise, which falls as 1 /
+  // sqrt(rows).
+  const double sparsity = 0.012 / std::sqrt(std::max<std::size_t>(table.rows, 1));
+  return fmt::format(
+      "data: {{normalize: quantile}}\n"
+      "model:\n"
+      "  hidden: [{units}, {units}]\n"
+      "  number_embedding: {{type: piecewise_linear, bins: {bins}, width: {width}}}\n"
+      "  category_embedding: {{width: {width}}}\n"
+      "  input_scale: true\n"
+      "  layer_norm: true\n"
+      "  dropout: {dropout}\n"
+      "{loss}"
+      "optimizer: {{type: adamw, learning_rate: 0.004, weight_decay: 0.05}}\n"
+      "averaging: {{decay: 0.998, warmup: true}}\n"
+      "params:\n"
+      "  - {{match: number_embedding.weight, regularizer: {{type: l1, coefficient: {l1:.2g}}}}}\n"
+      "train:\n"
+      "  batch_size: {batch}\n"
+      "  epochs: {epochs}\n"
+      "  early_stopping: {{patience: {patience}}}\n"
+      "  folds: {folds}\n",
+      fmt::arg("units", hidden_units), fmt::arg("bins", sizes.bins), fmt::arg("width", sizes.width),
+      fmt::arg("dropout", has_many_classes ? 0.15 : 0.25),
+      fmt::arg("loss",
+               has_many_classes ? "loss: {type: cross_entropy, label_smoothing: 0.05}\n" : ""),
+      fmt::arg("l1", sparsity), fmt::arg("batch", sizes.batch), fmt::arg("epochs", sizes.epochs),
+      fmt::arg("patience", sizes.patience), fmt::arg("folds", sizes.folds));
 }
 
 }  // namespace descent
