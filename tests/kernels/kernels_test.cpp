@@ -62,10 +62,11 @@ void on_every_instruction_set(const std::function<void()>& check) {
   kernels::use_instruction_set(names.front());
 }
 
-/// The bits of `form` say: left transposed, right transposed; then 4 is a bias and 8 accumulates.
-void check_product(std::size_t rows, std::size_t terms, std::size_t cols, unsigned form) {
+/// The bits of `form` say: left transposed, right transposed; then 4 is a bias, 8 accumulates,
+/// 16 rectifies and 32 gates.
+void check_product(std::size_t rows, std::size_t terms, std::size_t cols, std::size_t form) {
   INFO(rows, "x", terms, "x", cols, " form ", form);
-  Random random(form, "product");
+  Random random(static_cast<std::int64_t>(form), "product");
   const bool flip_left = (form & 1U) != 0;
   const bool flip_right = (form & 2U) != 0;
   const Padded left(flip_left ? terms : rows, flip_left ? rows : terms, random);
@@ -87,6 +88,14 @@ void check_product(std::size_t rows, std::size_t terms, std::size_t cols, unsign
   } else if ((form & 8U) != 0) {
     product.accumulate = true;
     expected += result.doubles();
+  }
+  const Padded gate(rows, cols, random);
+  if ((form & 16U) != 0) {
+    product.rectify = true;
+    expected = expected.cwiseMax(0);
+  } else if ((form & 32U) != 0) {
+    product.gate = gate.view();
+    expected = (gate.doubles().array() > 0).select(expected, 0);
   }
   kernels::multiply(product);
   const double error = (result.doubles() - expected).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
@@ -142,7 +151,7 @@ TEST_CASE("products agree with Eigen in double at awkward sizes") {
   on_every_instruction_set([&] {
     for (const auto& [rows, terms, cols] : sizes) {
       for (unsigned form = 0; form < 12; ++form) {
-        check_product(rows, terms, cols, form);
+        check_product(rows, terms, cols, form + 16 * ((form + rows) % 3));
       }
     }
   });
@@ -210,7 +219,7 @@ TEST_CASE("reductions agree with Eigen") {
       const Padded matrix(5, cols, random);
       const Padded sums(1, cols, random);
       const Eigen::MatrixXd expected = sums.doubles() + matrix.doubles().colwise().sum();
-      kernels::add_column_sums(matrix.view(), sums.view().data);
+      kernels::add_column_sums(5, cols, sums.view().data, matrix.view());
       CHECK((sums.doubles() - expected).norm() < 1e-5);
 
       const std::span<float> row = matrix.view().row(0);

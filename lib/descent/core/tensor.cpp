@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <new>
 #include <utility>
 
 #include "descent/core/error.hpp"
+#include "descent/core/memory.hpp"
 
 namespace descent {
 
@@ -34,10 +34,7 @@ Tensor::Tensor(std::shared_ptr<float> data, Shape shape, Layout layout)
 }
 
 Tensor Tensor::zeros(Shape shape, Layout layout) {
-  static constexpr std::align_val_t cache_line{64};
-  void* memory = ::operator new(element_count(shape) * sizeof(float), cache_line);
-  std::shared_ptr<float> data(static_cast<float*>(memory),
-                              [](float* floats) { ::operator delete(floats, cache_line); });
+  std::shared_ptr<float> data = allocate_floats(element_count(shape));
   Tensor tensor(std::move(data), std::move(shape), layout);
   tensor.fill(0);
   return tensor;

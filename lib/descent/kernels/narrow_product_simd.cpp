@@ -40,7 +40,8 @@ HWY_INLINE void add_dots(const Product& product, std::size_t first_row, std::siz
       sum += left.at(first_row + i, 0)[term] * right[term];
     }
     float& result = product.result(first_row + i, col);
-    result = sum + (product.accumulate ? result : bias);
+    sum += product.accumulate ? result : bias;
+    result = product.rectify && sum < 0 ? 0 : sum;
   }
 }
 
@@ -78,8 +79,8 @@ HWY_EXPORT(dot_rows);
 HWY_EXPORT(dots_pay);
 
 bool detail::is_narrow(const Product& product) {
-  return product.left.col_step == 1 && product.right.row_step == 1 &&
-         HWY_DYNAMIC_DISPATCH(dots_pay)(product);
+  return product.gate.data == nullptr && product.left.col_step == 1 &&
+         product.right.row_step == 1 && HWY_DYNAMIC_DISPATCH(dots_pay)(product);
 }
 
 void detail::multiply_narrow(const Product& product, Team& team) {

@@ -39,6 +39,10 @@ struct Product {
   Matrix result;
   const float* bias = nullptr;
   bool accumulate = false;
+  /// Then applies ReLU.
+  bool rectify = false;
+  /// If given, of the result's shape: where it is not positive, the result becomes 0.
+  ConstMatrix gate = {};
 };
 
 /// Allocates nothing. Each element is summed by one thread, in an order that depends

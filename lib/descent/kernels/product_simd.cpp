@@ -40,47 +40,93 @@ struct Block {
   std::size_t terms;
 };
 
-/// Copies the block's part of the right factor into rows of `Width` floats, padded with zeros.
-template <std::size_t Width>
-void pack(const Factor right, const Block block, float* HWY_RESTRICT panel) {
+/// Copies the block's part of the right factor into the panel.
+void pack(const Factor right, const Block block, const Matrix panel) {
   const float* corner = right.at(block.first_term, block.first_col);
-  if (right.col_step == 1 && block.cols == Width) {
-    for (std::size_t term = 0; term < block.terms; ++term) {
-      for (std::size_t col = 0; col < Width; col += lanes) {
-        hn::Store(hn::LoadU(Floats(), corner + term * right.row_step + col), Floats(),
-                  panel + term * Width + col);
-      }
-    }
-    return;
-  }
-  if (block.cols < Width) {
-    std::fill_n(panel, block.terms * Width, 0.0F);
-  }
-  const Matrix filled{panel, block.terms, block.cols, Width};
   if (right.col_step != 1) {
-    transpose_with({corner, block.cols, block.terms, right.col_step}, filled);
+    transpose_with({corner, block.cols, block.terms, right.col_step}, panel);
     return;
   }
+  const std::size_t whole = block.cols / lanes * lanes;
   for (std::size_t term = 0; term < block.terms; ++term) {
-    std::copy_n(corner + term * right.row_step, block.cols, &filled(term, 0));
+    const float* from = corner + term * right.row_step;
+    for (std::size_t col = 0; col < whole; col += lanes) {
+      hn::Store(hn::LoadU(Floats(), from + col), Floats(), &panel(term, col));
+    }
+    if (whole < block.cols) {
+      std::copy(from + whole, from + block.cols, &panel(term, whole));
+    }
   }
 }
 
-/// result = start + left * panel, for `Rows` whole rows of the panel's width.
-template <std::size_t Rows, std::size_t Vectors>
-HWY_NOINLINE void multiply_tile(const Factor& left, const float* panel, const ConstMatrix& start,
-                                const Matrix& result) {
+/// Where the columns do not fill their last vector, it steps back to overlap the one before: both
+/// compute the same for the columns that they share. Fewer columns than one vector get zeros.
+void pack_whole_vectors(const Factor& right, Block block, const Matrix panel) {
+  if (block.cols < lanes) {
+    std::fill_n(panel.data, block.terms * panel.stride, 0.0F);
+  } else if (block.cols < panel.cols) {
+    Block last = block;
+    last.first_col += block.cols - lanes;
+    last.cols = lanes;
+    block.cols = panel.cols - lanes;
+    pack(right, last, panel.col_range(block.cols, lanes));
+  }
+  pack(right, block, panel);
+}
+
+/// result = start + left * panel, then rectified or gated as a Product says.
+struct Tile {
+  Factor left;
+  const float* panel;
+  ConstMatrix start;
+  Matrix result;
+  ConstMatrix gate;
+  bool rectify;
+};
+
+template <std::size_t Vectors, class Number>
+HWY_INLINE Number* vector_in(const MatrixView<Number>& matrix, std::size_t index) {
+  const std::size_t v = index % Vectors;
+  return &matrix(index / Vectors, v + 1 < Vectors ? v * lanes : matrix.cols - lanes);
+}
+
+template <std::size_t Vectors, std::size_t Count>
+HWY_INLINE void finish_tile(const Tile& tile, std::array<Vector, Count>& sums) {
   const Floats floats;
-  std::array<std::array<Vector, Vectors>, Rows> sums;
+  if (tile.rectify) {
+#pragma GCC unroll 24
+    for (std::size_t i = 0; i < Count; ++i) {
+      sums[i] = hn::IfThenZeroElse(sums[i] < hn::Zero(floats), sums[i]);
+    }
+  }
+  if (const ConstMatrix gate = tile.gate; gate.data != nullptr) {
+#pragma GCC unroll 24
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Vector open = hn::LoadU(floats, vector_in<Vectors>(gate, i));
+      sums[i] = hn::IfThenElseZero(open > hn::Zero(floats), sums[i]);
+    }
+  }
+  const Matrix result = tile.result;
+#pragma GCC unroll 24
+  for (std::size_t i = 0; i < Count; ++i) {
+    hn::StoreU(sums[i], floats, vector_in<Vectors>(result, i));
+  }
+}
+
+template <std::size_t Rows, std::size_t Vectors>
+HWY_NOINLINE void multiply_tile(const Tile& tile) {
+  const Floats floats;
+  std::array<Vector, Rows * Vectors> sums;
 #pragma GCC unroll 24
   for (std::size_t i = 0; i < Rows * Vectors; ++i) {
-    sums[i / Vectors][i % Vectors] = hn::LoadU(floats, &start(i / Vectors, i % Vectors * lanes));
+    sums[i] = hn::LoadU(floats, vector_in<Vectors>(tile.start, i));
   }
 
-  const float* column = left.data;
-  const std::size_t row_step = left.row_step;
-  const std::size_t col_step = left.col_step;
-  const float* const panel_end = panel + left.cols * Vectors * lanes;
+  const float* column = tile.left.data;
+  const std::size_t row_step = tile.left.row_step;
+  const std::size_t col_step = tile.left.col_step;
+  const float* panel = tile.panel;
+  const float* const panel_end = panel + tile.left.cols * Vectors * lanes;
 #pragma GCC unroll 2
   for (; panel != panel_end; panel += Vectors * lanes, column += col_step) {
 #pragma GCC unroll 6
@@ -88,44 +134,46 @@ HWY_NOINLINE void multiply_tile(const Factor& left, const float* panel, const Co
       const Vector element = hn::Set(floats, column[row * row_step]);
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[row][v] = hn::MulAdd(element, hn::Load(floats, panel + v * lanes), sums[row][v]);
+        Vector& sum = sums[row * Vectors + v];
+        sum = hn::MulAdd(element, hn::Load(floats, panel + v * lanes), sum);
       }
     }
   }
-
-  const Matrix out = result;
-#pragma GCC unroll 24
-  for (std::size_t i = 0; i < Rows * Vectors; ++i) {
-    hn::StoreU(sums[i / Vectors][i % Vectors], floats, &out(i / Vectors, i % Vectors * lanes));
-  }
+  finish_tile<Vectors>(tile, sums);
 }
 
 template <std::size_t Vectors, std::size_t Rows = tile_rows>
-HWY_INLINE void multiply_rows(const Factor& left, const float* panel, const ConstMatrix& start,
-                              const Matrix& result) {
+HWY_INLINE void multiply_rows(const Tile& tile) {
   if constexpr (Rows > 1) {
-    if (result.rows < Rows) {
-      multiply_rows<Vectors, Rows - 1>(left, panel, start, result);
+    if (tile.result.rows < Rows) {
+      multiply_rows<Vectors, Rows - 1>(tile);
       return;
     }
   }
-  multiply_tile<Rows, Vectors>(left, panel, start, result);
+  multiply_tile<Rows, Vectors>(tile);
 }
 
-/// At the result's right edge, whole vectors would overrun it, so the tile goes through a copy.
-template <std::size_t Vectors>
-void multiply_edge(const Factor& left, const float* panel, const ConstMatrix& start,
-                   const Matrix& result) {
-  constexpr std::size_t width = Vectors * lanes;
-  std::array<float, tile_rows * width> padded{};
-  const Matrix tile{padded.data(), result.rows, width, width};
-  for (std::size_t row = 0; row < result.rows; ++row) {
-    std::copy_n(&start(row, 0), result.cols, &tile(row, 0));
+void copy_rows(const ConstMatrix from, const Matrix to, std::size_t cols) {
+  for (std::size_t row = 0; row < to.rows; ++row) {
+    std::copy_n(&from(row, 0), cols, &to(row, 0));
   }
-  multiply_rows<Vectors>(left, panel, tile, tile);
-  for (std::size_t row = 0; row < result.rows; ++row) {
-    std::copy_n(&tile(row, 0), result.cols, &result(row, 0));
+}
+
+/// A vector would overrun a result that is narrower, so such a tile goes through copies.
+void multiply_sliver(const Tile& tile) {
+  std::array<float, tile_rows * lanes> sums{};
+  std::array<float, tile_rows * lanes> gate{};
+  Tile padded = tile;
+  padded.result = {sums.data(), tile.result.rows, lanes, lanes};
+  padded.start = padded.result;
+  copy_rows(tile.start, padded.result, tile.result.cols);
+  if (tile.gate.data != nullptr) {
+    const Matrix padded_gate{gate.data(), tile.result.rows, lanes, lanes};
+    copy_rows(tile.gate, padded_gate, tile.result.cols);
+    padded.gate = padded_gate;
   }
+  multiply_rows<1>(padded);
+  copy_rows(padded.result, tile.result, tile.result.cols);
 }
 
 /// Two tiles of four rows beat a full one and a rest too small to hide the latency of its sums.
@@ -143,25 +191,28 @@ void multiply_panel(const Product& product, const Block& block) {
   }
   constexpr std::size_t width = Vectors * lanes;
   alignas(64) std::array<float, panel_depth * width> panel;
-  pack<width>(product.right, block, panel.data());
+  pack_whole_vectors(product.right, block, {panel.data(), block.terms, width, width});
 
   static constexpr std::array<float, width> zeros{};
   const float* bias = product.bias != nullptr ? product.bias + block.first_col : zeros.data();
   const bool continues = product.accumulate || block.first_term > 0;
-  const Matrix columns = product.result.col_range(block.first_col, block.cols);
+  const bool ends = block.first_term + block.terms == product.left.cols;
 
-  Factor left = product.left;
-  left.cols = block.terms;
+  Tile tile{product.left, panel.data(), {}, {}, {}, ends && product.rectify};
+  tile.left.cols = block.terms;
   const std::size_t end = block.first_row + block.rows;
-  for (std::size_t row = block.first_row; row < end; row += left.rows) {
-    left.data = product.left.at(row, block.first_term);
-    left.rows = next_tile_rows(end - row);
-    const Matrix result = columns.row_range(row, left.rows);
-    const ConstMatrix start = continues ? result : ConstMatrix{bias, left.rows, block.cols, 0};
-    if (block.cols == width) {
-      multiply_rows<Vectors>(left, panel.data(), start, result);
+  for (std::size_t row = block.first_row; row < end; row += tile.result.rows) {
+    const std::size_t rows = next_tile_rows(end - row);
+    tile.left.data = product.left.at(row, block.first_term);
+    tile.result = product.result.row_range(row, rows).col_range(block.first_col, block.cols);
+    tile.start = continues ? tile.result : ConstMatrix{bias, rows, block.cols, 0};
+    if (ends && product.gate.data != nullptr) {
+      tile.gate = product.gate.row_range(row, rows).col_range(block.first_col, block.cols);
+    }
+    if (block.cols >= lanes) {
+      multiply_rows<Vectors>(tile);
     } else {
-      multiply_edge<Vectors>(left, panel.data(), start, result);
+      multiply_sliver(tile);
     }
   }
 }
@@ -171,11 +222,17 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
 }
 
 /// Rows are cut so that their part of the left factor stays in the second-level cache from panel to
-/// panel, and further if a narrow result would leave threads idle.
-std::size_t rows_per_block(std::size_t rows, std::size_t panels, std::size_t threads) {
+/// panel, and further if a narrow result would leave threads idle. A weight's gradient is cut by
+/// rows first, as the optimizer will cut it.
+std::size_t rows_per_block(const Product& product, std::size_t panels, std::size_t threads) {
   constexpr std::size_t most_rows = 264;
-  const std::size_t blocks = std::max(divide_up(rows, most_rows), divide_up(threads, panels));
-  return divide_up(divide_up(rows, blocks), tile_rows) * tile_rows;
+  constexpr std::size_t rows_worth_packing = 64;
+  const std::size_t rows = product.result.rows;
+  std::size_t blocks = std::max(divide_up(rows, most_rows), divide_up(threads, panels));
+  if (product.left.row_step == 1) {
+    blocks = std::max(blocks, std::min(threads, rows / rows_worth_packing));
+  }
+  return divide_up(divide_up(rows, blocks), 2) * 2;
 }
 
 }  // namespace
@@ -186,7 +243,7 @@ void multiply_blocks(const Product& product, Team& team) {
   const Matrix result = product.result;
   const std::size_t terms = product.left.cols;
   const std::size_t panels = divide_up(result.cols, panel_width);
-  const std::size_t block_rows = rows_per_block(result.rows, panels, team.size());
+  const std::size_t block_rows = rows_per_block(product, panels, team.size());
 
   team.run(divide_up(result.rows, block_rows) * panels, [&](std::size_t piece) {
     Block block{};

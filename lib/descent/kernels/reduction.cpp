@@ -29,15 +29,4 @@ bool all_finite(std::span<const float> numbers) {
   });
 }
 
-void add_column_sums(ConstMatrix matrix, float* sums) {
-  vectorised([=] {
-    for (std::size_t row = 0; row < matrix.rows; ++row) {
-      DESCENT_INDEPENDENT
-      for (std::size_t col = 0; col < matrix.cols; ++col) {
-        sums[col] += matrix(row, col);
-      }
-    }
-  });
-}
-
 }  // namespace descent::kernels

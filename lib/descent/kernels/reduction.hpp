@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 #include <span>
 
-#include "descent/core/matrix.hpp"
+#include "descent/kernels/vectorised.hpp"
 
 namespace descent::kernels {
 
@@ -33,7 +34,30 @@ double sum_of_squares(std::span<const float> numbers);
 
 bool all_finite(std::span<const float> numbers);
 
-/// sums[col] += the column's elements, from the first row to the last.
-void add_column_sums(ConstMatrix matrix, float* sums);
+/// sums[col] += term(row, col), in the order of the rows. Capture by value.
+template <class Term>
+void add_column_sums(std::size_t rows, std::size_t cols, float* sums, Term term) {
+  vectorised([=] {
+    // So many sums stay in registers.
+    constexpr std::size_t held = 64;
+    const std::size_t whole = cols / held * held;
+    for (std::size_t first = 0; first < whole; first += held) {
+      std::array<float, held> strip;
+      std::copy_n(sums + first, held, strip.data());
+      for (std::size_t row = 0; row < rows; ++row) {
+        for (std::size_t col = 0; col < held; ++col) {
+          strip[col] += term(row, first + col);
+        }
+      }
+      std::copy_n(strip.data(), held, sums + first);
+    }
+    for (std::size_t row = 0; whole < cols && row < rows; ++row) {
+      DESCENT_INDEPENDENT
+      for (std::size_t col = whole; col < cols; ++col) {
+        sums[col] += term(row, col);
+      }
+    }
+  });
+}
 
 }  // namespace descent::kernels

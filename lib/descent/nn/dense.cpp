@@ -7,6 +7,7 @@ namespace descent::nn {
 Dense::Dense(Storage& storage, const std::string& name, const DenseInputs& inputs,
              std::size_t outputs, const Initializer& init)
     : numbers_(inputs.numbers),
+      input_is_rectified_(inputs.rectified),
       one_hot_(storage, inputs.categories, outputs),
       weight_(storage.add_weight(name + ".weight", {outputs, numbers_ + one_hot_.codes()}, init)),
       bias_(storage.add_weight(name + ".bias", {outputs}, init::Constant{})),
@@ -25,6 +26,7 @@ Matrix Dense::forward(Matrix input, const Pass& pass) {
   input_ = input;
   const Matrix output = output_.rows(input.rows);
   kernels::Product product{input, kernels::transposed(number_columns(weight_.value)), output};
+  product.rectify = rectifies_;
   if (one_hot_.codes() > 0) {
     one_hot_.gather(code_columns(weight_.value), bias_.value.data(), output, pass);
     product.accumulate = true;
@@ -49,7 +51,11 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
   }
   const Matrix input_gradient = input_gradient_.rows(gradient.rows);
   if (wants_input_gradient) {  // dx = dy W
-    kernels::multiply({gradient, number_columns(weight_.value), input_gradient}, pass.team);
+    kernels::multiply({.left = gradient,
+                       .right = number_columns(weight_.value),
+                       .result = input_gradient,
+                       .gate = input_is_rectified_ ? input_ : ConstMatrix()},
+                      pass.team);
   }
   return input_gradient;
 }

@@ -9,6 +9,8 @@ namespace descent::nn {
 struct DenseInputs {
   std::size_t numbers = 0;
   CodeColumns categories = {};
+  /// The numbers come from a dense layer with `fuse_relu`, through dropout at most.
+  bool rectified = false;
 };
 
 /// y = x W^T + b, with W stored [outputs, inputs].
@@ -16,6 +18,10 @@ class Dense final : public Layer {
  public:
   Dense(Storage& storage, const std::string& name, const DenseInputs& inputs, std::size_t outputs,
         const Initializer& init);
+
+  /// Applies ReLU while the sums are still in registers. The next dense layer must be told, for it
+  /// is there that the backward pass applies the slope.
+  void fuse_relu() { rectifies_ = true; }
 
   Matrix forward(Matrix input, const Pass& pass) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
@@ -25,6 +31,8 @@ class Dense final : public Layer {
   Matrix code_columns(const Tensor& weights) const;
 
   std::size_t numbers_;
+  bool input_is_rectified_;
+  bool rectifies_ = false;
   OneHot one_hot_;
   const Weight& weight_;
   const Weight& bias_;

@@ -29,7 +29,7 @@ Kind& Network::append(Arguments&&... arguments) {
 Network::Network(const Architecture& architecture, const RowShape& rows) {
   nn::DenseInputs inputs = append_inputs(architecture, rows);
   for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
-    inputs = {append_hidden(architecture, layer, inputs)};
+    inputs = append_hidden(architecture, layer, inputs);
   }
   append<nn::Dense>(storage_, "output", inputs, rows.outputs, architecture.init);
 }
@@ -67,16 +67,21 @@ nn::DenseInputs Network::append_inputs(const Architecture& architecture, const R
   return {width, one_hot};
 }
 
-std::size_t Network::append_hidden(const Architecture& architecture, std::size_t layer,
-                                   const nn::DenseInputs& inputs) {
+nn::DenseInputs Network::append_hidden(const Architecture& architecture, std::size_t layer,
+                                       const nn::DenseInputs& inputs) {
   const auto units = static_cast<std::size_t>(architecture.hidden[layer]);
   const std::string number = std::to_string(layer + 1);
   nn::Fork* fork = architecture.is_residual(layer) ? &append<nn::Fork>() : nullptr;
-  append<nn::Dense>(storage_, "dense" + number, inputs, units, architecture.init);
+  auto& dense = append<nn::Dense>(storage_, "dense" + number, inputs, units, architecture.init);
   if (architecture.layer_norm) {
     append<nn::LayerNorm>(storage_, "norm" + number, units);
   }
-  if (architecture.learned_slope) {
+  const bool is_plain_relu = architecture.activation == kernels::Activation::relu &&
+                             !architecture.layer_norm && !architecture.learned_slope &&
+                             !architecture.residual;
+  if (is_plain_relu) {
+    dense.fuse_relu();
+  } else if (architecture.learned_slope) {
     append<nn::SlopedActivation>(storage_, "activation" + number, architecture.activation, units);
   } else {
     append<nn::Activation>(storage_, architecture.activation, units);
@@ -87,7 +92,7 @@ std::size_t Network::append_hidden(const Architecture& architecture, std::size_t
   if (fork != nullptr) {
     append<nn::Join>(storage_, *fork, units);
   }
-  return units;
+  return {.numbers = units, .rectified = is_plain_relu};
 }
 
 std::vector<NamedShape> Network::parameters() const {

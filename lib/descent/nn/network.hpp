@@ -44,8 +44,8 @@ class Network {
   // Each of these returns what its layers hand on.
   std::size_t append_number_embedding(const NumberEmbedding& kind, std::size_t numbers);
   nn::DenseInputs append_inputs(const Architecture& architecture, const RowShape& rows);
-  std::size_t append_hidden(const Architecture& architecture, std::size_t layer,
-                            const nn::DenseInputs& inputs);
+  nn::DenseInputs append_hidden(const Architecture& architecture, std::size_t layer,
+                                const nn::DenseInputs& inputs);
 
   nn::Storage storage_;
   std::vector<std::unique_ptr<nn::Layer>> layers_;

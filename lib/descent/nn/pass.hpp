@@ -6,7 +6,7 @@
 #include "descent/core/batch.hpp"
 #include "descent/core/random.hpp"
 #include "descent/core/team.hpp"
-#include "descent/kernels/vectorised.hpp"
+#include "descent/kernels/reduction.hpp"
 #include "descent/nn/storage.hpp"
 
 namespace descent::nn {
@@ -87,8 +87,12 @@ struct Pass {
   template <class Term, class... Matrices>
   void sum_over_rows(const Weight& weight, Term term, Matrices... matrices) const {
     start_sums(weight);
-    const Matrix sums{weight.gradient.data(), batch.rows(), weight.gradient.size(), 0};
-    for_elements([=](float& sum, auto... numbers) { sum += term(numbers...); }, sums, matrices...);
+    float* sums = weight.gradient.data();
+    for_strips(weight.gradient.size(), [&](std::size_t first, std::size_t count) {
+      kernels::add_column_sums(
+          batch.rows(), count, sums + first,
+          [=](std::size_t row, std::size_t col) { return term(matrices(row, first + col)...); });
+    });
   }
 };
 

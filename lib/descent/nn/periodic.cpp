@@ -82,7 +82,7 @@ void Periodic::add_wave_gradients(std::size_t column, ConstMatrix gradient) {
                        .accumulate = true});
   }
   if (phase_.trained) {
-    kernels::add_column_sums(by_turns, &phase_.gradient(column, 0));
+    kernels::add_column_sums(by_turns.rows, waves_, &phase_.gradient(column, 0), by_turns);
   }
 }
 
