@@ -1,6 +1,7 @@
 #include "descent/data/cell_store.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <bit>
 #include <new>
@@ -11,6 +12,12 @@ std::span<float> CellStore::extend(std::size_t count) {
   if (size_ + count > capacity_) {
     set_capacity(std::bit_ceil(size_ + count));
   }
+#ifdef MADV_POPULATE_WRITE
+  // Asking for all the pages at once is quicker than a fault for each. It is only a hint.
+  const std::size_t first =
+      size_ - size_ % (static_cast<std::size_t>(getpagesize()) / sizeof(float));
+  madvise(cells_ + first, (size_ + count - first) * sizeof(float), MADV_POPULATE_WRITE);
+#endif
   size_ += count;
   return {cells_ + size_ - count, count};
 }
@@ -24,8 +31,6 @@ void CellStore::set_capacity(std::size_t count) {
   if (block == MAP_FAILED) {
     throw std::bad_alloc();
   }
-  // Large pages are quicker to fill, and to pick shuffled rows from. It is only a hint.
-  madvise(block, bytes, MADV_HUGEPAGE);
   cells_ = static_cast<float*>(block);
   capacity_ = count;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/date.hpp"
 #include "descent/data/evidence.hpp"
@@ -92,6 +93,7 @@ float group_of(const RawRow& row, std::size_t column, const CellParser& parser) 
 
 Converter::Converter(TableLayout& layout, bool numeric_classes)
     : columns_(layout.columns),
+      width_(layout.width()),
       task_(layout.task),
       spellings_(columns_.size()),
       unseen_(columns_.size()),
@@ -110,22 +112,65 @@ Converter::Converter(TableLayout& layout, bool numeric_classes)
 
 void Converter::convert(const RawRow& row, const FileSpelling& spelling, std::span<float> cells) {
   for (std::size_t index = 0; index < columns_.size(); ++index) {
-    const Column& column = columns_[index];
-    switch (column.kind) {
-      case ColumnKind::numeric:
-        cells[column.slot] = number_of(row, index, spelling.parser);
-        break;
-      case ColumnKind::categorical:
-        cells[column.slot] = column.role == Role::group ? group_of(row, index, spelling.parser)
-                                                        : category_of(row, index, spelling.parser);
-        break;
-      case ColumnKind::date:
-        write_date(seconds_of(row, index, spelling, categories_closed_),
-                   cells.subspan(column.slot, column.width()));
-        break;
-      case ColumnKind::ignored:
-        break;
+    convert_cell(row, index, spelling, cells);
+  }
+}
+
+void Converter::convert(RawRows& rows, const FileSpelling& spelling, std::span<float> cells) {
+  try {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      if (columns_[index].kind != ColumnKind::ignored) {
+        convert_column(rows, index, spelling, cells);
+      }
     }
+  } catch (const InputError&) {
+    // A later column may have a fault in an earlier row.
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      convert(rows[row], spelling, cells.subspan(row * width_, width_));
+    }
+    throw;
+  }
+}
+
+/// Takes a short cut for an input's ordinary numbers, and for a category that was looked up before.
+void Converter::convert_column(RawRows& rows, std::size_t index, const FileSpelling& spelling,
+                               std::span<float> cells) {
+  const Column& column = columns_[index];
+  const std::span<const RawCell> raws = rows.column(index).cells;
+  const std::span<const RawWord> words = rows.column(index).words;
+  const bool holds_numbers = column.kind == ColumnKind::numeric && column.role == Role::input;
+  const double offset = column.offset;
+  const std::size_t slot = column.slot;
+  const std::size_t width = width_;
+  for (std::size_t row = 0; row < raws.size(); ++row) {
+    const RawCell& raw = raws[row];
+    if (holds_numbers && raw.kind == Cell::Kind::number && std::abs(raw.number) <= largest_cell) {
+      cells[row * width + slot] = static_cast<float>(raw.number - offset);
+    } else if (raw.word != RawCell::no_word && words[raw.word].category) {
+      cells[row * width + slot] = *words[raw.word].category;
+    } else {
+      convert_cell(rows[row], index, spelling, cells.subspan(row * width, width));
+    }
+  }
+}
+
+void Converter::convert_cell(const RawRow& row, std::size_t index, const FileSpelling& spelling,
+                             std::span<float> cells) {
+  const Column& column = columns_[index];
+  switch (column.kind) {
+    case ColumnKind::numeric:
+      cells[column.slot] = number_of(row, index, spelling.parser);
+      break;
+    case ColumnKind::categorical:
+      cells[column.slot] = column.role == Role::group ? group_of(row, index, spelling.parser)
+                                                      : category_of(row, index, spelling.parser);
+      break;
+    case ColumnKind::date:
+      write_date(seconds_of(row, index, spelling, categories_closed_),
+                 cells.subspan(column.slot, column.width()));
+      break;
+    case ColumnKind::ignored:
+      break;
   }
 }
 
@@ -155,20 +200,22 @@ float Converter::number_of(const RawRow& row, std::size_t column, const CellPars
 }
 
 float Converter::category_of(const RawRow& row, std::size_t column, const CellParser& parser) {
-  const TextMemo* memo = row.memo(column);
-  return memo != nullptr && memo->category ? *memo->category
-                                           : look_up_category(row, column, parser);
-}
-
-float Converter::look_up_category(const RawRow& row, std::size_t column, const CellParser& parser) {
+  RawWord* word = row.word(column);
+  if (word != nullptr && word->category) {
+    return *word->category;
+  }
   if (const auto known = spellings_[column].find(row.text(column))) {
-    if (TextMemo* memo = row.memo(column)) {
-      memo->category = known;
+    if (word != nullptr) {
+      word->category = known;
     }
     return *known;
   }
   const Cell cell = row.cell(column, parser);
   if (cell.kind == Cell::Kind::missing) {
+    // With a mark it might read otherwise, should a stream's decimal mark be decided later.
+    if (word != nullptr && !row.has_mark(column)) {
+      word->category = missing_cell;
+    }
     return missing_cell;
   }
   if (const auto known = spellings_[column].find(composed(row.text(column)))) {

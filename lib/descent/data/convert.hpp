@@ -34,6 +34,8 @@ class Converter {
   Converter(TableLayout& layout, bool numeric_classes);
 
   void convert(const RawRow& row, const FileSpelling& spelling, std::span<float> cells);
+  /// The same for all rows, but quicker. They must have been classified with the spelling's parser.
+  void convert(RawRows& rows, const FileSpelling& spelling, std::span<float> cells);
 
   /// From now on a new class is an error, since it could never be predicted.
   void close_classes() { classes_closed_ = true; }
@@ -42,13 +44,17 @@ class Converter {
   const Unseen& unseen(std::size_t column) const { return unseen_[column]; }
 
  private:
+  void convert_cell(const RawRow& row, std::size_t index, const FileSpelling& spelling,
+                    std::span<float> cells);
+  void convert_column(RawRows& rows, std::size_t index, const FileSpelling& spelling,
+                      std::span<float> cells);
   float number_of(const RawRow& row, std::size_t column, const CellParser& parser) const;
   float category_of(const RawRow& row, std::size_t column, const CellParser& parser);
-  float look_up_category(const RawRow& row, std::size_t column, const CellParser& parser);
   float class_of(const RawRow& row, std::size_t column, const Cell& cell);
   float new_category(const RawRow& row, std::size_t column);
 
   std::span<Column> columns_;
+  std::size_t width_;
   Task task_;
   std::vector<TextIndex> spellings_;
   std::vector<Unseen> unseen_;

@@ -27,18 +27,16 @@ Draft::Draft(Conversion guess, CellStore& cells)
       most_cells_(static_cast<std::size_t>(usable_memory()) / 3 / sizeof(float)),
       converter_(std::in_place, guess_.layout, guess_.numeric_classes) {}
 
-void Draft::add(const RawRow& row) {
+void Draft::add(RawRows& rows) {
   if (!converter_) {
     return;
   }
-  constexpr std::size_t rows_between_checks = 1024;
-  if (cells_->size() > most_cells_ ||
-      (++rows_ % rows_between_checks == 0 && has_many_categories())) {
+  if (cells_->size() > most_cells_ || has_many_categories()) {
     give_up();
     return;
   }
   try {
-    converter_->convert(row, guess_.spelling, cells_->extend(width_));
+    converter_->convert(rows, guess_.spelling, cells_->extend(rows.size() * width_));
   } catch (const InputError&) {
     give_up();
   }

@@ -27,7 +27,7 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  void add(const RawRow& row);
+  void add(RawRows& rows);
   /// If the guess was right, the columns with their categories. Otherwise empties the store.
   std::optional<std::vector<Column>> confirm(const Conversion& truth) &&;
 
@@ -39,7 +39,6 @@ class Draft {
   CellStore* cells_;
   std::size_t width_;
   std::size_t most_cells_;
-  std::size_t rows_ = 0;
   /// Empty once it has given up.
   std::optional<Converter> converter_;
 };

@@ -86,18 +86,12 @@ void Evidence::add_number(const RawRow& row, std::size_t column, const Cell& cel
     return;
   }
   const bool is_number = cell.kind == Cell::Kind::number;
-  const bool is_proven = !(mark == Decimal::comma ? only_second : only_first).empty();
-  if ((is_number && is_proven) || !row.has_mark(column)) {
+  if ((is_number && proves(mark)) || !row.has_mark(column)) {
     ++(is_number ? readable : unreadable);
     return;
   }
-  add_marked_number(row, column, cell, mark);
-}
-
-void Evidence::add_marked_number(const RawRow& row, std::size_t column, const Cell& cell,
-                                 Decimal mark) {
   const bool by_comma = mark == Decimal::comma;
-  const auto own = cell.kind == Cell::Kind::number ? std::optional(cell.number) : std::nullopt;
+  const auto own = is_number ? std::optional(cell.number) : std::nullopt;
   const auto other = parse_number(row.text(column), by_comma ? Decimal::point : Decimal::comma);
   add(row, column, by_comma ? other : own, by_comma ? own : other);
 }

@@ -23,9 +23,12 @@ struct Evidence {
   /// `cell` is what the column's text reads as with `mark`.
   void add_number(const RawRow& row, std::size_t column, const Cell& cell, Decimal mark);
   void add_date(const RawRow& row, std::size_t column, const DateReadings& date);
+  /// Whether a cell was a number with this mark alone.
+  bool proves(Decimal mark) const {
+    return !(mark == Decimal::comma ? only_second : only_first).empty();
+  }
 
  private:
-  void add_marked_number(const RawRow& row, std::size_t column, const Cell& cell, Decimal mark);
   void add(const RawRow& row, std::size_t column, std::optional<double> first,
            std::optional<double> second);
 };

@@ -26,14 +26,25 @@ FileRows::FileRows(TableFile& file, const TableLayout& layout)
   }
 }
 
-void FileRows::for_each(const CellParser& parser, Sharing sharing, const Visit& each) {
+void FileRows::for_chunks(const CellParser& parser, Sharing sharing,
+                          const std::function<void(RawRows&, std::size_t)>& use) {
   // The visits take turns, so more threads would only wait.
   constexpr std::size_t most_lanes = 4;
   std::vector<Chunk> chunks(std::min(sharing.threads, most_lanes), make_chunk(parser));
-  run_pipeline(
-      chunks.size(), [&](std::size_t lane) { return fetch(chunks[lane], sharing.chunk_bytes); },
-      {{Stage::Order::at_once, [&](std::size_t lane) { parse(chunks[lane]); }},
-       {Stage::Order::in_turn, [&](std::size_t lane) { visit(chunks[lane], parser, each); }}});
+  std::vector<std::size_t> kept;
+  std::size_t rows_before = 0;
+  const auto hand_over = [&](std::size_t lane) {
+    RawRows& rows = chunks[lane].rows;
+    const std::size_t all = rows.size();
+    kept.clear();
+    visit(chunks[lane], parser, [&](const RawRow& row) { kept.push_back(row.index()); });
+    rows.keep(kept);
+    use(rows, std::exchange(rows_before, rows_before + all));
+  };
+  run_pipeline(chunks.size(),
+               [&](std::size_t lane) { return fetch(chunks[lane], sharing.chunk_bytes); },
+               {{Stage::Order::at_once, [&](std::size_t lane) { parse(chunks[lane]); }},
+                {Stage::Order::in_turn, hand_over}});
 }
 
 FileRows::Chunk FileRows::make_chunk(const CellParser& parser) const {
@@ -91,9 +102,13 @@ void FileRows::copy_rows(Chunk& chunk, std::size_t bytes) {
 }
 
 void FileRows::parse(Chunk& chunk) const {
-  if (file_->pieces() == nullptr) {
-    return;
+  if (file_->pieces() != nullptr) {
+    split_cells(chunk);
   }
+  chunk.rows.classify();
+}
+
+void FileRows::split_cells(Chunk& chunk) const {
   const std::unique_ptr<RowReader> reader = file_->pieces()->rows_of(chunk.piece);
   Record record;
   try {

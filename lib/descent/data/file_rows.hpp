@@ -39,8 +39,10 @@ class FileRows {
   /// Throws InputError if the file lacks an input or a target. File and layout must outlive this.
   FileRows(TableFile& file, const TableLayout& layout);
 
-  /// Visits all rows, one at a time and in order.
-  void for_each(const CellParser& parser, Sharing sharing, const Visit& each);
+  /// Hands over the chunks one at a time and in order, without the rows that lack a target.
+  /// `rows_before` counts those too.
+  void for_chunks(const CellParser& parser, Sharing sharing,
+                  const std::function<void(RawRows& rows, std::size_t rows_before)>& use);
 
   /// Has chunks keep the file's cells at these places.
   void carry(std::vector<std::size_t> places) { carried_ = std::move(places); }
@@ -66,6 +68,7 @@ class FileRows {
 
   /// For a file that cannot be cut into pieces.
   void copy_rows(Chunk& chunk, std::size_t bytes);
+  void split_cells(Chunk& chunk) const;
   template <class TextAt>
   void add_row(Chunk& chunk, const Record& record, const TextAt& text_at) const;
 

@@ -24,13 +24,12 @@ struct ShortDecimal {
   bool has_mark = false;
 };
 
-/// A quick parse_number for the commonest spelling, such as `-12.5`, of up to 15 digits. Both they
-/// and the power of ten are exact doubles, so one division rounds correctly.
+/// A quick parse_number for the commonest spelling, such as `-12.5`, of up to 15 letters. The
+/// digits and the power of ten are exact doubles, so one division rounds correctly.
 inline std::optional<ShortDecimal> parse_short_decimal(std::string_view text, Decimal mark) {
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  const std::size_t first = text.starts_with('-') ? 1 : 0;
-  if (text.size() == first || text.size() - first > powers.size() || !is_digit(text[first])) {
+  if (text.empty() || text.size() > powers.size() || !is_digit(text.back())) {
     return std::nullopt;
   }
   std::int64_t digits = 0;
@@ -40,6 +39,7 @@ inline std::optional<ShortDecimal> parse_short_decimal(std::string_view text, De
     }
     return place;
   };
+  const auto first = static_cast<std::size_t>(text.front() == '-');
   const std::int64_t sign = 1 - 2 * static_cast<std::int64_t>(first);
   const std::size_t whole = take_digits(first);
   if (whole == text.size()) {

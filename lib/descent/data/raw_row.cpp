@@ -3,33 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/number.hpp"
-#include "descent/data/text_index.hpp"
 #include "descent/data/unicode.hpp"
 
 namespace descent {
 namespace {
 
-/// For the usual lengths it takes no branch on the length, which the processor could not foresee.
-inline std::uint64_t quick_hash(std::string_view text) {
-  constexpr std::size_t longest = 24;
-  if (text.size() < 4 || text.size() > longest) {
-    return hash_of_text(text);
-  }
-  // Six groups of four bytes cover the text; those beyond its end repeat the last.
-  std::uint64_t hash = text.size();
-  for (std::size_t group = 0; group < longest / 4; ++group) {
-    std::uint32_t bytes = 0;
-    std::memcpy(&bytes, &text[std::min(4 * group, text.size() - 4)], sizeof bytes);
-    hash = (hash + bytes) * 0x9E3779B97F4A7C15U;
-  }
-  return hash ^ (hash >> 32U);
-}
+constexpr std::size_t fewest_buckets = 128;
 
 std::string_view without_blanks(std::string_view text) {
   const auto is_visible = [](char letter) { return letter > ' ' && letter <= '~'; };
@@ -50,10 +34,7 @@ std::string_view without_blanks(std::string_view text) {
 }  // namespace
 
 RawRows::RawRows(const TableLayout& layout, CellParser parser, Where where)
-    : parser_(std::move(parser)),
-      where_(std::move(where)),
-      width_(layout.columns.size()),
-      buckets_(1024, no_word) {
+    : parser_(std::move(parser)), where_(std::move(where)), columns_(layout.columns.size()) {
   for (const Column& column : layout.columns) {
     auto& pairs = renames_.emplace_back();
     for (const auto& [before, after] : layout.reading.rename.of(column.name)) {
@@ -61,93 +42,131 @@ RawRows::RawRows(const TableLayout& layout, CellParser parser, Where where)
         pairs.emplace(spelling, after);
       }
     }
-    takes_numbers_.push_back(column.kind == ColumnKind::numeric && pairs.empty() ? 1 : 0);
+    const bool likely_numbers = column.kind == ColumnKind::numeric && pairs.empty();
+    const Source source = likely_numbers ? Source::likely_numbers : Source::texts;
+    sources_.push_back(column.kind == ColumnKind::ignored ? Source::ignored : source);
   }
-}
-
-void RawRows::clear() {
-  lines_.clear();
-  words_.clear();
-  std::ranges::fill(buckets_, no_word);
 }
 
 void RawRows::add_row(RowLines lines) {
-  last_row_start_ = size() * width_;
-  lines_.push_back(lines);
-  cells_.resize(std::max(cells_.size(), last_row_start_ + width_));
-}
-
-void RawRows::set_text(std::size_t column, std::string_view text) {
-  RawCell& raw = cells_[last_row_start_ + column];
-  if (takes_numbers_[column] != 0) {
-    if (const auto decimal = parse_short_decimal(text, parser_.mark())) {
-      const Cell cell = parser_.of_text(text, decimal->number);
-      raw = {.text = text, .number = cell.number, .kind = cell.kind, .has_mark = decimal->has_mark};
-      return;
-    }
-  }
-  raw = word_cell(column, text);
+  last_row_start_ = size() * columns_.size();
+  origins_.push_back({lines, size()});
+  written_.resize(std::max(written_.size(), last_row_start_ + columns_.size()));
 }
 
 void RawRows::set_number(std::size_t column, double number) {
-  const Cell cell = parser_.of_number(number);
-  cells_[last_row_start_ + column] = {
-      .text = {},
-      .number = cell.kind == Cell::Kind::number ? cell.number : number,
-      .kind = cell.kind,
-      .is_stored = true};
+  sources_[column] = Source::stored_numbers;
+  stored_.resize(written_.size());
+  stored_[last_row_start_ + column] = number;
 }
 
-inline const RawRows::RawCell& RawRows::word_cell(std::size_t column, std::string_view written) {
-  // Equal texts of two columns never get equal hashes.
-  const std::uint64_t hash = quick_hash(written) + column;
+void RawRows::keep(std::span<const std::size_t> rows) {
+  if (rows.size() == size()) {
+    return;
+  }
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    origins_[row] = origins_[rows[row]];
+  }
+  origins_.resize(rows.size());
+  classify();
+}
+
+void RawRows::classify() {
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    if (sources_[index] == Source::ignored) {
+      continue;
+    }
+    RawColumn& column = columns_[index];
+    column.cells.resize(size());
+    column.words.clear();
+    column.counts = {};
+    sources_[index] == Source::stored_numbers ? classify_stored(index) : classify_written(index);
+  }
+}
+
+void RawRows::classify_stored(std::size_t index) {
+  RawColumn& column = columns_[index];
+  for (std::size_t row = 0; row < size(); ++row) {
+    const Cell cell = parser_.of_number(stored_[start_of(row) + index]);
+    column.cells[row] = {.number = cell.number, .kind = cell.kind, .is_stored = true};
+    ++column.counts[static_cast<std::size_t>(cell.kind)];
+  }
+}
+
+void RawRows::classify_written(std::size_t index) {
+  RawColumn& column = columns_[index];
+  const std::span<RawCell> cells = column.cells;
+  const bool tries_numbers = sources_[index] == Source::likely_numbers;
+  const Decimal mark = parser_.mark();
+  const std::size_t width = columns_.size();
+  const std::string_view* written = written_.data();
+  const Origin* origins = origins_.data();
+  buckets_.assign(fewest_buckets, RawCell::no_word);
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const std::string_view text = written[origins[row].place * width + index];
+    RawCell& raw = cells[row];
+    if (const auto decimal = tries_numbers ? parse_short_decimal(text, mark) : std::nullopt) {
+      // Field by field: a copy of a whole cell that was just put together stalls the processor.
+      const Cell cell = parser_.of_text(text, decimal->number);
+      raw.number = cell.number;
+      raw.word = RawCell::no_word;
+      raw.kind = cell.kind;
+      raw.has_mark = decimal->has_mark;
+    } else {
+      raw = word_cell(index, row, text);
+    }
+    ++column.counts[static_cast<std::size_t>(raw.kind)];
+  }
+}
+
+inline const RawCell& RawRows::word_cell(std::size_t index, std::size_t row,
+                                         std::string_view written) {
+  const TextKey key(written);
   const std::size_t mask = buckets_.size() - 1;
-  for (std::size_t bucket = hash & mask; buckets_[bucket] != no_word;
+  for (std::size_t bucket = key.hash() & mask; buckets_[bucket] != RawCell::no_word;
        bucket = (bucket + 1) & mask) {
-    const Word& word = words_[buckets_[bucket]];
-    if (word.hash == hash && word.written == written) {
+    if (const RawWord& word = columns_[index].words[buckets_[bucket]]; word.written == key) {
       return word.cell;
     }
   }
-  return add_word(column, written, hash);
+  return add_word(index, row, written);
 }
 
-const RawRows::RawCell& RawRows::add_word(std::size_t column, std::string_view written,
-                                          std::uint64_t hash) {
+const RawCell& RawRows::add_word(std::size_t index, std::size_t row, std::string_view written) {
   std::string_view text = without_blanks(written);
-  if (const auto found = renames_[column].find(text); found != renames_[column].end()) {
+  if (const auto found = renames_[index].find(text); found != renames_[index].end()) {
     text = found->second;
+  }
+  std::vector<RawWord>& words = columns_[index].words;
+  if (4 * words.size() >= buckets_.size()) {
+    buckets_.assign(4 * buckets_.size(), RawCell::no_word);
+    for (const RawWord& word : words) {
+      place_word(word);
+    }
   }
   const Cell cell = parser_.parse(text);
   const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
-  const auto word = static_cast<std::uint32_t>(words_.size());
-  words_.push_back({written,
-                    hash,
-                    {text, cell.number, word, cell.kind, std::ranges::any_of(text, is_mark)},
-                    {}});
-  if (4 * words_.size() > buckets_.size()) {
-    buckets_.assign(2 * buckets_.size(), no_word);
-    for (std::uint32_t earlier = 0; earlier < word; ++earlier) {
-      place_word(earlier);
-    }
-  }
-  place_word(word);
-  return words_.back().cell;
+  const RawCell raw{cell.number, static_cast<std::uint32_t>(words.size()), cell.kind,
+                    std::ranges::any_of(text, is_mark)};
+  words.push_back({TextKey(written), text, raw, row});
+  place_word(words.back());
+  return words.back().cell;
 }
 
-void RawRows::place_word(std::uint32_t word) {
+void RawRows::place_word(const RawWord& word) {
   const std::size_t mask = buckets_.size() - 1;
-  std::size_t bucket = words_[word].hash & mask;
-  while (buckets_[bucket] != no_word) {
+  std::size_t bucket = word.written.hash() & mask;
+  while (buckets_[bucket] != RawCell::no_word) {
     bucket = (bucket + 1) & mask;
   }
-  buckets_[bucket] = word;
+  buckets_[bucket] = word.cell.word;
 }
 
 std::string RawRow::describe(std::size_t column) const {
-  const RawRows::RawCell& raw = cells_[column];
-  return fmt::format("{}: {}", rows_->where_(rows_->lines_[index_], column),
-                     raw.is_stored ? format_number(raw.number) : quote(raw.text));
+  const std::string shown = raw(column).is_stored
+                                ? format_number(rows_->stored_[rows_->start_of(index_) + column])
+                                : quote(text(column));
+  return fmt::format("{}: {}", rows_->where_(rows_->origins_[index_].lines, column), shown);
 }
 
 void RawRow::refuse(std::size_t column, std::string_view fault) const {

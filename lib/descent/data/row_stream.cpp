@@ -167,6 +167,7 @@ class RowStream::Pass {
         const std::size_t place = rows_.places()[index].value_or(cells.size());
         raw.set_text(index, place < cells.size() ? cells[place] : std::string_view());
       }
+      raw.classify();
       judge_.witness(raw[0]);
     }
   }
@@ -227,7 +228,10 @@ Table table_of_rows(std::span<const Encoder> encoders, const std::vector<NamedRo
     for (std::size_t index = 0; index < places.size(); ++index) {
       raw.set_text(index, row.at(names[*places[index]]));
     }
-    judge.witness(raw[line - 1]);
+  }
+  raw.classify();
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    judge.witness(raw[row]);
   }
   judge.decide();
   Converter converter = closed_converter(layout);

@@ -263,10 +263,8 @@ TableLayout TableReader::read(const TakeRows& take) && {
 }
 
 void TableReader::convert(const File& file, Converter& converter, const TakeRows& take) const {
-  constexpr std::size_t chunk_cells = 1U << 16U;
   const std::size_t row_cells = width();
-  const std::size_t chunk_rows = std::min(file.rows, chunk_cells / row_cells + 1);
-  std::vector<float> chunk(chunk_rows * row_cells);
+  std::vector<float> cells;
   const FileSpelling spelling = spelling_of(file, layout_);
   TableFile table_file(file.format);
   FileRows rows(table_file, layout_);
@@ -275,15 +273,14 @@ void TableReader::convert(const File& file, Converter& converter, const TakeRows
                       ": the file changed while it was read; run again once it is complete");
   };
   std::size_t done = 0;
-  rows.for_each(spelling.parser, sharing_, [&](const RawRow& row) {
-    if (done == file.rows) {
+  rows.for_chunks(spelling.parser, sharing_, [&](RawRows& chunk, std::size_t) {
+    done += chunk.size();
+    if (done > file.rows) {
       throw changed();
     }
-    const std::size_t first = done++ % chunk_rows * row_cells;
-    converter.convert(row, spelling, std::span(chunk).subspan(first, row_cells));
-    if (first + row_cells == chunk.size() || done == file.rows) {
-      take(std::span(chunk).first(first + row_cells));
-    }
+    cells.resize(chunk.size() * row_cells);
+    converter.convert(chunk, spelling, cells);
+    take(cells);
   });
   if (done < file.rows) {
     throw changed();
