@@ -159,19 +159,31 @@ std::size_t unpooled_count(const std::vector<CategoryCount>& seen, const DataOpt
   return static_cast<std::size_t>(std::min<std::int64_t>(frequent, options.max_categories));
 }
 
-CategoryEncoding fit_categories(const Table& table, const Column& column, RowSpan rows,
-                                const DataOptions& options, Log& log) {
-  CategoryEncoding encoding{.name = column.name, .categories = {}};
-  std::vector<CategoryCount> seen;
-  for (const std::string& name : column.categories) {
-    seen.push_back({name});
+/// For each column, the rows of each category and last those without one. It takes one pass, as the
+/// table may be far larger than any cache.
+std::vector<std::vector<std::int64_t>> count_categories(const Table& table, const Columns& columns,
+                                                        RowSpan rows) {
+  std::vector<std::vector<std::int64_t>> counts;
+  for (const Column* column : columns) {
+    counts.emplace_back(column->categories.size() + 1);
   }
   for (const std::uint32_t row : rows) {
-    if (const float cell = table.row(row)[column.slot]; std::isnan(cell)) {
-      encoding.missing = true;
-    } else {
-      ++seen[static_cast<std::size_t>(cell)].rows;
+    const std::span<const float> cells = table.row(row);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const float cell = cells[columns[i]->slot];
+      ++(std::isnan(cell) ? counts[i].back() : counts[i][static_cast<std::uint32_t>(cell)]);
     }
+  }
+  return counts;
+}
+
+CategoryEncoding fit_categories(const Column& column, std::span<const std::int64_t> counts,
+                                const DataOptions& options, Log& log) {
+  CategoryEncoding encoding{.name = column.name, .categories = {}};
+  encoding.missing = counts.back() > 0;
+  std::vector<CategoryCount> seen;
+  for (const std::string& name : column.categories) {
+    seen.push_back({name, counts[seen.size()]});
   }
   if (const auto unseen = std::erase_if(seen, [](const auto& item) { return item.rows == 0; })) {
     log.info(
@@ -218,8 +230,10 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   for (const Column* column : table.select(Role::input, ColumnKind::date)) {
     encoder.dates_.push_back(fit_date(table, *column, train_rows));
   }
-  for (const Column* column : table.select(Role::input, ColumnKind::categorical)) {
-    encoder.categories_.push_back(fit_categories(table, *column, train_rows, options, log));
+  const Columns categorical = table.select(Role::input, ColumnKind::categorical);
+  const auto counts = count_categories(table, categorical, train_rows);
+  for (std::size_t i = 0; i < categorical.size(); ++i) {
+    encoder.categories_.push_back(fit_categories(*categorical[i], counts[i], options, log));
   }
   const Columns targets = table.targets();
   if (table.task() == Task::regression) {

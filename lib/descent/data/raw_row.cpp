@@ -13,7 +13,20 @@
 namespace descent {
 namespace {
 
-constexpr std::size_t fewest_buckets = 128;
+constexpr std::size_t fewest_buckets = 1024;
+
+std::array<std::size_t, 4> count_kinds(std::span<const RawCell> cells) {
+  // Named counts stay in registers, as those of an array would not.
+  std::size_t missing = 0;
+  std::size_t numbers = 0;
+  std::size_t texts = 0;
+  for (const RawCell& cell : cells) {
+    missing += cell.kind == Cell::Kind::missing ? 1 : 0;
+    numbers += cell.kind == Cell::Kind::number ? 1 : 0;
+    texts += cell.kind == Cell::Kind::text ? 1 : 0;
+  }
+  return {missing, numbers, cells.size() - missing - numbers - texts, texts};
+}
 
 std::string_view without_blanks(std::string_view text) {
   const auto is_visible = [](char letter) { return letter > ' ' && letter <= '~'; };
@@ -34,7 +47,10 @@ std::string_view without_blanks(std::string_view text) {
 }  // namespace
 
 RawRows::RawRows(const TableLayout& layout, CellParser parser, Where where)
-    : parser_(std::move(parser)), where_(std::move(where)), columns_(layout.columns.size()) {
+    : parser_(std::move(parser)),
+      where_(std::move(where)),
+      columns_(layout.columns.size()),
+      buckets_(fewest_buckets, RawCell::no_word) {
   for (const Column& column : layout.columns) {
     auto& pairs = renames_.emplace_back();
     for (const auto& [before, after] : layout.reading.rename.of(column.name)) {
@@ -50,7 +66,9 @@ RawRows::RawRows(const TableLayout& layout, CellParser parser, Where where)
 
 void RawRows::add_row(RowLines lines) {
   last_row_start_ = size() * columns_.size();
-  origins_.push_back({lines, size()});
+  Origin& origin = origins_.emplace_back();
+  origin.lines = lines;
+  origin.place = size() - 1;
   written_.resize(std::max(written_.size(), last_row_start_ + columns_.size()));
 }
 
@@ -79,8 +97,8 @@ void RawRows::classify() {
     RawColumn& column = columns_[index];
     column.cells.resize(size());
     column.words.clear();
-    column.counts = {};
     sources_[index] == Source::stored_numbers ? classify_stored(index) : classify_written(index);
+    column.counts = count_kinds(column.cells);
   }
 }
 
@@ -89,7 +107,6 @@ void RawRows::classify_stored(std::size_t index) {
   for (std::size_t row = 0; row < size(); ++row) {
     const Cell cell = parser_.of_number(stored_[start_of(row) + index]);
     column.cells[row] = {.number = cell.number, .kind = cell.kind, .is_stored = true};
-    ++column.counts[static_cast<std::size_t>(cell.kind)];
   }
 }
 
@@ -101,7 +118,6 @@ void RawRows::classify_written(std::size_t index) {
   const std::size_t width = columns_.size();
   const std::string_view* written = written_.data();
   const Origin* origins = origins_.data();
-  buckets_.assign(fewest_buckets, RawCell::no_word);
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::string_view text = written[origins[row].place * width + index];
     RawCell& raw = cells[row];
@@ -115,7 +131,9 @@ void RawRows::classify_written(std::size_t index) {
     } else {
       raw = word_cell(index, row, text);
     }
-    ++column.counts[static_cast<std::size_t>(raw.kind)];
+  }
+  if (!column.words.empty()) {
+    buckets_.assign(fewest_buckets, RawCell::no_word);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -18,8 +17,8 @@ class TextKey {
       first_ = hash_of_text(text);
     } else if (text.size() >= 4) {
       first_ = eight_bytes(0);
-      second_ = eight_bytes(8);
-      third_ = eight_bytes(16);
+      second_ = eight_bytes(2);
+      third_ = eight_bytes(4);
     } else {
       for (const char letter : text) {
         first_ = (first_ << 8U) | static_cast<unsigned char>(letter);
@@ -42,14 +41,14 @@ class TextKey {
  private:
   static constexpr std::size_t longest_held = 24;
 
-  /// Beyond the end it repeats the last four.
-  std::uint64_t four_bytes(std::size_t start) const {
+  /// One of six groups that are spread evenly over the text, and so cover it.
+  std::uint64_t four_bytes(std::size_t group) const {
     std::uint32_t bytes = 0;
-    std::memcpy(&bytes, &text_[std::min(start, text_.size() - sizeof bytes)], sizeof bytes);
+    std::memcpy(&bytes, &text_[(text_.size() - sizeof bytes) * group / 5], sizeof bytes);
     return bytes;
   }
-  std::uint64_t eight_bytes(std::size_t start) const {
-    return four_bytes(start) | (four_bytes(start + 4) << 32U);
+  std::uint64_t eight_bytes(std::size_t group) const {
+    return four_bytes(group) | (four_bytes(group + 1) << 32U);
   }
 
   std::string_view text_;
