@@ -57,7 +57,7 @@ target_link_libraries(files_test PRIVATE ZLIB::ZLIB)
 # The tests of all that threads share, for ThreadSanitizer. It needs only the optimizer library, so
 # that build stays short.
 add_executable(threads_test EXCLUDE_FROM_ALL
-  core/team_test.cpp optim/updater_test.cpp support/main.cpp)
+  core/pipeline_test.cpp core/team_test.cpp optim/updater_test.cpp support/main.cpp)
 descent_set_flags(threads_test)
 set_target_properties(threads_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(threads_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

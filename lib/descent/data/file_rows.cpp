@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "descent/core/error.hpp"
+#include "descent/core/pipeline.hpp"
 
 namespace descent {
 

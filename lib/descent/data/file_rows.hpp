@@ -7,8 +7,8 @@
 
 #include "descent/data/column_places.hpp"
 #include "descent/data/files/table_file.hpp"
-#include "descent/data/pipeline.hpp"
 #include "descent/data/raw_row.hpp"
+#include "descent/data/sharing.hpp"
 
 namespace descent {
 

@@ -3,7 +3,7 @@
 #include "descent/core/log.hpp"
 #include "descent/core/value.hpp"
 #include "descent/data/options.hpp"
-#include "descent/data/pipeline.hpp"
+#include "descent/data/sharing.hpp"
 #include "descent/data/table.hpp"
 
 namespace descent {

@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "descent/core/log.hpp"
+#include "descent/core/pipeline.hpp"
 #include "descent/data/encoder.hpp"
 #include "descent/data/files/read_options.hpp"
 #include "descent/data/files/table_source.hpp"
-#include "descent/data/pipeline.hpp"
+#include "descent/data/sharing.hpp"
 #include "descent/data/spelling.hpp"
 #include "descent/data/table.hpp"
 

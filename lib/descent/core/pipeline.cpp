@@ -1,4 +1,4 @@
-#include "descent/data/pipeline.hpp"
+#include "descent/core/pipeline.hpp"
 
 #include <atomic>
 #include <condition_variable>
