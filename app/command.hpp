@@ -37,12 +37,16 @@ std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> report_command();
+std::unique_ptr<Command> schema_command();
+std::unique_ptr<Command> completion_command();
 
 struct Subcommand {
   std::string name;
   std::string summary;
   std::unique_ptr<Command> command;
 };
+
+std::vector<Subcommand> all_subcommands();
 
 /// Fills in the arguments of the command that the words name, and returns it; null after --help or
 /// --version. Throws InputError for bad arguments.

@@ -7,7 +7,6 @@
 #include "launch.hpp"
 
 namespace trainer {
-namespace {
 
 std::vector<Subcommand> all_subcommands() {
   std::vector<Subcommand> all;
@@ -17,8 +16,12 @@ std::vector<Subcommand> all_subcommands() {
   all.push_back({"report", "Draw a page of a run, a sweep, or several runs", report_command()});
   all.push_back({"sweep", "Try many settings and rank them", sweep_command()});
   all.push_back({"inspect", "Show what a model or a checkpoint holds", inspect_command()});
+  all.push_back({"schema", "Print the config's JSON Schema, for editors", schema_command()});
+  all.push_back({"completion", "Print a completion script for bash or zsh", completion_command()});
   return all;
 }
+
+namespace {
 
 int dispatch(int argc, char** argv) {
   // A file size limit is then a failed write, like a full disk.

@@ -54,6 +54,11 @@ endforeach()
 target_link_libraries(optim_test PRIVATE rapidcheck)
 target_link_libraries(files_test PRIVATE ZLIB::ZLIB)
 
+# Debian's modules are those of its own Python, which need not be the first on PATH.
+find_program(DESCENT_PYTHON python3 HINTS /usr/bin)
+add_test(NAME schema COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/schema/schema_test.py)
+set_tests_properties(schema PROPERTIES ENVIRONMENT TRAINER=$<TARGET_FILE:trainer>)
+
 # The tests of all that threads share, for ThreadSanitizer. It needs only the optimizer library, so
 # that build stays short.
 add_executable(threads_test EXCLUDE_FROM_ALL

@@ -56,7 +56,7 @@ TEST_CASE("a struct filled in C++ gets the same checks, and the schema states th
   check_mentions(error_of([&] { validate(recipe, "recipe"); }), {"recipe.rate: must be at most 1"});
   const Value rate = Codec<Recipe>::schema({}).at("properties").at("rate");
   CHECK(rate.at("default") == 0.5);
-  CHECK(rate.at("exclusiveMinimum") == 0);
+  CHECK(rate.at("anyOf").items().front().at("exclusiveMinimum") == 0);
 }
 
 TEST_CASE("scalars convert exactly or not at all") {

@@ -8,6 +8,27 @@
 #include "descent/core/text.hpp"
 
 namespace descent {
+namespace {
+
+/// Puts the bound on each number that the schema admits, also within lists and maps.
+void bound_numbers(Value& schema, std::string_view keyword, double bound) {
+  const Value* type = schema.find("type");
+  if (type != nullptr && (*type == "number" || *type == "integer")) {
+    schema.set(keyword, bound);
+  }
+  for (const char* container : {"items", "additionalProperties"}) {
+    if (Value* item = schema.find(container)) {
+      bound_numbers(*item, keyword, bound);
+    }
+  }
+  if (Value* forms = schema.find("anyOf")) {
+    for (Value& form : forms->items()) {
+      bound_numbers(form, keyword, bound);
+    }
+  }
+}
+
+}  // namespace
 
 Option::Option(std::string_view key, std::string_view help) : key_(key), help_(help) {}
 Option::~Option() = default;
@@ -89,15 +110,15 @@ Value Option::write() const {
 Value Option::schema() const {
   // Null is allowed everywhere: it resets a key to its default.
   Value schema = any_of({member_schema(), Value::map({{"type", "null"}})});
-  schema.set("description", help_);
+  schema.set("description", required_ ? "Required. " + help_ : help_);
   if (!required_) {
     schema.set("default", write());
   }
   if (low_) {
-    schema.set(low_->inclusive ? "minimum" : "exclusiveMinimum", low_->value);
+    bound_numbers(schema, low_->inclusive ? "minimum" : "exclusiveMinimum", low_->value);
   }
   if (high_) {
-    schema.set(high_->inclusive ? "maximum" : "exclusiveMaximum", high_->value);
+    bound_numbers(schema, high_->inclusive ? "maximum" : "exclusiveMaximum", high_->value);
   }
   return schema;
 }

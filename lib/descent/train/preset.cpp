@@ -47,8 +47,10 @@ TableFacts facts_of(const Table& table) {
           .classes = table.targets().front()->categories.size()};
 }
 
+std::vector<std::string> preset_names() { return {"tabular", "none"}; }
+
 Value preset_settings(const Value& name, const TableFacts& table, Problems& problems) {
-  if (!read_choice(name, {"tabular", "none"}, Place(problems, "preset"))) {
+  if (!read_choice(name, preset_names(), Place(problems, "preset"))) {
     return {};
   }
   return parse_yaml(tabular_recipe(table), preset_source(), problems);

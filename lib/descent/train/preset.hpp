@@ -10,6 +10,8 @@ namespace descent {
 
 TableFacts facts_of(const Table& table);
 
+std::vector<std::string> preset_names();
+
 /// Null, with a problem reported, for an unknown name.
 Value preset_settings(const Value& name, const TableFacts& table, Problems& problems);
 

@@ -100,9 +100,16 @@ Value Codec<SweepParameters>::write(const SweepParameters& source) {
 }
 
 Value Codec<SweepParameters>::schema(const SweepParameters&) {
-  return Value::map(
-      {{"type", "object"},
-       {"additionalProperties", Value::map({{"type", Value::list({"array", "object", "null"})}})}});
+  const Value ends = Value::map(
+      {{"type", "array"}, {"items", Codec<double>::schema(0)}, {"minItems", 2}, {"maxItems", 2}});
+  Value ranges = Value::map();
+  for (const std::string& name : range_names) {
+    ranges.set(name, any_of({ends, Value::map({{"type", "null"}})}));
+  }
+  // Any other key continues a dotted one.
+  const Value parameter = any_of({Value::map({{"type", "array"}, {"minItems", 1}}),
+                                  Value::map({{"type", "object"}, {"properties", ranges}})});
+  return Value::map({{"type", "object"}, {"additionalProperties", parameter}});
 }
 
 void Halving::declare(Options& options) {
