@@ -19,6 +19,17 @@ std::size_t next_lead() {
   return blocks++ * lines_apart * line_bytes % page_bytes;
 }
 
+/// They spare a long loop most of its address look-ups.
+void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t large_page = 512 * page_bytes;
+  if (std::align(large_page, large_page, memory, bytes) != nullptr) {
+    // It is only advice, so a refusal changes nothing.
+    madvise(memory, bytes / large_page * large_page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
 }  // namespace
 
 std::shared_ptr<float> allocate_floats(std::size_t count) {
@@ -29,16 +40,6 @@ std::shared_ptr<float> allocate_floats(std::size_t count) {
   prefer_large_pages(memory, lead + bytes);
   return {static_cast<float*>(memory) + lead / sizeof(float),
           [memory](float*) { ::operator delete(memory, alignment); }};
-}
-
-void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t large_page = 512 * page_bytes;
-  if (std::align(large_page, large_page, memory, bytes) != nullptr) {
-    // It is only advice, so a refusal changes nothing.
-    madvise(memory, bytes / large_page * large_page, MADV_HUGEPAGE);
-  }
-#endif
 }
 
 }  // namespace descent
