@@ -61,6 +61,8 @@ TEST_CASE("preset: it adapts to the table, and the user's keys stay as they are"
   CHECK(own.at("optimizer").at("type") == "sgd");
   CHECK(own.at("averaging").is_null());
   CHECK(own.at("model").at("number_embedding").at("bins") == 5);
+  CHECK(project.resolved({"loss.label_smoothing=0.3"}).at("loss").at("label_smoothing") == 0.3);
+  CHECK(project.attempt("no_classes", many + Arguments{"loss.label_smoothing=0.3"}).status == 2);
   CHECK(own.at("params").items().at(0).at("lr_mult") == 3);
 }
 

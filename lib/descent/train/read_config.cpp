@@ -130,7 +130,18 @@ Config config_of_map(Value map, const std::vector<std::string>& overrides) {
 }
 
 Config config_from(Value tree, Problems& problems) {
-  Config config = config_for_table(std::move(tree), {}, problems);
+  // The preset's loss follows the task, so options for it are checked only once that is known.
+  Value checked_now = tree;
+  const Value* loss = tree.find("loss");
+  const bool loss_waits = tree.find("preset") != nullptr && loss != nullptr && loss->is_map() &&
+                          loss->find("type") == nullptr;
+  if (loss_waits) {
+    checked_now.erase("loss");
+  }
+  Config config = config_for_table(std::move(checked_now), {}, problems);
+  if (loss_waits) {
+    config.tree.set("loss", *loss);
+  }
   check_files_exist(config, problems);
   check_against_network(config, stand_in_network(config.run.model.architecture, 1), problems);
   check_against_task(config, config.run.data.task, problems);

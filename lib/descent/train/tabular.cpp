@@ -11,7 +11,7 @@ namespace {
 constexpr double hidden_units = 256;
 /// The multiplications by weights that all folds' forward passes may take together. Two cores need
 /// well under a minute for them.
-constexpr double work_budget = 1e12;
+constexpr double work_budget = 7.5e11;
 
 double power_of_two_near(double number) { return std::exp2(std::round(std::log2(number))); }
 
@@ -37,8 +37,8 @@ Sizes sizes_for(const TableFacts& table) {
   const double weights = (columns * sizes.width + hidden_units) * hidden_units;
   const double passes = work_budget / weights / rows;
   // Together, K folds pass K - 1 times over the table in an epoch. Even counts suit two cores.
-  constexpr double enough_epochs = 80;
-  sizes.folds = std::clamp(2 * std::floor((passes / enough_epochs + 1) / 2), 4.0, 8.0);
+  const double wanted_epochs = 10'000 / std::sqrt(rows);
+  sizes.folds = std::clamp(2 * std::round((passes / wanted_epochs + 1) / 2), 4.0, 8.0);
   if (constexpr double fewest_passes = 60; passes < fewest_passes || rows < 2 * sizes.folds) {
     sizes.folds = 0;
   }
@@ -48,39 +48,46 @@ Sizes sizes_for(const TableFacts& table) {
   return sizes;
 }
 
+std::string model_section(const TableFacts& table, const Sizes& sizes) {
+  constexpr std::size_t few_rows = 4000;
+  const double dropout = (table.classes > 2 ? 0.15 : 0.25) + (table.rows < few_rows ? 0.15 : 0);
+  return fmt::format(
+      "model:\n"
+      "  hidden: [{0}, {0}]\n"
+      "  number_embedding: {{type: piecewise_linear, bins: {1}, width: {2}}}\n"
+      "  category_embedding: {{width: {2}}}\n"
+      "  input_scale: true\n"
+      "  activation: {3}\n"
+      "  learned_slope: true\n"
+      "  dropout: {4:.2g}\n"
+      "  init: {{type: xavier, gain: 0.3}}\n",
+      hidden_units, sizes.bins, sizes.width, table.classes > 0 ? "gelu" : "relu", dropout);
+}
+
+std::string update_sections(const TableFacts& table) {
+  // A bin keeps its rise only if its gradient stands out from noise, which falls as 1 / sqrt(rows).
+  const double sparsity = 0.012 / std::sqrt(std::max<std::size_t>(table.rows, 1));
+  return fmt::format(
+      "{}"
+      "optimizer: {{type: adamw, learning_rate: 0.004, weight_decay: 0.1, beta2: 0.99}}\n"
+      "averaging: {{decay: 0.998, warmup: true}}\n"
+      "params:\n"
+      "  - {{match: number_embedding.weight, regularizer: {{type: l1, coefficient: {:.2g}}}}}\n",
+      table.classes > 2 ? "loss: {type: cross_entropy, label_smoothing: 0.05}\n" : "", sparsity);
+}
+
+std::string train_section(const Sizes& sizes) {
+  return fmt::format(
+      "train: {{batch_size: {}, epochs: {}, early_stopping: {{patience: {}}}, folds: {}}}\n",
+      sizes.batch, sizes.epochs, sizes.patience, sizes.folds);
+}
+
 }  // namespace
 
 std::string tabular_recipe(const TableFacts& table) {
   const Sizes sizes = sizes_for(table);
-  const bool has_many_classes = table.classes > 2;
-  // A bin's rise is kept only where its gradient stands out from noise, which falls as 1 /
-  // sqrt(rows).
-  const double sparsity = 0.012 / std::sqrt(std::max<std::size_t>(table.rows, 1));
-  return fmt::format(
-      "data: {{normalize: quantile}}\n"
-      "model:\n"
-      "  hidden: [{units}, {units}]\n"
-      "  number_embedding: {{type: piecewise_linear, bins: {bins}, width: {width}}}\n"
-      "  category_embedding: {{width: {width}}}\n"
-      "  input_scale: true\n"
-      "  layer_norm: true\n"
-      "  dropout: {dropout}\n"
-      "{loss}"
-      "optimizer: {{type: adamw, learning_rate: 0.004, weight_decay: 0.05}}\n"
-      "averaging: {{decay: 0.998, warmup: true}}\n"
-      "params:\n"
-      "  - {{match: number_embedding.weight, regularizer: {{type: l1, coefficient: {l1:.2g}}}}}\n"
-      "train:\n"
-      "  batch_size: {batch}\n"
-      "  epochs: {epochs}\n"
-      "  early_stopping: {{patience: {patience}}}\n"
-      "  folds: {folds}\n",
-      fmt::arg("units", hidden_units), fmt::arg("bins", sizes.bins), fmt::arg("width", sizes.width),
-      fmt::arg("dropout", has_many_classes ? 0.15 : 0.25),
-      fmt::arg("loss",
-               has_many_classes ? "loss: {type: cross_entropy, label_smoothing: 0.05}\n" : ""),
-      fmt::arg("l1", sparsity), fmt::arg("batch", sizes.batch), fmt::arg("epochs", sizes.epochs),
-      fmt::arg("patience", sizes.patience), fmt::arg("folds", sizes.folds));
+  return "data: {normalize: quantile}\n" + model_section(table, sizes) + update_sections(table) +
+         train_section(sizes);
 }
 
 }  // namespace descent
