@@ -22,8 +22,9 @@ if(DESCENT_BUILD_TRAINER)
   find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
   # Before 0.8, yaml-cpp's target had no namespace.
-  if(NOT TARGET yaml-cpp::yaml-cpp)
-    add_library(yaml-cpp::yaml-cpp INTERFACE IMPORTED)
-    target_link_libraries(yaml-cpp::yaml-cpp INTERFACE yaml-cpp)
+  if(TARGET yaml-cpp::yaml-cpp)
+    set(yaml_target yaml-cpp::yaml-cpp)
+  else()
+    set(yaml_target yaml-cpp)
   endif()
 endif()

@@ -8,9 +8,16 @@ function(descent_set_flags target)
     -ffp-contract=off -fno-math-errno -fno-trapping-math
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${DESCENT_WERROR}>:-Werror>)
+  if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
+    # From this version on, <fmt/core.h> declares fmt::format only on request.
+    target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 sees overlapping copies in plain std::string code (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # Clang 19 blames callers of stable_sort for what libstdc++ 12 uses inside it.
+    target_compile_options(${target} PRIVATE -Wno-error=deprecated-declarations)
   endif()
 endfunction()
 

@@ -39,5 +39,6 @@ target_include_directories(descent_training SYSTEM
 target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(descent_training
   PUBLIC descent
-  PRIVATE fmt::fmt FastFloat::fast_float nlohmann_json::nlohmann_json spdlog::spdlog
-          yaml-cpp::yaml-cpp ZLIB::ZLIB ${UTF8PROC_LIBRARY})
+  PRIVATE fmt::fmt spdlog::spdlog ${yaml_target} ZLIB::ZLIB ${UTF8PROC_LIBRARY}
+          # These are only headers, so users of the installed library do not need them.
+          $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -97,6 +97,13 @@ Value foreign_optimizer_schema(const std::string& name_key) {
                      {"allOf", cases}});
 }
 
+/// Applies `schema` to a map whose `type` fits or is absent.
+Value where_type_is(const Value& type, const Value& schema) {
+  Value condition = with_property("type", type);
+  condition.set("type", "object");
+  return Value::map({{"if", condition}, {"then", schema}});
+}
+
 /// A new type may come with resets of the keys that the old one had.
 void allow_resets_of_other_types(Value& form, std::span<const Value> all_forms) {
   std::set<std::string> others;
@@ -205,20 +212,18 @@ class SchemaWidener {
     for (const Value& form : forms) {
       const std::string& type = form.at("title").text();
       untyped.push_back(define_type(kind, form, forms));
-      Value is_chosen = with_property("type", in_any_case({type}));
-      is_chosen.set("required", Value::list({"type"}));
-      cases.push_back(Value::map({{"if", is_chosen}, {"then", untyped.back()}}));
+      cases.push_back(where_type_is(in_any_case({type}), untyped.back()));
+      cases.items().back().find("if")->set("required", Value::list({"type"}));
     }
     if (kind == "optimizer") {
       untyped.push_back(foreign_optimizer_schema("class_name"));
       untyped.push_back(foreign_optimizer_schema("className"));
     }
-    cases.push_back(Value::map({{"if", with_property("type", schema_of_type("null"))},
-                                {"then", any_of(std::move(untyped))}}));
-    Value section = with_property("type", or_null(one_of_words(types)));
-    section.set("type", "object");
+    cases.push_back(where_type_is(schema_of_type("null"), any_of(std::move(untyped))));
+    Value section = flat_any_of({one_of_words(types), schema_of_type("object")});
+    section.set("properties", Value::map({{"type", or_null(one_of_words(types))}}));
     section.set("allOf", cases);
-    definitions_.set(kind, flat_any_of({one_of_words(types), section}));
+    definitions_.set(kind, std::move(section));
   }
 
   Value define_type(const std::string& kind, const Value& declared,
