@@ -11,13 +11,6 @@
 namespace descent::test {
 namespace {
 
-/// Of a script that must succeed.
-std::string output_of(const Project& project, const std::string& script) {
-  const Finished finished = run_shell(project, "set -eo pipefail; " + script);
-  CHECK_MESSAGE(finished.status == 0, finished.err);
-  return finished.out;
-}
-
 Value evaluation_of(const Project& project, const std::string& file) {
   return parse_json(output_of(project, "trainer evaluate out " + file + " --json"));
 }

@@ -83,4 +83,10 @@ std::vector<double> Project::curve(const std::string& out, const std::string& he
   return numbers;
 }
 
+std::string output_of(const Project& project, const std::string& script) {
+  const Finished finished = run_shell(project, "set -eo pipefail; " + script);
+  CHECK_MESSAGE(finished.status == 0, finished.err);
+  return finished.out;
+}
+
 }  // namespace descent::test

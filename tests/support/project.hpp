@@ -34,4 +34,7 @@ class Project : public Scratch {
   std::vector<double> curve(const std::string& out, const std::string& heading) const;
 };
 
+/// What a bash script prints. It must succeed.
+std::string output_of(const Project& project, const std::string& script);
+
 }  // namespace descent::test
