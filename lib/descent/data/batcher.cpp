@@ -39,7 +39,16 @@ std::vector<std::int32_t> codes_among(const Column& column, const std::vector<st
   return codes;
 }
 
-/// The code of each of the column's categories, and last that of one beyond them.
+void prefetch_cells(std::span<const float> cells) {
+  constexpr std::size_t cells_per_line = 16;
+  for (std::size_t cell = 0; cell < cells.size(); cell += cells_per_line) {
+    __builtin_prefetch(&cells[cell]);
+  }
+  __builtin_prefetch(&cells.back());
+}
+
+}  // namespace
+
 std::vector<std::int32_t> input_codes(const Column& column, const CategoryEncoding& encoding) {
   std::vector<std::int32_t> codes = codes_among(column, encoding.categories);
   const std::vector<std::int32_t> pooled = codes_among(column, encoding.pooled);
@@ -52,24 +61,15 @@ std::vector<std::int32_t> input_codes(const Column& column, const CategoryEncodi
   return codes;
 }
 
-void prefetch_cells(std::span<const float> cells) {
-  constexpr std::size_t cells_per_line = 16;
-  for (std::size_t cell = 0; cell < cells.size(); cell += cells_per_line) {
-    __builtin_prefetch(&cells[cell]);
-  }
-  __builtin_prefetch(&cells.back());
-}
-
-}  // namespace
-
 void Batcher::Scaler::add(const Column& column, const NumberEncoding& encoding) {
   if (runs.empty() || runs.back().slot + runs.back().count != column.slot) {
     runs.push_back({.slot = column.slot, .first = shift.size()});
   }
   ++runs.back().count;
-  shift.push_back(static_cast<float>(encoding.center - column.offset));
-  factor.push_back(static_cast<float>(1 / encoding.scale));
-  fill.push_back(static_cast<float>((encoding.fill - encoding.center) / encoding.scale));
+  const NumberEncoding::InFloats floats = encoding.in_floats(column.offset);
+  shift.push_back(floats.shift);
+  factor.push_back(floats.factor);
+  fill.push_back(floats.fill);
 }
 
 void Batcher::Scaler::apply(const float* cells, float* encoded) const {
@@ -123,10 +123,9 @@ Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
   }
   for (const CategoryEncoding& encoding : encoder.categories()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::categorical);
-    const auto after_last = static_cast<std::int32_t>(encoding.categories.size());
     categories_.push_back({.slot = column.slot,
                            .codes = input_codes(column, encoding),
-                           .missing = encoding.missing ? after_last : unseen_category});
+                           .missing = encoding.missing_code()});
   }
   for (const DateEncoding& encoding : encoder.dates()) {
     dates_.push_back({&bound_column(table, encoding.name, ColumnKind::date), encoding});

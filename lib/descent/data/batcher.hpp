@@ -11,6 +11,9 @@
 
 namespace descent {
 
+/// The code of each of the column's categories, and last that of one beyond them.
+std::vector<std::int32_t> input_codes(const Column& column, const CategoryEncoding& encoding);
+
 /// An encoder bound to a table, which must outlive it.
 class Batcher {
  public:

@@ -36,6 +36,12 @@ CellParser::CellParser(const std::vector<std::string>& missing_markers, Decimal 
   }
 }
 
+std::vector<std::string> CellParser::missing_markers() const {
+  std::vector<std::string> markers = missing_texts_;
+  markers.insert(markers.end(), usual_markers.begin(), usual_markers.end());
+  return markers;
+}
+
 Cell CellParser::parse(std::string_view text) const {
   if (text.empty() || lists(missing_texts_, text)) {
     return {};

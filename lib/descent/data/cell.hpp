@@ -25,6 +25,8 @@ class CellParser {
   CellParser(const std::vector<std::string>& missing_markers, Decimal mark);
 
   Decimal mark() const { return mark_; }
+  /// The usual ones and the given ones.
+  std::vector<std::string> missing_markers() const;
   Cell parse(std::string_view text) const;
   /// For a text that is known to spell this number.
   Cell of_text(std::string_view text, double number) const {

@@ -90,10 +90,9 @@ void fit_by_ranks(NumberEncoding& encoding, std::vector<float> sorted, Normalize
     return;
   }
   // The very arithmetic that batches get, so that a cell lands on its knot.
-  const auto shift = static_cast<float>(encoding.center - encoding.offset);
-  const auto factor = static_cast<float>(1 / encoding.scale);
+  const NumberEncoding::InFloats floats = encoding.in_floats(encoding.offset);
   for (float& cell : sorted) {
-    cell = (cell - shift) * factor;
+    cell = (cell - floats.shift) * floats.factor;
   }
   encoding.scores = NormalScores::fit(sorted);
 }

@@ -29,6 +29,20 @@ struct NumberEncoding {
   /// The training table's Column::offset. A table that shares it encodes to the same bits.
   double offset = 0;
   NormalScores scores = {};
+
+  /// A cell becomes (cell - shift) * factor, or `fill` if it is missing.
+  struct InFloats {
+    float shift;
+    float factor;
+    float fill;
+  };
+
+  /// For the cells of a column that has this Column::offset.
+  InFloats in_floats(double column_offset) const {
+    return {.shift = static_cast<float>(center - column_offset),
+            .factor = static_cast<float>(1 / scale),
+            .fill = static_cast<float>((fill - center) / scale)};
+  }
 };
 
 /// A category's code is its place in `categories`, which are sorted.
@@ -42,6 +56,9 @@ struct CategoryEncoding {
 
   std::size_t codes() const {
     return categories.size() + (missing ? 1 : 0) + (pooled.empty() ? 0 : 1);
+  }
+  std::int32_t missing_code() const {
+    return missing ? static_cast<std::int32_t>(categories.size()) : unseen_category;
   }
 };
 

@@ -18,7 +18,9 @@ void encode_outputs(const Encoder& encoder, std::span<const double> decoded,
 /// The first of the most probable classes.
 std::size_t likeliest(std::span<const double> probabilities);
 
-/// Whether a multi-label model predicts a label of this probability.
-inline bool is_predicted(double probability) { return probability > 0.5; }
+/// A multi-label model predicts the labels that are more probable than this.
+inline constexpr double label_threshold = 0.5;
+
+inline bool is_predicted(double probability) { return probability > label_threshold; }
 
 }  // namespace descent

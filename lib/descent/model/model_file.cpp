@@ -12,10 +12,6 @@ namespace {
 
 constexpr Envelope model_envelope{.format = model_format, .version = 1};
 
-std::string member_prefix(std::size_t member, std::size_t members) {
-  return members == 1 ? std::string() : fmt::format("fold{}.", member + 1);
-}
-
 Variables stored_variables(const TensorFile& file, const Network& network,
                            const std::string& prefix) {
   Variables variables;
@@ -48,6 +44,10 @@ Model unpack_model(const Value& content, const TensorFile& file) {
 }
 
 }  // namespace
+
+std::string member_prefix(std::size_t member, std::size_t members) {
+  return members == 1 ? std::string() : fmt::format("fold{}.", member + 1);
+}
 
 void save_model(const std::filesystem::path& path, const Model& model, Sync sync) {
   Value encoders = Value::list();

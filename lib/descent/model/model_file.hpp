@@ -10,6 +10,9 @@ namespace descent {
 inline constexpr std::string_view model_format = "descent.model";
 inline constexpr std::string_view model_file_name = "model.safetensors";
 
+/// What stands before the names of a member's tensors: `fold1.`, or nothing if it is the only one.
+std::string member_prefix(std::size_t member, std::size_t members);
+
 void save_model(const std::filesystem::path& path, const Model& model, Sync sync = Sync::yes);
 
 /// The path itself, or for a run folder its model file.

@@ -28,15 +28,23 @@ std::string predicted_label(Task task, const std::vector<std::string>& names,
 PredictionColumns::PredictionColumns(const Encoder& encoder)
     : encoder_(encoder), names_(output_names(encoder)) {}
 
-void PredictionColumns::write_headings(CsvWriter& csv) const {
+std::vector<std::string> PredictionColumns::headings() const {
   const bool is_regression = encoder_.task() == Task::regression;
+  std::vector<std::string> all;
   if (!is_regression || names_.size() == 1) {
-    csv.text("prediction");
+    all.emplace_back("prediction");
   }
   for (const std::string& name : names_) {
     if (!is_regression || names_.size() > 1) {
-      csv.text((is_regression ? "prediction_" : "probability_") + name);
+      all.push_back((is_regression ? "prediction_" : "probability_") + name);
     }
+  }
+  return all;
+}
+
+void PredictionColumns::write_headings(CsvWriter& csv) const {
+  for (const std::string& heading : headings()) {
+    csv.text(heading);
   }
 }
 

@@ -17,6 +17,7 @@ class PredictionColumns {
   /// The encoder must outlive this.
   explicit PredictionColumns(const Encoder& encoder);
 
+  std::vector<std::string> headings() const;
   void write_headings(CsvWriter& csv) const;
   /// `decoded` is what decode_outputs gave.
   void write_cells(std::span<const double> decoded, CsvWriter& csv) const;

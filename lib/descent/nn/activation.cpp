@@ -23,4 +23,8 @@ Matrix Activation::backward(Matrix gradient, const Pass& pass, bool) {
   return gradient;
 }
 
+Graph::Node Activation::describe(const Graph::Node& input, Graph& graph) {
+  return graph.activate(function_, input);
+}
+
 }  // namespace descent::nn

@@ -36,4 +36,13 @@ Matrix CategoryLookup::backward(Matrix gradient, const Pass& pass, bool) {
   return gradient.col_range(0, inputs_);
 }
 
+Graph::Node CategoryLookup::describe(const Graph::Node& input, Graph& graph) {
+  std::vector<Graph::Node> parts =
+      columns_.describe_rows(weight_.name, weight_.value.matrix(), graph);
+  if (inputs_ > 0) {
+    parts.insert(parts.begin(), input);
+  }
+  return graph.join(parts);
+}
+
 }  // namespace descent::nn

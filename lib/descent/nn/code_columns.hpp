@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "descent/core/batch.hpp"
+#include "descent/nn/graph.hpp"
 
 namespace descent::nn {
 
@@ -10,7 +11,7 @@ namespace descent::nn {
 class CodeColumns {
  public:
   void add(std::size_t column, std::size_t codes) {
-    columns_.push_back({column, codes_});
+    columns_.push_back({column, codes_, codes});
     codes_ += codes;
   }
 
@@ -27,10 +28,23 @@ class CodeColumns {
     }
   }
 
+  /// For each of these columns, the row of `table` that its code picks.
+  std::vector<Graph::Node> describe_rows(const std::string& name, ConstMatrix table,
+                                         Graph& graph) const {
+    std::vector<Graph::Node> picked;
+    picked.reserve(columns_.size());
+    for (const Column& column : columns_) {
+      picked.push_back(
+          graph.pick(name, table.row_range(column.first_code, column.codes), column.place));
+    }
+    return picked;
+  }
+
  private:
   struct Column {
     std::size_t place;
     std::size_t first_code;
+    std::size_t codes;
   };
 
   std::vector<Column> columns_;

@@ -60,4 +60,16 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
   return input_gradient;
 }
 
+Graph::Node Dense::describe(const Graph::Node& input, Graph& graph) {
+  Graph::Node sums = graph.weight(bias_);
+  for (const Graph::Node& picked :
+       one_hot_.describe(weight_.name, code_columns(weight_.value), graph)) {
+    sums = graph.add(sums, picked);
+  }
+  if (numbers_ > 0) {
+    sums = graph.affine(input, graph.matrix(weight_.name, number_columns(weight_.value)), sums);
+  }
+  return rectifies_ ? graph.activate(kernels::Activation::relu, sums) : sums;
+}
+
 }  // namespace descent::nn

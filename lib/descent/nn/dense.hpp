@@ -25,6 +25,7 @@ class Dense final : public Layer {
 
   Matrix forward(Matrix input, const Pass& pass) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
+  Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
   Matrix number_columns(const Tensor& weights) const;

@@ -37,4 +37,6 @@ Matrix Dropout::forward(Matrix input, const Pass& pass) {
   return input;
 }
 
+Graph::Node Dropout::describe(const Graph::Node& input, Graph&) { return input; }
+
 }  // namespace descent::nn

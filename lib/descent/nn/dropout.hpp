@@ -16,6 +16,7 @@ class Dropout final : public Layer {
   Matrix backward(Matrix gradient, const Pass& pass, bool) override {
     return forward(gradient, pass);
   }
+  Graph::Node describe(const Graph::Node& input, Graph&) override;
 
  private:
   double rate_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "descent/nn/graph.hpp"
 #include "descent/nn/pass.hpp"
 
 namespace descent::nn {
@@ -15,6 +16,9 @@ class Layer {
   /// From the loss's gradient by the last output: sets the gradients of the trained weights and, if
   /// `wants_input_gradient`, returns the gradient by the last input.
   virtual Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) = 0;
+
+  /// Adds to the graph what `forward` does outside training, with the weights as they are now.
+  virtual Graph::Node describe(const Graph::Node& input, Graph& graph) = 0;
 };
 
 }  // namespace descent::nn

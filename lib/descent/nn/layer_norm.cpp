@@ -65,4 +65,9 @@ Matrix LayerNorm::backward(Matrix gradient, const Pass& pass, bool) {
   return gradient;
 }
 
+Graph::Node LayerNorm::describe(const Graph::Node& input, Graph& graph) {
+  const Graph::Node weight = graph.weight(weight_);
+  return graph.layer_norm(input, weight, graph.weight(bias_), epsilon);
+}
+
 }  // namespace descent::nn

@@ -154,6 +154,14 @@ Matrix Network::forward(const nn::Pass& pass) {
   return rows;
 }
 
+nn::Graph::Node Network::describe(const nn::Graph::Node& numbers, nn::Graph& graph) {
+  nn::Graph::Node rows = numbers;
+  for (const auto& layer : layers_) {
+    rows = layer->describe(rows, graph);
+  }
+  return rows;
+}
+
 void Network::backward(Matrix output_gradient, const nn::Pass& pass) {
   Matrix gradient = output_gradient;
   for (std::size_t layer = layers_.size(); layer-- > first_trained_layer_;) {

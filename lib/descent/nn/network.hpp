@@ -35,6 +35,10 @@ class Network {
   /// Follows `forward` of the same pass, and may overwrite `output_gradient`.
   void backward(Matrix output_gradient, const nn::Pass& pass);
 
+  /// Adds the bound network to the graph, and returns its raw outputs. `numbers` stands for
+  /// Batch::numbers, and is not used if there are none.
+  nn::Graph::Node describe(const nn::Graph::Node& numbers, nn::Graph& graph);
+
   /// Of the trainable variables.
   const Gradients& gradients() const { return storage_.gradients(); }
 

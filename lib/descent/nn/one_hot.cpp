@@ -55,4 +55,12 @@ void OneHot::scatter(ConstMatrix gradient, Matrix weight_gradient, const Pass& p
   });
 }
 
+std::vector<Graph::Node> OneHot::describe(const std::string& name, ConstMatrix weights,
+                                          Graph& graph) const {
+  if (codes() > 0) {
+    kernels::transpose(weights, by_code());
+  }
+  return columns_.describe_rows(name, by_code(), graph);
+}
+
 }  // namespace descent::nn

@@ -17,6 +17,9 @@ class OneHot {
   void gather(ConstMatrix weights, const float* bias, Matrix output, const Pass& pass) const;
   /// The gradient by `weights`, from that by `output`.
   void scatter(ConstMatrix gradient, Matrix weight_gradient, const Pass& pass) const;
+  /// What `gather` adds to the bias, column by column.
+  std::vector<Graph::Node> describe(const std::string& name, ConstMatrix weights,
+                                    Graph& graph) const;
 
  private:
   /// [codes, units]: the weights or their gradient, with each code's numbers side by side.

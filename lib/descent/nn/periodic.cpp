@@ -107,4 +107,12 @@ Matrix Periodic::backward(Matrix gradient, const Pass& pass, bool) {
   return {};
 }
 
+Graph::Node Periodic::describe(const Graph::Node& input, Graph& graph) {
+  const Graph::Node x = graph.reshape(input, {linear_.shape.front(), 1});
+  const Graph::Node unshifted = graph.multiply(x, graph.weight(frequency_));
+  const Graph::Node sines = graph.sine_of_turns(graph.add(unshifted, graph.weight(phase_)));
+  const Graph::Node mixed = graph.product_by_column(sines, graph.weight(weight_));
+  return graph.reshape(graph.add(mixed, graph.multiply(x, graph.weight(linear_))), {width()});
+}
+
 }  // namespace descent::nn

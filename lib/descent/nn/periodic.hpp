@@ -17,6 +17,7 @@ class Periodic final : public Layer {
   Matrix forward(Matrix input, const Pass& pass) override;
   /// This is always the first layer, so it gives no gradient back.
   Matrix backward(Matrix gradient, const Pass& pass, bool) override;
+  Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
   /// The column's part of a buffer with one number for each wave.

@@ -148,4 +148,15 @@ Matrix PiecewiseLinear::backward(Matrix gradient, const Pass& pass, bool) {
   return {};
 }
 
+Graph::Node PiecewiseLinear::describe(const Graph::Node& input, Graph& graph) {
+  std::vector<Polyline> lines;
+  for (std::size_t column = 0; column < linear_.shape.front(); ++column) {
+    fill_table(column);
+    lines.push_back({knots_of(column), table_of(column)});
+  }
+  const Graph::Node bent = graph.interpolate(input, lines);
+  const Graph::Node x = graph.reshape(input, {lines.size(), 1});
+  return graph.reshape(graph.add(bent, graph.multiply(x, graph.weight(linear_))), {width()});
+}
+
 }  // namespace descent::nn

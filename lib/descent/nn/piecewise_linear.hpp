@@ -23,6 +23,7 @@ class PiecewiseLinear final : public Layer {
   Matrix forward(Matrix input, const Pass& pass) override;
   /// This is always the first layer, so it gives no gradient back.
   Matrix backward(Matrix gradient, const Pass& pass, bool) override;
+  Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
   std::span<const float> knots_of(std::size_t column) const;

@@ -33,4 +33,13 @@ Matrix Join::backward(Matrix gradient, const Pass& pass, bool) {
   return copy;
 }
 
+Graph::Node Fork::describe(const Graph::Node& input, Graph&) {
+  described_input_ = input;
+  return input;
+}
+
+Graph::Node Join::describe(const Graph::Node& input, Graph& graph) {
+  return graph.add(fork_.described_input_, input);
+}
+
 }  // namespace descent::nn

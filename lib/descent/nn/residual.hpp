@@ -10,12 +10,14 @@ class Fork final : public Layer {
  public:
   Matrix forward(Matrix input, const Pass&) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
+  Graph::Node describe(const Graph::Node& input, Graph&) override;
 
  private:
   friend class Join;
 
   ConstMatrix input_;
   ConstMatrix bypassing_gradient_;
+  Graph::Node described_input_;
 };
 
 class Join final : public Layer {
@@ -24,6 +26,7 @@ class Join final : public Layer {
 
   Matrix forward(Matrix input, const Pass& pass) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool) override;
+  Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
   Fork& fork_;

@@ -23,4 +23,8 @@ Matrix Scale::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
   return gradient;
 }
 
+Graph::Node Scale::describe(const Graph::Node& input, Graph& graph) {
+  return graph.multiply(input, graph.weight(weight_));
+}
+
 }  // namespace descent::nn

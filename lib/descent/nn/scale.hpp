@@ -11,6 +11,7 @@ class Scale final : public Layer {
 
   Matrix forward(Matrix input, const Pass& pass) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
+  Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
   const Weight& weight_;

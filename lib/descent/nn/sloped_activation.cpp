@@ -35,4 +35,10 @@ Matrix SlopedActivation::backward(Matrix gradient, const Pass& pass, bool) {
   return gradient;
 }
 
+Graph::Node SlopedActivation::describe(const Graph::Node& input, Graph& graph) {
+  const Graph::Node plain = graph.activate(function_, input);
+  const Graph::Node rest = graph.subtract(input, plain);
+  return graph.add(plain, graph.multiply(rest, graph.weight(slope_)));
+}
+
 }  // namespace descent::nn

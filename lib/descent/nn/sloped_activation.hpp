@@ -14,6 +14,7 @@ class SlopedActivation final : public Layer {
 
   Matrix forward(Matrix input, const Pass& pass) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool) override;
+  Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
   kernels::Activation function_;

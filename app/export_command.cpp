@@ -1,0 +1,41 @@
+#include "command.hpp"
+#include "console.hpp"
+#include "descent/core/error.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/model/onnx_export.hpp"
+#include "exit_status.hpp"
+
+namespace trainer {
+namespace {
+
+class ExportCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.value("MODEL", "", model_, "A model file or a run folder");
+    arguments.value("--onnx", "FILE", onnx_, "Where the graph goes; - is standard output");
+    arguments.examples("  trainer export runs/a --onnx model.onnx");
+  }
+
+  int run() override {
+    if (onnx_.empty()) {
+      throw descent::InputError(
+          "say where the graph goes, as in --onnx model.onnx (see trainer export --help)");
+    }
+    Console console(false);
+    const descent::Model model = descent::load_model(model_);
+    descent::refuse_to_replace(onnx_, {descent::model_path(model_)});
+    const std::string bytes = descent::export_onnx(model, console);
+    onnx_ == "-" ? print(bytes) : descent::write_file(onnx_, bytes);
+    return exit_status::done;
+  }
+
+ private:
+  std::string model_;
+  std::string onnx_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace trainer

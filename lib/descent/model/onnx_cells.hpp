@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+
+#include "descent/data/table.hpp"
+#include "descent/formats/onnx.hpp"
+
+namespace descent::onnx {
+
+/// What a Table would hold of a graph's inputs, with markers and renames applied. All members of an
+/// ensemble share it.
+struct Cells {
+  /// The numeric columns side by side, as floats less their offsets. Empty if there are none.
+  Name numbers;
+  /// For each date, its seconds as doubles of the shape [rows, 1]. For each categorical column, the
+  /// place among its categories: one past the last is an unseen one, and the next a missing cell.
+  std::map<std::string, Name> by_column;
+};
+
+/// Declares an input for each column. Call it first, so that they get their own names.
+Cells add_inputs(Builder& graph, const TableLayout& layout);
+
+}  // namespace descent::onnx

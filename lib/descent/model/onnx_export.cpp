@@ -1,0 +1,128 @@
+#include "descent/model/onnx_export.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "descent/core/text.hpp"
+#include "descent/data/model_rows.hpp"
+#include "descent/model/decode.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/model/onnx_network.hpp"
+#include "descent/model/prediction_csv.hpp"
+
+namespace descent {
+namespace onnx {
+namespace {
+
+/// As decode_outputs, in doubles.
+Name decode(Builder& graph, const Name& raw, const Encoder& encoder) {
+  const Name outputs = graph.cast(raw, Type::float64);
+  if (encoder.task() != Task::regression) {
+    return graph.apply(encoder.task() == Task::classification ? "Softmax" : "Sigmoid", {outputs});
+  }
+  std::vector<double> scales;
+  std::vector<double> centers;
+  for (const NumberEncoding& target : encoder.targets()) {
+    scales.push_back(target.scale);
+    centers.push_back(target.center);
+  }
+  return graph.apply("Add",
+                     {graph.apply("Mul", {outputs, graph.list(scales)}), graph.list(centers)});
+}
+
+Name mean_prediction(Builder& graph, const Model& model, const TableLayout& layout) {
+  const Cells cells = add_inputs(graph, layout);
+  const Table table(layout, nullptr);
+  std::vector<Name> decoded;
+  for (const Model::Member& member : model.members) {
+    const std::string prefix = member_prefix(decoded.size(), model.members.size());
+    const EncodedRows rows = add_encoder(graph, member.encoder, table, cells);
+    const Name raw = add_network(graph, model.architecture, member, rows, prefix);
+    decoded.push_back(decode(graph, raw, member.encoder));
+  }
+  if (decoded.size() == 1) {
+    return decoded.front();
+  }
+  const Name count = graph.scalar(static_cast<double>(decoded.size()));
+  return graph.apply("Div", {graph.apply("Sum", decoded), count});
+}
+
+Name likeliest_class(Builder& graph, const Name& probabilities,
+                     const std::vector<std::string>& classes) {
+  const Name place = graph.apply("ArgMax", {probabilities}, {{"axis", 1}, {"keepdims", 0}});
+  return graph.apply("Gather", {graph.list(classes), place});
+}
+
+Name joined_labels(Builder& graph, const Name& probabilities,
+                   const std::vector<std::string>& labels) {
+  const Name predicted = graph.apply("Greater", {probabilities, graph.scalar(label_threshold)});
+  const Name nothing = graph.list(std::vector<std::string>{""});
+  Name text = nothing;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const Name is_first = graph.apply("Equal", {text, nothing});
+    const Name piece =
+        graph.apply("Where", {is_first, graph.scalar(labels[i]), graph.scalar("|" + labels[i])});
+    const Name longer = graph.apply("StringConcat", {text, piece});
+    text = graph.apply("Where", {graph.column(predicted, i), longer, text});
+  }
+  return text;
+}
+
+/// A graph has one namespace, in which the inputs come first.
+std::vector<std::string> output_headings(const Encoder& encoder, const TableLayout& layout,
+                                         Log& log) {
+  const std::vector<std::string> inputs = names_of(layout.columns);
+  std::vector<std::string> headings = PredictionColumns(encoder).headings();
+  std::set<std::string> taken(inputs.begin(), inputs.end());
+  taken.insert(headings.begin(), headings.end());
+  for (std::string& heading : headings) {
+    if (std::ranges::find(inputs, heading) != inputs.end()) {
+      const std::string input = heading;
+      while (!taken.insert(heading).second) {
+        heading += '_';
+      }
+      log.warn(fmt::format("an input is called {}, so the output of that name becomes {}",
+                           quote(input), quote(heading)));
+    }
+  }
+  return headings;
+}
+
+void add_outputs(Builder& graph, const Name& decoded, const Encoder& encoder,
+                 std::span<const std::string> headings) {
+  if (encoder.task() == Task::regression) {
+    for (std::size_t i = 0; i < headings.size(); ++i) {
+      graph.output(headings[i], Type::float64, graph.column(decoded, i));
+    }
+    return;
+  }
+  const std::vector<std::string> names = output_names(encoder);
+  const Name label = encoder.task() == Task::classification ? likeliest_class(graph, decoded, names)
+                                                            : joined_labels(graph, decoded, names);
+  graph.output(headings.front(), Type::string, label);
+  const Name probabilities = graph.cast(decoded, Type::float32);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    graph.output(headings[i + 1], Type::float32, graph.column(probabilities, i));
+  }
+}
+
+}  // namespace
+}  // namespace onnx
+
+std::string export_onnx(const Model& model, Log& log) {
+  std::vector<Encoder> encoders;
+  encoders.reserve(model.members.size());
+  for (const Model::Member& member : model.members) {
+    encoders.push_back(member.encoder);
+  }
+  const TableLayout layout = layout_for(encoders, false);
+  onnx::Builder graph;
+  const onnx::Name decoded = onnx::mean_prediction(graph, model, layout);
+  onnx::add_outputs(graph, decoded, model.encoder(),
+                    onnx::output_headings(model.encoder(), layout, log));
+  return graph.file();
+}
+
+}  // namespace descent

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "descent/core/log.hpp"
+#include "descent/model/model.hpp"
+
+namespace descent {
+
+/// The bytes of an ONNX file that takes raw columns and gives those of PredictionColumns. It warns
+/// of an output that cannot have its name, and throws InputError if the model is too large.
+std::string export_onnx(const Model& model, Log& log);
+
+}  // namespace descent

@@ -1,0 +1,121 @@
+#include "descent/model/onnx_network.hpp"
+
+#include <numbers>
+
+#include "descent/core/error.hpp"
+#include "descent/model/onnx_polylines.hpp"
+#include "descent/nn/network.hpp"
+
+namespace descent::onnx {
+namespace {
+
+std::vector<float> without_gaps(ConstMatrix matrix) {
+  std::vector<float> values;
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    values.insert(values.end(), matrix.row(row).begin(), matrix.row(row).end());
+  }
+  return values;
+}
+
+/// Says in ONNX's operators what the layers describe.
+class LayerGraph final : public nn::Graph {
+ public:
+  LayerGraph(Builder& graph, std::vector<Name> codes, std::string prefix)
+      : graph_(graph), codes_(std::move(codes)), prefix_(std::move(prefix)) {}
+
+  Node weight(const nn::Weight& weight) override {
+    return graph_.constant(weight.shape, without_gaps(weight.value.matrix()),
+                           prefix_ + weight.name);
+  }
+
+  Node matrix(const std::string& name, ConstMatrix values) override {
+    return graph_.constant({values.rows, values.cols}, without_gaps(values), prefix_ + name);
+  }
+
+  Node pick(const std::string& name, ConstMatrix table, std::size_t column) override {
+    static_assert(unseen_category == -1, "which as an index is the last row, of zeros");
+    std::vector<float> rows = without_gaps(table);
+    rows.resize(rows.size() + table.cols);
+    const Name padded =
+        graph_.constant({table.rows + 1, table.cols}, rows, prefix_ + name + ".by_code");
+    return graph_.apply("Gather", {padded, codes_[column]});
+  }
+
+  Node add(const Node& left, const Node& right) override {
+    return graph_.apply("Add", {left, right});
+  }
+  Node subtract(const Node& left, const Node& right) override {
+    return graph_.apply("Sub", {left, right});
+  }
+  Node multiply(const Node& left, const Node& right) override {
+    return graph_.apply("Mul", {left, right});
+  }
+
+  /// The operators' default slopes and scales are ours.
+  Node activate(kernels::Activation function, const Node& x) override {
+    using enum kernels::Activation;
+    switch (function) {
+      case relu:
+        return graph_.apply("Relu", {x});
+      case tanh:
+        return graph_.apply("Tanh", {x});
+      case sigmoid:
+        return graph_.apply("Sigmoid", {x});
+      case gelu:
+        return graph_.apply("Gelu", {x});
+      case silu:
+        return multiply(x, graph_.apply("Sigmoid", {x}));
+      case leaky_relu:
+        return graph_.apply("LeakyRelu", {x});
+      case selu:
+        return graph_.apply("Selu", {x});
+    }
+    throw Error("an activation has no ONNX operator");
+  }
+
+  Node sine_of_turns(const Node& x) override {
+    const Node fraction = subtract(x, graph_.apply("Round", {x}));
+    return graph_.apply("Sin", {multiply(fraction, graph_.scalar(2 * std::numbers::pi_v<float>))});
+  }
+
+  Node affine(const Node& x, const Node& weights, const Node& bias) override {
+    return graph_.apply("Gemm", {x, weights, bias}, {{"transB", 1}});
+  }
+
+  Node product_by_column(const Node& x, const Node& weights) override {
+    // ONNX Runtime 1.24 crashes on a MatMul between transposes if there are no rows.
+    return graph_.apply("Einsum", {x, weights}, {{"equation", std::string("rci,cio->rco")}});
+  }
+
+  Node layer_norm(const Node& x, const Node& weight, const Node& bias, float epsilon) override {
+    // A runtime may take the variance as mean(x^2) - mean(x)^2, which a large mean would swamp.
+    const Node centred = subtract(x, graph_.apply("ReduceMean", {x, graph_.list(Integers{1})}));
+    return graph_.apply("LayerNormalization", {centred, weight, bias}, {{"epsilon", epsilon}});
+  }
+
+  Node interpolate(const Node& x, std::span<const nn::Polyline> lines) override {
+    return onnx::interpolate(graph_, x, lines);
+  }
+
+  Node reshape(const Node& x, const Shape& row_shape) override {
+    return graph_.reshape(x, row_shape);
+  }
+  Node join(const std::vector<Node>& parts) override { return graph_.join(parts); }
+
+ private:
+  Builder& graph_;
+  std::vector<Name> codes_;
+  std::string prefix_;
+};
+
+}  // namespace
+
+Name add_network(Builder& graph, const Architecture& architecture, const Model::Member& member,
+                 const EncodedRows& rows, const std::string& prefix) {
+  Network network(architecture, member.encoder.shape());
+  network.bind(member.variables, 1, Network::Use::inference);
+  LayerGraph layers(graph, rows.codes, prefix);
+  return network.describe(rows.numbers, layers);
+}
+
+}  // namespace descent::onnx

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "descent/formats/onnx.hpp"
+#include "descent/model/model.hpp"
+#include "descent/model/onnx_encoder.hpp"
+
+namespace descent::onnx {
+
+/// Adds a member's network, and returns its raw outputs. The weights' names follow `prefix`.
+Name add_network(Builder& graph, const Architecture& architecture, const Model::Member& member,
+                 const EncodedRows& rows, const std::string& prefix);
+
+}  // namespace descent::onnx

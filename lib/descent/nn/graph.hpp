@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/kernels/activation.hpp"
+#include "descent/nn/storage.hpp"
+
+namespace descent::nn {
+
+/// Straight between its knots, and constant beyond them.
+struct Polyline {
+  /// At least two, rising.
+  std::span<const float> knots;
+  /// One row for each knot.
+  ConstMatrix values;
+};
+
+/// What layers describe themselves to, for export. Shapes broadcast as in NumPy.
+class Graph {
+ public:
+  /// The name of a tensor of floats. Unless it is a constant, its first axis is the batch's rows.
+  using Node = std::string;
+
+  virtual ~Graph() = default;
+
+  virtual Node weight(const Weight& weight) = 0;
+  virtual Node matrix(const std::string& name, ConstMatrix values) = 0;
+  /// The row of `table` for each code in a column of Batch::codes; zeros for an unseen category.
+  virtual Node pick(const std::string& name, ConstMatrix table, std::size_t column) = 0;
+
+  virtual Node add(const Node& left, const Node& right) = 0;
+  virtual Node subtract(const Node& left, const Node& right) = 0;
+  virtual Node multiply(const Node& left, const Node& right) = 0;
+  virtual Node activate(kernels::Activation function, const Node& x) = 0;
+  /// sin(2 pi x).
+  virtual Node sine_of_turns(const Node& x) = 0;
+
+  /// x W^T + bias.
+  virtual Node affine(const Node& x, const Node& weights, const Node& bias) = 0;
+  /// [rows, columns, in] by [columns, in, out] gives [rows, columns, out].
+  virtual Node product_by_column(const Node& x, const Node& weights) = 0;
+  virtual Node layer_norm(const Node& x, const Node& weight, const Node& bias, float epsilon) = 0;
+  /// [rows, columns], through one line for each column, gives [rows, columns, the lines' width].
+  virtual Node interpolate(const Node& x, std::span<const Polyline> lines) = 0;
+
+  virtual Node reshape(const Node& x, const Shape& row_shape) = 0;
+  /// Matrices side by side.
+  virtual Node join(const std::vector<Node>& parts) = 0;
+};
+
+}  // namespace descent::nn
