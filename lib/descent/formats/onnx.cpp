@@ -41,7 +41,6 @@ constexpr Number node_domain = 7;
 constexpr Number attribute_name = 1;
 constexpr Number attribute_float = 2;
 constexpr Number attribute_integer = 3;
-constexpr Number attribute_string = 4;
 constexpr Number attribute_integers = 8;
 constexpr Number attribute_strings = 9;
 constexpr Number attribute_type = 20;
@@ -63,7 +62,6 @@ constexpr Number axis_name = 2;
 namespace attribute_type {
 constexpr std::int32_t real = 1;
 constexpr std::int32_t integer = 2;
-constexpr std::int32_t string = 3;
 constexpr std::int32_t integers = 7;
 constexpr std::int32_t strings = 8;
 }  // namespace attribute_type
@@ -98,9 +96,6 @@ std::string attribute_message(const Attribute& attribute) {
   } else if (const auto* real = std::get_if<float>(&attribute.value)) {
     message.add_enum(field::attribute_type, attribute_type::real);
     message.add_float(field::attribute_float, *real);
-  } else if (const auto* text = std::get_if<std::string>(&attribute.value)) {
-    message.add_enum(field::attribute_type, attribute_type::string);
-    message.add_string(field::attribute_string, *text);
   } else if (const auto* integers = std::get_if<Integers>(&attribute.value)) {
     message.add_enum(field::attribute_type, attribute_type::integers);
     for (const std::int64_t item : *integers) {

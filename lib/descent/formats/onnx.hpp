@@ -20,7 +20,7 @@ using Integers = std::vector<std::int64_t>;
 
 struct Attribute {
   std::string name;
-  std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>> value;
+  std::variant<std::int64_t, float, Integers, std::vector<std::string>> value;
 };
 
 /// Builds a graph, operation by operation, in the order in which they can run. Inputs and outputs

@@ -83,8 +83,13 @@ class LayerGraph final : public nn::Graph {
   }
 
   Node product_by_column(const Node& x, const Node& weights) override {
-    // ONNX Runtime 1.24 crashes on a MatMul between transposes if there are no rows.
-    return graph_.apply("Einsum", {x, weights}, {{"equation", std::string("rci,cio->rco")}});
+    // One row more, since ONNX Runtime 1.24 crashes on such a product if there are none.
+    const Node padded = graph_.apply("Pad", {x, graph_.list(Integers{0, 0, 0, 1, 0, 0})});
+    const Attribute swap_first_axes{"perm", Integers{1, 0, 2}};
+    const Node by_column = graph_.apply("Transpose", {padded}, {swap_first_axes});
+    const Node products = graph_.apply("MatMul", {by_column, weights});
+    const Node by_row = graph_.apply("Transpose", {products}, {swap_first_axes});
+    return graph_.apply("Slice", {by_row, graph_.list(Integers{0}), graph_.list(Integers{-1})});
   }
 
   Node layer_norm(const Node& x, const Node& weight, const Node& bias, float epsilon) override {
