@@ -23,7 +23,7 @@ HWY_INLINE void add_dots(const Product& product, std::size_t first_row, std::siz
   const Factor& left = product.left;
   const float* right = product.right.at(0, col);
   const std::size_t whole = left.cols / lanes * lanes;
-  std::array<Vector, Rows> sums;
+  std::array<Vector, Rows> sums{};
   sums.fill(hn::Zero(floats));
   for (std::size_t term = 0; term < whole; term += lanes) {
     const Vector weights = hn::LoadU(floats, right + term);

@@ -116,7 +116,8 @@ HWY_INLINE void finish_tile(const Tile& tile, std::array<Vector, Count>& sums) {
 template <std::size_t Rows, std::size_t Vectors>
 HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const Floats floats;
-  std::array<Vector, Rows * Vectors> sums;
+  // Without the braces GCC cannot inline the constructors of Arm's vectors.
+  std::array<Vector, Rows * Vectors> sums{};
 #pragma GCC unroll 24
   for (std::size_t i = 0; i < Rows * Vectors; ++i) {
     sums[i] = hn::LoadU(floats, vector_in<Vectors>(tile.start, i));
