@@ -9,6 +9,7 @@
 #include "descent/core/eigen.hpp"
 #include "descent/core/error.hpp"
 #include "descent/optim/constraints.hpp"
+#include "descent/optim/local_updater.hpp"
 #include "descent/optim/optimizer.hpp"
 #include "descent/optim/regularizers.hpp"
 #include "descent/optim/rules.hpp"

@@ -6,8 +6,8 @@
 
 namespace descent {
 
-/// Gives a tensor its first values. Holds any Typed struct with `void fill(const Tensor&,
-/// Random&)`.
+/// Gives a tensor its first values.
+/// Holds any Typed struct with `void fill(const Tensor&, Random&) const`.
 class Initializer : public Component {
  public:
   /// Xavier.

@@ -44,7 +44,6 @@ class Constraint : public Component {
 
   Reach reach() const { return reach_(*this); }
   bool limits_gradients() const { return limit_gradients_ != nullptr; }
-  bool limits_values() const { return limit_values_ != nullptr; }
 
   void limit_gradients(Targets targets, Clock clock) const {
     if (limits_gradients()) {
@@ -52,7 +51,7 @@ class Constraint : public Component {
     }
   }
   void limit_values(Targets targets, Clock clock) const {
-    if (limits_values()) {
+    if (limit_values_ != nullptr) {
       limit_values_(*this, targets, clock);
     }
   }

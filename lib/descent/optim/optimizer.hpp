@@ -42,7 +42,7 @@ struct LossAndGradients {
   Gradients gradients;
 };
 
-/// A copy of an optimizer's state.
+/// An optimizer's own state, without the variables' values.
 struct OptimizerWeights {
   std::int64_t iterations = 0;
   /// Sorted by name.
@@ -63,7 +63,7 @@ class Optimizer {
 
   const std::string& name() const;
   Variables variables() const;
-  /// Throws for an unknown name.
+  /// Throws for an unknown name. The reference lasts until the next `register_spec`.
   const Variable& variable(const std::string& name) const;
   Recipe recipe() const;
 

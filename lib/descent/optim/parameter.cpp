@@ -141,12 +141,4 @@ void Parameter::finish(const Context& context) {
   }
 }
 
-const Tensor* Parameter::average() const {
-  const auto count = std::ranges::find(wrapper_slots_, "average_count", &NamedTensor::name);
-  if (count == wrapper_slots_.end() || count->tensor[0] == 0) {
-    return nullptr;
-  }
-  return &std::ranges::find(wrapper_slots_, "average", &NamedTensor::name)->tensor;
-}
-
 }  // namespace descent::detail

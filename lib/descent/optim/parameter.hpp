@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "descent/core/variable.hpp"
-#include "descent/optim/recipe.hpp"
+#include "descent/optim/resolved_spec.hpp"
 #include "descent/optim/sparse_rows.hpp"
 
 namespace descent::detail {
@@ -47,7 +47,7 @@ class Parameter {
   void finish(const Context& context);
 
   /// The moving average of the values; null until there is one.
-  const Tensor* average() const;
+  const Tensor* average() const { return Averaging::find_in(wrapper_slots_); }
 
  private:
   void check_sparse(const Gradient& gradient) const;

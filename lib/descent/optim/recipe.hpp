@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "descent/core/initializer.hpp"
+#include "descent/optim/averaging.hpp"
 #include "descent/optim/constraint.hpp"
+#include "descent/optim/lookahead.hpp"
 #include "descent/optim/regularizer.hpp"
 #include "descent/optim/rule.hpp"
 #include "descent/optim/schedule.hpp"
-#include "descent/optim/wrappers.hpp"
 
 namespace descent {
 
@@ -48,35 +49,5 @@ struct Recipe {
   /// Gives each schedule without `total_steps` this length.
   void default_length(std::int64_t total_steps);
 };
-
-/// A setting of one parameter, and the `params` entry that it came from, if any.
-template <class T>
-struct Setting {
-  T value;
-  std::optional<std::size_t> entry = std::nullopt;
-};
-
-/// What a recipe means for one parameter.
-struct ResolvedSpec {
-  Setting<double> lr_mult{1};
-  Setting<double> decay_mult{1};
-  Setting<bool> frozen{false};
-  Setting<std::optional<Initializer>> init{};
-  Setting<Rule> optimizer{};
-  Setting<Schedule> schedule{};
-  Setting<Regularizer> regularizer{};
-  Setting<Constraints> constraint{};
-};
-
-ResolvedSpec resolve(const Recipe& recipe, const std::string& name);
-
-/// Reports each regularizer that cannot work on the trained tensors under it.
-void report_misfits(const Recipe& recipe, const std::vector<NamedShape>& trainable,
-                    const Value& config, Problems& problems);
-
-/// Reports each entry that matches none of the names. `config` is the tree that the recipe was read
-/// from, if any, and lends its line numbers.
-void report_unmatched(const Recipe& recipe, const std::vector<std::string>& names,
-                      const Value& config, Problems& problems);
 
 }  // namespace descent

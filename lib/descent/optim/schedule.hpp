@@ -31,7 +31,7 @@ concept ScheduleType = Typed<T> && requires(const T& schedule, const SchedulePoi
 };
 
 /// The options that every schedule takes.
-struct Timing {
+struct ScheduleTiming {
   std::int64_t warmup_steps = 0;
   /// By default the length of the run.
   std::optional<std::int64_t> total_steps = std::nullopt;
@@ -44,12 +44,12 @@ class Schedule : public Component {
   Schedule();
 
   template <ScheduleType T>
-  Schedule(T schedule, Timing timing = {})
+  Schedule(T schedule, ScheduleTiming timing = {})
       : Component(std::in_place, std::move(schedule)), timing_(timing), calls_(&calls_of<T>) {}
 
   void declare(Options& options);
 
-  const Timing& timing() const { return timing_; }
+  const ScheduleTiming& timing() const { return timing_; }
   /// Sets `total_steps`, unless it is set.
   void default_length(std::int64_t total_steps);
   bool lacks_length() const { return !timing_.total_steps && calls_->needs_length(*this); }
@@ -73,7 +73,7 @@ class Schedule : public Component {
   template <class T>
   static const Calls calls_of;
 
-  Timing timing_;
+  ScheduleTiming timing_;
   const Calls* calls_;
 };
 

@@ -5,7 +5,7 @@
 // Throughout, t counts the steps since the warm-up and T is the number of steps after it.
 namespace descent::schedule {
 
-/// 1.
+/// 1 at every step.
 struct Constant {
   static constexpr std::string_view type = "constant";
 
@@ -96,7 +96,7 @@ struct Cosine {
 };
 
 /// One cosine after another (Loshchilov and Hutter, 2017). Each is `period_mult` times as long as
-/// the one before, and starts `peak_mult` times as high.
+/// the one before, and starts `peak_mult` times as far above `end_factor`.
 struct CosineRestarts {
   static constexpr std::string_view type = "cosine_restarts";
   std::int64_t period = 1000;

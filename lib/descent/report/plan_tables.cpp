@@ -6,6 +6,7 @@
 
 #include "descent/core/text.hpp"
 #include "descent/nn/network.hpp"
+#include "descent/optim/resolved_spec.hpp"
 
 namespace descent {
 namespace {

@@ -8,6 +8,7 @@
 #include "descent/data/sources.hpp"
 #include "descent/model/metrics.hpp"
 #include "descent/model/task_losses.hpp"
+#include "descent/optim/resolved_spec.hpp"
 
 namespace descent {
 namespace {

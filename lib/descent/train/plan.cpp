@@ -12,6 +12,7 @@
 #include "descent/data/setting_error.hpp"
 #include "descent/model/inference.hpp"
 #include "descent/model/task_losses.hpp"
+#include "descent/optim/resolved_spec.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/start_values.hpp"
 

@@ -14,6 +14,7 @@
 #include "descent/model/model_file.hpp"
 #include "descent/nn/knot_choice.hpp"
 #include "descent/nn/piecewise_linear.hpp"
+#include "descent/optim/resolved_spec.hpp"
 
 namespace descent {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "descent/optim/rules/moments.hpp"
+#include "descent/optim/rules/parts.hpp"
 
 namespace descent {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "descent/optim/rules/moments.hpp"
+#include "descent/optim/rules/parts.hpp"
 
 namespace descent {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "descent/kernels/reduction.hpp"
-#include "descent/optim/rules/moments.hpp"
+#include "descent/optim/rules/parts.hpp"
 
 namespace descent {
 

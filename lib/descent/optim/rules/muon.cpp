@@ -4,13 +4,12 @@
 
 #include "descent/kernels/product.hpp"
 #include "descent/kernels/reduction.hpp"
-#include "descent/optim/rules/moments.hpp"
+#include "descent/optim/rules/parts.hpp"
 
 namespace descent {
 namespace {
 
-/// Returns where the result lies. `room` holds a matrix like x, and two squares of its shorter
-/// side.
+/// Returns where the result lies. `room` holds a matrix like x and two squares of its shorter side.
 float* orthogonalize(Matrix x, float* room, std::int64_t steps, Team& team) {
   constexpr float a = 3.4445F;
   constexpr float b = -4.7750F;

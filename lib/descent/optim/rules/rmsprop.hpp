@@ -9,8 +9,8 @@ namespace descent {
 ///     s = rho * s + (1 - rho) * g^2
 ///     a = rho * a + (1 - rho) * g                if centered; else a = 0
 ///     u = g / (sqrt(s - a^2) + epsilon)          with epsilon_in_sqrt: sqrt(s - a^2 + epsilon)
-///     v = momentum * v + u;  w -= rate * v       with lr_in_momentum: v = momentum * v + rate * u;
-///     w -= v
+///     v = momentum * v + u                       with lr_in_momentum: v = momentum * v + rate * u
+///     w -= rate * v                              with lr_in_momentum: w -= v
 struct RmsProp {
   static constexpr std::string_view type = "rmsprop";
   double learning_rate = 1e-2;

@@ -1,6 +1,6 @@
 #include "descent/optim/rules/sgd.hpp"
 
-#include "descent/optim/rules/moments.hpp"
+#include "descent/optim/rules/parts.hpp"
 
 namespace descent {
 

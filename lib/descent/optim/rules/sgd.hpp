@@ -9,13 +9,12 @@ namespace descent {
 /// `momentum` and `nesterov` are `sgd` with other defaults.
 enum class SgdDefaults : std::uint8_t { plain, momentum, nesterov };
 
-/// Gradient descent, with momentum (Polyak, 1964) in Nesterov's form or not (Sutskever et al.,
-/// 2013).
+/// Gradient descent, with momentum (Polyak, 1964) and its Nesterov form (Sutskever et al., 2013).
 ///
-///     v = momentum * v + g                        with lr_in_momentum: v = momentum * v + rate * g
-///     w -= rate * v                                                    w -= v
-///     Nesterov: w -= rate * (g + momentum * v)                         w -= rate * g + momentum *
-///     v
+///                                              with lr_in_momentum
+///     v = momentum * v + g                     v = momentum * v + rate * g
+///     w -= rate * v                            w -= v
+///     w -= rate * (g + momentum * v)           w -= rate * g + momentum * v       with nesterov
 template <SgdDefaults Defaults>
 struct BasicSgd {
   static constexpr std::string_view type =

@@ -1,8 +1,4 @@
-#include "descent/optim/wrappers.hpp"
-
-#include <algorithm>
-
-#include "descent/optim/rules/moments.hpp"
+#include "descent/optim/lookahead.hpp"
 
 namespace descent {
 
@@ -33,24 +29,6 @@ void Lookahead::after_rule(const Update& update) const {
   };
   kernels::for_each_element(update.team, update.value.size(), pull, update.value.data(),
                             update.slot("slow").data());
-}
-
-void Averaging::declare(Options& options) {
-  options.add("decay", decay, "Share of the average that each update keeps.").at_least(0).below(1);
-  options.add("warmup", warmup, "Keep less during the first updates.");
-}
-
-std::vector<SlotSpec> Averaging::slots() {
-  return {{"average"}, SlotSpec::scalar("average_count")};
-}
-
-void Averaging::record(const Update& update) const {
-  const double before = update.slot("average_count")[0]++;
-  const double kept = warmup ? std::min(decay, (1 + before) / (10 + before)) : decay;
-  const MovingAverage moving(before == 0 ? 0 : kept);
-  kernels::for_each_element(
-      update.team, update.value.size(), [=](float w, float& average) { moving.add(average, w); },
-      update.value.data(), update.slot("average").data());
 }
 
 }  // namespace descent

@@ -30,8 +30,7 @@ class MovingAverage {
 /// The total weight of t samples in a moving average that began at zero.
 inline double bias_correction(double beta, double t) { return 1 - std::pow(beta, t); }
 
-/// An epsilon as a float that is never zero, so that an element without gradient moves by 0, not
-/// NaN.
+/// Epsilon as a float above zero, so that an element without gradient moves by 0 and not by NaN.
 inline float divisor_floor(double epsilon) {
   return std::max(static_cast<float>(epsilon), std::numeric_limits<float>::min());
 }

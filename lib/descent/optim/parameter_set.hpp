@@ -10,12 +10,12 @@
 namespace descent::detail {
 
 /// The parameters of one optimizer, and the order of the stages that an update takes them through.
-class Pipeline {
+class ParameterSet {
  public:
-  Pipeline(const Variables& variables, const Recipe& recipe);
+  ParameterSet(const Variables& variables, const Recipe& recipe);
 
-  std::vector<Parameter>& parameters() { return parameters_; }
-  const std::vector<Parameter>& parameters() const { return parameters_; }
+  std::vector<Parameter>& all() { return parameters_; }
+  const std::vector<Parameter>& all() const { return parameters_; }
   /// Throws for an unknown name.
   std::size_t index_of(const std::string& name) const;
 

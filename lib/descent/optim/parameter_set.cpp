@@ -1,4 +1,4 @@
-#include "descent/optim/pipeline.hpp"
+#include "descent/optim/parameter_set.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 
 namespace descent::detail {
 
-Pipeline::Pipeline(const Variables& variables, const Recipe& recipe)
+ParameterSet::ParameterSet(const Variables& variables, const Recipe& recipe)
     : given_(variables.size()), rates_(variables.size()) {
   std::map<std::optional<std::size_t>, Group> by_regularizer;
   std::map<std::optional<std::size_t>, Group> by_constraint;
@@ -38,7 +38,7 @@ Pipeline::Pipeline(const Variables& variables, const Recipe& recipe)
   }
 }
 
-std::size_t Pipeline::index_of(const std::string& name) const {
+std::size_t ParameterSet::index_of(const std::string& name) const {
   if (const auto found = index_.find(name); found != index_.end()) {
     return found->second;
   }
@@ -50,7 +50,7 @@ std::size_t Pipeline::index_of(const std::string& name) const {
   throw InputError(fmt::format("there is no variable {}; {}", quote(name), suggest(name, names)));
 }
 
-void Pipeline::match(std::span<const Gradient> gradients, bool check_finite) {
+void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite) {
   std::ranges::fill(given_, nullptr);
   std::size_t next = 0;
   for (const Gradient& gradient : gradients) {
@@ -70,7 +70,7 @@ void Pipeline::match(std::span<const Gradient> gradients, bool check_finite) {
   }
 }
 
-Targets Pipeline::staged_in(const Group& group) {
+Targets ParameterSet::staged_in(const Group& group) {
   targets_.clear();
   for (const std::size_t index : group) {
     if (parameters_[index].is_staged()) {
@@ -80,8 +80,8 @@ Targets Pipeline::staged_in(const Group& group) {
   return targets_;
 }
 
-void Pipeline::stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock,
-                     bool check_finite) {
+void ParameterSet::stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock,
+                         bool check_finite) {
   match(gradients, check_finite);
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     parameters_[i].unstage();
@@ -99,7 +99,7 @@ void Pipeline::stage(std::span<const Gradient> gradients, SlotStore& store, Cloc
   }
 }
 
-void Pipeline::apply_rates(Clock clock, Team& team) {
+void ParameterSet::apply_rates(Clock clock, Team& team) {
   const Parameter::Context context{clock, team, scratch_};
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     if (parameters_[i].is_staged()) {

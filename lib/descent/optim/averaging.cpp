@@ -1,0 +1,35 @@
+#include "descent/optim/averaging.hpp"
+
+#include <algorithm>
+
+#include "descent/optim/rules/parts.hpp"
+
+namespace descent {
+
+void Averaging::declare(Options& options) {
+  options.add("decay", decay, "Share of the average that each update keeps.").at_least(0).below(1);
+  options.add("warmup", warmup, "Keep less during the first updates.");
+}
+
+std::vector<SlotSpec> Averaging::slots() {
+  return {{"average"}, SlotSpec::scalar("average_count")};
+}
+
+void Averaging::record(const Update& update) const {
+  const double before = update.slot("average_count")[0]++;
+  const double kept = warmup ? std::min(decay, (1 + before) / (10 + before)) : decay;
+  const MovingAverage moving(before == 0 ? 0 : kept);
+  kernels::for_each_element(
+      update.team, update.value.size(), [=](float w, float& average) { moving.add(average, w); },
+      update.value.data(), update.slot("average").data());
+}
+
+const Tensor* Averaging::find_in(std::span<const NamedTensor> slots) {
+  const auto count = std::ranges::find(slots, "average_count", &NamedTensor::name);
+  if (count == slots.end() || count->tensor[0] == 0) {
+    return nullptr;
+  }
+  return &std::ranges::find(slots, "average", &NamedTensor::name)->tensor;
+}
+
+}  // namespace descent

@@ -1,0 +1,106 @@
+#include "descent/optim/optimizer_state.hpp"
+
+#include <fmt/core.h>
+
+#include "descent/core/denormals.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent {
+namespace {
+
+Recipe checked_recipe(Recipe recipe, const Variables& variables, std::int64_t total_steps) {
+  validate(recipe);
+  std::vector<std::string> names;
+  std::vector<NamedShape> trainable;
+  for (const Variable& variable : variables) {
+    names.push_back(variable.name);
+    if (variable.trainable) {
+      trainable.push_back({variable.name, variable.value.shape()});
+    }
+  }
+  Problems problems;
+  report_misfits(recipe, trainable, Value(), problems);
+  report_unmatched(recipe, names, Value(), problems);
+  problems.throw_if_any();
+  recipe.default_length(total_steps);
+  return recipe;
+}
+
+}  // namespace
+
+Optimizer::State::State(Recipe given, const Variables& variables, OptimizerSettings given_settings)
+    : settings(std::move(given_settings)),
+      recipe(checked_recipe(std::move(given), variables, settings.total_steps)),
+      parameters(variables, recipe),
+      rates(recipe) {
+  rates.bind(slots);
+  if (settings.name.empty()) {
+    settings.name = recipe.optimizer.type();
+  }
+}
+
+std::unique_lock<std::recursive_mutex> Optimizer::State::lock() const {
+  return settings.use_locking ? std::unique_lock(mutex_) : std::unique_lock<std::recursive_mutex>();
+}
+
+detail::Parameter& Optimizer::State::parameter(const std::string& name) {
+  return parameters.all()[parameters.index_of(name)];
+}
+
+detail::Parameter& Optimizer::State::trained_parameter(const std::string& name) {
+  detail::Parameter& found = parameter(name);
+  if (!found.is_trained()) {
+    throw InputError(fmt::format("{} is frozen, so it has no slots", quote(name)));
+  }
+  return found;
+}
+
+void Optimizer::State::update(std::span<const Gradient> gradients, Clock when,
+                              std::optional<double> given_rate) {
+  require_own_values();
+  const FlushDenormals flush;
+  bring_momentum_to(when);
+  parameters.stage(gradients, slots, when, settings.check_finite);
+  const auto rate_of = [&](const detail::Parameter& staged) {
+    const ResolvedSpec& spec = staged.spec();
+    return given_rate ? *given_rate : rates.rate(spec.optimizer.entry, spec.schedule.entry, when);
+  };
+  parameters.apply(rate_of, when, settings.team != nullptr ? *settings.team : Team::solo());
+}
+
+void Optimizer::State::bring_momentum_to(Clock when) {
+  const std::optional<double> momentum = rates.momentum(when);
+  for (detail::Parameter& each : parameters.all()) {
+    if (momentum && !each.spec().optimizer.entry && each.rule().momentum() != momentum) {
+      // A rule at zero momentum keeps no velocity, so it may need one after the change.
+      each.make_slots(slots);
+      if (each.rule().momentum() == 0) {
+        each.review_slots();
+      }
+      each.rule().set_momentum(*momentum);
+    }
+  }
+}
+
+void Optimizer::State::require_own_values() const {
+  if (averages_are_swapped) {
+    throw InputError("the variables hold their averages; call swap_averages() again first");
+  }
+}
+
+void Optimizer::State::make_all_slots() {
+  require_own_values();
+  bring_momentum_to(clock);
+  for (detail::Parameter& each : parameters.all()) {
+    each.make_slots(slots);
+  }
+}
+
+void Optimizer::State::require_momentum() const {
+  if (!recipe.optimizer.momentum()) {
+    throw InputError(fmt::format("{} has no momentum to set", recipe.optimizer.type()));
+  }
+}
+
+}  // namespace descent
