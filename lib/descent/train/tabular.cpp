@@ -17,6 +17,7 @@ double power_of_two_near(double number) { return std::exp2(std::round(std::log2(
 
 /// The recipe's numbers that depend on the table.
 struct Sizes {
+  double rows;
   double width;
   double bins;
   double batch;
@@ -29,6 +30,7 @@ Sizes sizes_for(const TableFacts& table) {
   const auto rows = static_cast<double>(std::max<std::size_t>(table.rows, 1));
   const auto columns = static_cast<double>(table.numbers + table.categories);
   Sizes sizes{};
+  sizes.rows = rows;
   sizes.width = columns <= 12 ? 8 : (columns <= 100 ? 4 : 2);
   // A polyline needs rows for each bin, and a wide table's must not outweigh the network.
   sizes.bins = std::clamp(power_of_two_near(std::min(rows / 64, 8192 / columns)), 2.0, 256.0);
@@ -49,31 +51,36 @@ Sizes sizes_for(const TableFacts& table) {
 }
 
 std::string model_section(const TableFacts& table, const Sizes& sizes) {
-  constexpr std::size_t few_rows = 4000;
-  const double dropout = (table.classes > 2 ? 0.15 : 0.25) + (table.rows < few_rows ? 0.15 : 0);
+  const double scarcity = std::min(std::sqrt(16'000 / sizes.rows), 1.6);
+  const double dropout = (table.classes > 2 ? 0.15 : 0.25) * scarcity;
+  // Layer norm steadies a regression, but lets a network learn a few rows by heart sooner.
+  const bool layer_norm = table.classes == 0 && sizes.rows >= 2000;
   return fmt::format(
       "model:\n"
       "  hidden: [{0}, {0}]\n"
       "  number_embedding: {{type: piecewise_linear, bins: {1}, width: {2}}}\n"
       "  category_embedding: {{width: {2}}}\n"
       "  input_scale: true\n"
+      "  layer_norm: {5}\n"
       "  activation: {3}\n"
       "  learned_slope: true\n"
       "  dropout: {4:.2g}\n"
       "  init: {{type: xavier, gain: 0.3}}\n",
-      hidden_units, sizes.bins, sizes.width, table.classes > 0 ? "gelu" : "relu", dropout);
+      hidden_units, sizes.bins, sizes.width, table.classes > 0 ? "gelu" : "relu", dropout,
+      layer_norm);
 }
 
-std::string update_sections(const TableFacts& table) {
+std::string update_sections(const TableFacts& table, const Sizes& sizes) {
   // A bin keeps its rise only if its gradient stands out from noise, which falls as 1 / sqrt(rows).
-  const double sparsity = 0.012 / std::sqrt(std::max<std::size_t>(table.rows, 1));
+  const double sparsity = 0.012 / std::sqrt(sizes.rows);
   return fmt::format(
       "{}"
-      "optimizer: {{type: adamw, learning_rate: 0.004, weight_decay: 0.1, beta2: 0.99}}\n"
+      "optimizer: {{type: adamw, learning_rate: {}, weight_decay: 0.1, beta2: 0.99}}\n"
       "averaging: {{decay: 0.998, warmup: true}}\n"
       "params:\n"
       "  - {{match: number_embedding.weight, regularizer: {{type: l1, coefficient: {:.2g}}}}}\n",
-      table.classes > 2 ? "loss: {type: cross_entropy, label_smoothing: 0.05}\n" : "", sparsity);
+      table.classes > 2 ? "loss: {type: cross_entropy, label_smoothing: 0.05}\n" : "",
+      table.classes > 0 ? 0.004 : 0.003, sparsity);
 }
 
 std::string train_section(const Sizes& sizes) {
@@ -86,8 +93,8 @@ std::string train_section(const Sizes& sizes) {
 
 std::string tabular_recipe(const TableFacts& table) {
   const Sizes sizes = sizes_for(table);
-  return "data: {normalize: quantile}\n" + model_section(table, sizes) + update_sections(table) +
-         train_section(sizes);
+  return "data: {normalize: quantile}\n" + model_section(table, sizes) +
+         update_sections(table, sizes) + train_section(sizes);
 }
 
 }  // namespace descent
