@@ -20,7 +20,8 @@ std::string unindented(const std::filesystem::path& file) {
 }  // namespace
 
 TEST_CASE("every C++ block of the library guide stands in an example that is run") {
-  std::string examples;
+  // This one needs descent::training, which the example programs do not link.
+  std::string examples = unindented(source_file("tests/config/guide_example_test.cpp"));
   for (const auto& entry : std::filesystem::directory_iterator(source_file("tests/examples"))) {
     examples += unindented(entry.path());
   }
