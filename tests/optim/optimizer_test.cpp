@@ -1,6 +1,7 @@
 #include <limits>
 #include <thread>
 
+#include "descent/core/denormals.hpp"
 #include "optim/fixtures.hpp"
 
 namespace descent::test {
@@ -81,6 +82,26 @@ TEST_CASE("the scan for non-finite gradients can be switched off") {
   Optimizer(Sgd{}, {x}, {.check_finite = false})
       .apply_gradients({{"x", vector_of({std::nanf("")})}});
   CHECK(std::isnan(x.value[0]));
+}
+
+TEST_CASE("an update flushes denormals, and gives the thread its mode back") {
+  const Variable w{"w", vector_of({0})};
+  Optimizer optimizer(Sgd{.learning_rate = 1e-20}, {w});
+  optimizer.apply_gradients({{"w", vector_of({1e-20F})}});
+  REQUIRE_FALSE(denormals_are_flushed());
+  CHECK(w.value[0] == 0);
+}
+
+TEST_CASE("an average that warms up keeps (1 + n) / (10 + n), until its decay is less") {
+  const Variable w{"w", vector_of({0})};
+  Optimizer optimizer(Recipe{.optimizer = Sgd{.learning_rate = 1},
+                             .averaging = Averaging{.decay = 0.2, .warmup = true}},
+                      {w});
+  // w is 1, 2, 3, and the shares kept are 0, 2/11 and 0.2.
+  for (const float expected : {1.0F, 20.0F / 11, 4.0F / 11 + 2.4F}) {
+    optimizer.apply_gradients({{"w", vector_of({-1})}});
+    check_near(optimizer.slot("w", "average"), {expected});
+  }
 }
 
 TEST_CASE("options set in C++ get the checks of a config") {
