@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <thread>
 
 #include "data/encoded.hpp"
@@ -46,6 +47,20 @@ TEST_CASE("a changed source or option invalidates the cache, and a changed split
   fixture.scratch.write("rows.csv", "x,c,day,y\n2,red,2024-01-13 10:00,a\n2.5,blue,,b\n");
   CHECK_FALSE(fixture.is_reused());
   fixture.options.ignore = {"c"};
+  CHECK_FALSE(fixture.is_reused());
+}
+
+TEST_CASE("an edit far into a source invalidates the cache, though the size stays") {
+  CacheFixture fixture;
+  const std::string rows = csv_of(
+      "x,y", 20'000, [](int i) { return std::to_string(i % 97) + (i % 2 == 0 ? ",a" : ",b"); });
+  const std::filesystem::path source = fixture.scratch.write("rows.csv", rows + "1,a\n");
+  // The edit could otherwise fall in the same tick of the file system's clock.
+  std::filesystem::last_write_time(
+      source, std::filesystem::last_write_time(source) - std::chrono::hours(1));
+  fixture.load();
+  REQUIRE(fixture.is_reused());
+  fixture.scratch.write("rows.csv", rows + "2,a\n");
   CHECK_FALSE(fixture.is_reused());
 }
 
