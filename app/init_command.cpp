@@ -26,6 +26,9 @@ std::string as_comment(const std::string& lines) {
 
 /// The settings that were given, with paths made absolute so that the file can be saved anywhere.
 descent::Value given_settings(const descent::Value& given, const descent::Value& resolved) {
+  if (given.is_null()) {
+    return given;  // What a reset resolves to can mean something else once it is spelt out.
+  }
   if (!given.is_map() || !resolved.is_map()) {
     return resolved;
   }
@@ -54,8 +57,9 @@ std::string config_text(const descent::Config& config, const descent::Plan& plan
       table.rows(), as_comment(format_table(descent::column_table(table))), to_yaml(data));
   if (settings.find("preset") != nullptr) {
     text +=
-        "# For this table the preset stands for these settings; a key in this file overrides "
-        "them.\n";
+        "# For this table the preset stands for these settings. A key in this file overrides "
+        "them,\n"
+        "# and data.validation or a split by time takes the place of the folds.\n";
     text += as_comment(descent::tabular_recipe(descent::facts_of(table)));
     text += "preset: tabular\n";
     settings.erase("preset");

@@ -111,4 +111,88 @@ TEST_CASE("every kind of layer resumes mid-epoch to the same bits, with any thre
   }
 }
 
+TEST_CASE("preset: its folds come down to the number of groups, and the user's do not") {
+  const PresetProject project;
+  CHECK(project.resolved({"data.group=island"}).at("train").at("folds") == 3);
+  CHECK(project.resolved({"data.group=island", "data.test=0.3"}).at("train").at("folds") == 2);
+  CHECK(project.attempt("own", {"data.group=island", "train.folds=4"}).status == 2);
+}
+
+TEST_CASE("preset: a sweep over the columns must not change the folds") {
+  const PresetProject project;
+  std::string table = "y";
+  std::string all_but_one;
+  for (int column = 0; column < 100; ++column) {
+    table += fmt::format(",x{}", column);
+    all_but_one += column > 0 ? fmt::format("x{},", column) : "";
+  }
+  for (int row = 0; row < 8000; ++row) {
+    table += fmt::format("\n{}", row % 2);
+    for (int column = 0; column < 100; ++column) {
+      table += fmt::format(",{}", (row + column) % 7);
+    }
+  }
+  project.write("wide.csv", table);
+  project.write("sweep.yaml",
+                "extends: run.yaml\ndata: {train: wide.csv, target: y}\nsweep: {parameters: "
+                "{data.ignore: [[], [" +
+                    all_but_one + "]]}}");
+  const Finished refused = run_trainer(project, {"sweep", "--config", "sweep.yaml"});
+  CHECK(refused.status == 2);
+  check_mentions(refused.err, {"train.folds", "follows the columns"});
+}
+
+TEST_CASE("preset: init keeps a reset as a reset") {
+  const PresetProject project;
+  const Finished made = run_trainer(
+      project, {"init", "penguins.csv", "--target", "species", "--set", "data.validation=null"});
+  project.write("run.yaml", made.out);
+  CHECK(project.resolved().at("train").at("folds").integer() > 1);
+}
+
+TEST_CASE("a layer without effect gets a warning, unless the preset set it") {
+  const PresetProject project;
+  const std::string said =
+      project.attempt("unused", {"model.hidden=[]", "model.layer_norm=true", "--dry-run"}).err;
+  check_mentions(said, {"model.layer_norm has no effect"});
+  CHECK(said.find("dropout") == std::string::npos);
+  check_mentions(project
+                     .attempt("unused", {"data.ignore=[island, sex]",
+                                         "model.category_embedding.width=2", "--dry-run"})
+                     .err,
+                 {"without categorical inputs"});
+}
+
+TEST_CASE("an embedding beyond the memory is refused at its own key") {
+  const Project project;
+  const Finished refused = project.attempt(
+      "huge", {"train.workers=1000",
+               "model.number_embedding={type: piecewise_linear, bins: 100000, width: 10000}"});
+  CHECK(refused.status == 2);
+  check_mentions(refused.err, {" model.number_embedding: training", "'number_embedding.weight'"});
+}
+
+TEST_CASE("quantile scaling tames outliers that overflow otherwise, and the message says so") {
+  const Project project("data: {train: wild.csv, target: y, validation: 0}");
+  std::string table = "x,y\n9e37,1\n-9e37,2\n";
+  for (int row = 0; row < 30; ++row) {
+    table += fmt::format("{},{}.5\n", 0.01 * (row - 15), row % 7);
+  }
+  project.write("wild.csv", table);
+  check_mentions(project.attempt("robust", {"data.normalize=robust"}).err,
+                 {"at step 0", "data.normalize: quantile"});
+  project.train("quantile", {"data.normalize=quantile", "model.number_embedding=piecewise_linear"});
+}
+
+TEST_CASE("init_from takes a run folder, and notices another scaling") {
+  const Project project;
+  project.train("first");
+  const Finished second =
+      project.attempt("second", {"model.init_from=first", "data.normalize=quantile"});
+  CHECK(second.status == 0);
+  check_mentions(second.err, {"init_from: loaded", "only one of the two models"});
+  CHECK(project.attempt("first", {"model.init_from=first", "--overwrite"}).status == 2);
+  CHECK_FALSE(project.model_bytes("first").empty());
+}
+
 }  // namespace descent::test

@@ -197,4 +197,15 @@ TEST_CASE("the whole space is validated before the first trial") {
   check_mentions(refusal_of(""), {"no `sweep` section"});
 }
 
+TEST_CASE("halving that can stop no trial gets a warning") {
+  const Project project(
+      "train: {epochs: 2}\nsweep: {halving: {min_epochs: 2}, parameters: {seed: [1, 2]}}");
+  check_mentions(run_trainer(project, sweep_arguments("idle", {})).err,
+                 {"no trial is stopped early"});
+  const Finished swept =
+      run_trainer(project, sweep_arguments("swept", {"sweep.parameters.train.epochs=[2, 3]"}));
+  CHECK(swept.status == 0);
+  CHECK(swept.err.find("min_epochs") == std::string::npos);
+}
+
 }  // namespace descent::test

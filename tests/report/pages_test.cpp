@@ -154,4 +154,16 @@ TEST_CASE("the page of a thousand trials is small, and its names stay text") {
   CHECK_FALSE(contains(page, "<b>"));
 }
 
+TEST_CASE("a layer norm hides no dead unit, and dropout makes none") {
+  const Project project;
+  project.train("normed",
+                {"model.hidden=[64]", "model.layer_norm=true",
+                 "params=[{match: norm1.bias, init: {type: uniform, low: -300, high: 100}}]"});
+  check_mentions(project.read("normed/report.html"), {"norm1 has dead units"});
+  project.write("few.csv", "x,y\n1,0.5\n4,2.5\n2,1.5\n7,0.25\n");
+  project.train("dropped", {"data={train: few.csv, target: y, validation: 0}",
+                            "model={hidden: [64], activation: tanh, dropout: 0.9}"});
+  CHECK(project.read("dropped/report.html").find("dead units") == std::string::npos);
+}
+
 }  // namespace descent::test

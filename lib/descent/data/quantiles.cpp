@@ -31,7 +31,7 @@ double quantile_of(std::span<const float> sorted, double share) {
 }
 
 NormalScores NormalScores::fit(std::span<const float> sorted) {
-  if (sorted.empty() || sorted.front() == sorted.back()) {
+  if (sorted.empty()) {
     return {};
   }
   // Knots at even scores crowd into the tails, where even ranks would leave one wide bin.
@@ -42,14 +42,14 @@ NormalScores NormalScores::fit(std::span<const float> sorted) {
   for (int step = -most_steps; step <= most_steps; ++step) {
     const double share = normal_share_below(static_cast<double>(step) / steps_per_unit);
     const float knot = sorted[static_cast<std::size_t>(share * count)];
-    if (map.knots.empty() || knot > map.knots.back()) {
+    if (map.knots.empty() || knot - map.knots.back() >= least_knot_distance) {
       const auto [first, end] = std::ranges::equal_range(sorted, knot);
       const auto rank = static_cast<double>((first - sorted.begin()) + (end - sorted.begin())) / 2;
       map.knots.push_back(knot);
       map.scores.push_back(static_cast<float>(normal_score_of(rank / count)));
     }
   }
-  return map;
+  return map.knots.size() > 1 ? map : NormalScores();
 }
 
 float NormalScores::operator()(float number) const {

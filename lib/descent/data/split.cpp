@@ -9,6 +9,7 @@
 #include <iterator>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
@@ -238,6 +239,16 @@ Split split_rows(const Table& table, const DataOptions& options) {
     split.test = consecutive_rows(counts.train + counts.validation, counts.test);
   }
   return split;
+}
+
+std::size_t count_groups(const Table& table, DataOptions options) {
+  options.validation = {};
+  const RowKey key_of = split_key(table, options);
+  std::set<double> keys;
+  for (const std::uint32_t row : split_rows(table, options).train) {
+    keys.insert(key_of(row));
+  }
+  return keys.size();
 }
 
 std::vector<Split> split_into_folds(const Table& table, const DataOptions& options,

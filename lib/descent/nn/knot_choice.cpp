@@ -6,6 +6,8 @@
 #include <limits>
 #include <vector>
 
+#include "descent/core/knots.hpp"
+
 namespace descent::nn {
 namespace {
 
@@ -24,8 +26,7 @@ std::vector<Tally> tally_column(ConstMatrix sample, std::size_t column) {
   std::ranges::sort(values);
   std::vector<Tally> tallies;
   for (const float value : values) {
-    // Training flushes a distance that is denormal to zero.
-    if (tallies.empty() || value - tallies.back().value >= std::numeric_limits<float>::min()) {
+    if (tallies.empty() || value - tallies.back().value >= least_knot_distance) {
       tallies.push_back({value, 0});
     }
     ++tallies.back().count;

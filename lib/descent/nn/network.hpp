@@ -22,6 +22,7 @@ class Network {
   std::vector<std::string> parameter_names() const;
   double parameter_count() const;
   double bytes_per_row() const { return storage_.bytes_per_row(); }
+  double scratch_bytes() const { return storage_.scratch_bytes(); }
 
   /// Fresh variables for the weights. Each has its own random stream, keyed by its name. A fitted
   /// one holds zeros, for the caller to fill.

@@ -62,6 +62,14 @@ double Storage::bytes_per_row() const {
   return floats * sizeof(float);
 }
 
+double Storage::scratch_bytes() const {
+  double floats = 0;
+  for (const Scratch& scratch : scratches_) {
+    floats += static_cast<double>(scratch.size);
+  }
+  return floats * sizeof(float);
+}
+
 void Storage::bind(const Variables& variables, std::size_t most_rows, bool training) {
   bind_weights(variables, training);
   allocate_buffers(most_rows, training);

@@ -62,6 +62,7 @@ class Storage {
 
   const std::deque<Weight>& weights() const { return weights_; }
   double bytes_per_row() const;
+  double scratch_bytes() const;
 
   /// Takes each weight's value from the variable of its name, which it shares and does not copy.
   /// For training, the trainable ones get gradients.

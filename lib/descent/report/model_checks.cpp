@@ -98,11 +98,15 @@ Value measure_fit(const Model& model, const Dataset& data) {
   return fit_on(model, "out-of-fold", showings);
 }
 
-Value count_dead_units(const Model& model, const Plan& plan) {
+Value count_dead_units(const Model& model, Plan plan) {
   constexpr std::size_t most_rows = 1024;
   constexpr std::size_t rows_at_once = 64;
+  // Dropout can hide a live unit from each of a few rows.
+  plan.config.model.architecture.dropout = 0;
   Replica replica(plan, model.members.front().variables, rows_at_once, 1);
   replica.compute(sample_of_rows(plan.data->split.train, most_rows), 0);
+  // A unit's last bias tells: through a layer norm, live neighbours reach a dead unit's dense one.
+  const std::string biased = model.architecture.layer_norm ? "norm" : "dense";
   Value layers = Value::list();
   for (const Gradient& gradient : replica.gradients()) {
     const std::int64_t zeros = std::ranges::count(gradient.value.values(), 0.0F);
@@ -110,7 +114,7 @@ Value count_dead_units(const Model& model, const Plan& plan) {
       // A perfect fit has no gradient anywhere, which says nothing about its units.
       return Value::list();
     }
-    if (gradient.name.starts_with("dense") && gradient.name.ends_with(".bias")) {
+    if (gradient.name.starts_with(biased) && gradient.name.ends_with(".bias")) {
       layers.push_back(Value::map({{"layer", gradient.name.substr(0, gradient.name.find('.'))},
                                    {"units", gradient.value.size()},
                                    {"dead", zeros}}));

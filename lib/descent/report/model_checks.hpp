@@ -21,6 +21,6 @@ Value measure_fit(const Model& model, const Dataset& data);
 
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample
 /// of the training rows gives them a gradient.
-Value count_dead_units(const Model& model, const Plan& plan);
+Value count_dead_units(const Model& model, Plan plan);
 
 }  // namespace descent

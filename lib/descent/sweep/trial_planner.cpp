@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "descent/config/difference.hpp"
 #include "descent/core/error.hpp"
@@ -99,10 +100,27 @@ std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {
 
 void TrialPlanner::validate(const Space& space) {
   Problems problems;
+  std::int64_t most_epochs = 0;
+  std::set<std::size_t> fold_counts;
   for (const Point& point : validate_settings(space)) {
-    check_sweep_metric(base_, plan_for(space.settings_at(point)).config.data.task, problems);
+    const Plan plan = plan_for(space.settings_at(point));
+    check_sweep_metric(base_, plan.config.data.task, problems);
+    most_epochs = std::max(most_epochs, plan.config.train.epochs);
+    fold_counts.insert(plan.folds.size());
+  }
+  if (fold_counts.size() > 1) {
+    base_.report(problems, "train.folds",
+                 "the preset's number of folds follows the columns, which this sweep varies; set "
+                 "it, so that all trials are judged on the same rows");
   }
   problems.throw_if_any();
+  const std::optional<Halving>& halving = space.options().halving;
+  if (halving && halving->min_epochs >= most_epochs) {
+    log_.warn(
+        fmt::format("sweep.halving.min_epochs is {} and train.epochs is {}, so no trial is stopped "
+                    "early; lower the first, or raise the second",
+                    halving->min_epochs, most_epochs));
+  }
 }
 
 }  // namespace descent

@@ -9,6 +9,7 @@
 #include "descent/model/metrics.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
+#include "descent/train/preset.hpp"
 
 namespace descent {
 namespace {
@@ -96,14 +97,28 @@ void check_against_task(const Config& config, Task task, Problems& problems) {
   }
 }
 
-void warn_of_idle_settings(const RunConfig& config, std::int64_t total_steps, Log& log) {
-  if (config.model.architecture.hidden.empty() && config.model.architecture.dropout > 0) {
-    log.warn("model.dropout has no effect without hidden layers");
-  }
-  const std::vector<std::int64_t>& hidden = config.model.architecture.hidden;
-  if (config.model.architecture.residual && std::ranges::adjacent_find(hidden) == hidden.end()) {
-    log.warn("model.residual has no effect without two hidden layers of one width in a row");
-  }
+void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
+  const Architecture& model = config.run.model.architecture;
+  const Value own = without_preset(config.tree);
+  const auto warn_if = [&](bool is_idle, std::string_view key, std::string_view lack) {
+    const Value* section = own.find("model");
+    if (is_idle && section != nullptr && section->find(key) != nullptr) {
+      log.warn(fmt::format("model.{} has no effect without {}", key, lack));
+    }
+  };
+  const bool is_linear = model.hidden.empty();
+  warn_if(is_linear && model.dropout > 0, "dropout", "hidden layers");
+  warn_if(is_linear && model.layer_norm, "layer_norm", "hidden layers");
+  warn_if(is_linear && model.learned_slope, "learned_slope", "hidden layers");
+  warn_if(model.residual && std::ranges::adjacent_find(model.hidden) == model.hidden.end(),
+          "residual", "two hidden layers of one width in a row");
+  warn_if(rows.numbers == 0 && model.number_embedding.type() != "none", "number_embedding",
+          "numeric inputs");
+  warn_if(rows.categories.empty() && model.category_embedding, "category_embedding",
+          "categorical inputs");
+}
+
+void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log& log) {
   const Value rule = to_value(config.recipe.optimizer);
   if (const Value* nesterov = rule.find("nesterov");
       nesterov != nullptr && nesterov->boolean() && config.recipe.optimizer.momentum() == 0) {

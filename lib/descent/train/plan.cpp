@@ -1,51 +1,21 @@
 #include "descent/train/plan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <iterator>
 #include <ranges>
 
 #include "descent/core/machine.hpp"
-#include "descent/core/text.hpp"
 #include "descent/data/load.hpp"
 #include "descent/data/setting_error.hpp"
-#include "descent/model/inference.hpp"
+#include "descent/model/model_file.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/train/config_checks.hpp"
+#include "descent/train/memory.hpp"
 #include "descent/train/start_values.hpp"
 
 namespace descent {
 namespace {
-
-/// How many tensors of a weight's size a run holds.
-double copies_of(const std::string& weight, const RunConfig& config) {
-  constexpr double value_and_best = 2;
-  const ResolvedSpec spec = resolve(config.recipe, weight);
-  if (spec.frozen.value) {
-    return value_and_best;
-  }
-  const auto is_full_size = [](const SlotSpec& slot) { return !slot.shape; };
-  const auto slots = std::ranges::count_if(spec.optimizer.value.slots(), is_full_size);
-  const bool edits_gradient = !spec.regularizer.value.is_none() || !spec.constraint.value.empty();
-  const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +
-                     (config.recipe.averaging ? 1 : 0);
-  // Several workers have one each, and their mean.
-  const auto gradients =
-      static_cast<double>(config.train.workers + (config.train.workers > 1 ? 1 : 0));
-  return value_and_best + gradients + static_cast<double>(slots + extras);
-}
-
-double memory_needed(const Plan& plan, const Network& network) {
-  double floats = 0;
-  for (const nn::Weight& weight : network.weights()) {
-    floats += weight.size() * copies_of(weight.name, plan.config);
-  }
-  const auto batch = static_cast<std::size_t>(plan.config.train.batch_size);
-  const std::size_t rows = std::min(batch, plan.data->split.train.size()) + Inference::most_rows;
-  return floats * sizeof(float) + static_cast<double>(rows) * network.bytes_per_row();
-}
 
 std::shared_ptr<const Dataset> fitted(std::shared_ptr<const Table> table, Split split,
                                       const DataOptions& options, Log& log) {
@@ -77,24 +47,18 @@ Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log
   plan.config.data.task = task;
   plan.config.loss = resolve_loss(config.run.loss, task);
   plan.weight_count = network.parameter_count();
-  plan.memory_bytes = memory_needed(plan, network);
+  plan.memory_bytes = memory_needed(plan.config, network, plan.data->split.train.size());
 
   Problems problems;
   check_against_network(config, network, problems);
   check_against_task(config, task, problems);
   report_misfits(config.run.recipe, network.parameters(), config.tree, problems);
-  if (const double usable = usable_memory(); plan.memory_bytes > usable) {
-    config.report(
-        problems, "model.hidden",
-        fmt::format("training {} parameters takes about {} of memory, and this machine has "
-                    "{}; use narrower layers or a smaller train.batch_size",
-                    format_count(plan.weight_count), format_bytes(plan.memory_bytes),
-                    format_bytes(usable)));
-  }
+  check_memory(config, network, plan.memory_bytes, problems);
   plan.start_values = load_start_values(config, network, plan.data->encoder, problems, log);
   problems.throw_if_any();
   plan.schedule_steps = plan.total_steps();
-  warn_of_idle_settings(plan.config, plan.total_steps(), log);
+  warn_of_idle_layers(config, plan.data->encoder.shape(), log);
+  warn_of_idle_updates(plan.config, plan.total_steps(), log);
   return plan;
 }
 
@@ -162,7 +126,7 @@ std::vector<std::filesystem::path> Plan::input_files() const {
     files.insert(files.end(), holdout->files.begin(), holdout->files.end());
   }
   if (config.model.init_from) {
-    files.push_back(*config.model.init_from);
+    files.push_back(model_path(*config.model.init_from));
   }
   return files;
 }

@@ -4,6 +4,8 @@
 
 #include "descent/config/yaml.hpp"
 #include "descent/core/text.hpp"
+#include "descent/data/setting_error.hpp"
+#include "descent/data/split.hpp"
 
 namespace descent {
 namespace {
@@ -81,6 +83,20 @@ void yield_to_own_split(Value& tree) {
   };
   if (validation != nullptr && is_off(*validation) && (folds == nullptr || is_off(*folds))) {
     erase_if_presets(tree, "train", "early_stopping");
+  }
+}
+
+void yield_to_groups(Value& tree, const Table& table, const DataOptions& options) {
+  const Value* folds = setting_in(tree, "train", "folds");
+  if (!options.group || folds == nullptr || !is_presets(*folds) || *folds == Value(0)) {
+    return;
+  }
+  try {
+    const auto groups = static_cast<std::int64_t>(count_groups(table, options));
+    Value fewer(groups > 1 ? std::min(groups, folds->integer()) : 0);
+    tree.find("train")->set("folds", fewer.from(folds->origin()));
+  } catch (const SettingError& error) {
+    throw error.located_in(tree);
   }
 }
 

@@ -21,6 +21,9 @@ Value without_preset(Value tree);
 /// Removes the preset's folds and early stopping where the user's split leaves no room for them.
 void yield_to_own_split(Value& tree);
 
+/// Lowers the preset's folds to the number of groups, if the rows are split by fewer.
+void yield_to_groups(Value& tree, const Table& table, const DataOptions& options);
+
 /// Removes the preset's `params` entries that match none of the parameters.
 void drop_unmatched_entries(Value& tree, const std::vector<std::string>& parameters);
 

@@ -17,11 +17,15 @@ namespace {
 constexpr std::string_view divergence_remedy =
     "lower optimizer.learning_rate, or add `constraint: {type: clip_global_norm, threshold: 1}`";
 
+constexpr std::string_view first_step_remedy =
+    "nothing was updated yet, so an input, a target or a first weight is too large; look for "
+    "outliers with --dry-run, or set data.normalize: quantile";
+
 void mark_diverged(Summary& summary, const Progress& progress, std::string_view cause) {
   if (summary.status != Status::diverged) {
     summary.status = Status::diverged;
     summary.message = fmt::format("training diverged at step {}: {}; {}", progress.step, cause,
-                                  divergence_remedy);
+                                  progress.step == 0 ? first_step_remedy : divergence_remedy);
   }
 }
 

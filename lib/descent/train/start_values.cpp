@@ -48,6 +48,15 @@ void warn_of_other_meaning(const TensorFile& file, const std::string& name, cons
         "init_from: that model has other input columns or categories, or another order of them, so "
         "its first layer may not fit");
   }
+  const auto is_ranked = [](const Encoder& some) {
+    return std::ranges::any_of(some.numbers(),
+                               [](const auto& column) { return !column.scores.knots.empty(); });
+  };
+  if (is_ranked(earlier.encoder()) != is_ranked(encoder)) {
+    log.warn(
+        "init_from: only one of the two models has data.normalize: quantile, so the first layer "
+        "may not fit");
+  }
   if (earlier.encoder().classes() != encoder.classes()) {
     log.warn(
         "init_from: that model has other classes; its output layer fits only with model.init_skip: "
@@ -92,7 +101,8 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
   if (!options.init_from) {
     return {};
   }
-  const TensorFile file = load_safetensors(*options.init_from);
+  const std::filesystem::path path = model_path(*options.init_from);
+  const TensorFile file = load_safetensors(path);
   if (file.find("fold1." + network.weights().front().name) != nullptr) {
     config.report(problems, "model.init_from",
                   "this file holds an ensemble of folds; name one network, such as "
@@ -116,9 +126,9 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
     }
   }
   if (problems.count() == 0) {
-    warn_of_other_meaning(file, options.init_from->string(), encoder, log);
+    warn_of_other_meaning(file, path.string(), encoder, log);
     log.info(fmt::format("init_from: loaded {} of the {} tensors in {}: {}{}", taken.size(),
-                         file.tensors.size(), options.init_from->string(), join(names_of(taken)),
+                         file.tensors.size(), path.string(), join(names_of(taken)),
                          fresh.empty() ? "" : "; starting afresh: " + join(fresh)));
   }
   return taken;

@@ -1,0 +1,62 @@
+#include "descent/train/memory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "descent/core/machine.hpp"
+#include "descent/core/text.hpp"
+#include "descent/model/inference.hpp"
+
+namespace descent {
+namespace {
+
+/// How many tensors of a weight's size a run holds.
+double copies_of(const std::string& weight, const RunConfig& config) {
+  constexpr double value_and_best = 2;
+  const ResolvedSpec spec = resolve(config.recipe, weight);
+  if (spec.frozen.value) {
+    return value_and_best;
+  }
+  const auto is_full_size = [](const SlotSpec& slot) { return !slot.shape; };
+  const auto slots = std::ranges::count_if(spec.optimizer.value.slots(), is_full_size);
+  const bool edits_gradient = !spec.regularizer.value.is_none() || !spec.constraint.value.empty();
+  const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +
+                     (config.recipe.averaging ? 1 : 0);
+  // Several workers have one each, and their mean.
+  const auto gradients =
+      static_cast<double>(config.train.workers + (config.train.workers > 1 ? 1 : 0));
+  return value_and_best + gradients + static_cast<double>(slots + extras);
+}
+
+}  // namespace
+
+double memory_needed(const RunConfig& config, const Network& network, std::size_t training_rows) {
+  double floats = 0;
+  for (const nn::Weight& weight : network.weights()) {
+    floats += weight.size() * copies_of(weight.name, config);
+  }
+  const auto batch = static_cast<std::size_t>(config.train.batch_size);
+  const auto rows = static_cast<double>(std::min(batch, training_rows) + Inference::most_rows);
+  // Each worker binds a network, and so does validation.
+  const auto networks = static_cast<double>(config.train.workers + 1);
+  return floats * sizeof(float) + rows * network.bytes_per_row() +
+         networks * network.scratch_bytes();
+}
+
+void check_memory(const Config& config, const Network& network, double needed, Problems& problems) {
+  const double usable = usable_memory();
+  if (needed <= usable) {
+    return;
+  }
+  const nn::Weight& largest = *std::ranges::max_element(network.weights(), {}, &nn::Weight::size);
+  const std::string layer = split(largest.name, '.').front();
+  config.report(
+      problems, layer.ends_with("_embedding") ? "model." + layer : "model.hidden",
+      fmt::format("training {} parameters takes about {} of memory, and this machine has {}; "
+                  "shrink {}, which is {}, or train.batch_size",
+                  format_count(network.parameter_count()), format_bytes(needed),
+                  format_bytes(usable), quote(largest.name), format_shape(largest.shape)));
+}
+
+}  // namespace descent
