@@ -7,8 +7,7 @@
 
 namespace trainer {
 
-/// Standard error: messages, and below them one live line if it is a terminal. Safe from any
-/// thread.
+/// Standard error: messages, and in a terminal one live line below them. Safe from any thread.
 class Console final : public descent::Log {
  public:
   /// A quiet console shows only warnings and errors.

@@ -5,8 +5,7 @@
 
 namespace trainer {
 
-/// A live line with the best trial so far in a terminal, and a plain line for each result in a
-/// pipe.
+/// In a terminal a live line with the best trial so far; in a pipe a line for each result.
 class SweepDisplay {
  public:
   SweepDisplay(Console& console, const descent::SweepOptions& options)

@@ -42,8 +42,9 @@ std::filesystem::path cache_path(DataOptions options) {
   options.validation.fraction = 0;
   options.test.fraction = 0;
   Value shaping = to_value(options);
-  for (const std::string_view key : {"cache", "task", "split", "split_seed", "normalize",
-                                     "class_weights", "min_category_rows", "max_categories"}) {
+  std::vector<std::string> idle_keys = DataOptions::encoding_keys();
+  idle_keys.insert(idle_keys.end(), {"cache", "task", "split", "split_seed"});
+  for (const std::string& key : idle_keys) {
     shaping.erase(key);
   }
   return folder / (checksum_of({to_json(shaping)}) + ".table");

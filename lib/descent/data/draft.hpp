@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "descent/data/cell_store.hpp"
-#include "descent/data/convert.hpp"
+#include "descent/data/converter.hpp"
 
 namespace descent {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "descent/data/convert.hpp"
+#include "descent/data/converter.hpp"
 #include "descent/data/encoder.hpp"
 
 namespace descent {

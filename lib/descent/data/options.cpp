@@ -174,6 +174,10 @@ void DataOptions::declare(Options& options) {
   options.add("cache", cache, "Keeps the parsed table on disk for later runs: true, or a folder.");
 }
 
+std::vector<std::string> DataOptions::encoding_keys() {
+  return {"normalize", "min_category_rows", "max_categories", "class_weights"};
+}
+
 SplitKind DataOptions::split_kind() const {
   if (split != SplitKind::automatic) {
     return split;

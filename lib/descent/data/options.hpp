@@ -107,6 +107,8 @@ struct DataOptions {
   void declare(Options& options);
   /// Never `automatic`.
   SplitKind split_kind() const;
+  /// The keys that only say how a table is encoded, and leave its cells and its split as they are.
+  static std::vector<std::string> encoding_keys();
 };
 
 }  // namespace descent

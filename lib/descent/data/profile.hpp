@@ -54,8 +54,7 @@ struct FileProfile {
   std::vector<Evidence> date_orders;
 };
 
-/// Reads the rows, and adds them to the profiles of their columns and to the draft, if there is
-/// one.
+/// Reads the rows, and adds them to their columns' profiles and to the draft, if there is one.
 FileProfile profile_rows(FileRows& rows, const CellParser& parser, const TableLayout& layout,
                          std::vector<ColumnProfile>& profiles, Sharing sharing,
                          Draft* draft = nullptr);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "descent/core/error.hpp"
-#include "descent/data/request.hpp"
+#include "descent/data/column_request.hpp"
 
 namespace descent {
 namespace {

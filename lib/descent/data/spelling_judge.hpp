@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "descent/data/convert.hpp"
+#include "descent/data/converter.hpp"
 #include "descent/data/evidence.hpp"
 
 namespace descent {

@@ -149,8 +149,7 @@ RowKey split_key(const Table& table, const DataOptions& options) {
     if (std::isnan(value)) {
       throw SettingError(column->role == Role::group ? "data.group" : "data.time",
                          fmt::format("the split needs a cell of column {} in every row, and row {} "
-                                     "of the training rows has "
-                                     "none; fill it in, or remove the row",
+                                     "of the training rows has none; fill it in, or remove the row",
                                      quote(column->name), row + 1));
     }
     return column->role == Role::group ? random.fork(static_cast<std::uint64_t>(value)).uniform()

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "descent/core/codec.hpp"
-#include "descent/data/names.hpp"
+#include "descent/data/name_index.hpp"
 #include "descent/data/options.hpp"
 #include "descent/data/reading.hpp"
 

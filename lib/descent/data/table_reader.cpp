@@ -8,8 +8,8 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/plan.hpp"
-#include "descent/data/request.hpp"
+#include "descent/data/column_plan.hpp"
+#include "descent/data/column_request.hpp"
 #include "descent/data/unicode.hpp"
 
 namespace descent {

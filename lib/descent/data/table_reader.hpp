@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "descent/core/log.hpp"
-#include "descent/data/convert.hpp"
+#include "descent/data/converter.hpp"
 #include "descent/data/profile.hpp"
 #include "descent/data/sources.hpp"
 
@@ -20,8 +20,7 @@ class TableReader {
  public:
   using TakeRows = std::function<void(std::span<const float> cells)>;
 
-  /// Makes the first pass, which may leave the first file's cells in `store`. `log` must outlive
-  /// it.
+  /// The first pass, which may leave the first file's cells in `store`. `log` must outlive this.
   TableReader(const DataOptions& options, const Value& config, Log& log, Sharing sharing,
               CellStore* store = nullptr);
 

@@ -75,8 +75,8 @@ void Page::add_charts(const std::vector<Chart>& charts) {
       continue;
     }
     body_ += fmt::format(
-        "<figure><figcaption>{}{}</figcaption><script "
-        "type=\"application/json\">{}</script></figure>\n",
+        "<figure><figcaption>{}{}</figcaption>"
+        "<script type=\"application/json\">{}</script></figure>\n",
         html_element("h3", chart.title), html_element("p", chart.caption), chart.to_json());
   }
   body_ += "</div>\n";
@@ -93,8 +93,8 @@ void Page::add_code(const std::string& text) { body_ += html_element("pre", text
 
 std::string Page::html() const {
   return fmt::format(
-      "{}{}\n<style>\n{}</style>\n</head>\n<body>\n<main>\n{}</main>\n<script>\n{}</script>\n</"
-      "body>\n</html>\n",
+      "{}{}\n<style>\n{}</style>\n</head>\n"
+      "<body>\n<main>\n{}</main>\n<script>\n{}</script>\n</body>\n</html>\n",
       page_head, html_element("title", title_), page_style(), body_, page_script());
 }
 

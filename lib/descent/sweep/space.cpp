@@ -38,12 +38,11 @@ Value value_at(const SweepParameter& parameter, double coordinate) {
   }
   const double low = parameter.values[0].number();
   const double high = parameter.values[1].number();
-  const bool is_whole = parameter.kind == Kind::integer || parameter.kind == Kind::log_integer;
-  const bool is_log = parameter.kind == Kind::log_uniform || parameter.kind == Kind::log_integer;
+  const bool is_whole = parameter.is_whole();
   // A whole number n stands for all of [n, n + 1).
   const double end = is_whole ? high + 1 : high;
-  const double number =
-      is_log ? low * std::pow(end / low, coordinate) : std::lerp(low, end, coordinate);
+  const double number = parameter.is_logarithmic() ? low * std::pow(end / low, coordinate)
+                                                   : std::lerp(low, end, coordinate);
   Value value = is_whole
                     ? Value(static_cast<std::int64_t>(std::clamp(std::floor(number), low, high)))
                     : Value(std::clamp(rounded(number), low, high));

@@ -8,8 +8,7 @@ namespace descent {
 /// The settings that a sweep may try. A point has a coordinate for each parameter.
 class Space {
  public:
-  /// Throws InputError if the config has no `sweep`, or one whose method does not fit its
-  /// parameters.
+  /// Throws InputError if the config has no `sweep`, or its method does not fit its parameters.
   explicit Space(const Config& config);
 
   /// With the method and the number of trials filled in.

@@ -27,7 +27,7 @@ Value without_keys(Value map, const std::vector<std::string>& keys) {
 /// All that decides which rows a trial is judged on.
 Value split_settings(const RunConfig& config) {
   Value settings = dataset_settings(config);
-  const Value unencoded = without_keys(settings.at("data"), Planner::encoding_keys());
+  const Value unencoded = without_keys(settings.at("data"), DataOptions::encoding_keys());
   settings.set("data", without_keys(unencoded, column_keys));
   return settings;
 }

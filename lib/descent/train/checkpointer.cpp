@@ -1,12 +1,6 @@
 #include "descent/train/checkpointer.hpp"
 
-#include <fmt/core.h>
-
 namespace descent {
-
-std::string fingerprint_of(const Dataset& data) {
-  return fmt::format("{} rows, hash {:016x}", data.table->rows(), data.table->fingerprint());
-}
 
 Checkpointer::Checkpointer(const Plan& plan, const RunFolder& folder, Sync sync)
     : plan_(plan), folder_(folder), sync_(sync), fingerprint_(fingerprint_of(*plan.data)) {
@@ -45,8 +39,7 @@ void Checkpointer::save(Trainer& trainer) {
   saved_step_ = step;
   saved_at_ = std::chrono::steady_clock::now();
 
-  // Files of later steps are damaged ones that a resume passed over; they must not push this one
-  // out.
+  // Files of later steps are damaged ones that a resume passed over, and must not oust this one.
   std::int64_t kept = 0;
   for (const std::filesystem::path& file : folder_.checkpoints()) {
     if (file > path || ++kept > plan_.config.checkpoint.keep) {

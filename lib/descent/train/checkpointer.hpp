@@ -15,8 +15,7 @@ class Checkpointer {
 
   bool is_due(std::int64_t steps_done) const;
 
-  /// Does nothing if this step is saved already. Throws NonFiniteError rather than save bad
-  /// weights.
+  /// Does nothing for a step that is saved. Throws NonFiniteError rather than save bad weights.
   void save(Trainer& trainer);
 
  private:
@@ -27,8 +26,5 @@ class Checkpointer {
   std::int64_t saved_step_ = -1;
   std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
 };
-
-/// Tells whether two runs see the same cells.
-std::string fingerprint_of(const Dataset& data);
 
 }  // namespace descent

@@ -78,8 +78,7 @@ struct RunConfig {
   std::optional<SweepOptions> sweep;
 
   void declare(Options& options);
-  /// What random streams start from: `seed`, or for one fold a seed of its own that is made from
-  /// it.
+  /// What random streams start from: `seed`, or for one fold a seed that is made from it.
   std::int64_t own_seed() const;
 };
 

@@ -7,7 +7,6 @@
 #include <chrono>
 
 #include "descent/core/text.hpp"
-#include "descent/formats/json.hpp"
 #include "descent/kernels/instruction_set.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/train/fold_board.hpp"
@@ -99,13 +98,9 @@ class FoldSession {
     }
     summary.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    log_.record(
-        fmt::format("{}: {}", name_of(summary.status),
-                    summary.message.empty() ? format_metrics(summary.metrics) : summary.message));
+    log_.record(summary);
     board_.end(summary, ensemble ? &*ensemble : nullptr);
-    // The summary comes last: a folder that has one has everything else.
-    write_file(folder_ / "summary.json", to_pretty_json(summary_to_value(summary, *plan_.data)),
-               options_.sync);
+    folder_.save_summary(summary_to_value(summary, *plan_.data), options_.sync);
     return summary;
   }
 
@@ -224,7 +219,6 @@ Summary cross_validate(Plan plan, const RunOptions& options, const RunFolder& fo
     return *finished;
   }
   options.cluster->broadcast(std::to_string(schedule_epochs), 0);
-  // The config comes first: it is what marks the folder as a run's.
   folder.save_config(to_value(plan.config), options.sync);
   std::filesystem::remove(folder / "summary.json");
   return FoldSession(plan, options, folder, std::move(earlier), log).run_to_end();

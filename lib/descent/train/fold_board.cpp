@@ -11,12 +11,8 @@ FoldBoard::FoldBoard(const Plan& plan, const RunOptions& options, const RunFolde
     : plan_(plan),
       folder_(folder),
       log_(log),
-      observers_(options.observers),
+      audience_(options),
       standings_(std::move(standings)) {
-  if (options.make_observer) {
-    own_observer_ = options.make_observer();
-    observers_.push_back(own_observer_.get());
-  }
   while (has_next_epoch()) {
     history_.push_back(next_epoch());
   }
@@ -59,7 +55,7 @@ void FoldBoard::add_epochs() {
   while (has_next_epoch()) {
     const EpochRow& row = history_.emplace_back(next_epoch());
     metrics_->append(row);
-    log_.record(fmt::format("epoch {}: {}", row.epoch, format_metrics(row.metrics)));
+    log_.record(row);
     tell(&Observer::on_folds_epoch, row);
   }
 }

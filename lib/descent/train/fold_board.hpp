@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "descent/train/audience.hpp"
 #include "descent/train/metrics_file.hpp"
-#include "descent/train/run.hpp"
 #include "descent/train/run_log.hpp"
 
 namespace descent {
@@ -50,17 +50,13 @@ class FoldBoard {
 
   template <class Event, class... Details>
   void tell(Event event, const Details&... details) {
-    const FoldsView view{plan_, folder_, history_, count_steps_left()};
-    for (Observer* observer : observers_) {
-      (observer->*event)(view, details...);
-    }
+    audience_.tell(event, FoldsView{plan_, folder_, history_, count_steps_left()}, details...);
   }
 
   const Plan& plan_;
   const RunFolder& folder_;
   RunLog& log_;
-  std::unique_ptr<Observer> own_observer_;
-  std::vector<Observer*> observers_;
+  Audience audience_;
   std::mutex mutex_;
   std::vector<Standing> standings_;
   std::vector<EpochRow> history_;

@@ -1,12 +1,8 @@
 #include "descent/train/plan.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <ranges>
 
-#include "descent/core/machine.hpp"
-#include "descent/data/load.hpp"
-#include "descent/data/setting_error.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
@@ -16,28 +12,6 @@
 
 namespace descent {
 namespace {
-
-std::shared_ptr<const Dataset> fitted(std::shared_ptr<const Table> table, Split split,
-                                      const DataOptions& options, Log& log) {
-  Encoder encoder = Encoder::fit(*table, split.train, options, log);
-  return std::make_shared<const Dataset>(
-      Dataset{std::move(table), std::move(split), std::move(encoder)});
-}
-
-std::shared_ptr<const Dataset> fitted_for_each(const std::shared_ptr<const Table>& table,
-                                               std::vector<Split> splits,
-                                               const DataOptions& options, Log& log) {
-  Rows all;
-  std::ranges::merge(splits.front().train, splits.front().validation, std::back_inserter(all));
-  std::vector<std::shared_ptr<const Dataset>> folds;
-  MemoryLog much_the_same;
-  for (Split& split : splits) {
-    folds.push_back(fitted(table, std::move(split), options, folds.empty() ? log : much_the_same));
-  }
-  const Dataset& first = *folds.front();
-  return std::make_shared<const Dataset>(
-      Dataset{table, {all, all, first.split.test}, first.encoder, folds});
-}
 
 Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log& log) {
   const Task task = data->encoder.task();
@@ -81,32 +55,6 @@ Plan plan_folds(const Config& config, std::shared_ptr<const Dataset> data, Log& 
 }
 
 }  // namespace
-
-std::shared_ptr<const Dataset> make_dataset(const Config& config,
-                                            const std::shared_ptr<const Table>& table, Log& log) {
-  const DataOptions& options = config.run.data;
-  const TrainOptions& train = config.run.train;
-  try {
-    if (!train.folds) {
-      return fitted(table, split_rows(*table, options), options, log);
-    }
-    std::vector<Split> splits = split_into_folds(*table, options, *train.folds);
-    return train.fold ? fitted(table, std::move(splits.at(*train.fold - 1)), options, log)
-                      : fitted_for_each(table, std::move(splits), options, log);
-  } catch (const SettingError& error) {
-    throw error.located_in(config.tree);
-  }
-}
-
-std::shared_ptr<const Table> load_table_of(const Config& config, Log& log) {
-  const std::optional<std::int64_t> given = config.run.train.threads.count;
-  const Sharing sharing{.threads = given ? static_cast<std::size_t>(*given) : usable_cores()};
-  return std::make_shared<const Table>(load_table(config.run.data, config.tree, log, sharing));
-}
-
-std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
-  return make_dataset(config, load_table_of(config, log), log);
-}
 
 std::size_t Plan::rows_per_step() const {
   const auto asked = static_cast<std::size_t>(config.train.batch_size * config.train.accumulate);

@@ -7,12 +7,6 @@
 
 namespace descent {
 
-const std::vector<std::string>& Planner::encoding_keys() {
-  static const std::vector<std::string> keys{"normalize", "min_category_rows", "max_categories",
-                                             "class_weights"};
-  return keys;
-}
-
 Plan Planner::plan(const Config& config, Log& log) {
   const std::shared_ptr<const Table> table = table_for(config);
   const Config fitted = fit_preset(config, *table);
@@ -23,7 +17,7 @@ Config Planner::fit(const Config& config) { return fit_preset(config, *table_for
 
 std::shared_ptr<const Table> Planner::table_for(const Config& config) {
   Value options = to_value(config.run.data);
-  for (const std::string& key : encoding_keys()) {
+  for (const std::string& key : DataOptions::encoding_keys()) {
     options.erase(key);
   }
   const std::lock_guard lock(mutex_);
@@ -51,11 +45,5 @@ std::shared_ptr<const Dataset> Planner::dataset_for(const Config& config,
 }
 
 Plan plan_run(const Config& config, Log& log) { return Planner(log).plan(config, log); }
-
-Value dataset_settings(const RunConfig& config) {
-  const Value train =
-      Value::map({{"folds", to_value(config.train.folds)}, {"fold", to_value(config.train.fold)}});
-  return Value::map({{"data", to_value(config.data)}, {"train", train}});
-}
 
 }  // namespace descent

@@ -12,9 +12,6 @@ namespace descent {
 /// it. Safe from several threads.
 class Planner {
  public:
-  /// The keys of `data` that leave the table as it is.
-  static const std::vector<std::string>& encoding_keys();
-
   /// `data_log` hears of the first reading of the data. It must outlive this.
   explicit Planner(Log& data_log) : data_log_(data_log) {}
 
@@ -37,8 +34,5 @@ class Planner {
 
 /// For a config that is planned once.
 Plan plan_run(const Config& config, Log& log);
-
-/// The settings that decide how a table is cut and encoded, under their own keys.
-Value dataset_settings(const RunConfig& config);
 
 }  // namespace descent

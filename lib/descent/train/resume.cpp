@@ -27,11 +27,11 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   now.recipe.default_length(schedule_steps);
   const std::string changes = describe_changes(to_value(before), to_value(now), may_change);
   if (!changes.empty()) {
-    throw InputError(fmt::format(
-        "{}: cannot resume, since the settings differ:\n{}only epochs, threads, workers, "
-        "checkpoint and "
-        "expect may change; undo the rest, or start anew with --overwrite or another --out",
-        folder.path().string(), changes));
+    throw InputError(
+        fmt::format("{}: cannot resume, since the settings differ:\n{}"
+                    "only epochs, threads, workers, checkpoint and expect may change; "
+                    "undo the rest, or start anew with --overwrite or another --out",
+                    folder.path().string(), changes));
   }
 }
 
@@ -40,8 +40,7 @@ void check_same_run(const Checkpoint& checkpoint, const Plan& plan, const RunFol
   if (const std::string now = fingerprint_of(*plan.data); now != checkpoint.fingerprint) {
     throw InputError(
         fmt::format("{}: cannot resume, since the data has changed: it was {}, and is now {}; "
-                    "restore it, or start "
-                    "anew with --overwrite or another --out",
+                    "restore it, or start anew with --overwrite or another --out",
                     folder.path().string(), checkpoint.fingerprint, now));
   }
   if (checkpoint.progress.step > plan.total_steps()) {

@@ -61,7 +61,6 @@ Summary run(const Plan& plan, const RunOptions& options, Log& log) {
 
   const Plan continued =
       resumption.checkpoint ? continued_plan(plan, *resumption.checkpoint, earlier) : plan;
-  // The config comes first: it is what marks the folder as a run's.
   folder.save_config(to_value(continued.config), options.sync);
   if (!resumption.checkpoint) {
     std::filesystem::remove(folder / "summary.json");

@@ -10,6 +10,7 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
 
 namespace descent {
 namespace {
@@ -129,6 +130,10 @@ RunFolder::RunFolder(const fs::path& path, Existing existing, const std::vector<
 
 void RunFolder::save_config(const Value& config, Sync sync) const {
   write_file(path_ / "config.yaml", std::string(config_heading) + to_yaml(config), sync);
+}
+
+void RunFolder::save_summary(const Value& summary, Sync sync) const {
+  write_file(path_ / "summary.json", to_pretty_json(summary), sync);
 }
 
 fs::path RunFolder::checkpoint_path(std::int64_t step) const {

@@ -26,7 +26,10 @@ class RunFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
+  /// This comes first: it is what marks the folder as a run's.
   void save_config(const Value& config, Sync sync) const;
+  /// This comes last: a folder that has a summary has everything else.
+  void save_summary(const Value& summary, Sync sync) const;
 
   std::filesystem::path checkpoint_path(std::int64_t step) const;
   /// Newest first.

@@ -1,5 +1,6 @@
 #include "descent/train/run_log.hpp"
 
+#include <fmt/core.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
 
@@ -32,7 +33,7 @@ RunLog::RunLog(const std::filesystem::path& path, const MemoryLog& earlier, Log&
 }
 
 void RunLog::info(const std::string& message) {
-  record(message);
+  file_->info(message);
   next_.info(message);
 }
 
@@ -41,6 +42,14 @@ void RunLog::warn(const std::string& message) {
   next_.warn(message);
 }
 
-void RunLog::record(const std::string& message) { file_->info(message); }
+void RunLog::record(const EpochRow& row) {
+  file_->info(fmt::format("epoch {}: {}", row.epoch, format_metrics(row.metrics)));
+}
+
+void RunLog::record(const Summary& summary) {
+  file_->info(
+      fmt::format("{}: {}", name_of(summary.status),
+                  summary.message.empty() ? format_metrics(summary.metrics) : summary.message));
+}
 
 }  // namespace descent

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "descent/core/log.hpp"
+#include "descent/train/progress.hpp"
+#include "descent/train/summary.hpp"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)
@@ -20,7 +22,8 @@ class RunLog final : public Log {
   void info(const std::string& message) override;
   void warn(const std::string& message) override;
   /// For the file alone.
-  void record(const std::string& message);
+  void record(const EpochRow& row);
+  void record(const Summary& summary);
 
  private:
   std::shared_ptr<spdlog::logger> file_;

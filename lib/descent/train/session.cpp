@@ -6,7 +6,6 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/formats/json.hpp"
 #include "descent/kernels/instruction_set.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/train/metrics_file.hpp"
@@ -39,12 +38,7 @@ Session::Session(const Plan& plan, const RunOptions& options, const RunFolder& f
       log_(folder / "train.log", earlier, log),
       trainer_(plan, *options.cluster),
       checkpointer_(plan, folder, options.sync),
-      observers_(options.observers) {
-  if (options.make_observer) {
-    own_observer_ = options.make_observer();
-    observers_.push_back(own_observer_.get());
-  }
-}
+      audience_(options) {}
 
 void Session::restore(const Checkpoint& checkpoint) {
   trainer_.restore(checkpoint.progress, checkpoint.tensors);
@@ -94,7 +88,7 @@ Status Session::train() {
     if (step.ended_epoch) {
       const EpochRow& row = trainer_.progress().history.back();
       metrics.append(row);
-      log_.record(fmt::format("epoch {}: {}", row.epoch, format_metrics(row.metrics)));
+      log_.record(row);
       tell(&Observer::on_epoch, row);
     }
     if (checkpointer_.is_due(trainer_.progress().step)) {
@@ -141,13 +135,9 @@ void Session::finish(Summary& summary) {
   summary.steps = trainer_.progress().step;
   summary.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  log_.record(
-      fmt::format("{}: {}", name_of(summary.status),
-                  summary.message.empty() ? format_metrics(summary.metrics) : summary.message));
+  log_.record(summary);
   tell(&Observer::on_end, summary);
-  // The summary comes last: a folder that has one has everything else.
-  write_file(folder_ / "summary.json", to_pretty_json(summary_to_value(summary, *plan_.data)),
-             options_.sync);
+  folder_.save_summary(summary_to_value(summary, *plan_.data), options_.sync);
 }
 
 }  // namespace descent

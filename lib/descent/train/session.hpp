@@ -2,8 +2,8 @@
 
 #include <chrono>
 
+#include "descent/train/audience.hpp"
 #include "descent/train/checkpointer.hpp"
-#include "descent/train/run.hpp"
 #include "descent/train/run_log.hpp"
 
 namespace descent {
@@ -26,9 +26,7 @@ class Session {
 
   template <class Event, class... Details>
   void tell(Event event, const Details&... details) {
-    for (Observer* observer : observers_) {
-      (observer->*event)(RunView{plan_, trainer_, folder_}, details...);
-    }
+    audience_.tell(event, RunView{plan_, trainer_, folder_}, details...);
   }
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -38,8 +36,7 @@ class Session {
   RunLog log_;
   Trainer trainer_;
   Checkpointer checkpointer_;
-  std::unique_ptr<Observer> own_observer_;
-  std::vector<Observer*> observers_;
+  Audience audience_;
 };
 
 }  // namespace descent

@@ -10,10 +10,6 @@ using ParameterKind = SweepParameter::Kind;
 /// In the order of SweepParameter::Kind, after `choices`.
 const std::vector<std::string> range_names{"uniform", "log_uniform", "integer", "log_integer"};
 
-bool is_whole(ParameterKind kind) {
-  return kind == ParameterKind::integer || kind == ParameterKind::log_integer;
-}
-
 void read_range(const Value::Entry& range, SweepParameter& parameter, const Place& place) {
   const auto index = read_choice(Value(range.key).from(range.value.origin()), range_names, place);
   if (!index) {
@@ -22,13 +18,11 @@ void read_range(const Value::Entry& range, SweepParameter& parameter, const Plac
   parameter.kind = static_cast<ParameterKind>(*index + 1);
   std::vector<double> ends;
   Codec<std::vector<double>>::read(range.value, ends, place / range.key);
-  const bool is_log =
-      parameter.kind == ParameterKind::log_uniform || parameter.kind == ParameterKind::log_integer;
   if (ends.size() != 2 || ends[0] >= ends[1]) {
     place.report(range.value, "a range is [low, high], with low below high");
-  } else if (is_log && ends[0] <= 0) {
+  } else if (parameter.is_logarithmic() && ends[0] <= 0) {
     place.report(range.value, "a logarithmic range must lie above 0");
-  } else if (is_whole(parameter.kind)) {
+  } else if (parameter.is_whole()) {
     std::vector<std::int64_t> whole_ends;
     Codec<std::vector<std::int64_t>>::read(range.value, whole_ends, place / range.key);
     parameter.values = Value::list_of(whole_ends).items();

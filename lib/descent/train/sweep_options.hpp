@@ -9,8 +9,7 @@ namespace descent {
 enum class SweepMethod : std::uint8_t { automatic, grid, random, tpe };
 std::vector<std::string> choice_names(SweepMethod);
 
-/// What one key of a sweep may be: a list of choices, or a range such as `{log_uniform: [1e-4,
-/// 1]}`.
+/// What one key of a sweep may be: a list of choices, or a range such as `{uniform: [0, 1]}`.
 struct SweepParameter {
   enum class Kind : std::uint8_t { choices, uniform, log_uniform, integer, log_integer };
 
@@ -18,6 +17,9 @@ struct SweepParameter {
   Kind kind = Kind::choices;
   /// The choices, or the range's two ends, which it includes.
   std::vector<Value> values;
+
+  bool is_whole() const { return kind == Kind::integer || kind == Kind::log_integer; }
+  bool is_logarithmic() const { return kind == Kind::log_uniform || kind == Kind::log_integer; }
 };
 
 /// A section comes before the keys inside it, so that they apply on top of each of its choices.

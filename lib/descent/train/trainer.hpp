@@ -1,6 +1,7 @@
 #pragma once
 
 #include "descent/model/scorer.hpp"
+#include "descent/train/judge.hpp"
 #include "descent/train/progress.hpp"
 #include "descent/train/stepper.hpp"
 

@@ -1,4 +1,4 @@
-#include "descent/data/request.hpp"
+#include "descent/data/column_request.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "descent/data/names.hpp"
+#include "descent/data/name_index.hpp"
 
 #include "descent/core/text.hpp"
 #include "descent/data/unicode.hpp"

@@ -1,4 +1,4 @@
-#include "descent/data/traits.hpp"
+#include "descent/data/column_traits.hpp"
 
 namespace descent {
 namespace {

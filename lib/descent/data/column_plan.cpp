@@ -1,4 +1,4 @@
-#include "descent/data/plan.hpp"
+#include "descent/data/column_plan.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/traits.hpp"
+#include "descent/data/column_traits.hpp"
 
 namespace descent {
 namespace {

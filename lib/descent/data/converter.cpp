@@ -1,4 +1,4 @@
-#include "descent/data/convert.hpp"
+#include "descent/data/converter.hpp"
 
 #include <fmt/core.h>
 
