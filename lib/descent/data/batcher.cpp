@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <unordered_map>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/dictionary.hpp"
 #include "descent/kernels/vectorised.hpp"
 
 namespace descent {
@@ -25,7 +25,7 @@ const Column& bound_column(const Table& table, const std::string& name, ColumnKi
 
 /// The place among `known` of each of the column's categories.
 std::vector<std::int32_t> codes_among(const Column& column, const std::vector<std::string>& known) {
-  Dictionary places;
+  std::unordered_map<std::string_view, std::size_t> places;
   for (std::size_t place = 0; place < known.size(); ++place) {
     places.emplace(known[place], place);
   }

@@ -7,6 +7,7 @@
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
 #include "descent/model/inference.hpp"
+#include "descent/optim/resolved_spec.hpp"
 
 namespace descent {
 namespace {

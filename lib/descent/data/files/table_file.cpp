@@ -45,14 +45,6 @@ TableFile::TableFile(SniffedTable table)
       slots_.push_back(text ? cells++ : numbers++);
     }
   }
-  for (const std::string& name : names()) {
-    places_.emplace(name, places_.size());
-  }
-}
-
-std::optional<std::size_t> TableFile::find(std::string_view name) const {
-  const auto found = places_.find(name);
-  return found == places_.end() ? std::nullopt : std::optional(found->second);
 }
 
 bool TableFile::next_with_labels() {

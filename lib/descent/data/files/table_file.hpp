@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "descent/data/dictionary.hpp"
 #include "descent/data/files/file_format.hpp"
 #include "descent/data/files/row_reader.hpp"
 
@@ -30,7 +29,6 @@ class TableFile {
   /// For messages: `-` is "stdin".
   const std::string& path() const { return path_; }
   const std::vector<std::string>& names() const { return format_.names; }
-  std::optional<std::size_t> find(std::string_view name) const;
   bool is_unnamed(std::size_t column) const { return format_.unnamed[column]; }
 
   /// Moves to the next row; false at the end.
@@ -63,7 +61,6 @@ class TableFile {
 
   FileFormat format_;
   std::string path_;
-  Dictionary places_;
   std::vector<std::unique_ptr<RowReader>> readers_;
   std::size_t rows_asked_ = 0;
   Record record_;
