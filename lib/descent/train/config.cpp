@@ -25,7 +25,7 @@ Value Codec<ThreadCount>::schema(const ThreadCount&) {
 void ModelOptions::declare(Options& options) {
   architecture.declare(options);
   options.add("init_from", init_from,
-              "A safetensors file to take the first weights from, by name.");
+              "A run folder or a safetensors file to take the first weights from, by name.");
   options.add(
       "init_skip", init_skip,
       "Globs of parameters that start afresh instead, such as \"output.*\" for a new head.");
