@@ -73,7 +73,8 @@ TEST_CASE("50 kills at random moments end in the uninterrupted run's bits and cu
 }
 
 TEST_CASE("a signal saves, and the run goes on from there; one that comes twice counts once") {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const auto& [signal, next] :
+       {std::pair(SIGINT, SIGINT), {SIGTERM, SIGTERM}, {SIGINT, SIGTERM}}) {
     const Project project;
     Process process(trainer_command(Project::arguments("out", {"train.epochs=100000000"})),
                     project.path());
@@ -82,8 +83,10 @@ TEST_CASE("a signal saves, and the run goes on from there; one that comes twice 
     CHECK(second.status == 2);
     check_mentions(second.err, {"another run"});
     process.signal(signal);
-    process.signal(SIGTERM);
-    CHECK(process.wait().status == 128 + signal);
+    process.signal(next);
+    // Two threads may take two signals in either order.
+    const int status = process.wait().status;
+    CHECK((status == 128 + signal || status == 128 + next));
     const Value summary = project.summary("out");
     CHECK(summary.at("status") == "interrupted");
 
