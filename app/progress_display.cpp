@@ -1,6 +1,6 @@
 #include "progress_display.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "sweep_display.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/text.hpp"
 #include "descent/report/text_table.hpp"

@@ -8,10 +8,6 @@ function(descent_set_flags target)
     -ffp-contract=off -fno-math-errno -fno-trapping-math
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${DESCENT_WERROR}>:-Werror>)
-  if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
-    # From this version on, <fmt/core.h> declares fmt::format only on request.
-    target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
-  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 sees overlapping copies in plain std::string code (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)

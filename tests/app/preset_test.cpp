@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/formats/json.hpp"
 #include "support/project.hpp"

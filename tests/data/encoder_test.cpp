@@ -1,6 +1,6 @@
 #include "descent/data/encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "descent/data/row_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "data/encoded.hpp"
 #include "descent/formats/json.hpp"

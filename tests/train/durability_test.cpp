@@ -1,6 +1,6 @@
 // No test can pull the plug, so this program has its own fsync, and sees what a power cut would.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "descent/config/foreign_class.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

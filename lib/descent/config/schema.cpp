@@ -1,6 +1,6 @@
 #include "descent/config/schema.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "descent/core/codec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>

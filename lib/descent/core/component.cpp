@@ -1,6 +1,6 @@
 #include "descent/core/component.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "descent/data/batcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "descent/data/column_places.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"

@@ -1,6 +1,6 @@
 #include "descent/data/column_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "descent/data/converter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

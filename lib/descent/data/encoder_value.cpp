@@ -1,6 +1,6 @@
 // An encoder as a Value tree, which is how a model file holds it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "descent/data/sources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/error.hpp"
 #include "descent/data/column_request.hpp"

@@ -1,6 +1,6 @@
 #include "descent/data/table_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

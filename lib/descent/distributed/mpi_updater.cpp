@@ -1,6 +1,6 @@
 #include "descent/distributed/mpi_updater.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "descent/formats/envelope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

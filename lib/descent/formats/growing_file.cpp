@@ -1,6 +1,6 @@
 #include "descent/formats/growing_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 

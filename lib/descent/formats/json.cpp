@@ -1,6 +1,6 @@
 #include "descent/formats/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "descent/core/error.hpp"

@@ -1,6 +1,6 @@
 #include "descent/formats/onnx.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <protozero/pbf_writer.hpp>
 
 #include <bit>

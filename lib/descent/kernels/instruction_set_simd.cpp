@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"

@@ -1,6 +1,6 @@
 #include "descent/model/onnx_export.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "descent/model/table_prediction.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "descent/nn/network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 // The part of Optimizer that hands out, saves and restores its slots.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "descent/optim/optimizer_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/denormals.hpp"
 #include "descent/core/error.hpp"

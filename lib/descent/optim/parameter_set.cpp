@@ -1,6 +1,6 @@
 #include "descent/optim/parameter_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

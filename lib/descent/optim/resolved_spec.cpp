@@ -1,6 +1,6 @@
 #include "descent/optim/resolved_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

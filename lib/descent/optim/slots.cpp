@@ -1,6 +1,6 @@
 #include "descent/optim/slots.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "descent/optim/update.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

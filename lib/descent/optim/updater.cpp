@@ -1,6 +1,6 @@
 #include "descent/optim/updater.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"

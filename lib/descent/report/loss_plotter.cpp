@@ -1,6 +1,6 @@
 #include "descent/report/loss_plotter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"

@@ -1,6 +1,6 @@
 #include "descent/report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

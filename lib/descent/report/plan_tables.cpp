@@ -1,6 +1,6 @@
 #include "descent/report/plan_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

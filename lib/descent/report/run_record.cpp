@@ -1,6 +1,6 @@
 #include "descent/report/run_record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

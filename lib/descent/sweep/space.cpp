@@ -1,6 +1,6 @@
 #include "descent/sweep/space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "descent/sweep/sweep_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/config/difference.hpp"
 #include "descent/config/yaml.hpp"

@@ -1,6 +1,6 @@
 #include "descent/sweep/sweep_results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/config/yaml.hpp"
 #include "descent/formats/csv_writer.hpp"

@@ -1,6 +1,6 @@
 #include "descent/train/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/core/error.hpp"
 #include "descent/formats/envelope.hpp"

@@ -1,6 +1,6 @@
 #include "descent/train/cross_validation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

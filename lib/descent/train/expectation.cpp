@@ -1,6 +1,6 @@
 #include "descent/train/expectation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

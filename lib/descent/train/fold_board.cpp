@@ -1,6 +1,6 @@
 #include "descent/train/fold_board.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "descent/train/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "descent/train/metrics_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "descent/train/resume.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "descent/config/difference.hpp"
 #include "descent/config/yaml.hpp"

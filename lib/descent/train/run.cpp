@@ -1,6 +1,6 @@
 #include "descent/train/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

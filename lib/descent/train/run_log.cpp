@@ -1,6 +1,6 @@
 #include "descent/train/run_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
 

@@ -1,6 +1,6 @@
 #include "descent/train/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

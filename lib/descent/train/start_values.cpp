@@ -1,6 +1,6 @@
 #include "descent/train/start_values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "descent/train/trainer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

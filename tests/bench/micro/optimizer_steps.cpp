@@ -1,6 +1,6 @@
 // One AdamW step on one thread, through the library's public call.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

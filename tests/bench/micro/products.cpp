@@ -1,6 +1,6 @@
 // The matrix products of a training step, each alone and with its factors in the cache.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/micro/suites.hpp"
 #include "descent/kernels/product.hpp"

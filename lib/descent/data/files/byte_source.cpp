@@ -1,6 +1,6 @@
 #include "descent/data/files/byte_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

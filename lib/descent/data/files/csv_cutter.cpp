@@ -1,6 +1,6 @@
 #include "descent/data/files/csv_cutter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "descent/data/files/file_format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "descent/data/files/foreign.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "descent/data/files/gzip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <new>

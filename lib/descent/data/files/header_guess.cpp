@@ -1,6 +1,6 @@
 #include "descent/data/files/header_guess.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

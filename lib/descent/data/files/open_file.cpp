@@ -1,6 +1,6 @@
 #include "descent/data/files/open_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "descent/data/files/table_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
