@@ -31,13 +31,6 @@ void CellStore::set_capacity(std::size_t count) {
   if (block == MAP_FAILED) {
     throw std::bad_alloc();
   }
-#ifdef MADV_HUGEPAGE
-  // Large pages spare shuffled rows most of their address look-ups. The hint must cover the whole
-  // block, since mremap cannot move one that is cut in parts.
-  if (constexpr std::size_t worth_it = 8U << 20U; bytes >= worth_it) {
-    madvise(block, bytes, MADV_HUGEPAGE);
-  }
-#endif
   cells_ = static_cast<float*>(block);
   capacity_ = count;
 }
