@@ -69,10 +69,11 @@ TEST_CASE("a step allocates nothing, with everything switched on") {
 
 TEST_CASE("a step allocates nothing, with every kind of layer") {
   for (const std::string embedding : {"piecewise_linear", "periodic"}) {
-    CHECK(allocations_in_steady_steps(
-              {"model={hidden: [40, 40], category_embedding: {min_categories: 3}, input_scale: true}",
-               "model={layer_norm: true, residual: true, learned_slope: true}",
-               "model.number_embedding=" + embedding, "data.normalize=quantile"}) == 0);
+    CHECK(
+        allocations_in_steady_steps(
+            {"model={hidden: [40, 40], category_embedding: {min_categories: 3}, input_scale: true}",
+             "model={layer_norm: true, residual: true, learned_slope: true, heads: 2}",
+             "model.number_embedding=" + embedding, "data.normalize=quantile"}) == 0);
   }
 }
 

@@ -100,7 +100,7 @@ TEST_CASE("every kind of layer resumes mid-epoch to the same bits, with any thre
         "model: {hidden: [200, 200], dropout: 0.1, number_embedding: " +
         embedding +
         ", category_embedding: {min_categories: 3}, input_scale: true, layer_norm: true, "
-        "residual: true, learned_slope: true}\n");
+        "residual: true, learned_slope: true, heads: 2}\n");
     project.write("copy.csv", project.read("penguins.csv"));
     const Value metrics = project.train("whole").at("metrics");
     project.cut_short("whole", "resumed", 4);

@@ -46,6 +46,8 @@ CASES = [
     ("classes", INPUTS, [WAVES, VECTORS % 1]),
     ("values", INPUTS, [WAVES, "train.folds=2", "data.normalize=robust"]),
     ("classes", INPUTS, ["model.hidden=[]"]),
+    ("classes", INPUTS, ["model.heads=3"]),
+    ("values", INPUTS, [*EVERYTHING, "model.heads=2", "train.folds=2"]),
     ("classes", INPUTS, ["preset=tabular"]),
     ("classes", ["Add"], [BINS % 8, "data.normalize=quantile"]),
     ("classes", DATES, [BINS % 64]),

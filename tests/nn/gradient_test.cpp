@@ -114,6 +114,9 @@ std::vector<Architecture> layer_kinds() {
   }
   kinds.push_back({.hidden = {19, 19}, .dropout = 0.2, .layer_norm = true, .residual = true});
   kinds.push_back({.hidden = {5, 5}, .learned_slope = true});
+  kinds.push_back({.hidden = {5, 5}, .activation = Activation::gelu, .dropout = 0.2, .heads = 3});
+  kinds.push_back({.hidden = {19, 19}, .heads = 2});
+  kinds.push_back({.hidden = {}, .number_embedding = embedding::PiecewiseLinear{2, 3}, .heads = 2});
   return kinds;
 }
 

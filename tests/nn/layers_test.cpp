@@ -81,6 +81,38 @@ TEST_CASE("a periodic embedding counts its frequencies and phases in turns") {
   }
 }
 
+TEST_CASE("in training each row draws a head by its id, and otherwise the chosen one serves all") {
+  constexpr std::size_t rows = 300;
+  const RowShape shape{.numbers = 1, .categories = {}, .targets = 1, .outputs = 1};
+  Network network({.hidden = {1}, .heads = 3}, shape);
+  const Variables variables = network.make_variables(0);
+  for (const Variable& variable : variables) {
+    variable.value.fill(variable.name.ends_with("bias") ? 0 : 1);
+    if (variable.name.starts_with("head_")) {
+      variable.value.assign(Tensor::of({3, 1}, {1, 2, 3}));
+    }
+  }
+  network.bind(variables, rows, Network::Use::training);
+  BatchBuffer buffer(shape, rows);
+  const Batch batch = buffer.first(rows);
+  std::fill_n(batch.numbers.data, rows, 1.0F);
+  std::iota(batch.ids.begin(), batch.ids.end(), 0U);
+
+  const Matrix outputs = network.forward({.batch = batch, .noise = Random(0, "step")});
+  std::map<float, int> counts;
+  for (std::size_t row = 0; row < rows; ++row) {
+    ++counts[outputs(row, 0)];
+  }
+  // Only squares: both scales took the same head.
+  CHECK(counts.size() == 3);
+  CHECK(std::min({counts[1], counts[4], counts[9]}) > 70);
+  const float in_batch = outputs(17, 0);
+  CHECK(network.forward({.batch = batch.row_range(17, 1), .noise = Random(0, "step")})(0, 0) ==
+        in_batch);
+  network.use_head(2);
+  CHECK(network.forward({.batch = batch})(5, 0) == 9);
+}
+
 TEST_CASE("layer norm, a learned slope and a residual block give what their equations say") {
   // The units are x and -x, so they standardise to the sign of x.
   const Numbers normed = outputs_of(

@@ -14,10 +14,14 @@ Inference::BoundMember::BoundMember(const Architecture& architecture, const Mode
   network.bind(member.variables, most_rows, Network::Use::inference);
 }
 
-Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, Team& team) {
+Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, std::size_t head,
+                                       Team& team) {
   const FlushDenormals flush;
   const Batch batch = buffer.first(rows.size());
-  batcher.fill(rows, batch, team);
+  if (head == 0) {
+    batcher.fill(rows, batch, team);
+  }
+  network.use_head(head);
   return network.forward({.batch = batch, .team = team});
 }
 
@@ -29,19 +33,22 @@ Inference::Inference(const Model& model, const Table& table, Team& team)
 }
 
 ConstMatrix Inference::outputs_for(std::span<const std::uint32_t> rows) {
-  if (members_.size() == 1) {
-    return members_.front().forward(rows, team_);
+  const std::size_t heads = members_.front().network.heads();
+  const std::size_t networks = members_.size() * heads;
+  if (networks == 1) {
+    return members_.front().forward(rows, 0, team_);
   }
   const std::size_t width = decoded_.size();
   means_.assign(rows.size() * width, 0);
   const MatrixView<double> means{means_.data(), rows.size(), width, width};
   Matrix outputs;
-  for (BoundMember& member : members_) {
-    outputs = member.forward(rows, team_);
+  for (std::size_t network = 0; network < networks; ++network) {
+    BoundMember& member = members_[network / heads];
+    outputs = member.forward(rows, network % heads, team_);
     for (std::size_t row = 0; row < rows.size(); ++row) {
       decode_outputs(member.encoder, outputs.row(row), decoded_);
       for (std::size_t col = 0; col < width; ++col) {
-        means(row, col) += decoded_[col] / static_cast<double>(members_.size());
+        means(row, col) += decoded_[col] / static_cast<double>(networks);
       }
     }
   }

@@ -33,7 +33,8 @@ class Inference {
  private:
   struct BoundMember {
     BoundMember(const Architecture& architecture, const Model::Member& member, const Table& table);
-    Matrix forward(std::span<const std::uint32_t> rows, Team& team);
+    /// Head 0 must come first: it encodes the rows.
+    Matrix forward(std::span<const std::uint32_t> rows, std::size_t head, Team& team);
 
     const Encoder& encoder;
     Batcher batcher;

@@ -36,11 +36,13 @@ Name mean_prediction(Builder& graph, const Model& model, const TableLayout& layo
   const Cells cells = add_inputs(graph, layout);
   const Table table(layout, nullptr);
   std::vector<Name> decoded;
-  for (const Model::Member& member : model.members) {
-    const std::string prefix = member_prefix(decoded.size(), model.members.size());
+  for (std::size_t i = 0; i < model.members.size(); ++i) {
+    const Model::Member& member = model.members[i];
+    const std::string prefix = member_prefix(i, model.members.size());
     const EncodedRows rows = add_encoder(graph, member.encoder, table, cells);
-    const Name raw = add_network(graph, model.architecture, member, rows, prefix);
-    decoded.push_back(decode(graph, raw, member.encoder));
+    for (const Name& raw : add_network(graph, model.architecture, member, rows, prefix)) {
+      decoded.push_back(decode(graph, raw, member.encoder));
+    }
   }
   if (decoded.size() == 1) {
     return decoded.front();

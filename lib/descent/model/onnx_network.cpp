@@ -24,12 +24,11 @@ class LayerGraph final : public nn::Graph {
       : graph_(graph), codes_(std::move(codes)), prefix_(std::move(prefix)) {}
 
   Node weight(const nn::Weight& weight) override {
-    return graph_.constant(weight.shape, without_gaps(weight.value.matrix()),
-                           prefix_ + weight.name);
+    return shared(weight.name, weight.shape, weight.value.matrix());
   }
 
   Node matrix(const std::string& name, ConstMatrix values) override {
-    return graph_.constant({values.rows, values.cols}, without_gaps(values), prefix_ + name);
+    return shared(name, {values.rows, values.cols}, values);
   }
 
   Node pick(const std::string& name, ConstMatrix table, std::size_t column) override {
@@ -108,19 +107,35 @@ class LayerGraph final : public nn::Graph {
   Node join(const std::vector<Node>& parts) override { return graph_.join(parts); }
 
  private:
+  /// The heads describe the same weights again, and the file holds them once.
+  Node shared(const std::string& name, const Shape& shape, ConstMatrix values) {
+    Node& node = constants_[{name, values.data}];
+    if (node.empty()) {
+      node = graph_.constant(shape, without_gaps(values), prefix_ + name);
+    }
+    return node;
+  }
+
   Builder& graph_;
   std::vector<Name> codes_;
   std::string prefix_;
+  std::map<std::pair<std::string, const float*>, Node> constants_;
 };
 
 }  // namespace
 
-Name add_network(Builder& graph, const Architecture& architecture, const Model::Member& member,
-                 const EncodedRows& rows, const std::string& prefix) {
+std::vector<Name> add_network(Builder& graph, const Architecture& architecture,
+                              const Model::Member& member, const EncodedRows& rows,
+                              const std::string& prefix) {
   Network network(architecture, member.encoder.shape());
   network.bind(member.variables, 1, Network::Use::inference);
   LayerGraph layers(graph, rows.codes, prefix);
-  return network.describe(rows.numbers, layers);
+  std::vector<Name> outputs;
+  for (std::size_t head = 0; head < network.heads(); ++head) {
+    network.use_head(head);
+    outputs.push_back(network.describe(rows.numbers, layers));
+  }
+  return outputs;
 }
 
 }  // namespace descent::onnx

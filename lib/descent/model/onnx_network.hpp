@@ -6,8 +6,10 @@
 
 namespace descent::onnx {
 
-/// Adds a member's network, and returns its raw outputs. The weights' names follow `prefix`.
-Name add_network(Builder& graph, const Architecture& architecture, const Model::Member& member,
-                 const EncodedRows& rows, const std::string& prefix);
+/// Adds a member's network, and returns each head's raw outputs. The weights' names follow
+/// `prefix`.
+std::vector<Name> add_network(Builder& graph, const Architecture& architecture,
+                              const Model::Member& member, const EncodedRows& rows,
+                              const std::string& prefix);
 
 }  // namespace descent::onnx

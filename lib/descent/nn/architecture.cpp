@@ -20,6 +20,11 @@ void Architecture::declare(Options& options) {
               "A hidden layer as wide as the one before adds its input to its output.");
   options.add("learned_slope", learned_slope,
               "Each unit learns how far to straighten its activation.");
+  options
+      .add("heads", heads,
+           "An ensemble of networks that share nearly all weights; each row trains one.")
+      .at_least(1)
+      .at_most(1000);
 }
 
 }  // namespace descent

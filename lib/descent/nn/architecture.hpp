@@ -21,6 +21,7 @@ struct Architecture {
   bool layer_norm = false;
   bool residual = false;
   bool learned_slope = false;
+  std::int64_t heads = 1;
 
   void declare(Options& options);
   /// Whether the hidden layer at this index adds its input to its output.

@@ -8,6 +8,7 @@
 #include "descent/nn/activation.hpp"
 #include "descent/nn/category_lookup.hpp"
 #include "descent/nn/dropout.hpp"
+#include "descent/nn/head_scale.hpp"
 #include "descent/nn/layer_norm.hpp"
 #include "descent/nn/periodic.hpp"
 #include "descent/nn/piecewise_linear.hpp"
@@ -26,10 +27,14 @@ Kind& Network::append(Arguments&&... arguments) {
   return appended;
 }
 
-Network::Network(const Architecture& architecture, const RowShape& rows) {
+Network::Network(const Architecture& architecture, const RowShape& rows)
+    : heads_(architecture.heads) {
   nn::DenseInputs inputs = append_inputs(architecture, rows);
   for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
     inputs = append_hidden(architecture, layer, inputs);
+  }
+  if (heads_ > 1 && !architecture.hidden.empty()) {
+    append<nn::HeadScale>(storage_, "head_units", heads_, Shape(inputs.numbers, 1), head_);
   }
   append<nn::Dense>(storage_, "output", inputs, rows.outputs, architecture.init);
 }
@@ -58,11 +63,16 @@ nn::DenseInputs Network::append_inputs(const Architecture& architecture, const R
   if (width > 0) {
     width = append_number_embedding(architecture.number_embedding, width);
   }
+  Shape vectors(rows.numbers, width / std::max<std::size_t>(rows.numbers, 1));
   if (embedded.size() > 0) {
+    vectors.insert(vectors.end(), embedded.size(), lookup->width);
     width = append<nn::CategoryLookup>(storage_, width, embedded, lookup->width).width();
   }
   if (architecture.input_scale && width > 0) {
     append<nn::Scale>(storage_, "input_scale", width);
+  }
+  if (heads_ > 1 && width > 0) {
+    append<nn::HeadScale>(storage_, "head_inputs", heads_, vectors, head_);
   }
   return {width, one_hot};
 }
@@ -78,7 +88,7 @@ nn::DenseInputs Network::append_hidden(const Architecture& architecture, std::si
   }
   const bool is_plain_relu = architecture.activation == kernels::Activation::relu &&
                              !architecture.layer_norm && !architecture.learned_slope &&
-                             !architecture.residual;
+                             !architecture.residual && heads_ == 1;
   if (is_plain_relu) {
     dense.fuse_relu();
   } else if (architecture.learned_slope) {
@@ -140,6 +150,14 @@ void Network::bind(const Variables& variables, std::size_t most_rows, Use use) {
   const auto trained = std::ranges::find_if(weights(), &nn::Weight::trained);
   first_trained_layer_ =
       trained == weights().end() ? layers_.size() : owners_[trained - weights().begin()];
+}
+
+void Network::use_head(std::size_t head) {
+  if (head >= heads_) {
+    throw Error(
+        fmt::format("the network has {} heads, counted from 0, and no head {}", heads_, head));
+  }
+  head_ = head;
 }
 
 Matrix Network::forward(const nn::Pass& pass) {

@@ -31,6 +31,11 @@ class Network {
   enum class Use : std::uint8_t { inference, training };
   void bind(const Variables& variables, std::size_t most_rows, Use use);
 
+  std::size_t heads() const { return heads_; }
+  /// Picks the head for `describe` and for passes without noise; with noise, each row draws its
+  /// own.
+  void use_head(std::size_t head);
+
   /// The raw outputs (logits, for classes), valid until the next pass.
   Matrix forward(const nn::Pass& pass);
   /// Follows `forward` of the same pass, and may overwrite `output_gradient`.
@@ -52,6 +57,8 @@ class Network {
   nn::DenseInputs append_hidden(const Architecture& architecture, std::size_t layer,
                                 const nn::DenseInputs& inputs);
 
+  std::size_t heads_;
+  std::size_t head_ = 0;
   nn::Storage storage_;
   std::vector<std::unique_ptr<nn::Layer>> layers_;
   /// For each weight, the layer that it belongs to.

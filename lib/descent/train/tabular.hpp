@@ -15,7 +15,8 @@ struct TableFacts {
   std::size_t classes = 0;
 };
 
-/// What `preset: tabular` stands for on such a table, as YAML. docs/accuracy.md gives the reasons.
+/// What `preset: tabular` stands for on such a table, as YAML. docs/accuracy.md gives the
+/// measurements.
 std::string tabular_recipe(const TableFacts& table);
 
 }  // namespace descent
