@@ -66,6 +66,13 @@ TEST_CASE("every thread count gives the same bits") {
   }
 }
 
+TEST_CASE("scales that have nothing to scale get a warning") {
+  const Project project("model: {hidden: [], heads: 2, input_scale: true}");
+  project.write("words.csv", "a,species\nx,p\nz,q\nx,p\nz,q\nx,q\nz,p\n");
+  check_mentions(project.attempt("out", {"data.train=words.csv", "--dry-run"}).err,
+                 {"model.heads has no effect", "model.input_scale has no effect"});
+}
+
 TEST_CASE("the saved model is the best epoch's, whether or not early stopping fired") {
   const Project project("data: {target: bill_depth_mm}\noptimizer: {learning_rate: 0.1}");
   const Value full = project.train("full", {"train.epochs=30"});

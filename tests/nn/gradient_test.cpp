@@ -16,10 +16,10 @@ using kernels::Activation;
 
 /// A small network on random rows, with weights large enough to reach every branch.
 struct Fixture {
-  static constexpr std::size_t rows = 6;
-
-  explicit Fixture(const Architecture& architecture, Loss chosen = loss::CrossEntropy{})
-      : loss(std::move(chosen)),
+  explicit Fixture(const Architecture& architecture, Loss chosen = loss::CrossEntropy{},
+                   std::size_t row_count = 6)
+      : rows(row_count),
+        loss(std::move(chosen)),
         shape{
             .numbers = 3, .categories = {3, 2}, .targets = takes_classes() ? 1U : 3U, .outputs = 3},
         buffer(shape, rows),
@@ -61,6 +61,7 @@ struct Fixture {
     return result;
   }
 
+  std::size_t rows;
   Loss loss;
   RowShape shape;
   BatchBuffer buffer;
@@ -163,11 +164,30 @@ TEST_CASE("a weight's gradient is the same when all the others are frozen") {
       for (Variable& variable : fixture.variables) {
         variable.trainable = variable.name == among_all.name;
       }
-      fixture.network.bind(fixture.variables, Fixture::rows, Network::Use::training);
+      fixture.network.bind(fixture.variables, fixture.rows, Network::Use::training);
       const Gradients alone = fixture.evaluate().gradients;
       INFO(among_all.name);
       REQUIRE(alone.size() == 1);
       CHECK(std::ranges::equal(alone[0].value.values(), among_all.value.values()));
+    }
+  }
+}
+
+TEST_CASE("every kind of layer gives the same bits for any team, however few the cores") {
+  for (Architecture architecture : layer_kinds()) {
+    std::ranges::fill(architecture.hidden, 200);
+    Fixture fixture(architecture, loss::CrossEntropy{}, 270);
+    const Gradients alone = fixture.evaluate().gradients;
+    for (const std::size_t threads : {3, 7}) {
+      Team team(threads);
+      Gradients shared = fixture.evaluate().gradients;
+      BatchLoss(fixture.network, fixture.loss,
+                {.batch = fixture.batch, .team = team, .noise = Random(5, "masks")})
+          .evaluate(shared);
+      for (std::size_t i = 0; i < alone.size(); ++i) {
+        INFO(alone[i].name, " on ", threads, " threads");
+        CHECK(std::ranges::equal(shared[i].value.values(), alone[i].value.values()));
+      }
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "descent/core/text.hpp"
 #include "descent/data/sources.hpp"
@@ -114,6 +115,15 @@ void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
           "residual", "two hidden layers of one width in a row");
   warn_if(rows.numbers == 0 && model.number_embedding.type() != "none", "number_embedding",
           "numeric inputs");
+  const auto is_embedded = [&](std::size_t codes) {
+    return model.category_embedding &&
+           std::cmp_greater_equal(codes, model.category_embedding->min_categories);
+  };
+  const bool is_all_one_hot =
+      rows.numbers == 0 && std::ranges::none_of(rows.categories, is_embedded);
+  warn_if(is_all_one_hot && model.input_scale, "input_scale", "numeric or embedded inputs");
+  warn_if(is_all_one_hot && is_linear && model.heads > 1, "heads",
+          "hidden layers, or numeric or embedded inputs");
   warn_if(rows.categories.empty() && model.category_embedding, "category_embedding",
           "categorical inputs");
 }

@@ -7,7 +7,8 @@ namespace {
 
 std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster) {
   if (const auto count = plan.config.train.threads.count) {
-    return std::max<std::size_t>(1, *count / plan.folds_at_once);
+    // Threads beyond the cores would give the same bits, only later.
+    return std::clamp<std::size_t>(*count / plan.folds_at_once, 1, usable_cores());
   }
   const std::size_t cores =
       usable_cores(cluster.neighbours()) / plan.runs_at_once / plan.folds_at_once;
