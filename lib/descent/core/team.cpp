@@ -28,6 +28,8 @@ class Team::Crew {
       dismiss();
       throw;
     }
+    // A thread's start may allocate, and that must be over before the first job.
+    await([&] { return started_ == helpers; });
   }
 
   ~Crew() { dismiss(); }
@@ -89,6 +91,8 @@ class Team::Crew {
   }
 
   void help() {
+    ++started_;
+    wake_sleepers();
     while (!dismissed_) {
       await([this] { return !open_.load().empty() || dismissed_; });
       while (const auto piece = claim(End::back)) {
@@ -125,6 +129,7 @@ class Team::Crew {
   Job job_;
   std::atomic<Range> open_{Range{0, 0}};
   std::atomic<std::size_t> unfinished_ = 0;
+  std::atomic<std::size_t> started_ = 0;
   std::atomic<int> sleepers_ = 0;
   std::atomic<bool> dismissed_ = false;
   std::mutex mutex_;
