@@ -11,14 +11,11 @@
 // This one needs highway.h first.
 #include <hwy/contrib/math/math-inl.h>
 
+#include "descent/kernels/vector-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace descent::kernels::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::ScalableTag<float>;
-using Vector = hn::Vec<Floats>;
-constexpr std::size_t lanes = hn::MaxLanes(Floats());
 
 HWY_INLINE Vector all(float number) { return hn::Set(Floats(), number); }
 

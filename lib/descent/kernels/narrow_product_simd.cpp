@@ -7,14 +7,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "descent/kernels/vector-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace descent::kernels::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::ScalableTag<float>;
-using Vector = hn::Vec<Floats>;
-constexpr std::size_t lanes = hn::MaxLanes(Floats());
 
 /// Several rows at once, so that their sums hide each other's latency.
 template <std::size_t Rows>

@@ -15,15 +15,12 @@
 #include <hwy/highway.h>
 
 #include "descent/kernels/transpose-inl.hpp"
+#include "descent/kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace descent::kernels::HWY_NAMESPACE {
 namespace {
 
-using Floats = hn::ScalableTag<float>;
-using Vector = hn::Vec<Floats>;
-
-constexpr std::size_t lanes = hn::MaxLanes(Floats());
 constexpr bool has_32_registers = HWY_ARCH_ARM_A64 || lanes == 16;
 constexpr std::size_t tile_rows = 6;
 constexpr std::size_t tile_vectors = has_32_registers ? 4 : 2;

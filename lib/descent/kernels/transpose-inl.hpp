@@ -9,11 +9,10 @@
 #include <hwy/highway.h>
 
 #include "descent/core/matrix.hpp"
+#include "descent/kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace descent::kernels::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 #if HWY_TARGET != HWY_SCALAR
 /// Fills a vector with runs of four floats that lie `step` apart.
@@ -49,7 +48,7 @@ HWY_INLINE void transpose_four_columns(Tag tag, const float* from, std::size_t f
 #endif
 
 /// to(col, row) = from(row, col). Rows left over by whole vectors go to narrower ones.
-template <class Tag = hn::ScalableTag<float>>
+template <class Tag = Floats>
 HWY_INLINE void transpose_with(const ConstMatrix from, const Matrix to) {
   constexpr std::size_t height = hn::MaxLanes(Tag());
   const std::size_t whole_rows = from.rows / height * height;

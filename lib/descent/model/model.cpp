@@ -2,6 +2,15 @@
 
 namespace descent {
 
+std::vector<Encoder> Model::encoders() const {
+  std::vector<Encoder> all;
+  all.reserve(members.size());
+  for (const Member& member : members) {
+    all.push_back(member.encoder);
+  }
+  return all;
+}
+
 Value describe_inputs(const Encoder& encoder) {
   Value inputs = Value::map();
   for (const NumberEncoding& number : encoder.numbers()) {

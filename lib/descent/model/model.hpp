@@ -24,6 +24,7 @@ struct Model {
 
   /// For the task, the targets and the classes, on which all members agree.
   const Encoder& encoder() const { return members.front().encoder; }
+  std::vector<Encoder> encoders() const;
   std::size_t outputs() const { return encoder().shape().outputs; }
 };
 

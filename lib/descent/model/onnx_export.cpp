@@ -114,12 +114,7 @@ void add_outputs(Builder& graph, const Name& decoded, const Encoder& encoder,
 }  // namespace onnx
 
 std::string export_onnx(const Model& model, Log& log) {
-  std::vector<Encoder> encoders;
-  encoders.reserve(model.members.size());
-  for (const Model::Member& member : model.members) {
-    encoders.push_back(member.encoder);
-  }
-  const TableLayout layout = layout_for(encoders, false);
+  const TableLayout layout = layout_for(model.encoders(), false);
   onnx::Builder graph;
   const onnx::Name decoded = onnx::mean_prediction(graph, model, layout);
   onnx::add_outputs(graph, decoded, model.encoder(),

@@ -17,15 +17,6 @@
 namespace descent {
 namespace {
 
-std::vector<Encoder> encoders_of(const Model& model) {
-  std::vector<Encoder> encoders;
-  encoders.reserve(model.members.size());
-  for (const Model::Member& member : model.members) {
-    encoders.push_back(member.encoder);
-  }
-  return encoders;
-}
-
 Rows first_rows(std::size_t count) {
   Rows rows(count);
   std::iota(rows.begin(), rows.end(), 0);
@@ -73,7 +64,7 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   columns.write_headings(csv);
   csv.end_row();
 
-  const std::vector<Encoder> encoders = encoders_of(model);
+  const std::vector<Encoder> encoders = model.encoders();
   options.sharing.threads = usable_cores();
   // The headings wait for the first rows, so that a table that is refused leaves no output.
   std::string headings = csv.take();
@@ -112,7 +103,7 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
   options.with_targets = true;
   Scorer scorer(model);
   std::size_t rows = 0;
-  const std::vector<Encoder> encoders = encoders_of(model);
+  const std::vector<Encoder> encoders = model.encoders();
   Team team(usable_cores());
   for (const TableSource& source : sources) {
     RowStream stream(encoders, source, options, log);
@@ -131,7 +122,7 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
 }
 
 std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows) {
-  const Table table = table_of_rows(encoders_of(model), rows);
+  const Table table = table_of_rows(model.encoders(), rows);
   Inference inference(model, table);
   const std::vector<std::string> names = output_names(model.encoder());
   std::vector<Prediction> predictions(rows.size());

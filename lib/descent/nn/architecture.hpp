@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "descent/core/initializer.hpp"
@@ -24,6 +25,10 @@ struct Architecture {
   std::int64_t heads = 1;
 
   void declare(Options& options);
+  /// Whether a categorical column with so many codes is embedded, and not one-hot.
+  bool embeds(std::size_t codes) const {
+    return category_embedding && std::cmp_greater_equal(codes, category_embedding->min_categories);
+  }
   /// Whether the hidden layer at this index adds its input to its output.
   bool is_residual(std::size_t layer) const {
     return residual && layer > 0 && hidden[layer] == hidden[layer - 1];

@@ -55,8 +55,7 @@ nn::DenseInputs Network::append_inputs(const Architecture& architecture, const R
   nn::CodeColumns one_hot;
   for (std::size_t column = 0; column < rows.categories.size(); ++column) {
     const std::size_t codes = rows.categories[column];
-    const bool is_embedded = lookup && std::cmp_greater_equal(codes, lookup->min_categories);
-    (is_embedded ? embedded : one_hot).add(column, codes);
+    (architecture.embeds(codes) ? embedded : one_hot).add(column, codes);
   }
 
   std::size_t width = rows.numbers;

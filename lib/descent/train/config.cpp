@@ -98,4 +98,10 @@ std::int64_t RunConfig::own_seed() const {
   return static_cast<std::int64_t>(Random(seed, "fold").fork(*train.fold).bits());
 }
 
+const Value* setting_in(const Value& tree, std::string_view section, std::string_view key) {
+  const Value* map = tree.find(section);
+  const Value* value = map != nullptr ? map->find(key) : nullptr;
+  return value != nullptr && !value->is_null() ? value : nullptr;
+}
+
 }  // namespace descent

@@ -93,4 +93,7 @@ struct Config {
   }
 };
 
+/// Null unless the tree's section has the key and it is not reset.
+const Value* setting_in(const Value& tree, std::string_view section, std::string_view key);
+
 }  // namespace descent

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "descent/core/text.hpp"
 #include "descent/data/sources.hpp"
@@ -102,8 +101,7 @@ void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
   const Architecture& model = config.run.model.architecture;
   const Value own = without_preset(config.tree);
   const auto warn_if = [&](bool is_idle, std::string_view key, std::string_view lack) {
-    const Value* section = own.find("model");
-    if (is_idle && section != nullptr && section->find(key) != nullptr) {
+    if (is_idle && setting_in(own, "model", key) != nullptr) {
       log.warn(fmt::format("model.{} has no effect without {}", key, lack));
     }
   };
@@ -115,10 +113,7 @@ void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
           "residual", "two hidden layers of one width in a row");
   warn_if(rows.numbers == 0 && model.number_embedding.type() != "none", "number_embedding",
           "numeric inputs");
-  const auto is_embedded = [&](std::size_t codes) {
-    return model.category_embedding &&
-           std::cmp_greater_equal(codes, model.category_embedding->min_categories);
-  };
+  const auto is_embedded = [&](std::size_t codes) { return model.embeds(codes); };
   const bool is_all_one_hot =
       rows.numbers == 0 && std::ranges::none_of(rows.categories, is_embedded);
   warn_if(is_all_one_hot && model.input_scale, "input_scale", "numeric or embedded inputs");

@@ -6,6 +6,7 @@
 #include "descent/core/text.hpp"
 #include "descent/data/setting_error.hpp"
 #include "descent/data/split.hpp"
+#include "descent/train/config.hpp"
 
 namespace descent {
 namespace {
@@ -23,13 +24,6 @@ bool is_presets(const Value& value) {
     return std::ranges::all_of(value.entries(), is_presets, &Value::Entry::value);
   }
   return !value.is_list() || std::ranges::all_of(value.items(), is_presets);
-}
-
-/// Null unless the section has the key and it is not reset.
-const Value* setting_in(const Value& tree, std::string_view section, std::string_view key) {
-  const Value* map = tree.find(section);
-  const Value* value = map != nullptr ? map->find(key) : nullptr;
-  return value != nullptr && !value->is_null() ? value : nullptr;
 }
 
 void erase_if_presets(Value& tree, std::string_view section, std::string_view key) {

@@ -39,22 +39,25 @@ KeyList keys_of_section(std::string_view section, std::string_view type) {
   return found == typed_sections.end() ? std::nullopt : found->second(type);
 }
 
+/// One section by itself. What is faulty keeps its default.
+template <class Section>
+Section read_section(const Value& tree, std::string_view name, Problems& problems) {
+  Section section;
+  const Value* given = tree.find(name);
+  Codec<Section>::read(given != nullptr ? *given : Value::map(), section, Place(problems));
+  return section;
+}
+
 bool has_sound_data(const Value& tree) {
-  const Value* section = tree.find("data");
-  if (section == nullptr) {
-    return false;
-  }
   Problems problems;
-  DataOptions options;
-  Codec<DataOptions>::read(*section, options, Place(problems));
+  read_section<DataOptions>(tree, "data", problems);
   return problems.count() == 0;
 }
 
 /// Folds take the place of `data.validation`, so with them it defaults to none.
 void read_run(Config& config, Problems& problems) {
   RunConfig& run = config.run;
-  const Value* train = config.tree.find("train");
-  const Value* folds = train != nullptr ? train->find("folds") : nullptr;
+  const Value* folds = setting_in(config.tree, "train", "folds");
   const bool has_folds = folds != nullptr && folds->is_number() && folds->number() != 0;
   if (has_folds) {
     run.data.validation = {};
@@ -88,11 +91,9 @@ Config config_for_table(Value tree, const TableFacts& table, Problems& problems)
   if (config.tree.find("preset") != nullptr) {
     yield_to_own_split(config.tree);
     Problems told_below;
-    read_run(config, told_below);
-    drop_unmatched_entries(
-        config.tree,
-        stand_in_network(config.run.model.architecture, table.numbers).parameter_names());
-    config.run = {};
+    const auto model = read_section<ModelOptions>(config.tree, "model", told_below);
+    drop_unmatched_entries(config.tree,
+                           stand_in_network(model.architecture, table.numbers).parameter_names());
   }
   read_run(config, problems);
   return config;

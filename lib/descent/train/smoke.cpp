@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "descent/core/error.hpp"
+#include "descent/data/row_sample.hpp"
 #include "descent/data/sources.hpp"
 #include "descent/formats/temporary_folder.hpp"
 #include "descent/model/model_file.hpp"
@@ -32,11 +33,6 @@ Plan plan_on_first_rows(Config config, Log& log) {
   }
   config.run.data.read.most_rows = ReadOptions().most_rows;
   return plan_run(config, log);
-}
-
-void thin_out(Rows& rows, std::size_t most) {
-  Random(0, "smoke").shuffle(std::span(rows));
-  rows.resize(std::min(rows.size(), most));
 }
 
 void predict_first_rows(const Plan& plan, const Model& model) {
@@ -71,9 +67,10 @@ Plan make_smoke_plan(Config config, Log& log) {
   train.batch_size = std::min<std::int64_t>(train.batch_size, most_batch_rows);
   train.accumulate = std::min<std::int64_t>(train.accumulate, 2);
   Dataset sample = *plan.data;
-  thin_out(sample.split.train, 2 * plan.rows_per_step());
-  thin_out(sample.split.validation, most_scored_rows);
-  thin_out(sample.split.test, most_scored_rows);
+  const Split& whole = plan.data->split;
+  sample.split = {.train = sample_of_rows(whole.train, 2 * plan.rows_per_step()),
+                  .validation = sample_of_rows(whole.validation, most_scored_rows),
+                  .test = sample_of_rows(whole.test, most_scored_rows)};
   plan.data = std::make_shared<const Dataset>(std::move(sample));
   plan.schedule_steps = plan.total_steps();
   // A metric such as roc_auc may be undefined on so few rows.
