@@ -26,6 +26,15 @@ TEST_CASE("writing follows a link") {
   CHECK(scratch.read("file") == "new");
 }
 
+TEST_CASE("a private file stays private when it is replaced") {
+  using std::filesystem::perms;
+  const Scratch scratch;
+  const auto path = scratch.write("file", "old");
+  std::filesystem::permissions(path, perms::owner_read | perms::owner_write);
+  write_file(path, "new", Sync::no);
+  CHECK(std::filesystem::status(path).permissions() == (perms::owner_read | perms::owner_write));
+}
+
 TEST_CASE("a failure names the path and the cause") {
   const Scratch scratch;
   check_mentions(error_of([&] { read_file(scratch / "gone"); }), {"gone", "No such file"});

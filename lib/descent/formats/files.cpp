@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -82,6 +83,10 @@ AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
   descriptor_ = open(written.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     fail_to_write(path_);
+  }
+  if (std::filesystem::is_regular_file(status)) {
+    // A private file stays private. Some file systems have no modes, which is no failure.
+    fchmod(descriptor_, static_cast<mode_t>(status.permissions() & std::filesystem::perms::all));
   }
 }
 

@@ -16,7 +16,8 @@ enum class Sync : std::uint8_t { no, yes };
 
 /// A file that appears whole or not at all. It is written as `<name>.tmp-<pid>`, which is removed
 /// unless `commit` renames it. Failures throw SystemError.
-/// A link is followed, and a device or pipe such as /dev/stdout is written directly.
+/// A replaced file keeps its mode, a link is followed, and a device or pipe such as /dev/stdout is
+/// written directly.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path);

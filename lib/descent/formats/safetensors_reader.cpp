@@ -179,8 +179,8 @@ TensorFile parse_tensor_file(std::string_view bytes) {
   read_metadata(header, file);
   if (has_damaged_opening(json) || (file.checksummed && !checksum_matches(bytes, json))) {
     throw InputError(
-        "its checksum does not match, so it is damaged; use another copy (or, if you edited it on "
-        "purpose, remove `checksum` from its metadata)");
+        "its checksum does not match, so it is damaged; use another copy (a file that you edited "
+        "serves for model.init_from once `checksum` is removed from its metadata)");
   }
   for (const StoredTensor& stored : tensors) {
     const auto* type = std::ranges::find(float_types, stored.dtype, &FloatType::name);
