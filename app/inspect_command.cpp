@@ -82,7 +82,7 @@ class InspectCommand final : public Command {
 
   int run() override {
     const std::filesystem::path path = descent::model_path(file_);
-    const descent::TensorFile file = descent::load_safetensors(path);
+    const descent::TensorFile file = descent::load_model_file(file_);
     descent::Value facts = facts_of(file, path.string());
     if (!json_) {
       print(to_yaml(facts) + '\n' + format_table(tensor_table(file)));

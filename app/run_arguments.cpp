@@ -36,6 +36,11 @@ descent::Existing RunArguments::existing() const {
   return overwrite ? descent::Existing::overwrite : descent::Existing::refuse;
 }
 
+descent::Begun RunArguments::begun() const {
+  std::error_code ignored;
+  return resume && std::filesystem::exists(out, ignored) ? descent::Begun::yes : descent::Begun::no;
+}
+
 std::filesystem::path RunArguments::make_folder() const {
   return out.empty() ? descent::new_run_folder(config) : std::filesystem::path(out);
 }

@@ -2,7 +2,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "descent/train/expectation.hpp"
+#include "descent/train/config.hpp"
 #include "descent/train/run_folder.hpp"
 
 namespace trainer {
@@ -22,6 +22,7 @@ struct RunArguments {
   void check() const;
 
   descent::Existing existing() const;
+  descent::Begun begun() const;
   /// `--out`, or else a new folder under runs/.
   std::filesystem::path make_folder() const;
 };

@@ -134,6 +134,46 @@ TEST_CASE("resume leaves a finished run alone, and refuses other settings or dat
   CHECK(fs::last_write_time(project / "out/model.safetensors") == written);
 }
 
+TEST_CASE("a run goes on after its project has moved, unless a file or a path changed as well") {
+  const Project project(eventful + "data: {test: penguins.csv}");
+  project.train("first");
+  project.train("whole", {"model.init_from=first"});
+  project.cut_short("whole", "cut", 21);
+  output_of(project, "cp -r first second; mkdir moved; mv *.* first whole cut moved");
+  const auto resume = [&](const std::string& start) {
+    return run_trainer(project, {"--config", "moved/run.yaml", "--out", "moved/cut", "--resume",
+                                 "--set", "model.init_from=" + start});
+  };
+  check_mentions(resume("second").err, {"settings differ", "model.init_from"});
+  const std::string table = project.read("moved/penguins.csv");
+  project.write("moved/penguins.csv", std::string(table).replace(table.find("39.1"), 4, "39.2"));
+  check_mentions(resume("moved/first").err, {"data has changed"});
+  project.write("moved/penguins.csv", table);
+  check_mentions(resume("moved/first").err, {"resuming at step 21"});
+  project.check_same_run("moved/cut", "moved/whole");
+}
+
+TEST_CASE("a checkpoint stands in for first weights that are gone, and nothing else does") {
+  const Project project(eventful);
+  project.train("first");
+  const Arguments tuning{"model.init_from=first", "--resume"};
+  project.train("whole", tuning);
+  project.cut_short("whole", "cut", 21);
+  project.cut_short("whole", "bare", 21);
+  fs::remove_all(project / "bare/checkpoints");
+  fs::remove(project / "first/model.safetensors");
+
+  project.train("cut", tuning);
+  project.check_same_run("cut", "whole");
+  for (const char* out : {"bare", "new"}) {
+    const Finished refused = project.attempt(out, tuning);
+    CHECK(refused.status == 2);
+    check_mentions(refused.err, {"init_from", "no file", "first/model.safetensors"});
+  }
+  CHECK_FALSE(fs::exists(project / "new"));
+  check_mentions(run_trainer(project, {"inspect", "first"}).err, {"holds no model.safetensors"});
+}
+
 TEST_CASE("more epochs keep the schedule's first length, and the saved config says so") {
   const Project project("schedule: {type: linear, end_factor: 0.5}");
   project.train("out");

@@ -156,6 +156,16 @@ TEST_CASE("a resumed sweep may grow, but not change") {
   CHECK(sweep(project, "out", {"sweep.trials=3", "--resume"}).at("trials").items().size() == 3);
 }
 
+TEST_CASE("a sweep goes on after its project has moved") {
+  const Project project(two_ranges);
+  sweep(project, "out", {"sweep.trials=2"});
+  output_of(project,
+            "mkdir moved; mv *.* out moved; cd moved; "
+            "trainer sweep --config run.yaml --out out --resume --set sweep.trials=3");
+  CHECK(project.cells("moved/out/trials.csv", "status") ==
+        std::vector<std::string>(3, "completed"));
+}
+
 TEST_CASE("setting a key that the sweep varies gets a warning, whose advice works") {
   const Project project(two_ranges);
   const Arguments fixed{"sweep.trials=1", "train.batch_size=7"};

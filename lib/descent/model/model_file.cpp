@@ -65,19 +65,22 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
 }
 
 std::filesystem::path model_path(const std::filesystem::path& path) {
-  const bool is_folder = std::filesystem::is_directory(path);
-  const std::filesystem::path file = is_folder ? path / model_file_name : path;
-  if (is_folder && !std::filesystem::exists(file)) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored) ? path / model_file_name : path;
+}
+
+TensorFile load_model_file(const std::filesystem::path& path) {
+  const std::filesystem::path file = model_path(path);
+  if (file != path && !std::filesystem::exists(file)) {
     throw InputError(fmt::format(
         "{}: this folder holds no {}; name a model file or the folder of a finished run",
         path.string(), model_file_name));
   }
-  return file;
+  return load_safetensors(file);
 }
 
 Model load_model(const std::filesystem::path& path) {
-  const std::filesystem::path file = model_path(path);
-  return model_from(load_safetensors(file), file.string());
+  return model_from(load_model_file(path), model_path(path).string());
 }
 
 Model model_from(const TensorFile& file, const std::string& name) {

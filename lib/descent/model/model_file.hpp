@@ -18,7 +18,8 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
 /// The path itself, or for a run folder its model file.
 std::filesystem::path model_path(const std::filesystem::path& path);
 
-/// `path` is a model file or a run folder.
+/// For these two, `path` is a model file or a run folder.
+TensorFile load_model_file(const std::filesystem::path& path);
 Model load_model(const std::filesystem::path& path);
 
 /// Throws InputError unless the file is a whole model. `name` is for messages.

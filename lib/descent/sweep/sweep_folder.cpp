@@ -6,6 +6,7 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/train/moved_files.hpp"
 
 namespace descent {
 namespace {
@@ -60,8 +61,8 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, E
 
 void SweepFolder::check_same_sweep(const Value& settings) const {
   Problems ignored;
-  const Value saved =
-      parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored);
+  const Value saved = follow_moved_files(
+      parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored), settings);
   // Without halving no trial depends on later ones, so there may be more of them.
   const bool may_grow =
       settings.at("sweep").at("halving").is_null() &&

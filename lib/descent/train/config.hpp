@@ -82,10 +82,14 @@ struct RunConfig {
   std::int64_t own_seed() const;
 };
 
+/// A run that has begun has its weights in its checkpoints, and can do without `model.init_from`.
+enum class Begun : std::uint8_t { no, yes };
+
 /// Settings, and the tree that they were read from, which knows the file and line of each.
 struct Config {
   RunConfig run;
   Value tree;
+  Begun begun = Begun::no;
 
   /// Reports a fault of the setting at a dotted key, with the line that wrote it.
   void report(Problems& problems, const std::string& key, std::string_view message) const {

@@ -10,6 +10,7 @@
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/train/preset.hpp"
+#include "descent/train/start_values.hpp"
 
 namespace descent {
 namespace {
@@ -62,11 +63,11 @@ void check_sweep_metric(const Config& config, Task task, Problems& problems) {
 
 void check_files_exist(const Config& config, Problems& problems) {
   check_data_files(config.run.data, config.tree, problems);
-  const std::filesystem::path start = config.run.model.init_from.value_or("");
-  if (std::error_code ignored; !start.empty() && !std::filesystem::exists(start, ignored)) {
+  const std::optional<std::filesystem::path> missing = missing_start_file(config.run.model);
+  if (missing && config.begun == Begun::no) {
     config.report(problems, "model.init_from",
                   fmt::format("there is no file {}; a path is relative to the config that holds it",
-                              start.string()));
+                              missing->string()));
   }
 }
 

@@ -28,7 +28,10 @@ Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log
   check_against_task(config, task, problems);
   report_misfits(config.run.recipe, network.parameters(), config.tree, problems);
   check_memory(config, network, plan.memory_bytes, problems);
-  plan.start_values = load_start_values(config, network, plan.data->encoder, problems, log);
+  plan.missing_start_file = missing_start_file(config.run.model);
+  if (!plan.missing_start_file) {
+    plan.start_values = load_start_values(config, network, plan.data->encoder, problems, log);
+  }
   problems.throw_if_any();
   plan.schedule_steps = plan.total_steps();
   warn_of_idle_layers(config, plan.data->encoder.shape(), log);

@@ -113,12 +113,15 @@ Config fit_preset(const Config& config, const Table& table) {
   yield_to_groups(tree, table, config.run.data);
   Config fitted = config_for_table(std::move(tree), facts, problems);
   problems.throw_if_any();
+  fitted.begun = config.begun;
   return fitted;
 }
 
-Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                   Begun begun) {
   Problems problems;
-  Config config = config_from(load_config(file, overrides, run_stack_rules(), problems), problems);
+  Config config =
+      config_from(load_config(file, overrides, run_stack_rules(), problems), problems, begun);
   problems.throw_if_any();
   return config;
 }
@@ -131,7 +134,7 @@ Config config_of_map(Value map, const std::vector<std::string>& overrides) {
   return config;
 }
 
-Config config_from(Value tree, Problems& problems) {
+Config config_from(Value tree, Problems& problems, Begun begun) {
   // The preset's loss follows the task, so options for it are checked only once that is known.
   Value checked_now = tree;
   const Value* loss = tree.find("loss");
@@ -144,6 +147,7 @@ Config config_from(Value tree, Problems& problems) {
   if (loss_waits) {
     config.tree.set("loss", *loss);
   }
+  config.begun = begun;
   check_files_exist(config, problems);
   check_against_network(config, stand_in_network(config.run.model.architecture, 1), problems);
   check_against_task(config, config.run.data.task, problems);

@@ -9,6 +9,7 @@
 #include "descent/formats/json.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/train/checkpointer.hpp"
+#include "descent/train/moved_files.hpp"
 
 namespace descent {
 namespace {
@@ -25,7 +26,9 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   auto before = from_value<RunConfig>(saved);
   before.recipe.default_length(schedule_steps);
   now.recipe.default_length(schedule_steps);
-  const std::string changes = describe_changes(to_value(before), to_value(now), may_change);
+  const Value wanted = to_value(now);
+  const std::string changes =
+      describe_changes(follow_moved_files(to_value(before), wanted), wanted, may_change);
   if (!changes.empty()) {
     throw InputError(
         fmt::format("{}: cannot resume, since the settings differ:\n{}"

@@ -33,6 +33,15 @@ void check_same_on_all_ranks(const Plan& plan, Cluster& cluster) {
   }
 }
 
+void check_can_start(const Plan& plan) {
+  if (plan.missing_start_file) {
+    throw InputError(fmt::format(
+        "model.init_from: there is no file {}, and no checkpoint to go on from instead; "
+        "restore the file",
+        plan.missing_start_file->string()));
+  }
+}
+
 }  // namespace
 
 Summary run(const Plan& plan, const RunOptions& options, Log& log) {
@@ -54,6 +63,9 @@ Summary run(const Plan& plan, const RunOptions& options, Log& log) {
   if (resumption.finished) {
     log.info("this run is finished; there is nothing to resume");
     return *resumption.finished;
+  }
+  if (!resumption.checkpoint) {
+    check_can_start(plan);
   }
   // The other machines need not see the lead's disk.
   const bool sends_checkpoint = cluster.size() > 1 && resumption.checkpoint;
@@ -85,6 +97,9 @@ void follow_run(const Plan& plan, const RunOptions& options) {
   if (const std::string bytes = cluster.broadcast("", 0); !bytes.empty()) {
     checkpoint =
         checkpoint_from(parse_safetensors(bytes, "rank 0's checkpoint"), "rank 0's checkpoint");
+  }
+  if (!checkpoint) {
+    check_can_start(plan);
   }
   MemoryLog unheard;
   const Plan continued = checkpoint ? continued_plan(plan, *checkpoint, unheard) : plan;

@@ -95,6 +95,15 @@ void fit_knots(const Dataset& data, const Tensor& knots) {
 
 }  // namespace
 
+std::optional<std::filesystem::path> missing_start_file(const ModelOptions& options) {
+  if (!options.init_from) {
+    return std::nullopt;
+  }
+  const std::filesystem::path file = model_path(*options.init_from);
+  std::error_code ignored;
+  return std::filesystem::exists(file, ignored) ? std::nullopt : std::optional(file);
+}
+
 std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
                                            const Encoder& encoder, Problems& problems, Log& log) {
   const ModelOptions& options = config.run.model;
