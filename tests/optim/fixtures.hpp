@@ -70,13 +70,17 @@ inline Floats state_of(Optimizer& optimizer) {
   return all;
 }
 
-/// A new optimizer, from the config, the values and the weights of another.
-inline Optimizer rebuilt(Optimizer& original) {
-  Variables copies = original.variables();
+inline Variables copied_variables(const Optimizer& optimizer) {
+  Variables copies = optimizer.variables();
   for (Variable& variable : copies) {
     variable.value = variable.value.clone();
   }
-  Optimizer copy(recipe_from(to_yaml(to_value(original.recipe()))), copies);
+  return copies;
+}
+
+/// A new optimizer, from the config, the values and the weights of another.
+inline Optimizer rebuilt(Optimizer& original) {
+  Optimizer copy(recipe_from(to_yaml(to_value(original.recipe()))), copied_variables(original));
   copy.set_weights(original.get_weights());
   return copy;
 }

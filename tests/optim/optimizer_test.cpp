@@ -124,6 +124,14 @@ TEST_CASE("a wrapped buffer is updated in place, and a caller's gradient is neve
   CHECK(floats_of(gradient) == Floats{30, 40});
 }
 
+TEST_CASE("a gradient may be another variable's own tensor, as those of a * b are") {
+  const Variable a{"a", vector_of({1})};
+  const Variable b{"b", vector_of({2})};
+  Optimizer optimizer(Sgd{.learning_rate = 0.25}, {a, b});
+  optimizer.apply_gradients({{"a", b.value}, {"b", a.value}});
+  CHECK(state_of(optimizer) == Floats{1, 0.5, 1.75});
+}
+
 TEST_CASE("updating each parameter by itself equals a step, and does not count as one") {
   const Recipe recipe =
       recipe_from("{schedule: {type: step, step_size: 1}, constraint: clip_norm, regularizer: l1}");
@@ -218,6 +226,16 @@ TEST_CASE("rate and momentum can be set, or come from a callable or a schedule")
   check_mentions(error_of([&] { Optimizer(Adagrad{}, {x}).set_momentum(0.5); }), {"no momentum"});
 }
 
+TEST_CASE("a change of momentum makes no slot before its first use") {
+  Optimizer optimizer(Momentum{}, two_variables());
+  optimizer.set_momentum(0.5);
+  CHECK_THROWS_AS(optimizer.apply_gradients({{"unknown", vector_of({1})}}), InputError);
+  CHECK(optimizer.slot_names().empty());
+  optimizer.apply_gradients({{"b", vector_of({1, 1, 1})}});
+  CHECK_NOTHROW(optimizer.register_spec("w", {.frozen = true}));
+  CHECK(optimizer.get_weights().slots.size() == 1);
+}
+
 TEST_CASE("a spec is registered once, for exactly its variable") {
   const Variables variables{{"a*", vector_of({0})}, {"ab", vector_of({0})}};
   Optimizer optimizer(Momentum{.learning_rate = 1, .momentum = 0.5}, variables);
@@ -228,6 +246,15 @@ TEST_CASE("a spec is registered once, for exactly its variable") {
   optimizer.apply_gradients({{"a*", vector_of({-1})}, {"ab", vector_of({-1})}});
   CHECK(variables[0].value[0] == 3);
   CHECK(variables[1].value[0] == 2.5);
+}
+
+TEST_CASE("a spec leaves the other variables' velocities in use, even at zero momentum") {
+  Optimizer optimizer(Momentum{}, two_variables());
+  optimizer.apply_gradients({{"b", vector_of({1, 1, 1})}});
+  optimizer.set_momentum(0.0);
+  optimizer.register_spec("w", {});
+  optimizer.apply_gradients({{"b", vector_of({2, 3, 4})}});
+  CHECK(floats_of(optimizer.slot("b", "velocity")) == Floats{2, 3, 4});
 }
 
 TEST_CASE("with use_locking, concurrent updates all arrive") {

@@ -88,4 +88,21 @@ TEST_CASE("an optimizer rebuilt from config and weights continues with the same 
   });
 }
 
+TEST_CASE("weights from any step fit an optimizer whose momentum function starts at zero") {
+  const auto warming = [](std::int64_t step) { return step < 2 ? 0 : 0.5; };
+  for (const Rule& rule : {Rule(Sgd{}), Rule(RmsProp{})}) {
+    for (const int steps : {0, 1, 4}) {
+      Optimizer original(rule, two_variables());
+      original.set_momentum(warming);
+      take_steps(original, steps);
+      Optimizer copy(original.recipe(), copied_variables(original));
+      copy.set_momentum(warming);
+      copy.set_weights(original.get_weights());
+      take_steps(original, 3);
+      take_steps(copy, 3);
+      CHECK(state_of(copy) == state_of(original));
+    }
+  }
+}
+
 }  // namespace descent::test

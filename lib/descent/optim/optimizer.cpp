@@ -85,7 +85,7 @@ void Optimizer::register_spec(const std::string& variable, ParamSpec spec) {
   State trial(std::move(extended), variables(), state_->settings);
   for (const detail::Parameter& parameter : state_->parameters.all()) {
     if (parameter.has_slots()) {
-      trial.parameter(parameter.variable().name).make_slots(state_->slots);
+      trial.parameter(parameter.variable().name) = parameter;
     }
   }
   state_->recipe = std::move(trial.recipe);

@@ -71,15 +71,20 @@ void Optimizer::State::update(std::span<const Gradient> gradients, Clock when,
 
 void Optimizer::State::bring_momentum_to(Clock when) {
   const std::optional<double> momentum = rates.momentum(when);
+  if (!momentum) {
+    return;
+  }
+  // A rule at zero momentum keeps no velocity. Under a function it must, whatever this step's value
+  // is, or weights saved at one step would not fit an optimizer at another.
+  const bool needs_velocity = *momentum > 0 || rates.has_momentum_function();
   for (detail::Parameter& each : parameters.all()) {
-    if (momentum && !each.spec().optimizer.entry && each.rule().momentum() != momentum) {
-      // A rule at zero momentum keeps no velocity, so it may need one after the change.
-      each.make_slots(slots);
-      if (each.rule().momentum() == 0) {
-        each.review_slots();
-      }
-      each.rule().set_momentum(*momentum);
+    if (each.spec().optimizer.entry) {
+      continue;
     }
+    if (needs_velocity) {
+      each.allow_for_momentum(slots);
+    }
+    each.set_momentum(*momentum);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -14,7 +15,8 @@ Parameter::Parameter(Variable variable, const Recipe& recipe)
     : variable_(std::move(variable)),
       spec_(resolve(recipe, variable_.name)),
       lookahead_(recipe.lookahead),
-      averaging_(recipe.averaging) {}
+      averaging_(recipe.averaging),
+      rule_slot_specs_(spec_.optimizer.value.slots()) {}
 
 void Parameter::make_slots(SlotStore& store) {
   if (slots_are_made_ || !is_trained()) {
@@ -28,7 +30,7 @@ void Parameter::make_slots(SlotStore& store) {
       }
     }
   };
-  make(spec_.optimizer.value.slots(), rule_slots_);
+  make(rule_slot_specs_, rule_slots_);
   if (lookahead_) {
     make(Lookahead::slots(), wrapper_slots_);
   }
@@ -36,6 +38,19 @@ void Parameter::make_slots(SlotStore& store) {
     make(Averaging::slots(), wrapper_slots_);
   }
   slots_are_made_ = true;
+}
+
+void Parameter::allow_for_momentum(SlotStore& store) {
+  if (std::exchange(allows_for_momentum_, true)) {
+    return;
+  }
+  constexpr double any_above_zero = 0.5;
+  Rule with_momentum = spec_.optimizer.value;
+  with_momentum.set_momentum(any_above_zero);
+  rule_slot_specs_ = with_momentum.slots();
+  if (std::exchange(slots_are_made_, false)) {
+    make_slots(store);
+  }
 }
 
 bool Parameter::uses_slot(const std::string& name) const {
@@ -87,13 +102,12 @@ bool Parameter::edits_gradient() const {
          std::ranges::any_of(spec_.constraint.value, &Constraint::limits_gradients);
 }
 
-void Parameter::stage(const Gradient& gradient, SlotStore& store) {
+void Parameter::stage(const Gradient& gradient, bool may_move, SlotStore& store) {
   make_slots(store);
   sparse_.reset();
   if (gradient.rows) {
     gradient_ = &sparse_.emplace(variable_.value, rule_slots_, gradient).gradient();
-  } else if (edits_gradient() || gradient.value.layout() != variable_.value.layout() ||
-             gradient.value.data() == variable_.value.data()) {
+  } else if (may_move || edits_gradient() || gradient.value.layout() != variable_.value.layout()) {
     if (own_gradient_.shape() != variable_.value.shape()) {
       own_gradient_ = variable_.value.clone();
     }

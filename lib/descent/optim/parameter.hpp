@@ -19,18 +19,21 @@ class Parameter {
   bool is_trained() const { return variable_.trainable && !spec_.frozen.value; }
   bool has_slots() const { return slots_are_made_; }
   bool uses_slot(const std::string& name) const;
-  Rule& rule() { return spec_.optimizer.value; }
 
-  /// Makes the slots that are missing, at the first call or after `review_slots`.
+  /// Makes the slots, at the first call.
   void make_slots(SlotStore& store);
-  /// The rule has changed and may want more slots.
-  void review_slots() { slots_are_made_ = false; }
+
+  /// Changes no slot.
+  void set_momentum(double momentum) { spec_.optimizer.value.set_momentum(momentum); }
+  /// From now on it has the slots that its rule needs at a momentum above zero.
+  void allow_for_momentum(SlotStore& store);
 
   /// Throws if the gradient does not fit.
   void check(const Gradient& gradient) const;
 
   /// Begins an update. Until `apply`, nothing of the variable or its slots changes.
-  void stage(const Gradient& gradient, SlotStore& store);
+  /// `may_move` says that the gradient's numbers are a variable's, which this update may change.
+  void stage(const Gradient& gradient, bool may_move, SlotStore& store);
   void unstage() { gradient_ = nullptr; }
   bool is_staged() const { return gradient_ != nullptr; }
   Target target() const;
@@ -59,6 +62,8 @@ class Parameter {
   std::optional<Lookahead> lookahead_;
   std::optional<Averaging> averaging_;
 
+  std::vector<SlotSpec> rule_slot_specs_;
+  bool allows_for_momentum_ = false;
   bool slots_are_made_ = false;
   std::vector<NamedTensor> rule_slots_;
   std::vector<NamedTensor> wrapper_slots_;

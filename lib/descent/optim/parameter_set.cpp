@@ -22,6 +22,7 @@ ParameterSet::ParameterSet(const Variables& variables, const Recipe& recipe)
     if (!index_.emplace(variable.name, index).second) {
       throw InputError(fmt::format("two variables are named {}", quote(variable.name)));
     }
+    values_.insert(variable.value.data());
     const ResolvedSpec& spec = parameters_.emplace_back(variable, recipe).spec();
     if (!spec.regularizer.value.is_none()) {
       by_regularizer[spec.regularizer.entry].push_back(index);
@@ -86,7 +87,7 @@ void ParameterSet::stage(std::span<const Gradient> gradients, SlotStore& store, 
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     parameters_[i].unstage();
     if (given_[i] != nullptr && parameters_[i].is_trained()) {
-      parameters_[i].stage(*given_[i], store);
+      parameters_[i].stage(*given_[i], values_.contains(given_[i]->value.data()), store);
     }
   }
   for (const Group& group : regularized_) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "descent/optim/parameter.hpp"
@@ -42,6 +43,8 @@ class ParameterSet {
 
   std::vector<Parameter> parameters_;
   std::unordered_map<std::string, std::size_t> index_;
+  /// Where each variable's numbers begin.
+  std::unordered_set<const float*> values_;
   std::vector<Group> regularized_;
   std::vector<Group> constrained_;
 

@@ -22,6 +22,7 @@ class Rates {
   void set_momentum_function(std::function<double(std::int64_t)> momentum) {
     momentum_ = std::move(momentum);
   }
+  bool has_momentum_function() const { return momentum_ != nullptr; }
 
   /// learning_rate * schedule(step), for the rule and the schedule of these `params` entries.
   double rate(std::optional<std::size_t> rule_entry, std::optional<std::size_t> schedule_entry,
