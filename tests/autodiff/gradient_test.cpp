@@ -148,7 +148,11 @@ TEST_CASE("reductions and parts of a matrix have the right gradients") {
     for (const Shape& shape : {Shape{3, 4}, Shape{1, 4}, Shape{3}, Shape{}}) {
       INFO("operation ", i, " on ", format_shape(shape));
       const Variable a = scattered("a", shape, -1);
-      check_gradients({a}, [&](Tape& tape) { return operations[i](tape.watch(a)); });
+      // The later use of `a` has left a gradient by then, which the operation must add to.
+      check_gradients({a}, [&](Tape& tape) {
+        const Expression result = operations[i](tape.watch(a));
+        return result + sum(square(tape.watch(a)));
+      });
     }
   }
 }

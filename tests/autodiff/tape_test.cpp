@@ -61,9 +61,19 @@ TEST_CASE("large inputs, kinks and unused elements give finite gradients") {
   CHECK(gradient_at({0}, abs) == Numbers{0});
   CHECK(gradient_at({0}, relu) == Numbers{0});
   CHECK(gradient_at({3}, [](const Expression& x) { return maximum(x, x); }) == Numbers{1});
+  CHECK(gradient_at({3}, [](const Expression& x) { return maximum(x, 3); }) == Numbers{0.5});
+  CHECK(gradient_at({3}, [](const Expression& x) { return minimum(3, x); }) == Numbers{0.5});
+  CHECK(gradient_at({2}, [](const Expression& x) { return pow(0, x); }) == Numbers{0});
   CHECK(gradient_at({0, -2}, [](const Expression& x) { return pow(x, 0) + pow(x, 2); }) ==
         Numbers{0, -4});
   CHECK(gradient_at({0, 4}, [](const Expression& x) { return sqrt(x)(1); }) == Numbers{0, 0.25});
+}
+
+TEST_CASE("large and masked logits give exact values") {
+  const Expression logits = Values{{-1e4, 1e4, -HUGE_VAL}};
+  CHECK(by_rows(softplus(logits)) == Numbers{0, 1e4, 0});
+  CHECK(by_rows(logsumexp(logits)) == Numbers{1e4});
+  CHECK(by_rows(log_softmax(logits)) == Numbers{-2e4, 0, -HUGE_VAL});
 }
 
 TEST_CASE("a NaN is never hidden") {

@@ -68,6 +68,8 @@ TEST_CASE("a long curve keeps its ends and its extremes") {
 TEST_CASE("findings tell overfitting and improvement from a run that has settled") {
   CHECK(findings_for({1, 0.6, 0.5, 0.51, 0.5, 0.505}).empty());
   CHECK(findings_for({1, 0.5}).empty());
+  // One bad last epoch is no trend.
+  CHECK(findings_for({1, 0.6, 0.5, 0.51, 0.5, 0.9}).empty());
 
   const std::vector<std::string> rising = findings_for({1, 0.6, 0.5, 0.6, 0.7, 0.8});
   REQUIRE(rising.size() == 1);

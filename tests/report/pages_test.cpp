@@ -48,6 +48,28 @@ TEST_CASE("a run's page is the one that its folder gives, and its diagnostics fi
         doctest::Approx(summary.at("metrics").at("validation_accuracy").number()));
 }
 
+TEST_CASE("the matrix has a row for each true class, on the validation rows before any others") {
+  const Project project;
+  // Equal outputs choose the first class.
+  const Value summary =
+      project.train("a", {"data.test=0.3", "optimizer.learning_rate=0", "model.hidden=[]",
+                          "model.init={type: constant, value: 0}"});
+  const Value fit = diagnostics_of(project, "a").at("fit");
+  CHECK(fit.at("rows") == summary.at("rows").at("validation"));
+  check_mentions(project.read("a/report.html"),
+                 {"<tr><td>Chinstrap</td><td>14</td><td>0</td><td>0</td></tr>"});
+}
+
+TEST_CASE("a regression's chart has the actual values across, in the target's units") {
+  const Project project;
+  project.write("few.csv", "x,y\n1,1000.5\n4,2000.5\n2,3000.5\n");
+  project.train("a", {"data={train: few.csv, target: y, validation: 0}",
+                      "optimizer.learning_rate=0", "model.init={type: constant, value: 0}"});
+  const Value values = diagnostics_of(project, "a").at("fit").at("targets").at("y");
+  CHECK(numbers_in(values.at("actual")).at(0) == doctest::Approx(1000.5));
+  check_mentions(project.read("a/report.html"), {R"("y":[2000.5,2000.5,2000.5])"});
+}
+
 TEST_CASE("under plain SGD the sampled update is the rate times the sampled gradient") {
   const Project project;
   project.train("a", {"optimizer={type: sgd, learning_rate: 0.1}",
@@ -82,9 +104,9 @@ TEST_CASE("units that never fire are counted, and a shared gradient is called so
 
 TEST_CASE("importance finds the column that decides, and refuses changed data") {
   const Project project;
-  std::string rows = "noise,colour,label\n";
+  std::string rows = "colour,noise,label\n";
   for (int row = 0; row < 400; ++row) {
-    rows += fmt::format("{},{},{}\n", row * 37 % 101, "rgb"[row % 3], row % 3 == 0 ? "yes" : "no");
+    rows += fmt::format("{},{},{}\n", "rgb"[row % 3], row * 37 % 101, row % 3 == 0 ? "yes" : "no");
   }
   project.write("rows.csv", rows);
   project.write("run.yaml", "data: {train: rows.csv, target: label}");
@@ -95,9 +117,10 @@ TEST_CASE("importance finds the column that decides, and refuses changed data") 
   CHECK(importance.effects[0].column == "colour");
   // A shuffled colour gives the right label with a chance of 1/9 + 4/9.
   CHECK(std::abs(importance.effects[0].metric_change + 4.0 / 9) < 0.08);
+  CHECK(importance.effects[0].loss_increase > 0);
   CHECK(importance.effects[1].metric_change == 0);
 
-  project.write("rows.csv", rows + "1,r,yes\n");
+  project.write("rows.csv", rows + "r,1,yes\n");
   check_mentions(error_of([&] { importance_of_run(project / "a", log); }),
                  {"400 rows", "401 rows"});
 }
@@ -152,6 +175,11 @@ TEST_CASE("the page of a thousand trials is small, and its names stay text") {
   CHECK(page.find("<tr><td>1000</td>") < page.find("<tr><td>999</td>"));
   CHECK(contains(page, "no &lt;i&gt;memory"));
   CHECK_FALSE(contains(page, "<b>"));
+
+  summary.set("higher_is_better", true);
+  folder.write("summary.json", to_json(summary));
+  const std::string highest_first = sweep_page(folder.path());
+  CHECK(highest_first.find("<tr><td>999</td>") < highest_first.find("<tr><td>1000</td>"));
 }
 
 TEST_CASE("a layer norm hides no dead unit, and dropout makes none") {
