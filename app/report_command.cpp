@@ -18,10 +18,23 @@ namespace {
 
 using descent::RunRecord;
 
+/// `fault` is why a sweep's folder will not do in a run's place.
+RunRecord read_run(const std::filesystem::path& folder, std::string_view fault) {
+  if (exists(folder / "sweep.yaml") && !exists(folder / "metrics.csv")) {
+    throw descent::InputError(fmt::format("{}: {}; name one of its trials, such as {}",
+                                          folder.string(), fault,
+                                          (folder / "trials/0001").string()));
+  }
+  return RunRecord::read(folder);
+}
+
 /// Runs go by their folders' names, or by the paths as given if two names are the same.
 std::vector<RunRecord> read_compared_runs(const std::vector<std::string>& folders) {
   std::vector<RunRecord> runs;
-  std::ranges::transform(folders, std::back_inserter(runs), RunRecord::read);
+  runs.reserve(folders.size());
+  for (const std::string& folder : folders) {
+    runs.push_back(read_run(folder, "this is a sweep, and only runs can be compared"));
+  }
   const auto is_repeated = [&](const RunRecord& run) {
     return std::ranges::count(runs, run.name, &RunRecord::name) > 1;
   };
@@ -65,7 +78,8 @@ class ReportCommand final : public Command {
     for (const std::filesystem::path folder : folders_) {
       descent::refuse_to_replace(
           out_, {folder / "config.yaml", folder / "metrics.csv", folder / "summary.json",
-                 folder / "model.safetensors", folder / descent::diagnostics_file_name});
+                 folder / "model.safetensors", folder / descent::diagnostics_file_name,
+                 folder / "sweep.yaml", folder / "trials.csv", folder / "best.yaml"});
     }
     return out_;
   }
@@ -88,7 +102,8 @@ class ReportCommand final : public Command {
   }
 
   std::string draw_run(const std::string& folder) const {
-    const RunRecord record = RunRecord::read(folder);
+    const RunRecord record =
+        read_run(folder, "this sweep has no results yet, as they are written when it stops");
     std::optional<descent::Importance> importance;
     if (importance_) {
       Console console(true);

@@ -81,9 +81,12 @@ class SweepCommand final : public Command {
  private:
   int sweep(descent::Cluster& cluster) const {
     given_.check();
+    // Half of the memory is left for the table.
+    const double memory = descent::usable_memory() / 2 / static_cast<double>(cluster.neighbours());
     descent::SweepSettings settings{.make_folder = [this] { return given_.make_folder(); },
                                     .existing = given_.existing(),
                                     .jobs = parse_jobs(jobs_, cluster),
+                                    .memory = memory,
                                     .shard = parse_shard(shard_),
                                     .cluster = &cluster};
     Console console(given_.quiet || !cluster.leads());

@@ -106,6 +106,14 @@ TEST_CASE("halving keeps the best of each rung, on the full run's schedule") {
   project.check_same_run("out/trials/0002", "alone");
 }
 
+TEST_CASE("a rung rounds the number of its survivors up") {
+  const Project project(
+      "sweep: {halving: {min_epochs: 1}, parameters: {train.epochs: [9, 2, 9, 9]}}");
+  // All four tie at the first rung.
+  CHECK(sweep(project, "out").at("best").at("trial") == 1);
+  CHECK(project.cells("out/trials.csv", "epochs") == Arguments{"9", "2", "1", "1"});
+}
+
 TEST_CASE("repeats give the mean and the spread over seeds") {
   const Project project("sweep: {repeats: 2, parameters: {model.dropout: [0.1]}}");
   const Value best = sweep(project, "out").at("best");
@@ -154,6 +162,73 @@ TEST_CASE("a resumed sweep may grow, but not change") {
   check_mentions(run_trainer(project, sweep_arguments("out", {"--resume", "seed=4"})).err,
                  {"seed: was 0, is now 4"});
   CHECK(sweep(project, "out", {"sweep.trials=3", "--resume"}).at("trials").items().size() == 3);
+
+  const auto refusal = [&](const std::string& out, const Arguments& extras) {
+    return run_trainer(project, sweep_arguments(out, extras + Arguments{"--resume"})).err;
+  };
+  check_mentions(refusal("out", {"sweep.trials=2"}), {"sweep.trials: was 3, is now 2"});
+  sweep(project, "halved", {"sweep.trials=2", "sweep.halving={factor: 2}"});
+  check_mentions(refusal("halved", {"sweep.trials=3", "sweep.halving={factor: 2}"}),
+                 {"sweep.trials: was 2, is now 3"});
+  output_of(project, "sed -i '$d' penguins.csv");
+  check_mentions(refusal("out", {"sweep.trials=3"}), {"the data has changed"});
+}
+
+TEST_CASE("the saved sweep.yaml gives the same trials, wherever its folder is") {
+  for (const std::string settings :
+       {// The preset's `params` entry goes with the embedding, and its sizes follow the columns.
+        "preset: tabular\ntrain: {epochs: 1, folds: 2}\nschedule: null\nsweep: {parameters: "
+        "{model.number_embedding: [none, {bins: 4}]}}",
+        // Each type has a default rate of its own.
+        "optimizer: {learning_rate: null}\nsweep: {parameters: {optimizer.type: [adam, adagrad]}}",
+        "data: {test: [penguins.csv]}\nsweep: {parameters: {model.init_from: [null, start], "
+        "model: [{init_from: start}]}}"}) {
+    INFO(settings);
+    const Project project;
+    project.train("start");
+    project.write("run.yaml", "extends: base.yaml\n" + settings);
+    sweep(project, "first");
+    const Finished again = run_trainer(
+        project, {"sweep", "--config", "first/sweep.yaml", "--out", "again", "--quiet"});
+    REQUIRE_MESSAGE(again.status == 0, again.err);
+    for (const std::string file :
+         {"sweep.yaml", "trials/0001/config.yaml", "trials/0002/config.yaml"}) {
+      CHECK(project.read("again/" + file) == project.read("first/" + file));
+    }
+    CHECK(project.model_bytes("again/trials/0002") == project.model_bytes("first/trials/0002"));
+    sweep(project, "again", {"--resume"});
+  }
+}
+
+TEST_CASE("expect judges the best trial") {
+  const Project project("sweep: {parameters: {optimizer.learning_rate: [0, 0.03]}}");
+  sweep(project, "out", {"expect={validation_accuracy: {min: 0.9}}"});
+  const Finished missed = run_trainer(
+      project, sweep_arguments("out", {"--resume", "expect={validation_loss: {max: 1e-9}}"}));
+  CHECK(missed.status == 4);
+}
+
+TEST_CASE("a setting that does nothing in some trials gets one warning") {
+  const Project project("sweep: {parameters: {model.residual: [false, true], seed: [1, 2]}}");
+  const std::string said = run_trainer(project, sweep_arguments("out", {"--quiet"})).err;
+  check_mentions(said, {"model.residual has no effect"});
+  CHECK(std::ranges::count(said, '\n') == 1);
+}
+
+TEST_CASE("report says what to name in a sweep's folder, and replaces none of its files") {
+  const Project project(two_ranges);
+  sweep(project, "out", {"sweep.trials=1"});
+  const auto refusal = [&](const Arguments& arguments) {
+    const Finished finished = run_trainer(project, Arguments{"report"} + arguments);
+    CHECK(finished.status == 2);
+    return finished.err;
+  };
+  for (const char* file : {"out/trials.csv", "out/best.yaml", "out/sweep.yaml"}) {
+    check_mentions(refusal({"out", "--out", file}), {"would be replaced"});
+  }
+  check_mentions(refusal({"out/trials/0001", "out"}), {"this is a sweep", "out/trials/0001"});
+  std::filesystem::remove(project / "out/summary.json");
+  check_mentions(refusal({"out"}), {"no results yet", "out/trials/0001"});
 }
 
 TEST_CASE("a sweep goes on after its project has moved") {
@@ -197,6 +272,9 @@ TEST_CASE("the whole space is validated before the first trial") {
                  {"memory"});
   check_mentions(refusal_of("sweep: {parameters: {data.split_seed: [0, 1]}}"),
                  {"data.split_seed", "same rows"});
+  check_mentions(refusal_of("data: {target: bill_depth_mm}\nsweep: {parameters: "
+                            "{data.categorical: [[], [bill_depth_mm]]}}"),
+                 {"classes in some trials"});
   check_mentions(refusal_of(two_ranges, {"sweep.metric=test_loss", "data.test=0.1"}),
                  {"test rows"});
   check_mentions(refusal_of(two_ranges, {"sweep.metric=validation_rmse"}), {"sweep.metric"});

@@ -5,17 +5,24 @@
 #include <cmath>
 
 #include "descent/formats/json.hpp"
+#include "descent/sweep/given_settings.hpp"
 #include "descent/sweep/trial_run.hpp"
 #include "descent/train/checkpointer.hpp"
 
 namespace descent {
+namespace {
+
+/// A shard has every Nth trial, and the ranks take those in turns.
+std::size_t rank_for(std::size_t index, const SweepSettings& settings) {
+  return index / settings.shard.count % settings.cluster->size();
+}
+
+}  // namespace
 
 Sweep::Sweep(const Config& config, Log& log)
     : seed_(config.run.seed), space_(config), planner_(config, log) {
   planner_.validate(space_);
-  RunConfig resolved = planner_.base_settings();
-  resolved.sweep = space_.options();
-  settings_ = to_value(resolved);
+  settings_ = given_settings(config, space_.options());
   fingerprint_ = fingerprint_of(*planner_.plan_for(space_.settings_at(space_.point_of(0))).data);
 }
 
@@ -102,11 +109,18 @@ Sweep::Stage Sweep::survivors_of(const Stage& rung) {
   return order;
 }
 
+std::size_t Sweep::count_runs_at_once(std::size_t trials, const SweepSettings& settings) const {
+  const auto wanted = static_cast<double>(std::min(trials, settings.jobs));
+  const double fitting = std::min(wanted, settings.memory / planner_.most_memory());
+  return static_cast<std::size_t>(std::max(fitting, 1.0));
+}
+
 bool Sweep::run_stage(const Stage& stage, Budget budget, const SweepSettings& settings) {
   const Cluster& cluster = *settings.cluster;
   Stage own;
-  std::ranges::copy_if(stage, std::back_inserter(own),
-                       [&](std::size_t index) { return index % cluster.size() == cluster.rank(); });
+  std::ranges::copy_if(stage, std::back_inserter(own), [&](std::size_t index) {
+    return rank_for(index, settings) == cluster.rank();
+  });
 
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> stopped = false;
@@ -115,7 +129,7 @@ bool Sweep::run_stage(const Stage& stage, Budget budget, const SweepSettings& se
                         .folder = folder_.value(),
                         .options = options(),
                         .budget = budget,
-                        .runs_at_once = std::clamp<std::size_t>(own.size(), 1, settings.jobs),
+                        .runs_at_once = count_runs_at_once(own.size(), settings),
                         .make_observer = settings.make_observer,
                         .should_stop = [&] { return stopped || settings.should_stop(); }};
   const auto work = [&] {
@@ -145,7 +159,7 @@ bool Sweep::share_results(const Stage& stage, bool stopped, const SweepSettings&
   Cluster& cluster = *settings.cluster;
   for (std::size_t i = 0; cluster.size() > 1 && i < stage.size(); ++i) {
     Trial& trial = trials_[stage[i]];
-    const std::size_t owner = stage[i] % cluster.size();
+    const std::size_t owner = rank_for(stage[i], settings);
     trial.result = TrialResult::from_value(
         parse_json(cluster.broadcast(to_json(trial.result.to_value()), owner)));
     if (owner != cluster.rank() && trial.result.status != TrialStatus::waiting) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "descent/sweep/sweep_folder.hpp"
 #include "descent/sweep/trial_planner.hpp"
@@ -14,6 +15,8 @@ struct SweepSettings {
   Existing existing = Existing::refuse;
   /// Trials side by side in this process.
   std::size_t jobs = 1;
+  /// The bytes that they may take together. Fewer run at once if the largest would not fit.
+  double memory = std::numeric_limits<double>::infinity();
   Shard shard{};
   Cluster* cluster = &Cluster::alone();
   /// Asked from any thread. Trials under way then save and stop.
@@ -49,6 +52,7 @@ class Sweep {
   void open_folder(const SweepSettings& settings);
   Stage propose(const Shard& shard);
   Stage survivors_of(const Stage& rung);
+  std::size_t count_runs_at_once(std::size_t trials, const SweepSettings& settings) const;
   bool run_stage(const Stage& stage, Budget budget, const SweepSettings& settings);
   bool share_results(const Stage& stage, bool stopped, const SweepSettings& settings);
 

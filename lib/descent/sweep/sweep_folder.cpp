@@ -13,8 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view settings_heading =
-    "# Every setting of this sweep, resolved by trainer.\n";
+constexpr std::string_view settings_heading = "# This sweep's settings, saved by trainer.\n";
 const std::vector<std::string> sweep_file_names{"summary.json", "trials.csv", "best.yaml",
                                                 "report.html", "sweep.yaml"};
 
@@ -31,9 +30,10 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, E
                     ? path_ / fmt::format(".shard-{}-of-{}", shard.index % shard.count, shard.count)
                     : path_);
   const fs::path file = path_ / "sweep.yaml";
+  // In this order, a shard that starts beside this one cannot have its file taken for a stranger's.
+  const std::vector<fs::path> others = entries_matching(path_, sweep_file_names);
   const bool holds_sweep = fs::exists(file) && read_file(file).starts_with(settings_heading);
-  if (const auto others = entries_matching(path_, sweep_file_names);
-      !holds_sweep && !others.empty()) {
+  if (!holds_sweep && !others.empty()) {
     throw InputError(fmt::format(
         "{}: no sweep wrote this file, and this one would replace it; choose another --out",
         others.front().string()));

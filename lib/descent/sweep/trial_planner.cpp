@@ -47,6 +47,24 @@ void check_swept_keys(const SweepOptions& options, Problems& problems, Log& log)
   }
 }
 
+/// Passes each warning on once, and only a few, since a range can give every trial its own.
+class SpaceWarnings final : public Log {
+ public:
+  explicit SpaceWarnings(Log& next) : next_(next) {}
+
+  void info(const std::string&) override {}
+  void warn(const std::string& message) override {
+    constexpr std::size_t most = 5;
+    if (told_.size() < most && told_.insert(message).second) {
+      next_.warn("for some of the sweep's values, " + message);
+    }
+  }
+
+ private:
+  Log& next_;
+  std::set<std::string> told_;
+};
+
 }  // namespace
 
 TrialPlanner::TrialPlanner(Config base, Log& log)
@@ -70,13 +88,17 @@ void TrialPlanner::refuse_other_split(const Config& trial, Problems& problems) c
 }
 
 Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat) {
+  MemoryLog unheard;
+  return plan_for(settings, repeat, unheard);
+}
+
+Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat, Log& log) {
   Problems problems;
   Config trial = config_for(settings, problems);
   problems.throw_if_any();
   trial.run.seed += repeat;
   trial.tree.set("seed", trial.run.seed);
-  MemoryLog unheard;
-  return planner_.plan(trial, unheard);
+  return planner_.plan(trial, log);
 }
 
 std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {
@@ -102,11 +124,20 @@ void TrialPlanner::validate(const Space& space) {
   Problems problems;
   std::int64_t most_epochs = 0;
   std::set<std::size_t> fold_counts;
+  std::set<Task> tasks;
+  SpaceWarnings warnings(log_);
   for (const Point& point : validate_settings(space)) {
-    const Plan plan = plan_for(space.settings_at(point));
+    const Plan plan = plan_for(space.settings_at(point), 0, warnings);
+    most_memory_ = std::max(most_memory_, plan.memory_bytes);
     check_sweep_metric(base_, plan.config.data.task, problems);
     most_epochs = std::max(most_epochs, plan.config.train.epochs);
     fold_counts.insert(plan.folds.size());
+    tasks.insert(plan.config.data.task);
+  }
+  if (tasks.size() > 1) {
+    base_.report(problems, "sweep.parameters",
+                 "the target is classes in some trials and numbers in others, whose scores cannot "
+                 "be compared; read it the same way in all");
   }
   if (fold_counts.size() > 1) {
     base_.report(problems, "train.folds",

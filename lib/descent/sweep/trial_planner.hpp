@@ -16,19 +16,21 @@ class TrialPlanner {
   /// The part of that which needs no data. Returns the points that it checked.
   std::vector<Point> validate_settings(const Space& space) const;
 
-  /// The settings that all trials start from, with the preset adapted to the table.
-  RunConfig base_settings() { return planner_.fit(base_).run; }
+  /// In bytes, of the largest trial that `validate` saw.
+  double most_memory() const { return most_memory_; }
 
   /// `repeat` is added to the seed.
   Plan plan_for(const Value& settings, std::int64_t repeat = 0);
 
  private:
+  Plan plan_for(const Value& settings, std::int64_t repeat, Log& log);
   Config config_for(const Value& settings, Problems& problems) const;
   void refuse_other_split(const Config& trial, Problems& problems) const;
 
   Config base_;
   Log& log_;
   Planner planner_;
+  double most_memory_ = 0;
 };
 
 }  // namespace descent
