@@ -109,6 +109,39 @@ TEST_CASE("a glob is one table, and renamed cells join their class") {
   CHECK(table.at("y").categories == std::vector<std::string>{"low", "high"});
 }
 
+TEST_CASE("some files of a glob may have no rows, but not all") {
+  CsvFixture fixture("x,y\n");
+  fixture.scratch.write("rows3.csv", "x,y\n5,\n");
+  fixture.options.train = {fixture.scratch / "rows*.csv"};
+  check_mentions(fixture.error(), {"rows3.csv", "no row has a target"});
+  fixture.scratch.write("rows2.csv", "x,y\n1,low\n2,high\n");
+  const Table table = fixture.load();
+  CHECK(table.rows() == 2);
+  CHECK(number_at(table, 1, "x") == 2);
+  check_mentions(fixture.logged(), {"rows.csv: the file has a header but no rows"});
+  fixture.options.test.files = {fixture.scratch / "rows.csv"};
+  check_mentions(fixture.error(), {"rows.csv", "no rows"});
+}
+
+TEST_CASE("a frequent unknown marker never makes classes of a target's measurements") {
+  CsvFixture fixture(csv_of("x,y", 100, [](int i) {
+    return fmt::format("{},{}", i % 7, i % 5 < 3 ? "." : fmt::format("{}.5", i));
+  }));
+  check_mentions(fixture.error(), {"rows.csv:2", "'.'", "data.missing", "classification"});
+  fixture.options.missing = {"."};
+  CHECK(fixture.load().task() == Task::regression);
+}
+
+TEST_CASE("a frequent unknown marker makes categories of numbers or dates only with a warning") {
+  CsvFixture fixture(csv_of("x,day,y", 100, [](int i) {
+    return fmt::format("{},{},{}", i % 5 < 3 ? "unknown" : fmt::format("{}.5", i),
+                       i % 5 == 0 ? "never" : fmt::format("2024-03-1{}", i % 9), i % 2);
+  }));
+  fixture.load();
+  check_mentions(fixture.logged(), {"'unknown' makes a column of numbers categorical",
+                                    "'day' is categorical, as only 80 of its 100 cells are dates"});
+}
+
 TEST_CASE("the task follows the target unless it is given") {
   const auto target_kind = [](int distinct, double step, Task task) {
     CsvFixture fixture(
@@ -139,6 +172,12 @@ TEST_CASE("other files are matched by name and held to the training file's kinds
   check_mentions(fixture.error(), {"test.csv:2", "'seven'"});
   use("x,y\n7,2\n");
   check_mentions(fixture.error(), {"test.csv:2", "no class of the training file"});
+}
+
+TEST_CASE("a test file keeps a last row that only looks like totals") {
+  CsvFixture fixture("x,y\n1,average\n2,good\n");
+  fixture.options.test.files = {fixture.scratch.write("test.csv", "x,y\n1,good\n3,average\n")};
+  CHECK(fixture.load().file_rows().test == 2);
 }
 
 TEST_CASE("large numbers that lie close together stay apart") {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "data/encoded.hpp"
+#include "data/outcome.hpp"
 #include "descent/formats/json.hpp"
 
 namespace descent::test {
@@ -114,6 +115,18 @@ TEST_CASE("a stream keeps a last row that only looks like totals, and tells of e
   CHECK(rows_in("q,x\n,$\ngood,1\ngood,2\n\x1A") == 2);
   CHECK(rows_in("q,x\n,\ngood,1\n,\ngood,2\n,\n") == 2);
   check_mentions(fixture.logged(), {"skipped 2 of its rows"});
+}
+
+TEST_CASE("a stream of one column tells of a blank line, however late") {
+  CsvFixture fixture("x,y\n1.5,a\n2,b\n");
+  const Encoder encoder = fit_on(fixture, {0, 1});
+  const std::string csv =
+      csv_of("x", 2000, [](int i) { return std::string(i == 1500 ? "" : "1"); });
+  const auto path = fixture.scratch.write("new.csv", csv + "\n\n");
+  for (const Sharing sharing : {Sharing{}, Sharing{2, 1}}) {
+    check_mentions(outcome_of_stream(encoder, {path}, {.sharing = sharing}),
+                   {"skipped 1 of its rows"});
+  }
 }
 
 TEST_CASE("named cells encode as a file's do") {

@@ -3,10 +3,9 @@
 #include <array>
 
 #include "data/encoded.hpp"
-#include "descent/core/error.hpp"
+#include "data/outcome.hpp"
 #include "descent/core/random.hpp"
 #include "descent/data/number.hpp"
-#include "descent/data/row_stream.hpp"
 
 namespace descent::test {
 namespace {
@@ -36,29 +35,11 @@ std::string nasty_csv(std::uint64_t seed, std::string_view late = {}) {
   return csv + "1500,1,red,01/03/2024,no";
 }
 
-/// All that a user could see of loading: the table and the log, or the error.
-std::string outcome_of_load(const DataOptions& options, Sharing sharing) {
-  MemoryLog log;
-  std::string outcome;
-  try {
-    const Table table = load_table(options, {}, log, sharing);
-    outcome = fmt::format("{} rows, {:x}\n", table.rows(), table.fingerprint());
-    for (const Column& column : table.columns()) {
-      outcome += column.note + '\n';
-    }
-  } catch (const InputError& error) {
-    outcome = error.what();
-  }
-  for (const MemoryLog::Line& line : log.lines()) {
-    outcome += line.message.find("cache") == std::string::npos ? line.message + '\n' : "";
-  }
-  return outcome;
-}
-
 /// Also compares with a cache, which is always written in a second pass.
 std::string agreed_outcome(std::string_view csv) {
   CsvFixture fixture(csv);
-  const std::string outcome = outcome_of_load(fixture.options, {});
+  const std::string outcome = outcome_of_serial_load(fixture.options);
+  CHECK(outcome_of_load(fixture.options, {}) == outcome);
   for (const Sharing sharing : sharings) {
     CHECK(outcome_of_load(fixture.options, sharing) == outcome);
   }
@@ -114,25 +95,8 @@ TEST_CASE("a stream gives the same rows, in order, for any threads and chunks") 
   const Encoder encoder = fit_on(fixture, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
   const auto path = fixture.scratch.write("new.csv", nasty_csv(1, "7,1,red,,\n"));
   const auto streamed = [&](Sharing sharing) {
-    MemoryLog log;
-    RowStream stream({&encoder, 1}, {path},
-                     {.with_targets = true, .carry = {"id"}, .sharing = sharing}, log);
-    std::string seen;
-    const auto note = [&](std::size_t lane) {
-      for (std::size_t row = 0; row < stream.rows(lane); ++row) {
-        seen +=
-            fmt::format("\n{}={}", stream.rows_before(lane) + row, stream.carried(row, 0, lane));
-        for (const float cell : stream.table(lane).row(row)) {
-          seen += fmt::format(" {}", cell);
-        }
-      }
-    };
-    stream.for_chunks({{Stage::Order::in_turn, note}});
-    stream.report(log);
-    for (const MemoryLog::Line& line : log.lines()) {
-      seen += line.message;
-    }
-    return seen;
+    return outcome_of_stream(encoder, {path},
+                             {.with_targets = true, .carry = {"id"}, .sharing = sharing});
   };
   const std::string whole = streamed({});
   check_mentions(whole, {"\n0=0 ", "\n1500=1500 ", "dropped 1 of 1502", "every cell is empty"});

@@ -18,12 +18,15 @@ TEST_CASE("numbers are read however they are spelt") {
                            "-€1 234.5", "\u22121'234.5", "-1234.5 %", "1234.5-", "-1.2345e3"}) {
     CHECK_MESSAGE(parse_number(text) == -1234.5, std::string(text));
   }
-  for (const char* text : {"1234,5", "1.234,5", "1\u00A0234,50\u00A0€", "+1\u202F234,5"}) {
+  for (const char* text :
+       {"1234,5", "1.234,5", "1\u00A0234,50\u00A0€", "+1\u202F234,5", "1.234,50 kr."}) {
     CHECK_MESSAGE(parse_number(text, Decimal::comma) == 1234.5, std::string(text));
   }
   CHECK(parse_number("12,34,567") == 1234567);
+  CHECK(parse_number("$-") == 0);
+  CHECK(parse_number("-   €") == 0);
   for (const char* text :
-       {"", "1,23", "0,123", "1234,567", "1.5x", "--1", "(-1)", "$", "1 2", "nan"}) {
+       {"", "1,23", "0,123", "1234,567", "1.5x", "--1", "(-1)", "$", "1 2", "nan", "-", "-%"}) {
     CHECK_MESSAGE(!parse_number(text), std::string(text));
   }
 }
@@ -43,7 +46,8 @@ TEST_CASE("dates are read however they are spelt") {
   for (const char* text :
        {"2024-03-05T14:30:00Z", "2024/3/5 14:30", "2024-03-05 16:00:00.000+01:30",
         "05.03.2024 14:30", "5/3/24 2:30 PM", "05-Mar-24 14:30", "March 5th, 2024 2:30pm",
-        "Tue, 05 Mar 2024 09:30:00 -0500"}) {
+        "Tue, 05 Mar 2024 09:30:00 -0500", "05MAR2024:14:30:00", "05/Mar/2024:14:30:00 +0000",
+        "5/3/24, 2:30\u202FPM"}) {
     CHECK_MESSAGE(parse_date(text).day_first == moment, std::string(text));
   }
   CHECK(parse_date("03/05/2024 14:30").month_first == moment);

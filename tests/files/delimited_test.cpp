@@ -1,3 +1,4 @@
+#include "data/outcome.hpp"
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
 #include "files/saved.hpp"
@@ -20,6 +21,7 @@ TEST_CASE("every way of saving gives the same cells") {
            "Survey,,\n,,\n" + plain + ",,\n",
            "# one, two, three\n" + plain,
            "# " + plain,
+           "Account,,\nBalance,EUR,\n4711,1.5,\n,,\n" + plain,
            "sep=;\nx;y;city\n1.5;2;San José\n3;-4;Oslo\n",
            "```csv\n" + plain + "```\n",
            "x,y,city,,\n\n1.5,2,San José,,\n,,,,\n3,-4,Oslo,,\n",
@@ -27,6 +29,11 @@ TEST_CASE("every way of saving gives the same cells") {
            ",x,y,city\n0,1.5,2,San José\n1,3,-4,Oslo\n",
            "x y city\n\"1\" 1.5 2 \"San José\"\n\"2\" 3 -4 Oslo\n",
            "x,y,city\n1.5,2,San José\n\uFEFFx,y,city\n3,-4,Oslo\n",
+           "Unnamed: 0,x,y,city\n4,1.5,2,San José\n9,3,-4,Oslo\n",
+           "  x  | y  |   city\n-----+----+---------\n 1.5 |  2 | San José\n   3 | -4 | Oslo\n(2 "
+           "rows)\n\n",
+           "x,y,city\n-,-,----\n1.5,2,San José\n3,-4,Oslo\n\n(2 rows affected)\n",
+           "| x | y | city |\n|--:|--:|:---|\n| 1.5 | 2 | San José |\n| 3 | -4 | Oslo |\n",
            as_utf16(wide, false),
            as_utf16(wide, true),
            as_utf16(u"\uFEFF" + wide, false),
@@ -40,10 +47,12 @@ TEST_CASE("every way of saving gives the same cells") {
 
 TEST_CASE("rows that are no data are skipped with a warning that names them") {
   const std::string rows = "1.5,2,San José\n3,-4,Oslo\n";
-  for (const auto& saved : Cells{{"x,y,city\ncm,kg,\n" + rows, "units"},
-                                 {"x,y,city\n-,-,\n" + rows, "units"},
-                                 {"size,,place\nx,y,city\n" + rows, "two-row header"},
-                                 {"x,y,city\n" + rows + "4.5,-2,Total\n", "totals"}}) {
+  for (const auto& saved :
+       Cells{{"x,y,city\ncm,kg,\n" + rows, "units"},
+             {"x,y,city\n-,-,\n" + rows, "units"},
+             {"size,,place\nx,y,city\n" + rows, "two-row header"},
+             {"x,y,city\n" + rows + "4.5,-2,Total\n", "totals"},
+             {"x,y,city\n" + rows + "4.5,-2,Total\n2.25,-1,Mean\n", "4.5, -2, Total"}}) {
     const Reading reading = read_saved(saved[0]);
     CHECK(reading.cells == cities);
     CHECK(reading.warned);
@@ -52,9 +61,36 @@ TEST_CASE("rows that are no data are skipped with a warning that names them") {
   CHECK(read_saved("x,y,city\n1.5x,?,Rome\n" + rows).cells.size() == 4);
 }
 
+TEST_CASE("a first row of missing cells is data, whatever marks them") {
+  for (const char* marker : {"\\N", "NaT", "#DIV/0!", "missing", "unknown"}) {
+    const std::string rows = fmt::format("{0},{0}\n1,2\n3,4\n", marker);
+    CAPTURE(rows);
+    CHECK(read_saved("a,b\n" + rows, {}, {.known_words = {"unknown"}}).cells.size() == 4);
+  }
+  CHECK(read_saved("\\N,\\N,7\n1,2,3\n4,5,6\n").cells[0] == Cells{{"c1", "c2", "c3"}}[0]);
+}
+
+TEST_CASE("spaces within the cells of a tab-separated file part nothing") {
+  for (const std::string cell : {"2024-03-05 14:30:00", "5 Mar 2024", "1 234,5", "36 months"}) {
+    const std::string rows = repeated(cell + "\t1.5\n", 3);
+    CHECK(read_saved(rows).cells.back() == Cells{{cell, "1.5"}}[0]);
+    CHECK(read_saved("created at\tx\n" + rows).cells.front() == Cells{{"created at", "x"}}[0]);
+  }
+  CHECK(read_saved(repeated("18 8\t\"ford a\"\n", 3)).cells.back() ==
+        Cells{{"18", "8", "ford a"}}[0]);
+  CHECK(read_saved(repeated("red  8\t1\n", 3)).cells.back() == Cells{{"red", "8", "1"}}[0]);
+}
+
+TEST_CASE("between tabs a cell may start with a quotation") {
+  CHECK(read_saved("name\tx\n\"Al\" \"B\"\t1\n\"a\tb\"\t2\n").cells ==
+        Cells{{"name", "x"}, {"\"Al\" \"B\"", "1"}, {"a\tb", "2"}});
+  check_mentions(refusal_of("name\tx\na\t0\n\"Al\t1\n\"B\" c\t2\n"), {"t.csv:3", "not closed"});
+}
+
 TEST_CASE("the separator with the most numeric columns wins") {
   CHECK(read_saved("1,5;2,5;a\n3,5;1.234,5;b\n").cells[2] == Cells{{"3,5", "1.234,5", "b"}}[0]);
   CHECK(read_saved("a;b,12%,$5\nc;d,3%,$6\n").cells[1] == Cells{{"a;b", "12%", "$5"}}[0]);
+  CHECK(read_saved("1,5 kr;CHF 2\n2,5 kr;CHF 3\n").cells[1] == Cells{{"1,5 kr", "CHF 2"}}[0]);
   CHECK(read_saved("x\n1,5\n2,5\n").cells == Cells{{"x"}, {"1,5"}, {"2,5"}});
   CHECK(read_saved("city\nNew York\nSan Jose\n").cells.back() == Cells{{"San Jose"}}[0]);
 }
@@ -69,6 +105,15 @@ TEST_CASE("a header is told from data") {
   CHECK(names_of("0,1,2\n.5,1,2\n.1,3,2\n.2,0,1\n") == "0 1 2");
   CHECK(names_of("land,2019,2020\nno,1,2\nse,3,4\nfi,5,6\n") == "land 2019 2020");
   check_mentions(read_saved("0,1,2\n5,1,2\n").log, {"t.csv:1", "names or data", "data.header"});
+}
+
+TEST_CASE("the target's name reveals a header") {
+  const auto names_of = [](std::string_view text) {
+    return join(read_saved(text, {}, {.targets = {"Spam"}}).cells[0], " ");
+  };
+  CHECK(names_of("size,spam\nbig,ham\nsmall,spam\n") == "size spam");
+  CHECK(names_of("400,402,spam\n1.5,2,yes\n3,4,no\n") == "400 402 spam");
+  CHECK(names_of("1,2,spam\n1.5,2,ham\n3,4,spam\n") == "c1 c2 c3");
 }
 
 TEST_CASE("each guess names its key, and the key overrides it") {
@@ -95,10 +140,17 @@ TEST_CASE("expected columns settle what a short file leaves open") {
   CHECK(by_place.warned);
 }
 
-TEST_CASE("in one column a quoted empty cell is a row, and a blank line a warning") {
-  const Reading reading = read_saved("x\n1\n\"\"\n\n2\n");
-  CHECK(reading.cells == Cells{{"x"}, {"1"}, {""}, {"2"}});
-  check_mentions(reading.log, {"blank lines"});
+TEST_CASE("an expected name that stands alone heads one column, whatever its cells hold") {
+  const ExpectedColumns expected{{"x", "y"}, true, {"y"}};
+  for (const std::string cell : {"2024-03-05 14:30", "Room 7", "1 234", "1,234.5"}) {
+    CHECK(read_saved("x\n" + repeated(cell + '\n', 2), {}, expected).cells ==
+          Cells{{"x"}, {cell}, {cell}});
+  }
+  CHECK(read_saved("X\nx,y\n1,2\n", {}, expected).cells == Cells{{"x", "y"}, {"1", "2"}});
+}
+
+TEST_CASE("in one column a quoted empty cell is a row, and a blank line is none") {
+  CHECK(read_saved("x\n1\n\"\"\n\n2\n").cells == Cells{{"x"}, {"1"}, {""}, {"2"}});
 }
 
 TEST_CASE("a ragged row fails with its line and column") {
@@ -172,13 +224,27 @@ std::string in_random_dialect(const Cells& cells, Random& random) {
   return text;
 }
 
-TEST_CASE("random tables survive random dialects") {
+/// Every column is kept, as categories, so each cell counts.
+void check_chunks_against_serial(const Cells& cells, std::string_view bytes, Sharing sharing) {
+  const Scratch scratch;
+  DataOptions options;
+  options.train = {scratch.write("t.csv", bytes)};
+  options.target = {cells.front().front()};
+  options.categorical = cells.front();
+  const std::string serial = outcome_of_serial_load(options);
+  CHECK(serial.starts_with(fmt::format("{} rows", cells.size() - 1)));
+  CHECK(outcome_of_load(options, sharing) == serial);
+}
+
+TEST_CASE("random tables survive random dialects, row by row and in chunks") {
   Random random(1, "dialects");
   for (int trial = 0; trial < 300; ++trial) {
     const Cells cells = random_table(random);
     const std::string text = in_random_dialect(cells, random);
     CAPTURE(text);
-    CHECK(read_saved(trial % 4 == 0 ? gzipped(text) : text).cells == cells);
+    const std::string bytes = trial % 4 == 0 ? gzipped(text) : text;
+    CHECK(read_saved(bytes).cells == cells);
+    check_chunks_against_serial(cells, bytes, {3, 1 + random.below(text.size() / 3)});
   }
 }
 

@@ -20,7 +20,7 @@ namespace descent {
 namespace {
 
 /// Raise it when the same files and options come to give another table.
-constexpr std::string_view cache_version = DESCENT_VERSION "/1";
+constexpr std::string_view cache_version = DESCENT_VERSION "/2";
 
 std::filesystem::path users_cache_folder() {
   if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') {

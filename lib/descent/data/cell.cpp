@@ -25,6 +25,10 @@ bool lists(const Range& range, const Item& item) {
 
 }  // namespace
 
+bool marks_a_gap(std::string_view text) {
+  return lists(usual_markers, text) || lists(fillers, text);
+}
+
 CellParser::CellParser(const std::vector<std::string>& missing_markers, Decimal mark)
     : mark_(mark == Decimal::comma ? mark : Decimal::point) {
   for (const std::string& marker : missing_markers) {

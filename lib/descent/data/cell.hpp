@@ -18,6 +18,9 @@ struct Cell {
   double number = 0;
 };
 
+/// Whether the text is one of the usual markers of a missing cell, or a filler.
+bool marks_a_gap(std::string_view text);
+
 /// Tells the numbers, texts and missing cells of one file apart.
 class CellParser {
  public:

@@ -134,11 +134,22 @@ class ColumnPlanner {
       problems_.add({}, "data.time", quote(column.name) + " holds neither dates nor numbers");
     } else {
       column.kind = ColumnKind::categorical;
-      if (profile.numbers > profile.texts) {
-        log_->warn(profile.first_text +
-                   " makes a column of mostly numbers categorical; if it marks a missing number, "
-                   "add it to data.missing");
-      }
+      warn_of_lost_values(column, profile);
+    }
+  }
+
+  /// As categories, numbers and dates lose their order, and an unknown marker is often to blame.
+  void warn_of_lost_values(const Column& column, const ColumnProfile& profile) const {
+    const bool one_marker = !profile.all_whole && profile.distinct_texts.count() == 1;
+    if (profile.numbers > profile.texts || one_marker) {
+      log_->warn(profile.first_text +
+                 " makes a column of numbers categorical; if it marks a missing number, add it to "
+                 "data.missing");
+    } else if (2 * profile.dates > profile.filled()) {
+      log_->warn(fmt::format(
+          "column {} is categorical, as only {} of its {} cells are dates; if the others mark "
+          "missing dates, add them to data.missing",
+          quote(column.name), profile.dates, profile.filled()));
     }
   }
 
@@ -163,7 +174,9 @@ class ColumnPlanner {
       return choose(Task::regression, "is in data.numeric");
     }
     if (profile.texts > 0) {
-      return holds_numbers(profile) ? Task::regression : choose(Task::classification, "holds text");
+      // As a regression, its first text is reported.
+      const bool has_junk = holds_numbers(profile) || has_many_numbers(profile);
+      return has_junk ? Task::regression : choose(Task::classification, "holds text");
     }
     if (has_few_whole_numbers(profile)) {
       return choose(Task::classification, fmt::format("holds just {} distinct whole numbers",

@@ -1,7 +1,11 @@
 #include "descent/data/column_traits.hpp"
 
+#include <algorithm>
+
 namespace descent {
 namespace {
+
+constexpr std::size_t most_guessed_classes = 30;
 
 /// Whether the others are mistakes: a tenth at most, or a single one.
 bool prevails(std::size_t cells, std::size_t others) {
@@ -44,9 +48,14 @@ bool counts_rows(const ColumnProfile& profile) {
 }
 
 bool has_few_whole_numbers(const ColumnProfile& profile) {
-  constexpr std::size_t few = 30;
   const std::size_t distinct = profile.distinct_numbers.size();
-  return distinct <= few && (distinct <= 2 || 2 * distinct <= profile.numbers) && profile.all_whole;
+  return distinct <= most_guessed_classes && (distinct <= 2 || 2 * distinct <= profile.numbers) &&
+         profile.all_whole;
+}
+
+bool has_many_numbers(const ColumnProfile& profile) {
+  return profile.distinct_numbers.size() >
+         std::max(most_guessed_classes, profile.distinct_texts.count());
 }
 
 bool is_yes_or_no(const ColumnProfile& profile) {

@@ -118,11 +118,13 @@ std::optional<double> scan_time(DateScanner& scanner) {
   if (scanner.done()) {
     return 0;
   }
-  const bool parted = scanner.take("t") || !scanner.take_any(", ").empty();
+  const bool parted = scanner.take("t") || scanner.take(":") || !scanner.take_any(", ").empty();
   const DateField hour = scanner.number(2);
   const DateField minute = scanner.take(":") ? scanner.number(2) : DateField{};
   const double seconds = scan_seconds(scanner);
-  scanner.take(" ");
+  for (const std::string_view space : {" ", "\u00A0", "\u202F"}) {
+    scanner.take(space);
+  }
   const bool afternoon = scanner.take("pm");
   const bool of_twelve = afternoon || scanner.take("am");
   scanner.take(" ");

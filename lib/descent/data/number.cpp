@@ -19,10 +19,10 @@ using Signs = std::span<const std::string_view>;
 constexpr std::array blanks{" "sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv};
 constexpr std::array apostrophes{"'"sv, "’"sv};
 constexpr std::array minus_signs{"-"sv, "\u2212"sv, "\u2013"sv};
-constexpr std::array unit_signs{"%"sv,   "$"sv,   "€"sv,  "£"sv,   "¥"sv,   "¢"sv,   "₹"sv,
-                                "₩"sv,   "₽"sv,   "₺"sv,  "₪"sv,   "₫"sv,   "₴"sv,   "₦"sv,
-                                "₱"sv,   "฿"sv,   "R$"sv, "US$"sv, "USD"sv, "EUR"sv, "GBP"sv,
-                                "CHF"sv, "JPY"sv, "kr"sv, "zł"sv,  "Kč"sv};
+constexpr auto unit_signs = std::to_array<std::string_view>(
+    {"%",   "$",   "€",   "£",   "¥",   "¢",   "₹",   "₩",  "₽",   "₺",   "₪",   "₫",
+     "₴",   "₦",   "₱",   "฿",   "R$",  "US$", "A$",  "C$", "USD", "EUR", "GBP", "CHF",
+     "JPY", "AUD", "CAD", "DKK", "NOK", "SEK", "kr.", "kr", "zł",  "Kč"});
 
 std::optional<double> parse_plain(std::string_view text, char mark) {
   const char* end = text.data() + text.size();
@@ -110,8 +110,23 @@ std::optional<std::string> ungrouped(std::string_view text, std::string_view sep
   return last_group == 3 ? std::optional(digits.append(text)) : std::nullopt;
 }
 
+/// A spreadsheet's accounting format writes zero as a dash beside the currency sign.
+bool is_accounting_zero(std::string_view text) {
+  const bool has_dash = text.starts_with('-') || text.ends_with('-');
+  if (!has_dash || text.ends_with('%') ||
+      !(drop_prefix(text, unit_signs) || drop_suffix(text, unit_signs))) {
+    return false;
+  }
+  while (drop_prefix(text, blanks) || drop_suffix(text, blanks)) {
+  }
+  return text == "-";
+}
+
 std::optional<double> parse_ornate(std::string_view text, char mark) {
   if (std::ranges::none_of(text, is_digit)) {
+    if (is_accounting_zero(text)) {
+      return 0;
+    }
     const bool is_infinite = text.ends_with("∞") || text == "+inf" || text == "+Inf";
     return is_infinite ? std::optional(drop_sign(text) < 0 ? -HUGE_VAL : HUGE_VAL) : std::nullopt;
   }

@@ -14,6 +14,11 @@ namespace descent {
 /// A `mark` of `automatic` is a point.
 std::optional<double> parse_number(std::string_view text, Decimal mark = Decimal::point);
 
+/// Whether the text is a number with either decimal mark.
+inline bool spells_number(std::string_view text) {
+  return parse_number(text, Decimal::point) || parse_number(text, Decimal::comma);
+}
+
 /// 1 for `true` or `yes`, and 0 for `false` or `no`, in any letter case.
 std::optional<double> parse_truth(std::string_view text);
 

@@ -45,9 +45,12 @@ TableLayout stream_layout(std::span<const Encoder> encoders, const StreamOptions
 ExpectedColumns expected_columns(const TableLayout& layout, const Encoder& encoder) {
   ExpectedColumns expected{layout.reading.names, layout.reading.has_header, encoder.target_names(),
                            encoder.classes()};
+  const auto add_words = [&](const std::vector<std::string>& words) {
+    expected.known_words.insert(expected.known_words.end(), words.begin(), words.end());
+  };
+  add_words(layout.reading.missing);
   for (const Column& column : layout.columns) {
-    expected.categories.insert(expected.categories.end(), column.categories.begin(),
-                               column.categories.end());
+    add_words(column.categories);
   }
   return expected;
 }

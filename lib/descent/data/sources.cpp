@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "descent/core/error.hpp"
 #include "descent/data/column_request.hpp"
+#include "descent/data/files/sample.hpp"
 
 namespace descent {
 namespace {
@@ -77,6 +80,19 @@ DataSources find_sources(const DataOptions& options, const Value& config, Proble
       paired_sources("test", options.test.files, labels.test, config, problems)};
 }
 
+FileFormat sniff_first(const TableSource& source, const DataOptions& options, Log& log) {
+  return sniff(source, options.read, log,
+               {.targets = options.target, .known_words = options.missing});
+}
+
+ExpectedColumns expected_after(const FileFormat& first, const DataOptions& options) {
+  ExpectedColumns expected{first.names, first.has_header, options.target, options.missing};
+  for (const std::vector<std::string>& row : first.sample) {
+    std::ranges::copy_if(row, std::back_inserter(expected.known_words), looks_like_word);
+  }
+  return expected;
+}
+
 void check_data_files(const DataOptions& options, const Value& config, Problems& problems) {
   find_sources(options, config, problems);
 }
@@ -89,7 +105,8 @@ void check_column_names(const DataOptions& options, const Value& config, Problem
   }
   try {
     MemoryLog unheard;
-    with_file_names(options, sniff(sources.train.front(), options.read, unheard), config, problems);
+    const FileFormat first = sniff_first(sources.train.front(), options, unheard);
+    with_file_names(options, first, config, problems);
   } catch (const InputError& error) {
     problems.add({}, {}, error.what());
   }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "descent/core/problems.hpp"
-#include "descent/data/files/table_source.hpp"
+#include "descent/data/files/file_format.hpp"
 #include "descent/data/options.hpp"
 
 namespace descent {
@@ -18,6 +18,12 @@ struct DataSources {
 /// Leaves out what cannot be read, and reports it at its line of `config`, the tree that `options`
 /// came from.
 DataSources find_sources(const DataOptions& options, const Value& config, Problems& problems);
+
+/// Sniffs the first training file, of which only the options say anything.
+FileFormat sniff_first(const TableSource& source, const DataOptions& options, Log& log);
+
+/// What the first training file leads one to expect of the others.
+ExpectedColumns expected_after(const FileFormat& first, const DataOptions& options);
 
 /// Reports absent files, globs that match nothing, and labels that do not pair with their files.
 void check_data_files(const DataOptions& options, const Value& config, Problems& problems);

@@ -56,13 +56,18 @@ bool has_numeric_target(const TableLayout& layout, const std::vector<ColumnProfi
   return profiles[target - layout.columns.begin()].texts == 0;
 }
 
-void check_row_count(const std::filesystem::path& path, const FileProfile& seen, Log& log) {
+void check_row_count(const std::filesystem::path& path, const FileProfile& seen, bool needs_rows,
+                     Log& log) {
   if (seen.rows == 0) {
-    throw InputError(fmt::format("{}: {}", path.string(),
-                                 seen.dropped == 0 ? "the file has a header but no rows"
-                                                   : "no row has a target; check data.target"));
-  }
-  if (seen.dropped > 0) {
+    const std::string fault =
+        fmt::format("{}: {}", path.string(),
+                    seen.dropped == 0 ? "the file has a header but no rows"
+                                      : "no row has a target; check data.target");
+    if (needs_rows) {
+      throw InputError(fault);
+    }
+    log.warn(fault);
+  } else if (seen.dropped > 0) {
     log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", path.string(),
                          seen.dropped, seen.rows + seen.dropped));
   }
@@ -93,7 +98,7 @@ TableReader::TableReader(const DataOptions& options, const Value& config, Log& l
   const DataSources sources = find_sources(options, config, problems);
   FileFormat first;
   if (!sources.train.empty()) {
-    first = sniff(sources.train.front(), options.read, log);
+    first = sniff_first(sources.train.front(), options, log);
     options_ = with_file_names(options, first, config, problems);
   } else if (problems.count() == 0) {
     problems.add(origin_of(config, "data.train"), "data.train", "name a file to train on");
@@ -101,23 +106,18 @@ TableReader::TableReader(const DataOptions& options, const Value& config, Log& l
   problems.throw_if_any();
   warn_of_shared_files(sources, log);
   layout_ = requested_layout(options_, first, log);
+  expected_ = expected_after(first, options_);
   profiles_.resize(layout_.columns.size());
 
   RowCounts& counts = layout_.file_rows;
-  counts.train = survey(std::move(first), profiles_);
-  for (const TableSource& source : std::span(sources.train).subspan(1)) {
-    counts.train += survey(format_of(source), profiles_);
-  }
+  counts.train = survey(std::move(first), profiles_, sources.train.size() == 1);
+  survey_later(std::span(sources.train).subspan(1), profiles_, counts.train);
   training_files_ = files_.size();
   plan_columns(layout_, profiles_, options_, log);
 
   std::vector<ColumnProfile> unused(profiles_.size());
-  for (const TableSource& source : sources.validation) {
-    counts.validation += survey(format_of(source), unused);
-  }
-  for (const TableSource& source : sources.test) {
-    counts.test += survey(format_of(source), unused);
-  }
+  survey_later(sources.validation, unused, counts.validation);
+  survey_later(sources.test, unused, counts.test);
   if (constexpr auto most = std::numeric_limits<std::uint32_t>::max(); rows() > most) {
     throw InputError(
         fmt::format("the files have more than {} rows; use fewer", format_count(most)));
@@ -126,9 +126,13 @@ TableReader::TableReader(const DataOptions& options, const Value& config, Log& l
   settle_draft();
 }
 
-FileFormat TableReader::format_of(const TableSource& source) const {
-  const Reading& first = layout_.reading;
-  return sniff(source, options_.read, *log_, {first.names, first.has_header, options_.target});
+void TableReader::survey_later(std::span<const TableSource> sources,
+                               std::vector<ColumnProfile>& profiles, std::size_t& rows) {
+  for (const TableSource& source : sources) {
+    // One file of several may well be empty, but not all.
+    const bool needs_rows = rows == 0 && &source == &sources.back();
+    rows += survey(sniff(source, options_.read, *log_, expected_), profiles, needs_rows);
+  }
 }
 
 FileProfile TableReader::profile(const FileFormat& format, Decimal mark,
@@ -181,7 +185,8 @@ void TableReader::settle_draft() {
   draft_.reset();
 }
 
-std::size_t TableReader::survey(FileFormat format, std::vector<ColumnProfile>& profiles) {
+std::size_t TableReader::survey(FileFormat format, std::vector<ColumnProfile>& profiles,
+                                bool needs_rows) {
   format.sample = {};
   const bool is_text = format.kind == FileKind::csv;
   const Decimal given = is_text ? options_.decimal : Decimal::point;
@@ -194,7 +199,7 @@ std::size_t TableReader::survey(FileFormat format, std::vector<ColumnProfile>& p
     profiles = std::move(before);
     seen = profile(format, mark, profiles);
   }
-  check_row_count(format.source.path, seen, *log_);
+  check_row_count(format.source.path, seen, needs_rows, *log_);
   if (layout_.reading.decimal == Decimal::automatic) {
     layout_.reading.decimal = mark;
   }

@@ -39,9 +39,11 @@ class TableReader {
     std::map<std::size_t, Evidence> dates;
   };
 
-  FileFormat format_of(const TableSource& source) const;
   /// Adds the file, and returns its rows.
-  std::size_t survey(FileFormat format, std::vector<ColumnProfile>& profiles);
+  std::size_t survey(FileFormat format, std::vector<ColumnProfile>& profiles, bool needs_rows);
+  /// For files after the first. Adds their rows to `rows`, which must not stay 0.
+  void survey_later(std::span<const TableSource> sources, std::vector<ColumnProfile>& profiles,
+                    std::size_t& rows);
   FileProfile profile(const FileFormat& format, Decimal mark, std::vector<ColumnProfile>& profiles);
   static File file_of(FileFormat format, FileProfile seen, Decimal mark);
   /// From the file's first rows. Empty if they are at fault.
@@ -58,6 +60,7 @@ class TableReader {
   CellStore* store_;
   std::unique_ptr<Draft> draft_;
   TableLayout layout_;
+  ExpectedColumns expected_;
   std::vector<ColumnProfile> profiles_;
   std::vector<File> files_;
   std::size_t training_files_ = 0;

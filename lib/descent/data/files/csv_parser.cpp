@@ -40,6 +40,10 @@ bool CsvParser::next(Record& record) {
     if (!is_blank) {
       return true;
     }
+    if (dialect_.shows_blank_lines) {
+      record.cells.clear();
+      return true;
+    }
   }
   return false;
 }
@@ -111,7 +115,11 @@ void CsvParser::read_quoted(Record& record) {
       return;
     }
   }
-  if (!dialect_.lenient) {
+  // Databases quote nothing between tabs, so there a cell may start with a quotation.
+  const bool is_quotation =
+      dialect_.separator == '\t' && closing != end_ &&
+      std::string_view(opening, closing).find_first_of("\t\r\n") == std::string_view::npos;
+  if (!dialect_.lenient && !is_quotation) {
     fail(fmt::format("the quote that opens column {} is {}", record.cells.size() + 1,
                      closing == end_ ? "never closed; close or remove it"
                                      : "not closed at the cell's end; close it and double "

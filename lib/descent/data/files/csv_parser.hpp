@@ -13,6 +13,8 @@ struct CsvDialect {
   char separator = ',';
   /// Takes a misplaced quote as text instead of failing, as a trial reading must.
   bool lenient = false;
+  /// Gives a blank line as a row without cells, instead of skipping it.
+  bool shows_blank_lines = false;
 
   /// Whether the letter ends a cell.
   bool parts(char letter) const {

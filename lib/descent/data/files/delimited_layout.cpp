@@ -42,6 +42,18 @@ bool is_total_label(std::string_view cell) {
   return std::ranges::find(labels, lowercase(cell)) != labels.end();
 }
 
+/// The line that databases and Markdown draw below a header.
+bool is_rule(const SampleRow& row) {
+  const std::string line = join(row.cells, " ");
+  return line.find("---") != std::string::npos &&
+         line.find_first_not_of("-+: ") == std::string::npos;
+}
+
+/// "(150 rows)" or "(150 rows affected)", with which databases end a result.
+bool is_row_count(const SampleRow& row) {
+  return glob_matches("([0-9]* row*)", join(filled_cells(row), " "));
+}
+
 /// Works down from the top of a sample: titles, the header, a second heading, and the rows.
 class TableFinder {
  public:
@@ -62,7 +74,7 @@ class TableFinder {
     layout_->delimited.padded_width = std::max(width_, layout_->width);
     layout_->delimited.first_line =
         rows_.empty() || !layout_->headings.empty() ? line_after_headings_ : rows_.front().line;
-    find_totals(tail);
+    find_footers(tail);
     keep_sample();
   }
 
@@ -90,6 +102,15 @@ class TableFinder {
            !stands_over_values(below) && !spells_names(below.front(), sniffing_->expected.names);
   }
 
+  /// The rows above a header, if all are shorter than it and a blank row parts them from it.
+  std::size_t count_preamble(std::size_t extent) const {
+    const auto is_full = [&](const SampleRow& row) { return row.extent() >= extent; };
+    const SampleRows table(std::ranges::find_if(rows_, is_full), rows_.end());
+    const std::size_t above = rows_.size() - table.size();
+    const bool parted = above > 0 && table.size() > 1 && rows_[above - 1].line + 1 < table[0].line;
+    return parted && table[0].cells.size() == width_ && stands_over_values(table) ? above : 0;
+  }
+
   std::size_t count_titles() const {
     std::size_t top = 0;
     while (top + 1 < rows_.size() &&
@@ -110,7 +131,7 @@ class TableFinder {
     }
     const SampleRows table = rows_.subspan(header);
     const bool lone_words = rows_[top].extent() == 1 && table.front().is_wordy();
-    return stands_over_values(table) || lone_words ? header : top;
+    return std::max(stands_over_values(table) || lone_words ? header : top, count_preamble(extent));
   }
 
   void skip_titles() {
@@ -129,6 +150,9 @@ class TableFinder {
     const ExpectedColumns& expected = sniffing_->expected;
     const std::size_t extent = std::max<std::size_t>(widest_extent(rows_, width_), 1);
     layout_->width = extent;
+    if (expected.names.empty()) {
+      return;
+    }
     for (const std::size_t known :
          {expected.names.size() - expected.targets.size(), expected.names.size()}) {
       layout_->width = extent <= known && known <= width_ ? known : layout_->width;
@@ -151,6 +175,9 @@ class TableFinder {
 
   void read_header() {
     const SampleRow& header = take_heading();
+    if (!rows_.empty() && is_rule(rows_.front())) {
+      take_heading();
+    }
     std::vector<std::string>& headings = layout_->headings;
     headings = header.cells;
     // NumPy writes its header as a comment.
@@ -170,7 +197,8 @@ class TableFinder {
     while (headings.size() > std::max<std::size_t>(extent, 1) && headings.back().empty()) {
       headings.pop_back();
     }
-    if (!sniffing_->options.header.given && is_second_heading(rows_)) {
+    if (!sniffing_->options.header.given &&
+        is_second_heading(rows_, sniffing_->expected.known_words)) {
       read_second_heading(header);
     }
     layout_->width = headings.size();
@@ -214,24 +242,32 @@ class TableFinder {
     }
   }
 
-  void find_totals(std::string_view tail) {
-    const auto last_rows = read_sample(tail, layout_->delimited.separator, 1, no_line);
-    if (last_rows.size() < 2 || rows_.size() < 2 || last_rows.back().is_wordy()) {
-      return;
-    }
+  /// Whether the last of the rows is labelled as a total, with a word that is no category.
+  bool ends_in_totals(SampleRows last_rows) const {
     const SampleRow& last = last_rows.back();
     const auto label = std::ranges::find_if(last.cells, looks_like_word);
     const auto has_label_too = [&](const SampleRow& row) {
       return row.at(label - last.cells.begin()) == *label && row.cells != last.cells;
     };
-    if (label != last.cells.end() && is_total_label(*label) &&
-        std::ranges::count(sniffing_->expected.categories, *label) == 0 &&
-        std::ranges::none_of(rows_, has_label_too) &&
-        std::ranges::none_of(last_rows, has_label_too)) {
+    return rows_.size() > 1 && !last.is_wordy() && label != last.cells.end() &&
+           is_total_label(*label) &&
+           std::ranges::count(sniffing_->expected.known_words, *label) == 0 &&
+           std::ranges::none_of(rows_, has_label_too) &&
+           std::ranges::none_of(last_rows, has_label_too);
+  }
+
+  void find_footers(std::string_view tail) {
+    auto last_rows = read_sample(tail, layout_->delimited.separator, 1, no_line);
+    for (; last_rows.size() > 1; last_rows.pop_back()) {
+      const SampleRow& last = last_rows.back();
+      if (ends_in_totals(last_rows)) {
+        sniffing_->log.warn(fmt::format(
+            "{}: {} at the end is skipped as a row of totals; if it is data, move it up",
+            layout_->name, quote(join(last.cells))));
+      } else if (!is_row_count(last)) {
+        return;
+      }
       layout_->delimited.furniture.push_back(filled_cells(last));
-      sniffing_->log.warn(fmt::format(
-          "{}: the last row, {}, is skipped as a row of totals; if it is data, move it up",
-          layout_->name, quote(join(last.cells))));
     }
   }
 
@@ -243,12 +279,6 @@ class TableFinder {
         layout_->sample.push_back(row.cells);
         layout_->sample.back().resize(layout_->width);
       }
-    }
-    if (width_ == 1 && !rows_.empty() && rows_.back().line - rows_.front().line >= rows_.size()) {
-      sniffing_->log.warn(
-          fmt::format("{}: blank lines are skipped; in a file of one column, write a missing cell "
-                      "as \"\" or NA",
-                      layout_->name));
     }
   }
 
@@ -274,7 +304,7 @@ void sniff_delimited(std::string_view start, std::string_view tail, const Sniffi
       static_cast<std::size_t>(options.skip_rows.given.value_or(declared ? 1 : 0)) + 1;
   std::optional<char> separator = options.given_separator() ? options.given_separator() : declared;
   if (!separator) {
-    separator = guess_separator(start, first_line);
+    separator = guess_separator(start, first_line, sniffing.expected.names);
   }
   layout.delimited.separator = separator.value_or('\t');
   const auto rows = read_sample(start, layout.delimited.separator, first_line, sample_rows);

@@ -15,14 +15,18 @@ using CellViews = std::span<const std::string_view>;
 
 bool all_empty(CellViews cells) { return std::ranges::all_of(cells, &std::string_view::empty); }
 
+/// In one column a blank line may be an empty cell, so it is counted as an empty row.
+CsvDialect dialect_of(const FileLayout& layout) {
+  return {.separator = layout.delimited.separator, .shows_blank_lines = layout.width == 1};
+}
+
 /// The rows of data among what a CsvParser or a CsvReader finds.
 template <class Records>
 class DataRows : public RowReader {
  public:
   template <class Text>
   DataRows(Text&& text, const FileLayout& layout)
-      : layout_(&layout),
-        records_(std::forward<Text>(text), layout.name, CsvDialect{layout.delimited.separator}) {}
+      : layout_(&layout), records_(std::forward<Text>(text), layout.name, dialect_of(layout)) {}
 
   bool next(Record& record) override {
     record.empty_above = 0;

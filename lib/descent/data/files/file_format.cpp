@@ -64,7 +64,8 @@ void name_columns(const FileLayout& layout, const Sniffing& sniffing, FileFormat
     format.names = numbered("c", layout.width);
     for (std::size_t place = 0; place < layout.width; ++place) {
       const std::string_view heading = trim(layout.headings[place]);
-      format.unnamed[place] = heading.empty();
+      // The latter is how pandas saves an index that it has read back as a column.
+      format.unnamed[place] = heading.empty() || heading == "Unnamed: 0";
       if (!heading.empty()) {
         format.names[place] = heading;
       }
@@ -109,7 +110,7 @@ SniffedTable sniff_table(const TableSource& source, const Sniffing& sniffing, Pa
   }
   const ExpectedColumns expected{
       without(sniffing.expected.names, label_names), sniffing.expected.from_header,
-      without(sniffing.expected.targets, label_names), sniffing.expected.categories};
+      without(sniffing.expected.targets, label_names), sniffing.expected.known_words};
   const Sniffing of_main{sniffing.options, expected, sniffing.log};
   SniffedFile main = sniff_file(source.path, of_main, passes);
 

@@ -12,7 +12,7 @@ struct DelimitedLayout {
   std::size_t first_line = 1;
   /// The width with empty trailing columns.
   std::size_t padded_width = 0;
-  /// Rows that are no data wherever they stand: the header again, units, totals.
+  /// Rows that are no data wherever they stand: the header again, units, totals, a count of rows.
   TextRows furniture;
 };
 

@@ -44,6 +44,17 @@ bool has_recurring_word(SampleRows rows) {
   return false;
 }
 
+/// Numbers beside the target's name may be names too, unless that word comes again below.
+bool names_a_target(SampleRows rows, const std::vector<std::string>& targets) {
+  const auto is_target = [&](const std::string& cell) {
+    return looks_like_word(cell) && std::ranges::any_of(targets, [&](const std::string& target) {
+             return lowercase(trim(target)) == lowercase(trim(cell));
+           });
+  };
+  return std::ranges::any_of(rows.front().cells, is_target) &&
+         (rows.front().is_wordy() || !has_recurring_word(rows));
+}
+
 std::optional<int> whole_number(std::string_view cell) {
   int number = 0;
   const char* end = cell.data() + cell.size();
@@ -97,8 +108,8 @@ bool series_stands_out(SampleRows rows) {
 bool guess_header(SampleRows rows, const std::string& name, const Sniffing& sniffing) {
   const ExpectedColumns& expected = sniffing.expected;
   const SampleRow& first = rows.front();
-  if (spells_names(first, expected.names.empty() ? expected.targets : expected.names) &&
-      (!expected.names.empty() || first.is_wordy())) {
+  if (expected.names.empty() ? names_a_target(rows, expected.targets)
+                             : spells_names(first, expected.names)) {
     return true;
   }
   const Votes votes = votes_of(rows);
@@ -126,7 +137,7 @@ bool stands_over_values(SampleRows rows) {
   return votes.words > 0 && votes.values == 0;
 }
 
-bool is_second_heading(SampleRows rows) {
+bool is_second_heading(SampleRows rows, const std::vector<std::string>& known_words) {
   if (rows.size() < 2 || !rows.front().is_wordy() || has_recurring_word(rows)) {
     return false;
   }
@@ -138,12 +149,15 @@ bool is_second_heading(SampleRows rows) {
   if (rows.front().extent() > 1 && std::ranges::all_of(rows.front().cells, is_sign)) {
     return true;
   }
+  const auto is_strange = [&](const std::string& cell) {
+    return looks_like_word(cell) && std::ranges::count(known_words, cell) == 0;
+  };
   // One word alone is more likely a damaged number, which must not be dropped.
   const auto is_bracketed = [](const std::string& cell) {
     return cell.starts_with('(') || cell.starts_with('[');
   };
   const std::size_t needed = std::ranges::any_of(rows.front().cells, is_bracketed) ? 1 : 2;
-  return votes_of(rows).words >= needed;
+  return votes_of(rows).words >= needed && std::ranges::any_of(rows.front().cells, is_strange);
 }
 
 bool spells_names(const SampleRow& row, const std::vector<std::string>& names) {

@@ -12,7 +12,7 @@ bool guess_header(SampleRows rows, const std::string& name, const Sniffing& snif
 bool stands_over_values(SampleRows rows);
 
 /// Whether the first row, which is below the header, holds units or further names.
-bool is_second_heading(SampleRows rows);
+bool is_second_heading(SampleRows rows, const std::vector<std::string>& known_words);
 
 /// Whether at least half of the row's cells, or of the names, match.
 bool spells_names(const SampleRow& row, const std::vector<std::string>& names);

@@ -1,11 +1,13 @@
 #include "descent/data/files/sample.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
 #include <map>
 
 #include "descent/core/text.hpp"
+#include "descent/data/cell.hpp"
 #include "descent/data/files/csv_parser.hpp"
+#include "descent/data/number.hpp"
 
 namespace descent {
 namespace {
@@ -26,6 +28,31 @@ std::size_t symbol_length(std::string_view text) {
     }
   }
   return 0;
+}
+
+bool is_digits_and_marks(std::string_view cell) {
+  bool has_digit = false;
+  while (!cell.empty()) {
+    const char letter = cell.front();
+    const bool digit = letter >= '0' && letter <= '9';
+    const bool within = has_digit && cell.size() > 1;
+    const std::string_view marks = within ? "+-.,$%()' /:eET" : "+-.$%() ";
+    const std::size_t length =
+        digit || marks.find(letter) != std::string_view::npos ? 1 : symbol_length(cell);
+    if (length == 0) {
+      return false;
+    }
+    has_digit = has_digit || digit;
+    cell.remove_prefix(length);
+  }
+  return has_digit;
+}
+
+/// Such as `CHF 12` or `1,5 kr`. Without a gap, `EUR1` is more likely a name.
+bool is_amount(std::string_view cell) {
+  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+  return std::ranges::any_of(cell, is_digit) && !std::ranges::all_of(cell, is_plain) &&
+         spells_number(cell);
 }
 
 }  // namespace
@@ -59,28 +86,11 @@ std::vector<SampleRow> read_sample(std::string_view text, char separator, std::s
 }
 
 bool looks_like_value(std::string_view cell) {
-  bool has_digit = false;
-  while (!cell.empty()) {
-    const char letter = cell.front();
-    const bool digit = letter >= '0' && letter <= '9';
-    const bool within = has_digit && cell.size() > 1;
-    const std::string_view marks = within ? "+-.,$%()' /:eET" : "+-.$%() ";
-    const std::size_t length =
-        digit || marks.find(letter) != std::string_view::npos ? 1 : symbol_length(cell);
-    if (length == 0) {
-      return false;
-    }
-    has_digit = has_digit || digit;
-    cell.remove_prefix(length);
-  }
-  return has_digit;
+  return is_digits_and_marks(cell) || is_amount(cell);
 }
 
 bool looks_like_word(std::string_view cell) {
-  constexpr std::array<std::string_view, 11> markers{"",     "na",   "n/a", "#n/a", "<na>", "nan",
-                                                     "null", "none", "?",   "-",    "."};
-  return !looks_like_value(cell) &&
-         std::ranges::find(markers, lowercase(trim(cell))) == markers.end();
+  return !looks_like_value(cell) && !marks_a_gap(trim(cell));
 }
 
 bool holds_values(SampleRows rows, std::size_t column) {

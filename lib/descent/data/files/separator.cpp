@@ -4,7 +4,10 @@
 #include <compare>
 
 #include "descent/core/text.hpp"
+#include "descent/data/date.hpp"
+#include "descent/data/files/header_guess.hpp"
 #include "descent/data/files/sample.hpp"
+#include "descent/data/number.hpp"
 
 namespace descent {
 namespace {
@@ -72,6 +75,38 @@ bool is_column_with_commas(std::string_view text, std::size_t first_line) {
          std::all_of(rows.begin() + 1, rows.end(), is_one_number);
 }
 
+/// Whether an expected name stands alone at the top, and is not a title above a header.
+bool is_named_column(std::string_view text, char separator, std::size_t first_line,
+                     const std::vector<std::string>& names) {
+  const std::vector<SampleRow> top = read_sample(text, '\t', first_line, 1);
+  const auto is_header = [&](const SampleRow& row) {
+    return row.cells.size() > 1 && spells_names(row, names);
+  };
+  return top.size() == 1 && top.front().cells.size() == 1 && spells_names(top.front(), names) &&
+         std::ranges::none_of(read_sample(text, separator, first_line, trial_rows), is_header);
+}
+
+/// Whether the spaces in a cell part columns, unlike those of `2024-03-05 14:30` or `Room 7`.
+bool is_several_cells(const std::string& cell) {
+  const DateReadings date = parse_date(cell);
+  if (date.day_first || date.month_first || spells_number(cell)) {
+    return false;
+  }
+  return cell.find("  ") != std::string::npos || cell.find(" \"") != std::string::npos ||
+         std::ranges::count_if(split(cell, ' '), looks_like_value) > 1;
+}
+
+/// Cutting at spaces too can only add numeric columns, so their count cannot speak for tabs.
+bool tabs_suffice(std::string_view text, std::size_t first_line, const Fit& of_whitespace) {
+  const Fit fit = fit_of(text, '\t', first_line);
+  const std::vector<SampleRow> rows = read_sample(text, '\t', first_line, trial_rows);
+  const auto needs_spaces = [](const SampleRow& row) {
+    return row.cells.size() > 1 && std::ranges::any_of(row.cells, is_several_cells);
+  };
+  return fit.even && (fit.headed || !of_whitespace.headed) &&
+         std::ranges::none_of(rows, needs_spaces);
+}
+
 }  // namespace
 
 std::optional<char> declared_separator(std::string_view text) {
@@ -85,7 +120,8 @@ std::optional<char> declared_separator(std::string_view text) {
   return usable ? std::optional(separator) : std::nullopt;
 }
 
-std::optional<char> guess_separator(std::string_view text, std::size_t first_line) {
+std::optional<char> guess_separator(std::string_view text, std::size_t first_line,
+                                    const std::vector<std::string>& names) {
   std::optional<char> best;
   Fit best_fit;
   for (const char separator : usual_separators) {
@@ -94,7 +130,11 @@ std::optional<char> guess_separator(std::string_view text, std::size_t first_lin
       best_fit = fit;
     }
   }
-  return best == ',' && is_column_with_commas(text, first_line) ? std::nullopt : best;
+  if (!best || is_named_column(text, *best, first_line, names) ||
+      (best == ',' && is_column_with_commas(text, first_line))) {
+    return std::nullopt;
+  }
+  return best == ' ' && tabs_suffice(text, first_line, best_fit) ? '\t' : best;
 }
 
 std::string describe_separator(char separator) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace descent {
 
@@ -10,8 +11,9 @@ namespace descent {
 std::optional<char> declared_separator(std::string_view text);
 
 /// Among the separators that give the rows one width, the one that finds a header, and then the
-/// most numeric columns. Nothing if the text is one column.
-std::optional<char> guess_separator(std::string_view text, std::size_t first_line);
+/// most numeric columns. Nothing if the text is one column. `names` are the expected ones, if any.
+std::optional<char> guess_separator(std::string_view text, std::size_t first_line,
+                                    const std::vector<std::string>& names);
 
 /// For a message.
 std::string describe_separator(char separator);

@@ -17,14 +17,14 @@ struct TableSource {
 /// The columns that a model or an earlier file has. They settle what a file alone leaves open:
 /// whether it has a header, what its columns are called if not, and how wide a LIBSVM file is.
 struct ExpectedColumns {
-  /// All of them, ignored ones too, in the earlier file's order. Empty if nothing is expected.
+  /// All of them, ignored ones too, in the earlier file's order. Empty for the first file.
   std::vector<std::string> names = {};
   /// FileFormat::has_header of the earlier file.
   bool from_header = true;
-  /// Those that a file may lack, all together.
+  /// Those that a later file may lack, all together. In the first file, they reveal a header.
   std::vector<std::string> targets = {};
-  /// Cells that are known to be data, though they may look like the label of a row of totals.
-  std::vector<std::string> categories = {};
+  /// Categories and markers: they are data, though they may look like units or a label of totals.
+  std::vector<std::string> known_words = {};
 };
 
 /// Replaces each pattern by its matches, sorted. A path that exists is no pattern, and neither is
