@@ -30,8 +30,7 @@ TEST_CASE("every way of saving gives the same cells") {
            "x y city\n\"1\" 1.5 2 \"San José\"\n\"2\" 3 -4 Oslo\n",
            "x,y,city\n1.5,2,San José\n\uFEFFx,y,city\n3,-4,Oslo\n",
            "Unnamed: 0,x,y,city\n4,1.5,2,San José\n9,3,-4,Oslo\n",
-           "  x  | y  |   city\n-----+----+---------\n 1.5 |  2 | San José\n   3 | -4 | Oslo\n(2 "
-           "rows)\n\n",
+           " x | y | city\n---+---+------\n 1.5 | 2 | San José\n 3 | -4 | Oslo\n(2 rows)\n\n",
            "x,y,city\n-,-,----\n1.5,2,San José\n3,-4,Oslo\n\n(2 rows affected)\n",
            "| x | y | city |\n|--:|--:|:---|\n| 1.5 | 2 | San José |\n| 3 | -4 | Oslo |\n",
            as_utf16(wide, false),
