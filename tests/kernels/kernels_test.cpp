@@ -116,29 +116,36 @@ const std::map<Activation, double (*)(double)> exact_activations{
      }},
 };
 
-void check_activation(Activation activation, double (*exact)(double)) {
+/// A slope of 0 stands for none.
+void check_activation(Activation activation, double (*exact)(double), float slope) {
   CAPTURE(choice_names(activation).at(static_cast<std::size_t>(activation)));
+  CAPTURE(slope);
   std::vector<float> inputs{-1e4F, -100, -20, -1e-3F, 1e-3F, 20, 100, 1e4F};
   for (int i = 0; i < 131; ++i) {
     inputs.push_back(-6.03F + 0.1F * static_cast<float>(i));
   }
+  inputs.push_back(std::numeric_limits<float>::quiet_NaN());
   const std::size_t size = inputs.size();
+  std::vector<float> derivatives = inputs;
   std::vector<float> values(size);
-  std::vector<float> gradients(size, 2);
-  const ConstMatrix input{inputs.data(), 1, size, size};
-  kernels::activate(activation, input, {values.data(), 1, size, size});
-  kernels::scale_by_slope(activation, input, {gradients.data(), 1, size, size});
-  for (std::size_t i = 0; i < size; ++i) {
+  std::vector<float> slopes(size, slope);
+  std::vector<float> by_slopes(size);
+  const auto view = [size](std::vector<float>& row) { return Matrix{row.data(), 1, size, size}; };
+  kernels::activate(activation, {.input = view(derivatives),
+                                 .output = view(values),
+                                 .slopes = slope != 0 ? view(slopes) : Matrix(),
+                                 .by_slopes = view(by_slopes)});
+
+  const auto sloped = [=](double x) { return exact(x) + slope * (x - exact(x)); };
+  for (std::size_t i = 0; i + 1 < size; ++i) {
     const double x = inputs[i];
     CAPTURE(x);
-    CHECK(values[i] == doctest::Approx(exact(x)).epsilon(1e-6));
-    const double slope = (exact(x + 1e-5) - exact(x - 1e-5)) / 2e-5;
-    CHECK(gradients[i] == doctest::Approx(2 * slope).epsilon(4e-6));
+    CHECK(values[i] == doctest::Approx(sloped(x)).epsilon(1e-6));
+    const double derivative = (sloped(x + 1e-5) - sloped(x - 1e-5)) / 2e-5;
+    CHECK(2 * derivatives[i] == doctest::Approx(2 * derivative).epsilon(4e-6));
+    CHECK(by_slopes[i] == doctest::Approx(slope != 0 ? x - exact(x) : 0).epsilon(4e-6));
   }
-
-  float nan = std::numeric_limits<float>::quiet_NaN();
-  kernels::activate(activation, {&nan, 1, 1, 1}, {&nan, 1, 1, 1});
-  CHECK(std::isnan(nan));
+  CHECK(std::isnan(values.back()));
 }
 
 }  // namespace
@@ -194,7 +201,8 @@ TEST_CASE("a product has the same bits for any team, and for a row alone") {
 TEST_CASE("activations agree with their formulas, and their slopes with finite differences") {
   on_every_instruction_set([] {
     for (const auto& [activation, exact] : exact_activations) {
-      check_activation(activation, exact);
+      check_activation(activation, exact, 0);
+      check_activation(activation, exact, 0.25F);
     }
   });
 }

@@ -16,11 +16,18 @@ inline std::vector<std::string> choice_names(Activation) {
   return {"relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"};
 }
 
-/// output = f(input). They may be the same matrix. NaN stays NaN.
-void activate(Activation activation, ConstMatrix input, Matrix output);
+/// output = f(input), or with slopes f(input) + slopes * (input - f(input)). All have one shape.
+struct Activating {
+  /// Is replaced by the output's derivative by it.
+  Matrix input;
+  Matrix output;
+  ConstMatrix slopes = {};
+  /// Gets the output's derivative by the slopes, if there are any.
+  Matrix by_slopes = {};
+};
 
-/// gradient *= f'(input).
-void scale_by_slope(Activation activation, ConstMatrix input, Matrix gradient);
+/// NaN stays NaN.
+void activate(Activation activation, const Activating& job);
 
 /// x = exp(x), for x up to 80.
 void exponentiate(std::span<float> numbers);

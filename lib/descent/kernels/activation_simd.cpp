@@ -26,142 +26,120 @@ HWY_INLINE Vector limited(Vector x, float bound) {
   return hn::IfThenElse(x < all(-bound), all(-bound), capped);
 }
 
-struct Exp {
-  static HWY_INLINE Vector value(Vector x) {
-    const Vector inside = hn::Exp(Floats(), limited(x, 80));
-    return hn::IfThenElse(hn::IsNaN(x), x, hn::IfThenZeroElse(x < all(-80), inside));
-  }
+HWY_INLINE Vector exp_of(Vector x) {
+  const Vector inside = hn::Exp(Floats(), limited(x, 80));
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::IfThenZeroElse(x < all(-80), inside));
+}
+
+/// f(x) and f'(x), which share most of their work.
+struct Tangent {
+  Vector value;
+  Vector derivative;
 };
 
-struct SineOfTurns {
-  static HWY_INLINE Vector value(Vector x) {
-    return hn::Sin(Floats(), all(2 * std::numbers::pi_v<float>) * (x - hn::Round(x)));
-  }
-};
+HWY_INLINE Tangent relu(Vector x) {
+  return {hn::IfThenZeroElse(x < all(0), x), hn::IfThenElseZero(x > all(0), all(1))};
+}
 
-struct Relu {
-  static HWY_INLINE Vector value(Vector x) { return hn::IfThenZeroElse(x < all(0), x); }
-  static HWY_INLINE Vector slope(Vector x) { return hn::IfThenElseZero(x > all(0), all(1)); }
-};
+HWY_INLINE Tangent leaky_relu(Vector x) {
+  const Vector factor = hn::IfThenElse(x > all(0), all(1), all(0.01F));
+  return {x * factor, factor};
+}
 
-struct LeakyRelu {
-  static HWY_INLINE Vector value(Vector x) { return x * slope(x); }
-  static HWY_INLINE Vector slope(Vector x) {
-    return hn::IfThenElse(x > all(0), all(1), all(0.01F));
-  }
-};
+HWY_INLINE Tangent tanh(Vector x) {
+  const Vector y = hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Floats(), limited(x, 10)));
+  return {y, hn::NegMulAdd(y, y, all(1))};
+}
 
-struct Tanh {
-  static HWY_INLINE Vector value(Vector x) {
-    return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Floats(), limited(x, 10)));
-  }
-  static HWY_INLINE Vector slope(Vector x) {
-    const Vector y = value(x);
-    return hn::NegMulAdd(y, y, all(1));
-  }
-};
+HWY_INLINE Tangent sigmoid(Vector x) {
+  const Vector y = all(1) / (all(1) + exp_of(hn::Neg(x)));
+  return {y, y * (all(1) - y)};
+}
 
-struct Sigmoid {
-  static HWY_INLINE Vector value(Vector x) { return all(1) / (all(1) + Exp::value(hn::Neg(x))); }
-  static HWY_INLINE Vector slope(Vector x) {
-    const Vector y = value(x);
-    return y * (all(1) - y);
-  }
-};
+HWY_INLINE Tangent silu(Vector x) {
+  const Tangent gate = sigmoid(x);
+  return {x * gate.value, hn::MulAdd(x, gate.derivative, gate.value)};
+}
 
-struct Silu {
-  static HWY_INLINE Vector value(Vector x) { return x * Sigmoid::value(x); }
-  static HWY_INLINE Vector slope(Vector x) {
-    const Vector gate = Sigmoid::value(x);
-    return gate * hn::MulAdd(x, all(1) - gate, all(1));
+/// x * Phi(x) = relu(x) - |x| * Phi(-|x|), with the normal distribution's tail from Abramowitz and
+/// Stegun 26.2.17 (error 7.5e-8). Beyond 12 the tail is nothing.
+HWY_INLINE Tangent gelu(Vector x) {
+  const Vector distance = hn::Min(hn::Abs(x), all(12));
+  const Vector bell = hn::Exp(Floats(), all(-0.5F) * distance * distance);
+  const Vector density = hn::IfThenElseZero(distance < all(12), all(0.3989422804F) * bell);
+  const Vector t = all(1) / hn::MulAdd(all(0.2316419F), distance, all(1));
+  Vector series = all(1.330274429F);
+  for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) {
+    series = hn::MulAdd(series, t, all(term));
   }
-};
-
-/// x * Phi(x), with the normal distribution Phi from Abramowitz and Stegun 26.2.17 (error 7.5e-8).
-struct Gelu {
-  static HWY_INLINE Vector density(Vector x) {
-    return all(0.3989422804F) * Exp::value(all(-0.5F) * x * x);
-  }
-  static HWY_INLINE Vector distribution(Vector x) {
-    const Vector t = all(1) / hn::MulAdd(all(0.2316419F), hn::Abs(x), all(1));
-    Vector series = all(1.330274429F);
-    for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) {
-      series = hn::MulAdd(series, t, all(term));
-    }
-    const Vector tail = density(x) * series * t;
-    return hn::IfThenElse(x < all(0), tail, all(1) - tail);
-  }
-  static HWY_INLINE Vector value(Vector x) { return x * distribution(x); }
-  static HWY_INLINE Vector slope(Vector x) { return hn::MulAdd(x, density(x), distribution(x)); }
-};
+  const Vector tail = series * t * density;
+  const Vector left_derivative = hn::NegMulAdd(distance, density, tail);
+  return {hn::NegMulAdd(distance, tail, relu(x).value),
+          hn::IfThenElse(x < all(0), left_derivative, all(1) - left_derivative)};
+}
 
 /// Klambauer et al., 2017.
-struct Selu {
-  static constexpr float scale = 1.0507009874F;
-  static constexpr float alpha = 1.6732632424F;
+HWY_INLINE Tangent selu(Vector x) {
+  const Vector scale = all(1.0507009874F);
+  const Vector alpha = all(1.6732632424F);
+  const Vector negative = alpha * hn::Expm1(Floats(), limited(x, 80));
+  return {scale * hn::IfThenElse(x < all(0), negative, x),
+          scale * hn::IfThenElse(x > all(0), all(1), negative + alpha)};
+}
 
-  static HWY_INLINE Vector value(Vector x) {
-    const Vector negative = all(alpha) * hn::Expm1(Floats(), limited(x, 80));
-    return all(scale) * hn::IfThenElse(x < all(0), negative, x);
-  }
-  static HWY_INLINE Vector slope(Vector x) {
-    return all(scale) * hn::IfThenElse(x > all(0), all(1), all(alpha) * Exp::value(x));
-  }
-};
+template <Tangent Function(Vector)>
+void activate_rows(const Activating job) {
+  for_vectors(job.input, [job](const auto& piece) HWY_ATTR {
+    const Tangent f = Function(piece.load(job.input));
+    piece.store(f.value, job.output);
+    piece.store(f.derivative, job.input);
+  });
+}
 
-enum class Direction : std::uint8_t { forward, backward };
+template <Tangent Function(Vector)>
+void activate_sloped_rows(const Activating job) {
+  for_vectors(job.input, [job](const auto& piece) HWY_ATTR {
+    const Vector x = piece.load(job.input);
+    const Vector slope = piece.load(job.slopes);
+    const Tangent f = Function(x);
+    const Vector by_slope = x - f.value;
+    piece.store(hn::MulAdd(slope, by_slope, f.value), job.output);
+    piece.store(hn::MulAdd(slope, all(1) - f.derivative, f.derivative), job.input);
+    piece.store(by_slope, job.by_slopes);
+  });
+}
 
-template <class Function, Direction Way>
-HWY_INLINE void map_vector(const float* input, float* output) {
-  const Vector x = hn::LoadU(Floats(), input);
-  if constexpr (Way == Direction::forward) {
-    hn::StoreU(Function::value(x), Floats(), output);
+template <Tangent Function(Vector)>
+void activate_with(const Activating& job) {
+  if (job.slopes.data == nullptr) {
+    activate_rows<Function>(job);
   } else {
-    hn::StoreU(hn::LoadU(Floats(), output) * Function::slope(x), Floats(), output);
+    activate_sloped_rows<Function>(job);
   }
-}
-
-template <class Function, Direction Way>
-void map_rows(const ConstMatrix input, const Matrix output) {
-  const std::size_t whole = input.cols / lanes * lanes;
-  const std::size_t rest = input.cols - whole;
-  for (std::size_t row = 0; row < input.rows; ++row) {
-    for (std::size_t col = 0; col < whole; col += lanes) {
-      map_vector<Function, Way>(&input(row, col), &output(row, col));
-    }
-    if (rest > 0) {
-      std::array<float, lanes> padded_input{};
-      std::array<float, lanes> padded_output{};
-      std::copy_n(&input(row, whole), rest, padded_input.data());
-      std::copy_n(&output(row, whole), rest, padded_output.data());
-      map_vector<Function, Way>(padded_input.data(), padded_output.data());
-      std::copy_n(padded_output.data(), rest, &output(row, whole));
-    }
-  }
-}
-
-template <Direction Way>
-void map_activation(Activation activation, ConstMatrix input, Matrix output) {
-  // In the order of Activation.
-  static constexpr std::array maps{
-      map_rows<Relu, Way>, map_rows<Tanh, Way>,      map_rows<Sigmoid, Way>, map_rows<Gelu, Way>,
-      map_rows<Silu, Way>, map_rows<LeakyRelu, Way>, map_rows<Selu, Way>};
-  maps.at(static_cast<std::size_t>(activation))(input, output);
 }
 
 }  // namespace
 
-void map_values(Activation activation, ConstMatrix input, Matrix output) {
-  map_activation<Direction::forward>(activation, input, output);
+void map_activation(Activation activation, const Activating& job) {
+  // In the order of Activation.
+  static constexpr std::array maps{
+      activate_with<relu>, activate_with<tanh>,       activate_with<sigmoid>, activate_with<gelu>,
+      activate_with<silu>, activate_with<leaky_relu>, activate_with<selu>};
+  maps.at(static_cast<std::size_t>(activation))(job);
 }
 
-void map_slopes(Activation activation, ConstMatrix input, Matrix gradient) {
-  map_activation<Direction::backward>(activation, input, gradient);
+void map_exp(Matrix numbers) {
+  for_vectors(numbers, [numbers](const auto& piece)
+                           HWY_ATTR { piece.store(exp_of(piece.load(numbers)), numbers); });
 }
 
-void map_exp(Matrix numbers) { map_rows<Exp, Direction::forward>(numbers, numbers); }
-
-void map_sine(Matrix numbers) { map_rows<SineOfTurns, Direction::forward>(numbers, numbers); }
+void map_sine(Matrix numbers) {
+  for_vectors(numbers, [numbers](const auto& piece) HWY_ATTR {
+    const Vector turns = piece.load(numbers);
+    const Vector angle = all(2 * std::numbers::pi_v<float>) * (turns - hn::Round(turns));
+    piece.store(hn::Sin(Floats(), angle), numbers);
+  });
+}
 
 }  // namespace descent::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -169,17 +147,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace descent::kernels {
 
-HWY_EXPORT(map_values);
-HWY_EXPORT(map_slopes);
+HWY_EXPORT(map_activation);
 HWY_EXPORT(map_exp);
 HWY_EXPORT(map_sine);
 
-void activate(Activation activation, ConstMatrix input, Matrix output) {
-  HWY_DYNAMIC_DISPATCH(map_values)(activation, input, output);
-}
-
-void scale_by_slope(Activation activation, ConstMatrix input, Matrix gradient) {
-  HWY_DYNAMIC_DISPATCH(map_slopes)(activation, input, gradient);
+void activate(Activation activation, const Activating& job) {
+  HWY_DYNAMIC_DISPATCH(map_activation)(activation, job);
 }
 
 void exponentiate(std::span<float> numbers) {

@@ -3,23 +3,19 @@
 namespace descent::nn {
 
 Activation::Activation(Storage& storage, kernels::Activation function, std::size_t width)
-    : function_(function),
-      output_(function == kernels::Activation::relu ? nullptr : &storage.add_buffer(width)) {}
+    : function_(function), output_(storage.add_buffer(width)) {}
 
 Matrix Activation::forward(Matrix input, const Pass& pass) {
-  input_ = input;
-  const Matrix output = output_ != nullptr ? output_->rows(input.rows) : input;
+  derivatives_ = input;
+  const Matrix output = output_.rows(input.rows);
   pass.for_strips(input.cols, [&](std::size_t first, std::size_t count) {
-    kernels::activate(function_, input.col_range(first, count), output.col_range(first, count));
+    kernels::activate(function_, {input.col_range(first, count), output.col_range(first, count)});
   });
   return output;
 }
 
 Matrix Activation::backward(Matrix gradient, const Pass& pass, bool) {
-  pass.for_strips(gradient.cols, [&](std::size_t first, std::size_t count) {
-    kernels::scale_by_slope(function_, input_.col_range(first, count),
-                            gradient.col_range(first, count));
-  });
+  pass.for_elements([](float& dy, float derivative) { dy *= derivative; }, gradient, derivatives_);
   return gradient;
 }
 

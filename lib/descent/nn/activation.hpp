@@ -15,9 +15,9 @@ class Activation final : public Layer {
 
  private:
   kernels::Activation function_;
-  /// Null for ReLU, which works in place: its output has its input's slope, even after dropout.
-  const Buffer* output_;
-  ConstMatrix input_;
+  const Buffer& output_;
+  /// In the input's place.
+  ConstMatrix derivatives_;
 };
 
 }  // namespace descent::nn

@@ -19,10 +19,10 @@ class SlopedActivation final : public Layer {
  private:
   kernels::Activation function_;
   const Weight& slope_;
-  /// f(x), and in the backward pass the gradient through f alone.
-  const Buffer& plain_;
   const Buffer& output_;
-  ConstMatrix input_;
+  /// The output's derivatives: by the slopes, and in the input's place by the input.
+  const Buffer& by_slopes_;
+  ConstMatrix by_input_;
 };
 
 }  // namespace descent::nn
