@@ -30,6 +30,23 @@ Value flatten(const Value& tree) {
   return flat;
 }
 
+void for_twins(Value& tree, const Value& other,
+               const std::function<void(Value& scalar, const Value& twin)>& edit) {
+  if (tree.is_scalar() && other.is_scalar()) {
+    edit(tree, other);
+  } else if (tree.is_list() && other.is_list()) {
+    for (std::size_t i = 0; i < std::min(tree.items().size(), other.items().size()); ++i) {
+      for_twins(tree.items()[i], other.items()[i], edit);
+    }
+  } else if (tree.is_map()) {
+    for (Value::Entry& entry : tree.entries()) {
+      if (const Value* twin = other.find(entry.key)) {
+        for_twins(entry.value, *twin, edit);
+      }
+    }
+  }
+}
+
 std::vector<Difference> differences(const Value& first, const Value& second) {
   const Value ones = flatten(first);
   const Value others = flatten(second);

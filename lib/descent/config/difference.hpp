@@ -22,6 +22,10 @@ std::vector<Difference> differences(const Value& first, const Value& second);
 std::string describe_changes(const Value& before, const Value& now,
                              const std::function<bool(std::string_view key)>& may_change);
 
+/// Calls `edit(scalar, twin)` for each scalar of the tree that has one at the same key in `other`.
+void for_twins(Value& tree, const Value& other,
+               const std::function<void(Value& scalar, const Value& twin)>& edit);
+
 /// The tree as one map of dotted keys. Lists of scalars stay whole.
 Value flatten(const Value& tree);
 

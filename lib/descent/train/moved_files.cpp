@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "descent/config/difference.hpp"
 #include "descent/train/config.hpp"
 
 namespace descent {
@@ -26,28 +27,16 @@ std::filesystem::path first_training_file(const Value& settings) {
   return (files->is_list() ? files->items().at(0) : *files).text();
 }
 
-void follow(const Move& move, Value& saved, const Value& now) {
-  if (saved.is_text() && now.is_text() && move.explains(saved.text(), now.text())) {
-    saved = now;
-  } else if (saved.is_list() && now.is_list() && saved.items().size() == now.items().size()) {
-    for (std::size_t i = 0; i < now.items().size(); ++i) {
-      follow(move, saved.items()[i], now.items()[i]);
-    }
-  } else if (saved.is_map()) {
-    for (Value::Entry& entry : saved.entries()) {
-      if (const Value* twin = now.find(entry.key)) {
-        follow(move, entry.value, *twin);
-      }
-    }
-  }
-}
-
 }  // namespace
 
 Value follow_moved_files(Value saved, const Value& now) {
   const Move move{.from = first_training_file(saved).parent_path(),
                   .to = first_training_file(now).parent_path()};
-  follow(move, saved, now);
+  for_twins(saved, now, [&move](Value& before, const Value& after) {
+    if (move.explains(before.text(), after.text())) {
+      before = after;
+    }
+  });
   return saved;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "descent/config/difference.hpp"
 #include "descent/config/yaml.hpp"
 #include "descent/core/text.hpp"
 #include "descent/data/setting_error.hpp"
@@ -61,6 +62,14 @@ Value without_preset(Value tree) {
     }
   }
   return tree;
+}
+
+void renew_preset(Value& tree, const Value& settings) {
+  for_twins(tree, settings, [](Value& own, const Value& renewed) {
+    if (is_presets(own)) {
+      own = renewed;
+    }
+  });
 }
 
 void yield_to_own_split(Value& tree) {

@@ -18,6 +18,9 @@ Value preset_settings(const Value& name, const TableFacts& table, Problems& prob
 /// A stacked tree with only the user's settings. A list that the user has edited stays whole.
 Value without_preset(Value tree);
 
+/// Gives what is left of the preset in such lists the values that it has in `settings`.
+void renew_preset(Value& tree, const Value& settings);
+
 /// Removes the preset's folds and early stopping where the user's split leaves no room for them.
 void yield_to_own_split(Value& tree);
 

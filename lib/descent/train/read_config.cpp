@@ -109,7 +109,9 @@ Config fit_preset(const Config& config, const Table& table) {
   }
   Problems problems;
   const TableFacts facts = facts_of(table);
-  Value tree = stack_config(without_preset(config.tree), {}, stack_rules_for(facts), problems);
+  Value own = without_preset(config.tree);
+  renew_preset(own, preset_settings(config.tree.at("preset"), facts, problems));
+  Value tree = stack_config(std::move(own), {}, stack_rules_for(facts), problems);
   yield_to_groups(tree, table, config.run.data);
   Config fitted = config_for_table(std::move(tree), facts, problems);
   problems.throw_if_any();
