@@ -92,6 +92,8 @@ TEST_CASE("labels come back as written, IDs are carried, and formulas stay text"
   CHECK(safe.at(2).starts_with("007,'@SUM(A1),"));
   check_mentions(output_of(project, "trainer predict out signs.csv --keep id --raw"),
                  {"\n=1+1,-1,"});
+  check_mentions(run_trainer(project, {"predict", "out", "signs.csv", "--keep", "prediction"}).err,
+                 {"--keep 'prediction'", "of its own"});
 }
 
 TEST_CASE("several numeric targets are predicted in their own units") {

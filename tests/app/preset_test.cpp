@@ -66,6 +66,17 @@ TEST_CASE("preset: it adapts to the table, and the user's keys stay as they are"
   CHECK(own.at("params").items().at(0).at("lr_mult") == 3);
 }
 
+TEST_CASE("preset: its entry in a list that the user edits still adapts to the table") {
+  const PresetProject project;
+  const auto penalty = [&](const Arguments& settings) {
+    return project.resolved(settings).at("params").items().at(0).at("regularizer");
+  };
+  CHECK(penalty({}).at("coefficient") == 0.00065);
+  CHECK(penalty({"params.0.lr_mult=3"}) == penalty({}));
+  CHECK(penalty({"params.1={match: '*.bias', lr_mult: 2}"}) == penalty({}));
+  CHECK(penalty({"params.0.regularizer.coefficient=0.5"}).at("coefficient") == 0.5);
+}
+
 TEST_CASE("preset: it gives way to the user's split") {
   const PresetProject project;
   CHECK(project.resolved().at("train").at("folds").integer() > 1);
@@ -182,6 +193,37 @@ TEST_CASE("quantile scaling tames outliers that overflow otherwise, and the mess
   check_mentions(project.attempt("robust", {"data.normalize=robust"}).err,
                  {"at step 0", "data.normalize: quantile"});
   project.train("quantile", {"data.normalize=quantile", "model.number_embedding=piecewise_linear"});
+}
+
+TEST_CASE("init_from says why one fold's model does not fit another, and its advice works") {
+  const PresetProject project;
+  project.train("first");
+  const Finished refused = project.attempt("all", {"model.init_from=first/folds/1"});
+  CHECK(refused.status == 2);
+  check_mentions(refused.err, {"that model takes 9 numbers", "fold 5 takes 5", "train.fold"});
+  project.train("one", {"model.init_from=first/folds/1", "train.fold=1"});
+}
+
+TEST_CASE("validation rows that cannot judge are refused before training") {
+  const Project project("data: {train: rows.csv, target: y, split: time}\ntrain: {epochs: 2}");
+  std::string table = "x,w,y\n";
+  for (int row = 0; row < 100; ++row) {
+    table +=
+        fmt::format("{}.5,{},{}\n", row * 7 % 31, row < 80 ? 1 : 0, row < 3 ? "rare" : "usual");
+  }
+  project.write("rows.csv", table);
+  const auto check_refused = [&](const Arguments& settings, const std::string& cause) {
+    const Finished refused = project.attempt("refused", settings);
+    CHECK(refused.status == 2);
+    check_mentions(refused.err, {cause});
+    CHECK_FALSE(std::filesystem::exists(project / "refused"));
+  };
+  const std::string by_curve = "train.early_stopping.metric=validation_roc_auc";
+  check_refused({"data.weight=w"}, "data.weight: the validation rows all weigh 0");
+  check_refused({by_curve}, "validation_roc_auc is undefined");
+  check_refused({by_curve, "data.split=auto", "train.folds=4"}, "set fewer train.folds");
+  project.train("fewer", {by_curve, "data.split=auto", "train.folds=3"});
+  project.train("by_loss");
 }
 
 TEST_CASE("init_from takes a run folder, and notices another scaling") {

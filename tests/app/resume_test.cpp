@@ -153,6 +153,14 @@ TEST_CASE("a run goes on after its project has moved, unless a file or a path ch
   project.check_same_run("moved/cut", "moved/whole");
 }
 
+TEST_CASE("a run resumes in a folder whose name is not UTF-8") {
+  const Project project;
+  output_of(project,
+            "mkdir caf$'\\351'; mv *.* caf*; cd caf*; trainer --config run.yaml --out out; "
+            "trainer --config run.yaml --out out --resume --set train.epochs=5; mv out ..");
+  CHECK(project.summary("out").at("epochs") == 5);
+}
+
 TEST_CASE("a checkpoint stands in for first weights that are gone, and nothing else does") {
   const Project project(eventful);
   project.train("first");
@@ -168,10 +176,16 @@ TEST_CASE("a checkpoint stands in for first weights that are gone, and nothing e
   for (const char* out : {"bare", "new"}) {
     const Finished refused = project.attempt(out, tuning);
     CHECK(refused.status == 2);
-    check_mentions(refused.err, {"init_from", "no file", "first/model.safetensors"});
+    check_mentions(refused.err, {"init_from", "/first", "model.safetensors"});
   }
   CHECK_FALSE(fs::exists(project / "new"));
   check_mentions(run_trainer(project, {"inspect", "first"}).err, {"holds no model.safetensors"});
+
+  project.train("first", {"--overwrite", "model.hidden=[3]"});
+  project.cut_short("whole", "later", 28);
+  project.train("later", tuning);
+  project.check_same_run("later", "whole");
+  check_mentions(project.attempt("bare", tuning).err, {"no checkpoint", "has the shape"});
 }
 
 TEST_CASE("more epochs keep the schedule's first length, and the saved config says so") {

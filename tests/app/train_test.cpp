@@ -18,6 +18,12 @@ std::vector<float> weight_of(const Project& project, const std::string& out, con
 
 }  // namespace
 
+TEST_CASE("a run that cannot have a folder under runs/ points at --out") {
+  const Project project;
+  project.write("runs", "a file");
+  check_mentions(run_trainer(project, {"--config", "run.yaml"}).err, {"cannot make", "--out"});
+}
+
 TEST_CASE("the example trains and leaves a whole run folder under runs/") {
   const Project project;
   const Finished finished =

@@ -86,6 +86,8 @@ TEST_CASE("bad overrides are reported together") {
   check_mentions(error_of([&] { stacked("p: [1]", overrides); }),
                  {"7 problems", "--set seed: expected KEY=VALUE", "no item 3", "p.0.x",
                   "'a..b' is no key", "no list 'q'"});
+  check_mentions(error_of([&] { stacked("p: x", {"p=,"}); }), {R"(--set 'p=","')"});
+  CHECK(stacked("p: x", {R"(p=",")"}).at("p") == ",");
 }
 
 TEST_CASE("a loop, a missing file and a file that is no map are refused") {

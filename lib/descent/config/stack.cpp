@@ -48,7 +48,9 @@ std::vector<Value::Entry> read_overrides(const std::vector<std::string>& overrid
       place_all_at(value, origin);
       settings.push_back({std::string(trim(text.substr(0, equals))), std::move(value)});
     } catch (const InputError& error) {
-      problems.add({}, "", error.what());
+      problems.add({}, "",
+                   fmt::format("{}. If the value is text, quote it: --set '{}=\"{}\"'",
+                               error.what(), text.substr(0, equals), yaml));
     }
   }
   return settings;

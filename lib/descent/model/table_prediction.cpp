@@ -9,6 +9,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
+#include "descent/core/text.hpp"
 #include "descent/data/split.hpp"
 #include "descent/model/decode.hpp"
 #include "descent/model/prediction_csv.hpp"
@@ -58,7 +59,12 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    const std::function<void(std::string_view)>& write, Log& log) {
   const PredictionColumns columns(model.encoder());
   CsvWriter csv(formulas);
+  const std::vector<std::string> own_headings = columns.headings();
   for (const std::string& name : options.carry) {
+    if (std::ranges::find(own_headings, name) != own_headings.end()) {
+      throw InputError(fmt::format(
+          "--keep {}: the output has such a column of its own; rename the table's", quote(name)));
+    }
     csv.text(name);
   }
   columns.write_headings(csv);

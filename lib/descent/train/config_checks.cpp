@@ -7,10 +7,10 @@
 #include "descent/core/text.hpp"
 #include "descent/data/sources.hpp"
 #include "descent/model/metrics.hpp"
+#include "descent/model/model_file.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/train/preset.hpp"
-#include "descent/train/start_values.hpp"
 
 namespace descent {
 namespace {
@@ -63,11 +63,12 @@ void check_sweep_metric(const Config& config, Task task, Problems& problems) {
 
 void check_files_exist(const Config& config, Problems& problems) {
   check_data_files(config.run.data, config.tree, problems);
-  const std::optional<std::filesystem::path> missing = missing_start_file(config.run.model);
-  if (missing && config.begun == Begun::no) {
+  const std::filesystem::path start = model_path(config.run.model.init_from.value_or(""));
+  const bool is_needed = !start.empty() && config.begun == Begun::no;
+  if (std::error_code ignored; is_needed && !std::filesystem::exists(start, ignored)) {
     config.report(problems, "model.init_from",
                   fmt::format("there is no file {}; a path is relative to the config that holds it",
-                              missing->string()));
+                              start.string()));
   }
 }
 

@@ -3,15 +3,27 @@
 #include <algorithm>
 #include <ranges>
 
+#include "descent/core/error.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/memory.hpp"
 #include "descent/train/start_values.hpp"
+#include "descent/train/validation_check.hpp"
 
 namespace descent {
 namespace {
+
+void try_start_values(Plan& plan, const Config& config, const Network& network, Log& log) {
+  try {
+    Problems problems;
+    plan.start_values = load_start_values(config, network, plan.data->encoder, problems, log);
+    problems.throw_if_any();
+  } catch (const InputError& error) {
+    plan.start_fault = error.what();
+  }
+}
 
 Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log& log) {
   const Task task = data->encoder.task();
@@ -26,10 +38,12 @@ Plan plan_one_run(const Config& config, std::shared_ptr<const Dataset> data, Log
   Problems problems;
   check_against_network(config, network, problems);
   check_against_task(config, task, problems);
+  check_validation_rows(config, *plan.data, problems);
   report_misfits(config.run.recipe, network.parameters(), config.tree, problems);
   check_memory(config, network, plan.memory_bytes, problems);
-  plan.missing_start_file = missing_start_file(config.run.model);
-  if (!plan.missing_start_file) {
+  if (config.begun == Begun::yes) {
+    try_start_values(plan, config, network, log);
+  } else {
     plan.start_values = load_start_values(config, network, plan.data->encoder, problems, log);
   }
   problems.throw_if_any();

@@ -13,8 +13,8 @@ struct Plan {
   std::shared_ptr<const Dataset> data;
   /// From `model.init_from`.
   std::vector<NamedTensor> start_values;
-  /// That file, if it is gone: the run can then only go on from a checkpoint.
-  std::optional<std::filesystem::path> missing_start_file{};
+  /// Why a run that has begun can no longer have them, and so needs a checkpoint. Mostly empty.
+  std::string start_fault{};
   double weight_count = 0;
   /// An estimate, without the table.
   double memory_bytes = 0;

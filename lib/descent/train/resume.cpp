@@ -26,9 +26,11 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   auto before = from_value<RunConfig>(saved);
   before.recipe.default_length(schedule_steps);
   now.recipe.default_length(schedule_steps);
-  const Value wanted = to_value(now);
+  // A checkpoint's JSON does not keep the bytes of a path that is not UTF-8.
+  const auto as_saved = [](const RunConfig& run) { return parse_json(to_json(to_value(run))); };
+  const Value wanted = as_saved(now);
   const std::string changes =
-      describe_changes(follow_moved_files(to_value(before), wanted), wanted, may_change);
+      describe_changes(follow_moved_files(as_saved(before), wanted), wanted, may_change);
   if (!changes.empty()) {
     throw InputError(
         fmt::format("{}: cannot resume, since the settings differ:\n{}"

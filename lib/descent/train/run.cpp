@@ -34,11 +34,10 @@ void check_same_on_all_ranks(const Plan& plan, Cluster& cluster) {
 }
 
 void check_can_start(const Plan& plan) {
-  if (plan.missing_start_file) {
-    throw InputError(fmt::format(
-        "model.init_from: there is no file {}, and no checkpoint to go on from instead; "
-        "restore the file",
-        plan.missing_start_file->string()));
+  if (!plan.start_fault.empty()) {
+    throw InputError(
+        "there is no checkpoint to go on from, and model.init_from cannot start the run again: " +
+        plan.start_fault);
   }
 }
 

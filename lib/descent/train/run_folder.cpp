@@ -161,9 +161,13 @@ fs::path new_run_folder(const fs::path& config_file) {
   const std::string name =
       fmt::format("{}-{}", std::string_view(stamp.data(), length), config_file.stem().string());
 
-  fs::create_directories("runs");
   fs::path folder = fs::path("runs") / name;
-  for (int number = 2; !fs::create_directory(folder); ++number) {
+  std::error_code error;
+  for (int number = 2; !fs::create_directories(folder, error); ++number) {
+    if (error) {
+      throw SystemError(fmt::format("{}: cannot make this folder: {}; name another with --out",
+                                    folder.string(), error.message()));
+    }
     folder = fs::path("runs") / fmt::format("{}-{}", name, number);
   }
   return folder;

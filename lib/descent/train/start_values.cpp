@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "descent/core/text.hpp"
 #include "descent/data/batcher.hpp"
@@ -28,13 +29,36 @@ std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
   return names;
 }
 
-/// Weights of the right shape still mean something else if the columns or the classes differ.
-void warn_of_other_meaning(const TensorFile& file, const std::string& name, const Encoder& encoder,
-                           Log& log) {
+/// Null for a file that trainer did not write as a model.
+std::optional<Encoder> encoder_in(const TensorFile& file, const std::string& name) {
   if (format_of(file) != model_format || !file.checksummed) {
+    return std::nullopt;
+  }
+  return model_from(file, name).encoder();
+}
+
+/// The likely cause of other shapes in the first layers, even on the same table.
+void report_other_inputs(const Config& config, const RowShape& earlier, const RowShape& now,
+                         Problems& problems) {
+  if (earlier.numbers == now.numbers && earlier.categories == now.categories) {
     return;
   }
-  const Model earlier = model_from(file, name);
+  const auto describe = [](const RowShape& rows) {
+    return fmt::format("{} numbers and {} categories", rows.numbers,
+                       std::reduce(rows.categories.begin(), rows.categories.end()));
+  };
+  const std::optional<std::int64_t> fold = config.run.train.fold;
+  config.report(
+      problems, "model.init_from",
+      fmt::format(
+          "that model takes {}, and {} takes {}: the inputs follow the columns, and the gaps and "
+          "categories in the training rows{}",
+          describe(earlier), fold ? fmt::format("fold {}", *fold) : "this one", describe(now),
+          fold ? "; to go on with one fold on its own rows, set train.fold to its number" : ""));
+}
+
+/// Weights of the right shape still mean something else if the columns or the classes differ.
+void warn_of_other_meaning(const Encoder& earlier, const Encoder& encoder, Log& log) {
   const auto categories_of = [](const Encoder& some) {
     std::vector<std::vector<std::string>> lists;
     for (const CategoryEncoding& column : some.categories()) {
@@ -42,8 +66,8 @@ void warn_of_other_meaning(const TensorFile& file, const std::string& name, cons
     }
     return lists;
   };
-  if (to_json(describe_inputs(earlier.encoder())) != to_json(describe_inputs(encoder)) ||
-      categories_of(earlier.encoder()) != categories_of(encoder)) {
+  if (to_json(describe_inputs(earlier)) != to_json(describe_inputs(encoder)) ||
+      categories_of(earlier) != categories_of(encoder)) {
     log.warn(
         "init_from: that model has other input columns or categories, or another order of them, so "
         "its first layer may not fit");
@@ -52,12 +76,12 @@ void warn_of_other_meaning(const TensorFile& file, const std::string& name, cons
     return std::ranges::any_of(some.numbers(),
                                [](const auto& column) { return !column.scores.knots.empty(); });
   };
-  if (is_ranked(earlier.encoder()) != is_ranked(encoder)) {
+  if (is_ranked(earlier) != is_ranked(encoder)) {
     log.warn(
         "init_from: only one of the two models has data.normalize: quantile, so the first layer "
         "may not fit");
   }
-  if (earlier.encoder().classes() != encoder.classes()) {
+  if (earlier.classes() != encoder.classes()) {
     log.warn(
         "init_from: that model has other classes; its output layer fits only with model.init_skip: "
         "[\"output.*\"]");
@@ -95,15 +119,6 @@ void fit_knots(const Dataset& data, const Tensor& knots) {
 
 }  // namespace
 
-std::optional<std::filesystem::path> missing_start_file(const ModelOptions& options) {
-  if (!options.init_from) {
-    return std::nullopt;
-  }
-  const std::filesystem::path file = model_path(*options.init_from);
-  std::error_code ignored;
-  return std::filesystem::exists(file, ignored) ? std::nullopt : std::optional(file);
-}
-
 std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
                                            const Encoder& encoder, Problems& problems, Log& log) {
   const ModelOptions& options = config.run.model;
@@ -111,7 +126,7 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
     return {};
   }
   const std::filesystem::path path = model_path(*options.init_from);
-  const TensorFile file = load_safetensors(path);
+  const TensorFile file = load_model_file(*options.init_from);
   if (file.find("fold1." + network.weights().front().name) != nullptr) {
     config.report(problems, "model.init_from",
                   "this file holds an ensemble of folds; name one network, such as "
@@ -134,8 +149,13 @@ std::vector<NamedTensor> load_start_values(const Config& config, const Network& 
       taken.push_back({weight.name, *file.find(weight.name)});
     }
   }
+  const std::optional<Encoder> earlier = encoder_in(file, path.string());
+  if (earlier && taken.size() + fresh.size() < network.weights().size()) {
+    report_other_inputs(config, earlier->shape(), encoder.shape(), problems);
+  } else if (earlier && problems.count() == 0) {
+    warn_of_other_meaning(*earlier, encoder, log);
+  }
   if (problems.count() == 0) {
-    warn_of_other_meaning(file, path.string(), encoder, log);
     log.info(fmt::format("init_from: loaded {} of the {} tensors in {}: {}{}", taken.size(),
                          file.tensors.size(), path.string(), join(names_of(taken)),
                          fresh.empty() ? "" : "; starting afresh: " + join(fresh)));

@@ -7,9 +7,6 @@
 
 namespace descent {
 
-/// The file that `model.init_from` stands for, if it is not there.
-std::optional<std::filesystem::path> missing_start_file(const ModelOptions& options);
-
 /// The tensors of `model.init_from` that the network takes. Each parameter that `model.init_skip`
 /// does not match must be there with its shape, so that nothing starts afresh unnoticed.
 std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
