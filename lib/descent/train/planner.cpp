@@ -13,8 +13,6 @@ Plan Planner::plan(const Config& config, Log& log) {
   return make_plan(fitted, dataset_for(fitted, table), log);
 }
 
-Config Planner::fit(const Config& config) { return fit_preset(config, *table_for(config)); }
-
 std::shared_ptr<const Table> Planner::table_for(const Config& config) {
   Value options = to_value(config.run.data);
   for (const std::string& key : DataOptions::encoding_keys()) {

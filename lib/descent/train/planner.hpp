@@ -16,8 +16,6 @@ class Planner {
   explicit Planner(Log& data_log) : data_log_(data_log) {}
 
   Plan plan(const Config& config, Log& log);
-  /// Only the first steps: the config with its preset adapted to the table.
-  Config fit(const Config& config);
 
  private:
   std::shared_ptr<const Table> table_for(const Config& config);
