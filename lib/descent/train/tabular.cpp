@@ -9,9 +9,11 @@ namespace descent {
 namespace {
 
 constexpr double hidden_units = 256;
-/// The multiplications by weights that all folds' forward passes may take together. Two cores need
-/// well under a minute for them.
-constexpr double work_budget = 7.5e11;
+constexpr double fewest_folds = 4;
+/// In multiplications by weights, over all folds' forward passes. Folds beyond the fewest gain
+/// little, so only a large table that wants the epochs gets more than the usual work.
+constexpr double usual_work = 4e11;
+constexpr double most_work = 7.5e11;
 
 double power_of_two_near(double number) { return std::exp2(std::round(std::log2(number))); }
 
@@ -37,10 +39,12 @@ Sizes sizes_for(const TableFacts& table) {
   sizes.batch = std::clamp(power_of_two_near(1.5 * std::sqrt(rows)), 32.0, 1024.0);
 
   const double weights = (columns * sizes.width + hidden_units) * hidden_units;
-  const double passes = work_budget / weights / rows;
+  const double work_of_pass = weights * rows;
   // Together, K folds pass K - 1 times over the table in an epoch. Even counts suit two cores.
   const double wanted_epochs = 10'000 / std::sqrt(rows);
-  sizes.folds = std::clamp(2 * std::round((passes / wanted_epochs + 1) / 2), 4.0, 8.0);
+  const double passes = std::clamp((fewest_folds - 1) * wanted_epochs, usual_work / work_of_pass,
+                                   most_work / work_of_pass);
+  sizes.folds = std::clamp(2 * std::round((passes / wanted_epochs + 1) / 2), fewest_folds, 8.0);
   if (constexpr double fewest_passes = 60; passes < fewest_passes || rows < 2 * sizes.folds) {
     sizes.folds = 0;
   }
