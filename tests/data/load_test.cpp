@@ -156,6 +156,18 @@ TEST_CASE("the task follows the target unless it is given") {
   CHECK(target_kind(50, 1, Task::classification) == ColumnKind::categorical);
 }
 
+TEST_CASE("labels that differ stay apart, however alike they are as numbers") {
+  const auto classes = [](CsvFixture& fixture) {
+    return fixture.load().targets().front()->categories;
+  };
+  CsvFixture long_numbers("x,y\n1,1234567890123456789\n2,1234567890123456790\n3,7\n4,7.0\n");
+  CHECK(classes(long_numbers) ==
+        std::vector<std::string>{"1234567890123456789", "1234567890123456790", "7"});
+  CsvFixture codes("x,y\n1,250.1\n2,250.10\n3,401.9\n");
+  codes.options.categorical = {"Y"};
+  CHECK(classes(codes) == std::vector<std::string>{"250.1", "250.10", "401.9"});
+}
+
 TEST_CASE("other files are matched by name and held to the training file's kinds") {
   CsvFixture fixture("x,y\n1,0\n2,1\n");
   const auto use = [&](std::string_view csv) {

@@ -235,7 +235,10 @@ float Converter::category_of(const RawRow& row, std::size_t column, const CellPa
 }
 
 float Converter::class_of(const RawRow& row, std::size_t column, const Cell& cell) {
-  const bool by_number = numeric_classes_ && cell.kind == Cell::Kind::number;
+  // From here on, different whole numbers share a double.
+  constexpr double inexact = 0x1p53;
+  const bool by_number =
+      numeric_classes_ && cell.kind == Cell::Kind::number && std::abs(cell.number) < inexact;
   if (const auto found = class_of_number_.find(cell.number);
       by_number && found != class_of_number_.end()) {
     return found->second;

@@ -17,8 +17,7 @@ void require_file(const std::filesystem::path& path) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (status.type() == std::filesystem::file_type::not_found) {
-    throw InputError(fmt::format(
-        "there is no file {}; a path is relative to the config that holds it", path.string()));
+    throw InputError(no_such_file(path));
   }
   if (error) {
     throw InputError(fmt::format("{} cannot be read: {}", path.string(), error.message()));
@@ -71,6 +70,13 @@ std::vector<TableSource> paired_sources(const std::string& part, const Paths& ro
 }
 
 }  // namespace
+
+std::string no_such_file(const std::filesystem::path& path) {
+  return fmt::format(
+      "there is no file {}; a path is relative to the config that holds it, or in --set to the "
+      "working folder",
+      path.string());
+}
 
 DataSources find_sources(const DataOptions& options, const Value& config, Problems& problems) {
   const LabelFiles& labels = options.labels;

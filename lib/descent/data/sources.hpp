@@ -15,6 +15,9 @@ struct DataSources {
   std::vector<TableSource> test;
 };
 
+/// The message for a path of a config that leads nowhere.
+std::string no_such_file(const std::filesystem::path& path);
+
 /// Leaves out what cannot be read, and reports it at its line of `config`, the tree that `options`
 /// came from.
 DataSources find_sources(const DataOptions& options, const Value& config, Problems& problems);

@@ -51,9 +51,12 @@ void warn_of_lookalikes(const Column& column, Log& log) {
   }
 }
 
-bool has_numeric_target(const TableLayout& layout, const std::vector<ColumnProfile>& profiles) {
+/// Codes such as `250.1` and `250.10` only look like numbers, which data.categorical says.
+bool has_numeric_target(const TableLayout& layout, const std::vector<ColumnProfile>& profiles,
+                        const DataOptions& options) {
   const auto target = std::ranges::find(layout.columns, Role::target, &Column::role);
-  return profiles[target - layout.columns.begin()].texts == 0;
+  return profiles[target - layout.columns.begin()].texts == 0 &&
+         std::ranges::count(options.categorical, target->name) == 0;
 }
 
 void check_row_count(const std::filesystem::path& path, const FileProfile& seen, bool needs_rows,
@@ -164,7 +167,7 @@ std::optional<Conversion> TableReader::guess_conversion(FileFormat format, Decim
     plan_columns(layout, profiles, options_, unheard);
     return Conversion{layout,
                       spelling_of(file_of(std::move(format), std::move(seen), mark), layout),
-                      has_numeric_target(layout, profiles)};
+                      has_numeric_target(layout, profiles, options_)};
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -175,7 +178,7 @@ void TableReader::settle_draft() {
     return;
   }
   const Conversion truth{layout_, spelling_of(files_.front(), layout_),
-                         has_numeric_target(layout_, profiles_)};
+                         has_numeric_target(layout_, profiles_, options_)};
   if (auto drafted = std::move(*draft_).confirm(truth)) {
     for (std::size_t index = 0; index < drafted->size(); ++index) {
       layout_.columns[index].categories = std::move((*drafted)[index].categories);
@@ -255,7 +258,7 @@ FileSpelling TableReader::spelling_of(const File& file, const TableLayout& layou
 }
 
 TableLayout TableReader::read(const TakeRows& take) && {
-  Converter converter(layout_, has_numeric_target(layout_, profiles_));
+  Converter converter(layout_, has_numeric_target(layout_, profiles_, options_));
   for (const File& file : std::span(files_).first(training_files_).subspan(stored_files_)) {
     convert(file, converter, take);
   }

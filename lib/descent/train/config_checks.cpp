@@ -66,9 +66,7 @@ void check_files_exist(const Config& config, Problems& problems) {
   const std::filesystem::path start = model_path(config.run.model.init_from.value_or(""));
   const bool is_needed = !start.empty() && config.begun == Begun::no;
   if (std::error_code ignored; is_needed && !std::filesystem::exists(start, ignored)) {
-    config.report(problems, "model.init_from",
-                  fmt::format("there is no file {}; a path is relative to the config that holds it",
-                              start.string()));
+    config.report(problems, "model.init_from", no_such_file(start));
   }
 }
 
