@@ -5,14 +5,18 @@
 namespace descent {
 namespace {
 
-std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster) {
+std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster, std::size_t rows) {
   if (const auto count = plan.config.train.threads.count) {
     // Threads beyond the cores would give the same bits, only later.
     return std::clamp<std::size_t>(*count / plan.folds_at_once, 1, usable_cores());
   }
   const std::size_t cores =
       usable_cores(cluster.neighbours()) / plan.runs_at_once / plan.folds_at_once;
-  return std::max<std::size_t>(1, cores / plan.config.train.workers);
+  // With fewer multiplications of a batch for each thread, hand-overs cost more than they save.
+  constexpr double least_work = 1e6;
+  const double work = static_cast<double>(rows) * plan.weight_count;
+  const auto busy = static_cast<std::size_t>(std::min(work / least_work, 1e6));
+  return std::max<std::size_t>(1, std::min(busy, cores / plan.config.train.workers));
 }
 
 }  // namespace
@@ -24,9 +28,10 @@ Stepper::Stepper(const Plan& plan, const Variables& variables, Cluster& cluster)
       updater_(cluster.make_updater()) {
   const std::size_t batch =
       std::min<std::size_t>(plan.config.train.batch_size, plan.rows_per_step());
-  const std::size_t threads = threads_per_worker(plan, cluster);
+  const std::size_t rows = (batch + shards_ - 1) / shards_;
+  const std::size_t threads = threads_per_worker(plan, cluster, rows);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
-    replicas_.emplace_back(plan, variables, (batch + shards_ - 1) / shards_, threads);
+    replicas_.emplace_back(plan, variables, rows, threads);
   }
   if (workers_.size() > 1) {
     auto local = std::make_unique<LocalUpdater>(workers_.size(), std::move(updater_));
