@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
 #include "support/project.hpp"
 #include "support/reference.hpp"
@@ -30,6 +31,16 @@ TEST_CASE("workers repeat their bits, and drop the same units as one worker") {
   project.check_same_run("again", "three");
   CHECK(project.curve("three", "train_loss").back() ==
         doctest::Approx(project.curve("one", "train_loss").back()).epsilon(1e-6));
+}
+
+TEST_CASE("threads: auto gives a thread to each million of a batch's rows times weights") {
+  // About 13,000 weights.
+  const Project project("model: {hidden: [130, 90]}\ntrain: {epochs: 1}");
+  project.train("small", {"train.batch_size=32"});
+  check_mentions(project.read("small/train.log"), {"threads: 1 x 1 x 1"});
+  project.train("large", {"train.batch_size=200"});
+  const std::string threads = usable_cores() > 1 ? "2" : "1";
+  check_mentions(project.read("large/train.log"), {"threads: 1 x 1 x " + threads});
 }
 
 #ifdef DESCENT_MPIRUN

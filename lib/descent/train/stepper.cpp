@@ -14,9 +14,10 @@ std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster, std::si
       usable_cores(cluster.neighbours()) / plan.runs_at_once / plan.folds_at_once;
   // With fewer multiplications of a batch for each thread, hand-overs cost more than they save.
   constexpr double least_work = 1e6;
-  const double work = static_cast<double>(rows) * plan.weight_count;
-  const auto busy = static_cast<std::size_t>(std::min(work / least_work, 1e6));
-  return std::max<std::size_t>(1, std::min(busy, cores / plan.config.train.workers));
+  const double busy = static_cast<double>(rows) * plan.weight_count / least_work;
+  const std::size_t share = cores / plan.config.train.workers;
+  const double threads = std::min(busy, static_cast<double>(share));
+  return std::max<std::size_t>(1, static_cast<std::size_t>(threads));
 }
 
 }  // namespace
