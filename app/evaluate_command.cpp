@@ -49,8 +49,8 @@ class EvaluateCommand final : public Command {
     }
     print(fmt::format("{} rows\n{}", evaluation.rows,
                       format_table(descent::metrics_table(evaluation.metrics))));
-    if (constexpr std::size_t most_shown = 30;
-        !evaluation.confusion.empty() && classes.size() <= most_shown) {
+    if (constexpr std::size_t max_shown = 30;
+        !evaluation.confusion.empty() && classes.size() <= max_shown) {
       print('\n' + format_table(descent::confusion_table(evaluation.confusion, classes)));
     }
     return exit_status::done;

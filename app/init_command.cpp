@@ -93,8 +93,12 @@ class InitCommand final : public Command {
  private:
   descent::Value starting_point() const {
     using descent::Value;
-    const Value data =
-        Value::map({{"train", Value::list_of(files_)}, {"target", Value::list_of(targets_)}});
+    const auto given_as = [](const std::string& argument, const std::vector<std::string>& words) {
+      return Value::list_of(words).from(
+          {std::make_shared<descent::Source>(descent::Source{argument, ""})});
+    };
+    const Value data = Value::map(
+        {{"train", given_as("DATA", files_)}, {"target", given_as("--target", targets_)}});
     return Value::map({{"data", data}, {"preset", "tabular"}});
   }
 

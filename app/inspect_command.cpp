@@ -52,8 +52,7 @@ descent::Value facts_of(const descent::TensorFile& file, const std::string& name
   } else {
     describe_model(model_from(file, name), facts);
   }
-  facts.entries().insert(facts.entries().begin() + 1,
-                         {"format_version", std::stoi(file.metadata.at("format_version"))});
+  facts.entries().insert(facts.entries().begin() + 1, {"format_version", version_of(file)});
   return facts;
 }
 

@@ -11,10 +11,7 @@ struct ReadingKeys {
 
   void declare(descent::Options& options) {
     stream.read.declare(options);
-    options.add("decimal", stream.decimal, "The decimal mark.");
-    options.add("date_order", stream.date_order, "The order of day and month.");
-    options.add("missing", stream.missing, "More markers of a missing cell.");
-    options.add("rename", stream.rename, "More cells to read as others.");
+    stream.cells.declare(options);
   }
 };
 
@@ -31,6 +28,8 @@ void ModelArguments::declare(Arguments& arguments) {
   arguments.values("DATA", "", data, "The table, in one or more files; - is standard input");
   arguments.values("--set", "KEY=VALUE", overrides,
                    "Override a guess about the file, such as data.decimal=comma");
+  arguments.flag("--allow-drift", allow_drift,
+                 "Go on if an input is all missing, or far outside its training range");
   arguments.flag("--quiet", quiet, "Log only warnings and errors");
 }
 
@@ -42,7 +41,9 @@ descent::StreamOptions ModelArguments::stream_options() const {
   descent::Problems problems;
   const descent::Value tree = descent::stack_config(descent::Value::map(), overrides, {}, problems);
   problems.throw_if_any();
-  return descent::from_value<ReadingConfig>(tree).data.stream;
+  descent::StreamOptions options = descent::from_value<ReadingConfig>(tree).data.stream;
+  options.allow_drift = allow_drift;
+  return options;
 }
 
 }  // namespace trainer

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "command.hpp"
-#include "descent/data/row_stream.hpp"
+#include "descent/io/table_source.hpp"
+#include "descent/table/stream_options.hpp"
 
 namespace trainer {
 
@@ -10,6 +11,7 @@ struct ModelArguments {
   std::string model;
   std::vector<std::string> data;
   std::vector<std::string> overrides;
+  bool allow_drift = false;
   bool quiet = false;
 
   void declare(Arguments& arguments);

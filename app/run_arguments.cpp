@@ -1,6 +1,8 @@
 #include "run_arguments.hpp"
 
 #include "descent/core/error.hpp"
+#include "descent/train/format_1.hpp"
+#include "descent/train/read_config.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {
@@ -39,6 +41,11 @@ descent::Existing RunArguments::existing() const {
 descent::Begun RunArguments::begun() const {
   std::error_code ignored;
   return resume && std::filesystem::exists(out, ignored) ? descent::Begun::yes : descent::Begun::no;
+}
+
+descent::Config RunArguments::read_config(descent::Begun begun) const {
+  descent::Config given = descent::read_config(config, overrides, begun);
+  return resume ? config_for_folder(std::move(given), out) : given;
 }
 
 std::filesystem::path RunArguments::make_folder() const {

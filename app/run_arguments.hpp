@@ -23,6 +23,8 @@ struct RunArguments {
 
   descent::Existing existing() const;
   descent::Begun begun() const;
+  /// The config, as the run or sweep that is resumed needs it.
+  descent::Config read_config(descent::Begun begun) const;
   /// `--out`, or else a new folder under runs/.
   std::filesystem::path make_folder() const;
 };

@@ -91,7 +91,7 @@ class SweepCommand final : public Command {
                                     .cluster = &cluster};
     Console console(given_.quiet || !cluster.leads());
     descent::MemoryLog log(cluster.leads() ? &console : nullptr);
-    const descent::Config config = descent::read_config(given_.config, given_.overrides);
+    const descent::Config config = given_.read_config(descent::Begun::no);
     descent::Sweep sweep(config, log);
     check_shard(settings.shard, sweep.options());
     warn_of_swept_overrides(sweep.options(), log);

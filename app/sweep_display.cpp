@@ -39,7 +39,7 @@ void SweepDisplay::show(const descent::Trial& trial) {
 }
 
 std::string ranking_text(const descent::Sweep& sweep) {
-  constexpr std::size_t most_shown = 10;
+  constexpr std::size_t max_shown = 10;
   const descent::SweepOptions& options = sweep.options();
   descent::TextTable table{{"trial", "status", options.metric, "epochs"}};
   for (const descent::SweepParameter& parameter : options.parameters.list) {
@@ -49,7 +49,7 @@ std::string ranking_text(const descent::Sweep& sweep) {
   for (const descent::Trial* trial : ranked(sweep.trials(), options.metric)) {
     const descent::TrialResult& result = trial->result;
     ++counts[result.status];
-    if (table.rows.size() < most_shown) {
+    if (table.rows.size() < max_shown) {
       table.rows.push_back({std::to_string(trial->number), name_of(result.status),
                             score_text(result, options), std::to_string(result.epochs)});
       for (const auto& [key, value] : trial->settings.entries()) {

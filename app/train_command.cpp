@@ -96,8 +96,7 @@ class TrainCommand final : public Command {
     Console console(given_.quiet);
     descent::RunOptions options{.folder = {}, .existing = given_.existing(), .cluster = &cluster};
     options.earlier.pass_on_to(cluster.leads() ? &console : nullptr);
-    const descent::Config config =
-        descent::read_config(given_.config, given_.overrides, given_.begun());
+    const descent::Config config = given_.read_config(given_.begun());
     if (config.run.sweep && !smoke_) {
       options.earlier.warn(
           "this trains once; `trainer sweep` is what runs the config's `sweep` section");

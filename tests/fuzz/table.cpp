@@ -1,11 +1,9 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <numeric>
 
-#include "data/outcome.hpp"
-#include "descent/data/files/table_file.hpp"
-#include "descent/data/split.hpp"
+#include "descent/io/table_file.hpp"
+#include "table/outcome.hpp"
 
 namespace descent::test {
 namespace {
@@ -18,25 +16,34 @@ struct InputFile {
   ~InputFile() { ::unlink(path.c_str()); }
 };
 
-void require_same(const std::string& serial, const std::string& chunked) {
-  if (serial != chunked) {
-    throw std::logic_error(fmt::format("row by row:\n{}\nin chunks:\n{}", serial, chunked));
+void require_same(const std::string& whole, const std::string& chunked) {
+  if (whole != chunked) {
+    throw std::logic_error(fmt::format("whole:\n{}\nin chunks:\n{}", whole, chunked));
   }
 }
 
-void compare_streams(const DataOptions& options, Sharing sharing) {
+void compare_streams(const DataOptions& options, Parallelism parallelism) {
   MemoryLog log;
-  const Table table = load_table(options, {}, log);
-  Rows rows(table.rows());
-  std::iota(rows.begin(), rows.end(), 0U);
-  const Encoder encoder = Encoder::fit(table, rows, options, log);
-  const TableSource source{options.train.front()};
-  const StreamOptions chunked{.with_targets = true, .carry = options.target, .sharing = sharing};
-  StreamOptions serial = chunked;
-  serial.read.most_rows = SIZE_MAX - 1;
-  serial.sharing = {};
-  require_same(outcome_of_stream(encoder, source, serial),
-               outcome_of_stream(encoder, source, chunked));
+  const Schema schema = Schema::from_value(load_table(options, {}, log).schema().to_value());
+  for (const bool with_targets : {false, true}) {
+    StreamOptions how{
+        .with_targets = with_targets, .carry = options.target, .parallelism = at_once};
+    const std::string whole = outcome_of_stream(schema, {options.train.front()}, how);
+    how.parallelism = parallelism;
+    require_same(whole, outcome_of_stream(schema, {options.train.front()}, how));
+  }
+}
+
+/// The input's length chooses keys that no guess would.
+DataOptions options_for(std::size_t size) {
+  DataOptions options;
+  if (size % 7 == 1) {
+    options.read.escape.given = Escape::backslash;
+  } else if (size % 7 == 2) {
+    options.read.encoding.given = size % 2 == 0 ? "gbk" : "windows-1250";
+  }
+  options.inference = size % 11 == 0 ? InferenceRules::basic : InferenceRules::full;
+  return options;
 }
 
 /// Returns libFuzzer's verdict: -1 keeps the input out of the corpus.
@@ -45,18 +52,25 @@ int read_every_way(std::string_view bytes) {
   std::ofstream(file.path, std::ios::binary) << bytes;
   try {
     // A few bytes of LIBSVM can ask for a million columns, which is allowed but slow.
-    constexpr std::size_t most_columns = 1000;
-    const std::vector<std::string> names = TableFile(file.path).names();
-    if (names.size() > most_columns) {
+    constexpr std::size_t max_columns = 1000;
+    DataOptions options = options_for(bytes.size());
+    MemoryLog log;
+    const std::vector<std::string> names =
+        TableFile({file.path}, {options.read, {}, log}, Passes::one).names();
+    if (names.size() > max_columns) {
       return -1;
     }
-    DataOptions options;
+    if (bytes.size() % 7 == 3 && names.size() > 2) {
+      options.cells.columns[names[1]] = {.type = ColumnKind::date,
+                                         .format = "%d.%m.%y %T.%f %Z",
+                                         .invalid = InvalidCells::missing};
+    }
     options.train = {file.path};
     options.target = {bytes.size() % 2 == 0 ? names.front() : names.back()};
     // An input is far smaller than a usual chunk.
-    const Sharing sharing{.threads = 2, .chunk_bytes = 1 + bytes.size() / 8};
-    require_same(outcome_of_serial_load(options), outcome_of_load(options, sharing));
-    compare_streams(options, sharing);
+    const Parallelism parallelism{.threads = 2, .chunk_bytes = 1 + bytes.size() / 8};
+    require_same(outcome_of_load(options, at_once), outcome_of_load(options, parallelism));
+    compare_streams(options, parallelism);
   } catch (const InputError&) {
     return 0;
   }

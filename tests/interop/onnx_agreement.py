@@ -48,7 +48,7 @@ def raw_columns(session: onnxruntime.InferenceSession, table: Path, dates: Seque
 
 
 def predicted_columns(trainer: str, model: Path, table: Path) -> dict[str, np.ndarray]:
-    command = [trainer, "predict", model, table, "--raw", "--quiet"]
+    command = [trainer, "predict", model, table, "--raw", "--quiet", "--allow-drift"]
     text = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
     return {
         name: np.array(cells) for name, *cells in zip(*csv.reader(io.StringIO(text)), strict=True)

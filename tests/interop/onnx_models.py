@@ -99,6 +99,9 @@ def make_new_rows(training: pd.DataFrame) -> pd.DataFrame:
     odd["größe 身長"] *= 3
     odd["level"] = 4
     odd.loc[::2, "town"] = unicodedata.normalize("NFD", "Zürich")
+    odd.loc[1::4, "town"] = "ZÜRICH"
+    odd.loc[3::4, "town"] = "-200.0"
+    odd.loc[1::6, "day"] = "2199-12-31"
     odd.loc[::3, CATEGORIES] = "never seen"
     odd.loc[::5, NUMBERS] = np.nan
     odd.loc[::7, [*CATEGORIES, "day"]] = ""

@@ -70,7 +70,7 @@ void merge(Value& base, Value over, std::string_view section, const StackRules& 
     return;
   }
   drop_keys_of_old_type(base, over, section, rules);
-  // A fault of the whole map, such as a missing key, is best mended in the last file that has it.
+  // A fault of the whole map, such as a missing key, is best fixed in the last file that has it.
   if (over.origin().line > 0 || !base.origin().source) {
     base.from(over.origin());
   }

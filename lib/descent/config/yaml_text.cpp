@@ -74,8 +74,8 @@ bool has_false_space(std::string_view text) {
 }
 
 std::string prepare_yaml(std::string_view text, const std::shared_ptr<const Source>& source) {
-  constexpr std::size_t most_bytes = 2U << 20U;
-  if (text.size() > most_bytes) {
+  constexpr std::size_t max_bytes = 2U << 20U;
+  if (text.size() > max_bytes) {
     refuse_at({source}, fmt::format("{} is too large for a config; is this the data file?",
                                     format_bytes(static_cast<double>(text.size()))));
   }

@@ -19,15 +19,15 @@ void YamlTree::add_scalar(Value scalar, bool plain, std::size_t anchor) {
 }
 
 void YamlTree::add_alias(std::size_t anchor, const Origin& origin) {
-  constexpr std::size_t most_copied = 100'000;
+  constexpr std::size_t max_copied = 100'000;
   const auto found = anchors_.find(anchor);
   if (found == anchors_.end()) {
     refuse_at(origin, "this alias stands inside its own anchor, which makes a loop");
   }
   copied_weight_ += found->second.weight;
-  if (copied_weight_ > most_copied) {
+  if (copied_weight_ > max_copied) {
     refuse_at(origin, fmt::format("aliases expand to more than {} values; use fewer",
-                                  format_count(most_copied)));
+                                  format_count(max_copied)));
   }
   check_depth(found->second.depth, origin);
   Node copy = found->second;

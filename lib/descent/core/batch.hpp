@@ -45,13 +45,13 @@ struct Batch {
 /// The memory behind a Batch.
 class BatchBuffer {
  public:
-  BatchBuffer(const RowShape& shape, std::size_t most_rows)
+  BatchBuffer(const RowShape& shape, std::size_t max_rows)
       : shape_(shape),
-        numbers_(most_rows * shape.numbers),
-        codes_(most_rows * shape.categories.size()),
-        targets_(most_rows * shape.targets),
-        weights_(most_rows, 1),
-        ids_(most_rows) {}
+        numbers_(max_rows * shape.numbers),
+        codes_(max_rows * shape.categories.size()),
+        targets_(max_rows * shape.targets),
+        weights_(max_rows, 1),
+        ids_(max_rows) {}
 
   Batch first(std::size_t rows) {
     const std::size_t columns = shape_.categories.size();

@@ -167,4 +167,26 @@ struct Codec<std::optional<T>> {
   }
 };
 
+/// An option that is guessed unless it is given. A config spells that `auto`.
+template <class T>
+struct Guessed {
+  std::optional<T> given;
+};
+
+template <class T>
+struct Codec<Guessed<T>> {
+  static void read(const Value& value, Guessed<T>& target, const Place& place) {
+    target.given.reset();
+    if (!is_word(value, "auto")) {
+      Codec<T>::read(value, target.given.emplace(), place);
+    }
+  }
+  static Value write(const Guessed<T>& source) {
+    return source.given ? Codec<T>::write(*source.given) : Value("auto");
+  }
+  static Value schema(const Guessed<T>&) {
+    return any_of({Codec<T>::schema(T{}), Value::map({{"const", "auto"}})});
+  }
+};
+
 }  // namespace descent

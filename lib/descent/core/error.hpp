@@ -10,7 +10,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A bad argument, config, table or model file. The message says where, what, and how to mend it.
+/// A bad argument, config, table or model file. The message says where, what, and how to fix it.
 class InputError : public Error {
  public:
   using Error::Error;

@@ -8,7 +8,7 @@
 namespace descent {
 
 /// Training takes denormal numbers for zero. Knots that lie this far apart differ even then.
-inline constexpr float least_knot_distance = 2 * std::numeric_limits<float>::min();
+inline constexpr float min_knot_distance = 2 * std::numeric_limits<float>::min();
 
 /// Where a number lies among rising knots: `share` of the way from knot `bin` to the next.
 struct KnotPlace {

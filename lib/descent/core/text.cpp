@@ -43,7 +43,7 @@ std::string initials(std::string_view name) {
 std::vector<std::string> nearest_names(std::string_view name,
                                        const std::vector<std::string>& known) {
   constexpr std::size_t longest_compared = 100;
-  constexpr std::size_t most_names = 3;
+  constexpr std::size_t max_names = 3;
   const std::string wanted = lowercase(name.substr(0, longest_compared));
   const std::size_t furthest = std::max<std::size_t>(1, wanted.size() / 3);
 
@@ -61,7 +61,7 @@ std::vector<std::string> nearest_names(std::string_view name,
       best = distance;
       nearest.clear();
     }
-    if (distance == best && nearest.size() < most_names) {
+    if (distance == best && nearest.size() < max_names) {
       nearest.push_back(quote(candidate));
     }
   }
@@ -137,11 +137,11 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
   if (known.empty()) {
     return "there are none to choose from";
   }
-  constexpr std::size_t most_listed = 24;
+  constexpr std::size_t max_listed = 24;
   std::vector<std::string> listed = known;
-  if (listed.size() > most_listed) {
-    listed.resize(most_listed);
-    listed.push_back(fmt::format("and {} more", known.size() - most_listed));
+  if (listed.size() > max_listed) {
+    listed.resize(max_listed);
+    listed.push_back(fmt::format("and {} more", known.size() - max_listed));
   }
   return fmt::format("choose from: {}", join(listed));
 }

@@ -11,7 +11,7 @@
 namespace descent {
 
 std::string Origin::describe() const {
-  if (!source) {
+  if (!source || source->name.empty()) {
     return {};
   }
   return line > 0 ? fmt::format("{}:{}", source->name, line) : source->name;

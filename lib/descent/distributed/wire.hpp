@@ -54,7 +54,7 @@ class MpiCluster::Wire {
     std::uint64_t length = bytes.size();
     MPI_Bcast(&length, 1, MPI_UINT64_T, static_cast<int>(root), world_);
     bytes.resize(length);
-    for (std::size_t first = 0; first < length; first += most_per_call) {
+    for (std::size_t first = 0; first < length; first += max_per_call) {
       MPI_Bcast(&bytes[first], count_from(first, length), MPI_CHAR, static_cast<int>(root), world_);
     }
     return bytes;
@@ -62,10 +62,10 @@ class MpiCluster::Wire {
 
  private:
   /// MPI counts in an int, and needs buffers as large as a message.
-  static constexpr std::size_t most_per_call = std::size_t{1} << 24U;
+  static constexpr std::size_t max_per_call = std::size_t{1} << 24U;
 
   static int count_from(std::size_t first, std::size_t size) {
-    return static_cast<int>(std::min(most_per_call, size - first));
+    return static_cast<int>(std::min(max_per_call, size - first));
   }
 
   static std::size_t ask(int (*question)(MPI_Comm, int*), MPI_Comm group) {
@@ -76,7 +76,7 @@ class MpiCluster::Wire {
 
   template <class Number>
   void reduce(std::span<Number> numbers, MPI_Datatype type, MPI_Op operation) const {
-    for (std::size_t first = 0; first < numbers.size(); first += most_per_call) {
+    for (std::size_t first = 0; first < numbers.size(); first += max_per_call) {
       MPI_Allreduce(MPI_IN_PLACE, &numbers[first], count_from(first, numbers.size()), type,
                     operation, world_);
     }

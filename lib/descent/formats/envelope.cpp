@@ -23,6 +23,13 @@ std::string format_of(const TensorFile& file) {
   return format.starts_with("descent.") ? format : std::string();
 }
 
+int version_of(const TensorFile& file) {
+  const std::string spelt = metadata_entry(file, "format_version");
+  int version = 0;
+  std::from_chars(spelt.data(), spelt.data() + spelt.size(), version);
+  return version;
+}
+
 TensorFile Envelope::seal(const Value& content, std::vector<NamedTensor> tensors) const {
   return {.tensors = std::move(tensors),
           .metadata = {{"format", std::string(format)},
@@ -41,13 +48,10 @@ Value Envelope::open(const TensorFile& file, const std::string& name) const {
                     "the original",
                     name));
   }
-  const std::string spelt = metadata_entry(file, "format_version");
-  int stored = 0;
-  std::from_chars(spelt.data(), spelt.data() + spelt.size(), stored);
-  if (stored < 1 || stored > version) {
+  if (const int stored = version_of(file); stored < 1 || stored > version) {
     throw InputError(fmt::format(
         "{}: its format version is {}, and this trainer reads up to {}; upgrade trainer", name,
-        quote(spelt), version));
+        quote(metadata_entry(file, "format_version")), version));
   }
   return parse_json(metadata_entry(file, "content"));
 }

@@ -20,5 +20,7 @@ struct Envelope {
 
 /// Empty for a file that another program wrote.
 std::string format_of(const TensorFile& file);
+/// 0 if it states none.
+int version_of(const TensorFile& file);
 
 }  // namespace descent

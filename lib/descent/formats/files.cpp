@@ -80,7 +80,9 @@ AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
     temporary_ = fmt::format("{}.tmp-{}", path_.string(), getpid());
   }
   const std::filesystem::path& written = temporary_.empty() ? path_ : temporary_;
-  descriptor_ = open(written.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  descriptor_ =
+      open(written.c_str(),
+           (temporary_.empty() ? O_WRONLY : O_RDWR) | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     fail_to_write(path_);
   }
@@ -107,6 +109,13 @@ void AtomicFile::write(std::string_view bytes) {
     } else if (errno != EINTR) {
       fail_to_write(path_);
     }
+  }
+}
+
+void AtomicFile::truncate(std::size_t size) {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0 ||
+      lseek(descriptor_, 0, SEEK_END) < 0) {
+    fail_to_write(path_);
   }
 }
 

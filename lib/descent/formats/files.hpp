@@ -27,6 +27,10 @@ class AtomicFile {
 
   /// Unbuffered: pass large pieces.
   void write(std::string_view bytes);
+  /// For a caller that maps a regular file.
+  int descriptor() const { return descriptor_; }
+  /// Leaves so many bytes, after which it writes on.
+  void truncate(std::size_t size);
   void commit(Sync sync = Sync::yes);
 
  private:

@@ -35,6 +35,7 @@ constexpr Number graph_input = 11;
 constexpr Number graph_output = 12;
 constexpr Number node_input = 1;
 constexpr Number node_output = 2;
+constexpr Number node_name = 3;
 constexpr Number node_operator = 4;
 constexpr Number node_attribute = 5;
 constexpr Number node_domain = 7;
@@ -77,12 +78,12 @@ constexpr Type type_of() {
   }
 }
 
-void require_room(std::size_t bytes, std::size_t most_bytes) {
-  if (bytes > most_bytes) {
+void require_room(std::size_t bytes, std::size_t max_bytes) {
+  if (bytes > max_bytes) {
     throw InputError(
         fmt::format("the graph needs more than {}, the most that an ONNX file holds; train a "
                     "smaller model, or one with fewer folds",
-                    format_bytes(static_cast<double>(most_bytes))));
+                    format_bytes(static_cast<double>(max_bytes))));
   }
 }
 
@@ -142,7 +143,7 @@ Name Builder::unused_name(const std::string& wish) {
 }
 
 void Builder::add_field(std::uint32_t number, const std::string& message) {
-  require_room(graph_.size() + message.size(), most_bytes_);
+  require_room(graph_.size() + message.size(), max_bytes_);
   pbf_writer(graph_).add_message(number, message);
 }
 
@@ -154,6 +155,8 @@ void Builder::add_node(const std::string& op, const std::vector<Name>& operands,
     node.add_string(field::node_input, operand);
   }
   node.add_string(field::node_output, result);
+  // Optimizers in some runtimes take two nodes without a name for one.
+  node.add_string(field::node_name, result);
   node.add_string(field::node_operator, op);
   for (const Attribute& attribute : attributes) {
     node.add_message(field::node_attribute, attribute_message(attribute));
@@ -194,7 +197,7 @@ Name Builder::constant(const Shape& shape, const std::vector<T>& values, const s
   } else {
     static_assert(std::endian::native == std::endian::little);
     const std::size_t size = values.size() * sizeof(T);
-    require_room(graph_.size() + size, most_bytes_);
+    require_room(graph_.size() + size, max_bytes_);
     tensor.add_bytes(field::tensor_bytes, reinterpret_cast<const char*>(values.data()), size);
   }
   add_field(field::graph_initializer, bytes);

@@ -31,8 +31,8 @@ class Builder {
   /// Protocol Buffers end at 2 GiB, and the file needs a little besides its graph.
   static constexpr std::size_t format_limit = (std::size_t{1} << 31U) - 4096;
 
-  /// Whatever takes the graph beyond `most_bytes` throws InputError.
-  explicit Builder(std::size_t most_bytes = format_limit) : most_bytes_(most_bytes) {}
+  /// Whatever takes the graph beyond `max_bytes` throws InputError.
+  explicit Builder(std::size_t max_bytes = format_limit) : max_bytes_(max_bytes) {}
 
   Name input(const std::string& name, Type type);
   Name output(const std::string& name, Type type, const Name& source);
@@ -71,7 +71,7 @@ class Builder {
                 const std::vector<Attribute>& attributes);
   void add_field(std::uint32_t number, const std::string& message);
 
-  std::size_t most_bytes_;
+  std::size_t max_bytes_;
   /// A GraphProto, whose fields may come in any order.
   std::string graph_;
   /// Each name, and how often it was wished for again.

@@ -223,10 +223,10 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
 /// panel, and further if a narrow result would leave threads idle. A weight's gradient is cut by
 /// rows first, as the optimizer will cut it.
 std::size_t rows_per_block(const Product& product, std::size_t panels, std::size_t threads) {
-  constexpr std::size_t most_rows = 264;
+  constexpr std::size_t max_rows = 264;
   constexpr std::size_t rows_worth_packing = 64;
   const std::size_t rows = product.result.rows;
-  std::size_t blocks = std::max(divide_up(rows, most_rows), divide_up(threads, panels));
+  std::size_t blocks = std::max(divide_up(rows, max_rows), divide_up(threads, panels));
   if (product.left.row_step == 1) {
     blocks = std::max(blocks, std::min(threads, rows / rows_worth_packing));
   }
@@ -274,12 +274,12 @@ void multiply(const Product& product, Team& team) {
     return;
   }
   // Below this many multiplications, moving the data between cores costs more than it saves.
-  constexpr std::size_t least_shared = 400'000;
-  constexpr std::size_t least_counted = 16;
-  const std::size_t cost = std::max(product.result.rows, least_counted) *
-                           std::max(product.result.cols, least_counted) *
-                           std::max(product.left.cols, least_counted);
-  Team& sharers = cost >= least_shared ? team : Team::solo();
+  constexpr std::size_t min_shared = 400'000;
+  constexpr std::size_t min_counted = 16;
+  const std::size_t cost = std::max(product.result.rows, min_counted) *
+                           std::max(product.result.cols, min_counted) *
+                           std::max(product.left.cols, min_counted);
+  Team& sharers = cost >= min_shared ? team : Team::solo();
   if (detail::is_narrow(product)) {
     detail::multiply_narrow(product, sharers);
   } else {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "descent/data/encoder.hpp"
+#include "descent/features/encoder.hpp"
 
 namespace descent {
 

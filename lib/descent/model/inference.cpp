@@ -9,9 +9,9 @@ Inference::BoundMember::BoundMember(const Architecture& architecture, const Mode
                                     const Table& table)
     : encoder(member.encoder),
       batcher(table, encoder),
-      buffer(encoder.shape(), most_rows),
+      buffer(encoder.shape(), max_rows),
       network(architecture, encoder.shape()) {
-  network.bind(member.variables, most_rows, Network::Use::inference);
+  network.bind(member.variables, max_rows, Network::Use::inference);
 }
 
 Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, std::size_t head,

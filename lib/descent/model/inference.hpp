@@ -3,7 +3,7 @@
 #include <deque>
 #include <span>
 
-#include "descent/data/batcher.hpp"
+#include "descent/features/batcher.hpp"
 #include "descent/model/model.hpp"
 #include "descent/nn/network.hpp"
 
@@ -13,7 +13,7 @@ namespace descent {
 /// them being trained. All three arguments must outlive it.
 class Inference {
  public:
-  static constexpr std::size_t most_rows = 256;
+  static constexpr std::size_t max_rows = 256;
 
   Inference(const Model& model, const Table& table, Team& team = Team::solo());
 
@@ -23,8 +23,8 @@ class Inference {
   /// outputs are logits or encoded values; an ensemble's are those of its members' mean prediction.
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
-    for (std::size_t first = 0; first < rows.size(); first += most_rows) {
-      const auto part = rows.subspan(first, std::min(most_rows, rows.size() - first));
+    for (std::size_t first = 0; first < rows.size(); first += max_rows) {
+      const auto part = rows.subspan(first, std::min(max_rows, rows.size() - first));
       const ConstMatrix outputs = outputs_for(part);
       use(outputs, members_.front().buffer.first(part.size()));
     }

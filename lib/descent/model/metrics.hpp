@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "descent/core/value.hpp"
-#include "descent/data/options.hpp"
+#include "descent/table/options.hpp"
 
 namespace descent {
 

@@ -2,13 +2,15 @@
 
 namespace descent {
 
-std::vector<Encoder> Model::encoders() const {
-  std::vector<Encoder> all;
-  all.reserve(members.size());
-  for (const Member& member : members) {
-    all.push_back(member.encoder);
+Model make_model(Architecture architecture, Loss loss, std::vector<Model::Member> members,
+                 const Schema& schema) {
+  std::vector<Encoder> encoders;
+  encoders.reserve(members.size());
+  for (const Model::Member& member : members) {
+    encoders.push_back(member.encoder);
   }
-  return all;
+  return {std::move(architecture), std::move(loss), std::move(members),
+          std::make_shared<const Schema>(schema_for_model(schema, encoders))};
 }
 
 Value describe_inputs(const Encoder& encoder) {

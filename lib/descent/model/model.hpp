@@ -1,9 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "descent/core/variable.hpp"
-#include "descent/data/encoder.hpp"
+#include "descent/features/encoder.hpp"
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
 
@@ -21,12 +22,21 @@ struct Model {
   Loss loss;
   /// One, or one for each fold; their predictions are averaged.
   std::vector<Member> members;
+  /// How it reads a raw table.
+  std::shared_ptr<const Schema> schema;
 
   /// For the task, the targets and the classes, on which all members agree.
   const Encoder& encoder() const { return members.front().encoder; }
-  std::vector<Encoder> encoders() const;
+  /// One member as a model of its own.
+  Model alone(std::size_t member) const {
+    return {architecture, loss, {members.at(member)}, schema};
+  }
   std::size_t outputs() const { return encoder().shape().outputs; }
 };
+
+/// A model of these members, with as much of their table's schema as they need.
+Model make_model(Architecture architecture, Loss loss, std::vector<Model::Member> members,
+                 const Schema& schema);
 
 /// Each input column's name and kind, in the order in which the network takes them.
 Value describe_inputs(const Encoder& encoder);

@@ -5,12 +5,14 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/envelope.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/model/format_1.hpp"
 #include "descent/nn/network.hpp"
 
 namespace descent {
 namespace {
 
-constexpr Envelope model_envelope{.format = model_format, .version = 1};
+constexpr Envelope model_envelope{.format = model_format, .version = 2};
 
 Variables stored_variables(const TensorFile& file, const Network& network,
                            const std::string& prefix) {
@@ -26,14 +28,31 @@ Variables stored_variables(const TensorFile& file, const Network& network,
   return variables;
 }
 
+void check_fits_schema(const Encoder& encoder, const Schema& schema) {
+  Value inputs = Value::map();
+  for (const ColumnKind kind : {ColumnKind::numeric, ColumnKind::date, ColumnKind::categorical}) {
+    for (const Column& column : schema.columns) {
+      if (column.is_input() && column.kind == kind) {
+        inputs.entries().push_back({column.name, name_of(kind)});
+      }
+    }
+  }
+  if (to_json(inputs) != to_json(describe_inputs(encoder)) || encoder.task() != schema.task ||
+      encoder.target_names() != schema.targets) {
+    throw InputError("an encoder does not fit the schema");
+  }
+}
+
 Model unpack_model(const Value& content, const TensorFile& file) {
   Model model{.architecture = from_value<Architecture>(content.at("architecture")),
               .loss = from_value<Loss>(content.at("loss")),
-              .members = {}};
+              .members = {},
+              .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema")))};
   const std::vector<Value>& encoders = content.at("encoders").items();
   for (const Value& stored : encoders) {
     const std::string prefix = member_prefix(model.members.size(), encoders.size());
     Encoder encoder = Encoder::from_value(stored);
+    check_fits_schema(encoder, *model.schema);
     const Network network(model.architecture, encoder.shape());
     model.members.push_back({std::move(encoder), stored_variables(file, network, prefix)});
   }
@@ -60,6 +79,7 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
   }
   const Value content = Value::map({{"architecture", to_value(model.architecture)},
                                     {"loss", to_value(model.loss)},
+                                    {"schema", model.schema->to_value()},
                                     {"encoders", encoders}});
   save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);
 }
@@ -86,7 +106,7 @@ Model load_model(const std::filesystem::path& path) {
 Model model_from(const TensorFile& file, const std::string& name) {
   const Value content = model_envelope.open(file, name);
   try {
-    return unpack_model(content, file);
+    return unpack_model(version_of(file) == 1 ? migrate_model_of_format_1(content) : content, file);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: not a usable model: {}", name, error.what()));
   }

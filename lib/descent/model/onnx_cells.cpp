@@ -1,54 +1,78 @@
 #include "descent/model/onnx_cells.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
-#include "descent/data/cell.hpp"
-#include "descent/data/date.hpp"
-#include "descent/data/number.hpp"
-#include "descent/data/unicode.hpp"
+#include "descent/core/text.hpp"
+#include "descent/io/markers.hpp"
+#include "descent/io/quantity.hpp"
+#include "descent/io/unicode.hpp"
+#include "descent/table/categories.hpp"
 
 namespace descent::onnx {
 namespace {
 
+constexpr double missing_number = std::numeric_limits<double>::quiet_NaN();
+
+std::vector<std::string> markers_of(const Column& column, const Schema& schema) {
+  std::vector<std::string> markers = schema.missing;
+  markers.insert(markers.end(), column.missing.begin(), column.missing.end());
+  std::ranges::transform(markers, markers.begin(), trim);
+  for (const std::string_view marker : usual_markers()) {
+    if (marker != "NA" || !column.na_is_category) {
+      markers.emplace_back(marker);
+    }
+  }
+  return markers;
+}
+
 /// The number, or for a date the seconds, that a text spells in this column.
 std::optional<double> spelt_value(const std::string& text, const Column& column,
-                                  const Reading& reading) {
-  if (column.kind == ColumnKind::numeric) {
-    const auto plain = parse_number(text);
-    return plain ? plain : parse_number(text, reading.decimal);
+                                  const Schema& schema) {
+  if (column.kind == ColumnKind::date) {
+    const std::string& pattern = column.date.pattern;
+    const auto date =
+        (pattern.empty() ? parse_date(text) : parse_date(text, pattern)).in(column.date.order);
+    return date ? std::optional(date->seconds(column.date.first_year)) : std::nullopt;
   }
-  const auto [day_first, month_first] = parse_date(text);
-  const bool prefers_month = reading.date_order.of(column.name) == DateOrder::month_first;
-  return prefers_month || !day_first ? month_first : day_first;
+  const Decimal mark = parse_number(text) ? Decimal::point : schema.decimal;
+  if (schema.rules == InferenceRules::basic) {
+    return parse_number(text, mark);
+  }
+  const std::optional<Quantity> quantity = parse_quantity(text, mark);
+  return quantity ? value_in_unit(*quantity, column.unit) : std::nullopt;
 }
 
 /// The values of a column of numbers or dates that are read as others; NaN is a missing cell.
-std::map<double, double> replacements_in(const Column& column, const Reading& reading) {
-  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+std::map<double, double> replacements_in(const Column& column, const Schema& schema) {
+  const std::vector<std::string> markers = markers_of(column, schema);
   std::map<double, double> replacements;
-  const auto replace = [&](const std::string& text, std::optional<double> after) {
-    const auto before = spelt_value(text, column, reading);
-    if (before && !std::isnan(*before) && after) {
-      replacements[*before] = *after;
+  for (const std::string& marker : markers) {
+    if (const auto value = spelt_value(marker, column, schema)) {
+      replacements[*value] = missing_number;
     }
-  };
-  const CellParser parser(reading.missing, reading.decimal);
-  for (const std::string& marker : parser.missing_markers()) {
-    replace(marker, missing);
   }
-  for (const auto& [before, after] : reading.rename.of(column.name)) {
-    const Cell::Kind kind = parser.parse(after).kind;
-    const bool is_gap = kind == Cell::Kind::missing || kind == Cell::Kind::filler;
-    replace(before, is_gap ? missing : spelt_value(after, column, reading));
+  const std::map<double, double> missing = replacements;
+  for (const auto& [before, after] : schema.rename.of(column.name)) {
+    const auto from = spelt_value(before, column, schema);
+    const auto to = spelt_value(after, column, schema);
+    const bool is_gap =
+        is_filler(after) || std::ranges::count(markers, after) > 0 || (to && missing.contains(*to));
+    if (from && (to || is_gap)) {
+      replacements[*from] = is_gap ? missing_number : *to;
+    }
   }
   return replacements;
 }
 
 /// [rows, 1].
-Name read_values(Builder& graph, const Name& input, const Column& column, const Reading& reading) {
+Name read_values(Builder& graph, const Name& input, const Column& column, const Schema& schema) {
   Name values = input;
-  for (const auto& [before, after] : replacements_in(column, reading)) {
+  for (const auto& [before, after] : replacements_in(column, schema)) {
     const Name matches = graph.apply("Equal", {input, graph.scalar(before)});
     values = graph.apply("Where", {matches, graph.scalar(after), values});
   }
@@ -56,48 +80,84 @@ Name read_values(Builder& graph, const Name& input, const Column& column, const 
 }
 
 /// A table keeps whole days and perhaps, as a float, the seconds since midnight.
-Name stored_seconds(Builder& graph, const Name& seconds, bool has_time) {
+Name stored_seconds(Builder& graph, Name seconds, const DateFormat& format, InferenceRules rules) {
+  for (const auto [from, until] : format.placeholders(rules)) {
+    const Name within =
+        graph.apply("And", {graph.apply("GreaterOrEqual", {seconds, graph.scalar(from)}),
+                            graph.apply("Less", {seconds, graph.scalar(until)})});
+    seconds = graph.apply("Where", {within, graph.scalar(missing_number), seconds});
+  }
   const Name day = graph.scalar(seconds_per_day);
   const Name days = graph.apply("Floor", {graph.apply("Div", {seconds, day})});
   Name midnight = graph.apply("Mul", {days, day});
-  if (!has_time) {
+  if (!format.has_time) {
     return midnight;
   }
   const Name time = graph.cast(graph.apply("Sub", {seconds, midnight}), Type::float32);
   return graph.apply("Add", {midnight, graph.cast(time, Type::float64)});
 }
 
-/// Every text that is known to stand for a category or a missing cell, and its place.
-std::map<std::string, std::int64_t> places_of_texts(const Column& column, const Reading& reading) {
+/// Other ways in which programs write a category.
+std::vector<std::string> usual_spellings(const std::string& category) {
+  std::vector<std::string> stems{category, normalized(category)};
+  if (const std::optional<double> value = parse_number(category)) {
+    stems.push_back(format_number(*value));
+    stems.push_back(fmt::format("{:.1f}", *value));
+  }
+  if (const std::optional<bool> boolean = parse_boolean(category)) {
+    for (const auto& spellings : boolean_spellings()) {
+      stems.emplace_back(spellings.at(*boolean ? 1 : 0));
+    }
+  }
+  std::vector<std::string> spellings = stems;
+  for (const std::string& stem : stems) {
+    for (const Capitals capitals :
+         {Capitals::all, Capitals::each_word, Capitals::first_word, Capitals::none}) {
+      spellings.push_back(with_capitals(stem, capitals));
+    }
+  }
+  spellings.push_back(decomposed(category));
+  return spellings;
+}
+
+/// A graph can only look texts up, so this lists the usual spellings of each category and marker,
+/// with the place that `predict` finds for them.
+std::map<std::string, std::int64_t> places_of_texts(const Column& column, const Schema& schema) {
   const std::int64_t unseen = std::ssize(column.categories);
   const std::int64_t missing = unseen + 1;
-  const CellParser parser(reading.missing, reading.decimal);
+  const CategoryIndex index(column, schema);
+  const auto place_of = [&](const std::string& text) {
+    return static_cast<std::int64_t>(index.find(text, Decimal::point).value_or(unseen));
+  };
   std::map<std::string, std::int64_t> written;
-  for (std::int64_t place = 0; place < unseen; ++place) {
-    written.emplace(column.categories[place], place);
-    written.emplace(decomposed(column.categories[place]), place);
+  for (const std::string& category : column.categories) {
+    for (const std::string& spelling : usual_spellings(category)) {
+      written.emplace(spelling, place_of(spelling));
+    }
   }
-  for (const std::string& marker : parser.missing_markers()) {
-    written.emplace(marker, missing);
+  for (const std::string& marker : markers_of(column, schema)) {
+    written[marker] = missing;
+    if (const std::optional<double> number = parse_number(marker)) {
+      for (const std::string& spelling : usual_spellings(format_number(*number))) {
+        written[parse_number(spelling) ? spelling : marker] = missing;
+      }
+    }
   }
-
   std::map<std::string, std::int64_t> places = written;
-  for (const auto& [before, after] : reading.rename.of(column.name)) {
-    std::int64_t place = parser.parse(after).kind == Cell::Kind::missing ? missing : unseen;
-    if (const auto known = written.find(composed(after)); known != written.end()) {
-      place = known->second;
-    }
+  for (const auto& [before, after] : schema.rename.of(column.name)) {
+    const auto known = written.find(after);
     for (const std::string& spelling : {before, composed(before), decomposed(before)}) {
-      places[spelling] = place;
+      places[spelling] = known != written.end() ? known->second : place_of(after);
     }
   }
+  std::erase_if(places, [&](const auto& entry) { return entry.second == unseen; });
   return places;
 }
 
-Name read_places(Builder& graph, const Name& input, const Column& column, const Reading& reading) {
+Name read_places(Builder& graph, const Name& input, const Column& column, const Schema& schema) {
   std::vector<std::string> texts;
   Integers places;
-  for (const auto& [text, place] : places_of_texts(column, reading)) {
+  for (const auto& [text, place] : places_of_texts(column, schema)) {
     texts.push_back(text);
     places.push_back(place);
   }
@@ -109,26 +169,29 @@ Name read_places(Builder& graph, const Name& input, const Column& column, const 
 
 }  // namespace
 
-Cells add_inputs(Builder& graph, const TableLayout& layout) {
-  std::map<std::string, Name> inputs;
-  for (const Column& column : layout.columns) {
-    const bool is_text = column.kind == ColumnKind::categorical;
-    inputs[column.name] = graph.input(column.name, is_text ? Type::string : Type::float64);
+Cells add_inputs(Builder& graph, const Schema& schema) {
+  std::map<std::size_t, std::pair<const Column*, Name>> by_slot;
+  for (const Column& column : schema.columns) {
+    if (column.is_input()) {
+      by_slot[column.slot].first = &column;
+    }
   }
-
+  for (auto& [column, input] : by_slot | std::views::values) {
+    input = graph.input(column->name,
+                        column->kind == ColumnKind::categorical ? Type::string : Type::float64);
+  }
   Cells cells;
   std::vector<Name> numbers;
   std::vector<double> offsets;
-  for (const Column& column : layout.columns) {
-    const Name& input = inputs[column.name];
-    if (column.kind == ColumnKind::categorical) {
-      cells.by_column[column.name] = read_places(graph, input, column, layout.reading);
-    } else if (column.kind == ColumnKind::date) {
-      const Name seconds = read_values(graph, input, column, layout.reading);
-      cells.by_column[column.name] = stored_seconds(graph, seconds, column.has_time);
+  for (const auto& [column, input] : by_slot | std::views::values) {
+    if (column->kind == ColumnKind::categorical) {
+      cells.by_column[column->name] = read_places(graph, input, *column, schema);
+    } else if (column->kind == ColumnKind::date) {
+      const Name seconds = read_values(graph, input, *column, schema);
+      cells.by_column[column->name] = stored_seconds(graph, seconds, column->date, schema.rules);
     } else {
-      numbers.push_back(read_values(graph, input, column, layout.reading));
-      offsets.push_back(column.offset);
+      numbers.push_back(read_values(graph, input, *column, schema));
+      offsets.push_back(column->offset);
     }
   }
   if (!numbers.empty()) {

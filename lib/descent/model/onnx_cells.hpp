@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "descent/data/table.hpp"
 #include "descent/formats/onnx.hpp"
+#include "descent/table/table.hpp"
 
 namespace descent::onnx {
 
@@ -17,7 +17,7 @@ struct Cells {
   std::map<std::string, Name> by_column;
 };
 
-/// Declares an input for each column. Call it first, so that they get their own names.
-Cells add_inputs(Builder& graph, const TableLayout& layout);
+/// Declares an input for each of the schema's. Call it first, so that they get their own names.
+Cells add_inputs(Builder& graph, const Schema& schema);
 
 }  // namespace descent::onnx

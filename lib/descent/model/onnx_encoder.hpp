@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descent/data/encoder.hpp"
+#include "descent/features/encoder.hpp"
 #include "descent/model/onnx_cells.hpp"
 
 namespace descent::onnx {

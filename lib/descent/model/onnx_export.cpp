@@ -6,7 +6,6 @@
 #include <set>
 
 #include "descent/core/text.hpp"
-#include "descent/data/model_rows.hpp"
 #include "descent/model/decode.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/onnx_network.hpp"
@@ -32,9 +31,9 @@ Name decode(Builder& graph, const Name& raw, const Encoder& encoder) {
                      {graph.apply("Mul", {outputs, graph.list(scales)}), graph.list(centers)});
 }
 
-Name mean_prediction(Builder& graph, const Model& model, const TableLayout& layout) {
-  const Cells cells = add_inputs(graph, layout);
-  const Table table(layout, nullptr);
+Name mean_prediction(Builder& graph, const Model& model) {
+  const Cells cells = add_inputs(graph, *model.schema);
+  const Table table(*model.schema);
   std::vector<Name> decoded;
   for (std::size_t i = 0; i < model.members.size(); ++i) {
     const Model::Member& member = model.members[i];
@@ -73,14 +72,15 @@ Name joined_labels(Builder& graph, const Name& probabilities,
 }
 
 /// A graph has one namespace, in which the inputs come first.
-std::vector<std::string> output_headings(const Encoder& encoder, const TableLayout& layout,
-                                         Log& log) {
-  const std::vector<std::string> inputs = names_of(layout.columns);
+std::vector<std::string> output_headings(const Encoder& encoder, Log& log) {
+  const Value inputs = describe_inputs(encoder);
   std::vector<std::string> headings = PredictionColumns(encoder).headings();
-  std::set<std::string> taken(inputs.begin(), inputs.end());
-  taken.insert(headings.begin(), headings.end());
+  std::set<std::string> taken(headings.begin(), headings.end());
+  for (const Value::Entry& input : inputs.entries()) {
+    taken.insert(input.key);
+  }
   for (std::string& heading : headings) {
-    if (std::ranges::find(inputs, heading) != inputs.end()) {
+    if (inputs.find(heading) != nullptr) {
       const std::string input = heading;
       while (!taken.insert(heading).second) {
         heading += '_';
@@ -114,11 +114,9 @@ void add_outputs(Builder& graph, const Name& decoded, const Encoder& encoder,
 }  // namespace onnx
 
 std::string export_onnx(const Model& model, Log& log) {
-  const TableLayout layout = layout_for(model.encoders(), false);
   onnx::Builder graph;
-  const onnx::Name decoded = onnx::mean_prediction(graph, model, layout);
-  onnx::add_outputs(graph, decoded, model.encoder(),
-                    onnx::output_headings(model.encoder(), layout, log));
+  const onnx::Name decoded = onnx::mean_prediction(graph, model);
+  onnx::add_outputs(graph, decoded, model.encoder(), onnx::output_headings(model.encoder(), log));
   return graph.file();
 }
 

@@ -24,8 +24,8 @@ Name spaced_knots(Builder& graph, Polylines lines, std::size_t first, std::size_
 }
 
 /// A binary search in all columns at once. Each round finds one more bit of the bin's index.
-Name find_bins(Builder& graph, const Name& x, Polylines lines, std::size_t most_bins) {
-  const std::size_t bins = std::bit_ceil(std::max<std::size_t>(most_bins, 2));
+Name find_bins(Builder& graph, const Name& x, Polylines lines, std::size_t max_bins) {
+  const std::size_t bins = std::bit_ceil(std::max<std::size_t>(max_bins, 2));
   const auto reaches = [&](const Name& knot) {
     return graph.cast(graph.apply("LessOrEqual", {knot, x}), Type::int32);
   };
@@ -63,12 +63,12 @@ struct BinTables {
 
 Name interpolate(Builder& graph, const Name& x, Polylines lines) {
   BinTables tables;
-  std::size_t most_bins = 0;
+  std::size_t max_bins = 0;
   for (const nn::Polyline& line : lines) {
     tables.add(line);
-    most_bins = std::max(most_bins, line.knots.size() - 1);
+    max_bins = std::max(max_bins, line.knots.size() - 1);
   }
-  const Name own_bins = find_bins(graph, x, lines, most_bins);
+  const Name own_bins = find_bins(graph, x, lines, max_bins);
   const Name bins = graph.apply("Add", {own_bins, graph.list(tables.first_bins)});
   const auto look_up = [&](const Shape& shape, const std::vector<float>& table) {
     return graph.apply("Gather", {graph.constant(shape, table, "bins"), bins});

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "descent/data/encoder.hpp"
+#include "descent/features/encoder.hpp"
 #include "descent/formats/csv_writer.hpp"
 
 namespace descent {

@@ -10,17 +10,22 @@ namespace descent {
 
 Scorer::Scorer(const Model& model)
     : task_(model.encoder().task()),
-      meter_(model.loss, model.outputs(), Inference::most_rows),
+      meter_(model.loss, model.outputs(), Inference::max_rows),
       classes_(task_ == Task::regression ? 0 : model.outputs()),
       errors_(task_ == Task::regression ? model.outputs() : 0),
       decoded_(model.outputs()) {}
 
 void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
   inference.for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
-    meter_.add(outputs, batch, loss_);
     for (std::size_t row = 0; row < outputs.rows; ++row) {
       add_row(inference.model().encoder(), outputs.row(row), batch.targets.row(row));
+      if (task_ == Task::classification && batch.targets(row, 0) == unseen_category) {
+        batch.targets(row, 0) = 0;
+        batch.weights[row] = 0;
+        --rows_;
+      }
     }
+    meter_.add(outputs, batch, loss_);
   });
 }
 
@@ -32,7 +37,9 @@ void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs,
     return;
   }
   decode_outputs(encoder, outputs, decoded_);
-  if (task_ == Task::classification) {
+  if (task_ == Task::classification && targets.front() == unseen_category) {
+    classes_.add_unknown_class(decoded_);
+  } else if (task_ == Task::classification) {
     classes_.add_class(decoded_, static_cast<std::size_t>(targets.front()));
   } else if (task_ == Task::multilabel) {
     classes_.add_labels(decoded_, targets);

@@ -31,6 +31,7 @@ class Scorer {
   ClassTally classes_;
   std::vector<ErrorTally> errors_;
   std::vector<double> decoded_;
+  /// Those with a loss, which a row of an unknown class lacks.
   double rows_ = 0;
   double loss_ = 0;
   bool all_finite_ = true;

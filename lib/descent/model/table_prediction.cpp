@@ -10,10 +10,11 @@
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/split.hpp"
 #include "descent/model/decode.hpp"
 #include "descent/model/prediction_csv.hpp"
 #include "descent/model/scorer.hpp"
+#include "descent/table/row_stream.hpp"
+#include "descent/table/split.hpp"
 
 namespace descent {
 namespace {
@@ -70,55 +71,53 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   columns.write_headings(csv);
   csv.end_row();
 
-  const std::vector<Encoder> encoders = model.encoders();
-  options.sharing.threads = usable_cores();
-  // The headings wait for the first rows, so that a table that is refused leaves no output.
-  std::string headings = csv.take();
-  std::size_t done = 0;
-  for (const TableSource& source : sources) {
-    RowStream stream(encoders, source, options, log);
-    std::deque<PredictionLane> lanes;
-    while (lanes.size() < options.sharing.threads) {
-      lanes.emplace_back(model, stream.table(lanes.size()), formulas);
-    }
-    const auto predict = [&, done](std::size_t lane) {
-      CsvWriter& lines = lanes[lane].csv;
-      for_predictions(lanes[lane].inference, stream.rows(lane), done + stream.rows_before(lane),
-                      [&](std::size_t row, std::span<const double> decoded) {
-                        for (std::size_t item = 0; item < options.carry.size(); ++item) {
-                          lines.text(stream.carried(row, item, lane));
-                        }
-                        columns.write_cells(decoded, lines);
-                        lines.end_row();
-                      });
-    };
-    const auto deliver = [&](std::size_t lane) {
-      if (stream.rows(lane) > 0) {
-        write(std::exchange(headings, {}) + lanes[lane].csv.take());
-        done += stream.rows(lane);
-      }
-    };
-    stream.for_chunks({{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
-    stream.report(log);
+  options.parallelism.threads = usable_cores();
+  RowStream stream(*model.schema, options, log);
+  std::deque<PredictionLane> lanes;
+  while (lanes.size() < options.parallelism.threads) {
+    lanes.emplace_back(model, stream.lane(lanes.size()).table, formulas);
   }
-  write(headings);
+  const auto predict = [&](std::size_t lane) {
+    CsvWriter& lines = lanes[lane].csv;
+    for_predictions(lanes[lane].inference, stream.lane(lane).table.rows(),
+                    stream.lane(lane).rows_before,
+                    [&](std::size_t row, std::span<const double> decoded) {
+                      for (std::size_t item = 0; item < options.carry.size(); ++item) {
+                        lines.text(stream.lane(lane).carried[row * options.carry.size() + item]);
+                      }
+                      columns.write_cells(decoded, lines);
+                      lines.end_row();
+                    });
+  };
+  // The headings wait for the first rows, and rows wait while an input seems broken, so that a
+  // table that is refused leaves no output unless it is long.
+  constexpr std::size_t max_held_bytes = std::size_t{1} << 22U;
+  std::string held = csv.take();
+  const auto deliver = [&](std::size_t lane) {
+    held += lanes[lane].csv.take();
+    if (stream.lane(lane).table.rows() > 0 &&
+        (!stream.lane(lane).drifts || held.size() > max_held_bytes)) {
+      write(std::exchange(held, {}));
+    }
+  };
+  stream.read(sources, {{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
+  write(held);
 }
 
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
                           StreamOptions options, Log& log) {
   options.with_targets = true;
+  options.parallelism.threads = 1;
+  RowStream stream(*model.schema, options, log);
+  Team team(usable_cores());
+  Inference inference(model, stream.lane(0).table, team);
   Scorer scorer(model);
   std::size_t rows = 0;
-  const std::vector<Encoder> encoders = model.encoders();
-  Team team(usable_cores());
-  for (const TableSource& source : sources) {
-    RowStream stream(encoders, source, options, log);
-    Inference inference(model, stream.table(), team);
-    for (; stream.next(); rows += stream.rows()) {
-      scorer.add(inference, first_rows(stream.rows()));
-    }
-    stream.report(log);
-  }
+  const auto add = [&](std::size_t lane) {
+    scorer.add(inference, first_rows(stream.lane(lane).table.rows()));
+    rows += stream.lane(lane).table.rows();
+  };
+  stream.read(sources, {{Stage::Order::in_turn, add}});
   if (rows == 0) {
     throw InputError(
         "no row has a target, so there is nothing to score; for rows without targets use `trainer "
@@ -128,7 +127,7 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
 }
 
 std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows) {
-  const Table table = table_of_rows(model.encoders(), rows);
+  const Table table = table_of_rows(*model.schema, rows);
   Inference inference(model, table);
   const std::vector<std::string> names = output_names(model.encoder());
   std::vector<Prediction> predictions(rows.size());

@@ -2,10 +2,12 @@
 
 #include <functional>
 
-#include "descent/data/row_stream.hpp"
+#include "descent/core/log.hpp"
 #include "descent/formats/csv_writer.hpp"
+#include "descent/io/table_source.hpp"
 #include "descent/model/model.hpp"
 #include "descent/model/tallies.hpp"
+#include "descent/table/stream_options.hpp"
 
 // A saved model on raw input: files of any length in constant memory, or single rows.
 namespace descent {

@@ -59,23 +59,32 @@ double BinaryTally::roc_auc() {
 }
 
 ClassTally::ClassTally(std::size_t classes) : labels_(classes) {
-  if (classes <= most_confused_classes) {
+  if (classes <= max_confused_classes) {
     confusion_.assign(classes, std::vector<std::int64_t>(classes));
   }
 }
 
 void ClassTally::add_score(std::size_t label, bool is_true, double probability) {
-  if (++scores_ <= most_scores) {
+  if (++scores_ <= max_scores) {
     labels_[label].add_score(is_true, probability);
   }
 }
 
 void ClassTally::add_class(std::span<const double> probabilities, std::size_t truth) {
+  log_loss_ += surprise(probabilities[truth]);
+  add_prediction(probabilities, truth);
+}
+
+void ClassTally::add_unknown_class(std::span<const double> probabilities) {
+  ++unknown_rows_;
+  add_prediction(probabilities, labels_.size());
+}
+
+void ClassTally::add_prediction(std::span<const double> probabilities, std::size_t truth) {
   const std::size_t predicted = likeliest(probabilities);
   ++rows_;
   correct_rows_ += predicted == truth ? 1 : 0;
-  log_loss_ += surprise(probabilities[truth]);
-  if (!confusion_.empty()) {
+  if (truth < confusion_.size()) {
     ++confusion_[truth][predicted];
   }
   for (std::size_t label = 0; label < labels_.size(); ++label) {
@@ -109,13 +118,17 @@ Metrics ClassTally::result(Task task) {
   for (BinaryTally& label : labels_) {
     recall.add(label.occurs() ? label.recall() : undefined);
     f1.add(task == Task::multilabel || label.occurs_or_is_predicted() ? label.f1() : undefined);
-    auc.add(scores_ <= most_scores ? label.roc_auc() : undefined);
+    auc.add(scores_ <= max_scores ? label.roc_auc() : undefined);
+  }
+  if (unknown_rows_ > 0) {
+    recall.add(0);
+    f1.add(0);
   }
   return {{"accuracy", correct_rows_ / rows_},
           {"balanced_accuracy", recall.value()},
           {"macro_f1", f1.value()},
           {"roc_auc", auc.value()},
-          {"log_loss", log_loss_ / rows_}};
+          {"log_loss", log_loss_ / (rows_ - unknown_rows_)}};
 }
 
 void ErrorTally::add(double prediction, double truth) {

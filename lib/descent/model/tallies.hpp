@@ -38,23 +38,27 @@ class BinaryTally {
 class ClassTally {
  public:
   /// Past these the confusion matrix is left out and `roc_auc` is NaN, to bound the memory.
-  static constexpr std::size_t most_confused_classes = 256;
-  static constexpr std::size_t most_scores = std::size_t{1} << 26U;
+  static constexpr std::size_t max_confused_classes = 256;
+  static constexpr std::size_t max_scores = std::size_t{1} << 26U;
 
   explicit ClassTally(std::size_t classes);
 
   void add_class(std::span<const double> probabilities, std::size_t truth);
+  /// A miss, with no log loss. All such rows count as one further class.
+  void add_unknown_class(std::span<const double> probabilities);
   void add_labels(std::span<const double> probabilities, std::span<const float> truths);
 
   Metrics result(Task task);
   const ConfusionMatrix& confusion() const { return confusion_; }
 
  private:
+  void add_prediction(std::span<const double> probabilities, std::size_t truth);
   void add_score(std::size_t label, bool is_true, double probability);
 
   std::vector<BinaryTally> labels_;
   ConfusionMatrix confusion_;
   double rows_ = 0;
+  double unknown_rows_ = 0;
   double correct_rows_ = 0;
   double log_loss_ = 0;
   std::size_t scores_ = 0;

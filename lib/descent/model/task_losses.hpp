@@ -1,7 +1,7 @@
 #pragma once
 
-#include "descent/data/options.hpp"
 #include "descent/nn/loss.hpp"
+#include "descent/table/options.hpp"
 
 namespace descent {
 

@@ -26,7 +26,7 @@ std::vector<Tally> tally_column(ConstMatrix sample, std::size_t column) {
   std::ranges::sort(values);
   std::vector<Tally> tallies;
   for (const float value : values) {
-    if (tallies.empty() || value - tallies.back().value >= least_knot_distance) {
+    if (tallies.empty() || value - tallies.back().value >= min_knot_distance) {
       tallies.push_back({value, 0});
     }
     ++tallies.back().count;

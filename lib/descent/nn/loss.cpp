@@ -17,8 +17,8 @@ Registry<Loss>& Loss::registry() {
   return types;
 }
 
-LossMeter::LossMeter(Loss loss, std::size_t outputs, std::size_t most_rows)
-    : loss_(std::move(loss)), outputs_(outputs), losses_(most_rows), slopes_(most_rows * outputs) {}
+LossMeter::LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows)
+    : loss_(std::move(loss)), outputs_(outputs), losses_(max_rows), slopes_(max_rows * outputs) {}
 
 void LossMeter::add(ConstMatrix outputs, const Batch& batch, double& total) {
   const std::size_t rows = batch.rows();

@@ -38,7 +38,7 @@ class Loss : public Component {
 /// A loss with the memory that it needs.
 class LossMeter {
  public:
-  LossMeter(Loss loss, std::size_t outputs, std::size_t most_rows);
+  LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows);
 
   /// Adds weight * loss to `total`, row by row, so that no cut into batches changes the sum.
   void add(ConstMatrix outputs, const Batch& batch, double& total);

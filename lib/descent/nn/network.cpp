@@ -143,9 +143,9 @@ Variables Network::make_variables(std::int64_t seed) const {
   return variables;
 }
 
-void Network::bind(const Variables& variables, std::size_t most_rows, Use use) {
-  storage_.bind(variables, most_rows, use == Use::training);
-  most_rows_ = most_rows;
+void Network::bind(const Variables& variables, std::size_t max_rows, Use use) {
+  storage_.bind(variables, max_rows, use == Use::training);
+  max_rows_ = max_rows;
   const auto trained = std::ranges::find_if(weights(), &nn::Weight::trained);
   first_trained_layer_ =
       trained == weights().end() ? layers_.size() : owners_[trained - weights().begin()];
@@ -160,9 +160,9 @@ void Network::use_head(std::size_t head) {
 }
 
 Matrix Network::forward(const nn::Pass& pass) {
-  if (pass.batch.rows() > most_rows_) {
+  if (pass.batch.rows() > max_rows_) {
     throw Error(
-        fmt::format("the network is bound for {} rows, not {}", most_rows_, pass.batch.rows()));
+        fmt::format("the network is bound for {} rows, not {}", max_rows_, pass.batch.rows()));
   }
   Matrix rows = pass.batch.numbers;
   for (const auto& layer : layers_) {

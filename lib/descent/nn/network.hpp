@@ -29,7 +29,7 @@ class Network {
   Variables make_variables(std::int64_t seed) const;
 
   enum class Use : std::uint8_t { inference, training };
-  void bind(const Variables& variables, std::size_t most_rows, Use use);
+  void bind(const Variables& variables, std::size_t max_rows, Use use);
 
   std::size_t heads() const { return heads_; }
   /// Picks the head for `describe` and for passes without noise; with noise, each row draws its
@@ -65,7 +65,7 @@ class Network {
   std::vector<std::size_t> owners_;
   /// No gradient is needed below this layer.
   std::size_t first_trained_layer_ = 0;
-  std::size_t most_rows_ = 0;
+  std::size_t max_rows_ = 0;
 };
 
 /// The stream that a weight's first values come from.

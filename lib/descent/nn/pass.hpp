@@ -15,7 +15,7 @@ namespace descent::nn {
 /// share among its team. No loop's result depends on the team's size.
 struct Pass {
   /// Less work than this is not worth a hand-over to another thread.
-  static constexpr std::size_t least_shared_elements = 8192;
+  static constexpr std::size_t min_shared_elements = 8192;
 
   const Batch& batch;
   Team& team = Team::solo();
@@ -38,7 +38,7 @@ struct Pass {
   void for_strips(std::size_t width, const Work& work) const {
     constexpr std::size_t unit = 64;
     const std::size_t units = (width + unit - 1) / unit;
-    const std::size_t worth = batch.rows() * width / least_shared_elements;
+    const std::size_t worth = batch.rows() * width / min_shared_elements;
     const std::size_t strips = std::clamp<std::size_t>(worth, 1, team.size());
     team.run_blocks(width, std::max<std::size_t>((units + strips - 1) / strips, 1) * unit, work);
   }
@@ -46,7 +46,7 @@ struct Pass {
   /// Calls `work(row)`, vectorised. Capture by value.
   template <class Work>
   void for_rows(std::size_t width, const Work& work) const {
-    const std::size_t block = least_shared_elements / width + 1;
+    const std::size_t block = min_shared_elements / width + 1;
     team.run_blocks(batch.rows(), block, [&](std::size_t first, std::size_t count) {
       kernels::vectorised([=] {
         for (std::size_t row = first; row < first + count; ++row) {

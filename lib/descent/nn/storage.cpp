@@ -70,9 +70,9 @@ double Storage::scratch_bytes() const {
   return floats * sizeof(float);
 }
 
-void Storage::bind(const Variables& variables, std::size_t most_rows, bool training) {
+void Storage::bind(const Variables& variables, std::size_t max_rows, bool training) {
   bind_weights(variables, training);
-  allocate_buffers(most_rows, training);
+  allocate_buffers(max_rows, training);
   scratch_memory_.clear();
   for (Scratch& scratch : scratches_) {
     scratch.data = scratch_memory_.emplace_back(Tensor::zeros({scratch.size})).data();
@@ -101,17 +101,17 @@ void Storage::bind_weights(const Variables& variables, bool training) {
   }
 }
 
-void Storage::allocate_buffers(std::size_t most_rows, bool training) {
+void Storage::allocate_buffers(std::size_t max_rows, bool training) {
   std::size_t floats_per_row = 0;
   for (Buffer& buffer : buffers_) {
     buffer.stride = training || !buffer.for_training ? stride_for(buffer.width) : 0;
     floats_per_row += buffer.stride;
   }
-  buffer_memory_ = Tensor::zeros({most_rows, floats_per_row});
+  buffer_memory_ = Tensor::zeros({max_rows, floats_per_row});
   float* next = buffer_memory_.data();
   for (Buffer& buffer : buffers_) {
     buffer.data = next;
-    next += most_rows * buffer.stride;
+    next += max_rows * buffer.stride;
   }
 }
 

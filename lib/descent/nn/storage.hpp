@@ -66,13 +66,13 @@ class Storage {
 
   /// Takes each weight's value from the variable of its name, which it shares and does not copy.
   /// For training, the trainable ones get gradients.
-  void bind(const Variables& variables, std::size_t most_rows, bool training);
+  void bind(const Variables& variables, std::size_t max_rows, bool training);
 
   const Gradients& gradients() const { return gradients_; }
 
  private:
   void bind_weights(const Variables& variables, bool training);
-  void allocate_buffers(std::size_t most_rows, bool training);
+  void allocate_buffers(std::size_t max_rows, bool training);
 
   // Layers keep references into these, which a deque never moves.
   std::deque<Weight> weights_;

@@ -61,9 +61,9 @@ std::string Chart::to_json() const {
 }
 
 Series epoch_series(std::string name, const std::vector<double>& values, std::size_t colour,
-                    std::size_t most_points) {
+                    std::size_t max_points) {
   Series series{.name = std::move(name), .x = {}, .y = {}, .colour = colour};
-  const std::size_t stretch = 2 * values.size() / most_points + 1;
+  const std::size_t stretch = 2 * values.size() / max_points + 1;
   for (std::size_t first = 0; first < values.size(); first += stretch) {
     const std::size_t end = std::min(first + stretch, values.size());
     std::size_t lowest = first;

@@ -42,10 +42,10 @@ struct Chart {
   std::string to_json() const;
 };
 
-/// A line by epoch of about `most_points` points at most. Of a longer one, the ends and each
+/// A line by epoch of about `max_points` points at most. Of a longer one, the ends and each
 /// stretch's lowest and highest are kept.
 Series epoch_series(std::string name, const std::vector<double>& values, std::size_t colour,
-                    std::size_t most_points = 600);
+                    std::size_t max_points = 600);
 
 /// "Validation accuracy" for a column of metrics.csv.
 std::string curve_title(std::string name);

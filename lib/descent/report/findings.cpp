@@ -12,7 +12,7 @@ namespace descent {
 namespace {
 
 /// Fewer epochs show no trend.
-constexpr std::size_t least_epochs_for_trend = 4;
+constexpr std::size_t min_epochs_for_trend = 4;
 
 /// The first place of the lowest finite loss.
 std::size_t place_of_lowest(std::span<const double> losses) {
@@ -29,7 +29,7 @@ std::string describe_overfitting(const Curves& curves) {
   constexpr double notable_rise = 1.05;
   const std::vector<double> validation = curves["validation_loss"];
   const std::vector<double> train = curves["train_loss"];
-  if (validation.size() < least_epochs_for_trend || train.empty()) {
+  if (validation.size() < min_epochs_for_trend || train.empty()) {
     return {};
   }
   const std::size_t best = place_of_lowest(validation);
@@ -47,7 +47,7 @@ std::string describe_improvement(const Curves& curves) {
   constexpr double notable_fall = 0.02;
   const bool validated = !curves["validation_loss"].empty();
   const std::vector<double> losses = curves[validated ? "validation_loss" : "train_loss"];
-  if (losses.size() < least_epochs_for_trend) {
+  if (losses.size() < min_epochs_for_trend) {
     return {};
   }
   const std::size_t stretch = last_stretch(losses.size());

@@ -11,6 +11,7 @@
 #include "descent/model/scorer.hpp"
 #include "descent/report/run_record.hpp"
 #include "descent/train/checkpointer.hpp"
+#include "descent/train/format_1.hpp"
 #include "descent/train/read_config.hpp"
 
 namespace descent {
@@ -23,9 +24,9 @@ class ShuffledTable {
       : source_(source),
         width_(source.row(0).size()),
         cells_(std::make_shared<std::vector<float>>(rows.size() * width_)),
-        table_({source.columns(), {.train = rows.size()}, source.task(), source.reading()},
-               std::shared_ptr<const float>(cells_, cells_->data())),
+        table_(source),
         all_(rows.size()) {
+    table_.set_rows({cells_, cells_->data()}, rows.size());
     std::iota(all_.begin(), all_.end(), 0);
     fill(0, width_, rows);
   }
@@ -79,8 +80,8 @@ Importance out_of_fold_importance(const Model& ensemble, const Dataset& data) {
   Importance mean{.part = "out-of-fold", .metric = metric_names(data.encoder.task()).at(1)};
   for (std::size_t fold = 0; fold < folds; ++fold) {
     const Importance own = permutation_importance(
-        {ensemble.architecture, ensemble.loss, {ensemble.members[fold]}}, *data.table,
-        ShownRows::of(data.folds[fold]->split, Importance::most_rows / folds));
+        ensemble.alone(fold), *data.table,
+        ShownRows::of(data.folds[fold]->split, Importance::max_rows / folds));
     mean.rows += own.rows;
     for (const Importance::Effect& effect : own.effects) {
       const auto known =
@@ -106,7 +107,7 @@ Importance permutation_importance(const Model& model, const Table& table, const 
   const Metrics plain = score(inference, copy.all());
   Importance importance{.part = shown.part, .rows = shown.rows.size(), .metric = plain[1].name};
   for (const Column& column : table.columns()) {
-    if (column.role != Role::input || column.kind == ColumnKind::ignored) {
+    if (!column.is_input()) {
       continue;
     }
     std::vector<Metrics> shuffled;
@@ -126,7 +127,7 @@ Importance permutation_importance(const Model& model, const Table& table, const 
 Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   const Model model = load_model(folder);
   const std::shared_ptr<const Dataset> data =
-      load_dataset(read_config(folder / "config.yaml"), log);
+      load_dataset(config_for_folder(read_config(folder / "config.yaml"), folder), log);
   const Value diagnostics = read_json_if_present(folder / diagnostics_file_name);
   const Value* trained_on = diagnostics.find("data");
   if (trained_on != nullptr && trained_on->text() != fingerprint_of(*data)) {
@@ -141,7 +142,7 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   }
   return data->folds.empty()
              ? permutation_importance(model, *data->table,
-                                      ShownRows::of(data->split, Importance::most_rows))
+                                      ShownRows::of(data->split, Importance::max_rows))
              : out_of_fold_importance(model, *data);
 }
 

@@ -11,7 +11,7 @@ namespace descent {
 /// Permutation importance (Breiman, 2001): how much worse a model gets when one column's cells are
 /// shuffled among the rows. All inputs that are made from the column move together.
 struct Importance {
-  static constexpr std::size_t most_rows = 2000;
+  static constexpr std::size_t max_rows = 2000;
   static constexpr std::size_t shuffles = 5;
 
   struct Effect {

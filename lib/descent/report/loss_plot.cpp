@@ -108,7 +108,7 @@ std::vector<std::size_t> extremes(std::span<const double> losses, std::size_t fi
 /// is lost.
 std::string draw_curve(const PlotFrame& frame, std::span<const double> losses,
                        std::string_view colour) {
-  constexpr std::size_t most_dots = 40;
+  constexpr std::size_t max_dots = 40;
   const std::size_t per_pixel =
       1 + losses.size() / static_cast<std::size_t>(canvas::right - canvas::left);
   std::string steps;
@@ -122,7 +122,7 @@ std::string draw_curve(const PlotFrame& frame, std::span<const double> losses,
       const double y = frame.y(losses[i]);
       // A line of no length shows a point that stands alone.
       steps += fmt::format("{}{:.1f} {:.1f}{}", joined ? "L" : "M", x, y, joined ? "" : "h0");
-      dots += losses.size() <= most_dots ? svg_dot(x, y, 1.6, colour, colour) : "";
+      dots += losses.size() <= max_dots ? svg_dot(x, y, 1.6, colour, colour) : "";
       joined = true;
     }
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "descent/data/row_sample.hpp"
 #include "descent/model/decode.hpp"
 #include "descent/model/scorer.hpp"
+#include "descent/table/row_sample.hpp"
 #include "descent/train/out_of_fold.hpp"
 #include "descent/train/replica.hpp"
 
@@ -19,10 +19,10 @@ struct Showing {
 };
 
 Value predicted_and_actual(const Model& model, const std::vector<Showing>& showings) {
-  constexpr std::size_t most_targets = 4;
+  constexpr std::size_t max_targets = 4;
   const std::vector<std::string> names = model.encoder().target_names();
   std::vector<double> decoded(names.size());
-  std::vector<Value> actual(std::min(names.size(), most_targets), Value::list());
+  std::vector<Value> actual(std::min(names.size(), max_targets), Value::list());
   std::vector<Value> predicted = actual;
   for (const auto& [inference, rows] : showings) {
     const Encoder& encoder = inference->model().encoder();
@@ -53,7 +53,7 @@ Value fit_on(const Model& model, const std::string& part, const std::vector<Show
   const Task task = model.encoder().task();
   if (task == Task::regression) {
     fit.set("targets", predicted_and_actual(model, showings));
-  } else if (task == Task::classification && model.outputs() <= ClassTally::most_confused_classes) {
+  } else if (task == Task::classification && model.outputs() <= ClassTally::max_confused_classes) {
     Scorer scorer(model);
     for (const Showing& showing : showings) {
       scorer.add(*showing.inference, showing.rows);
@@ -80,9 +80,9 @@ ShownRows ShownRows::of(const Split& split, std::size_t most) {
 }
 
 Value measure_fit(const Model& model, const Dataset& data) {
-  constexpr std::size_t most_points = 1000;
-  constexpr std::size_t most_counted = 100'000;
-  const std::size_t most = model.encoder().task() == Task::regression ? most_points : most_counted;
+  constexpr std::size_t max_points = 1000;
+  constexpr std::size_t max_counted = 100'000;
+  const std::size_t most = model.encoder().task() == Task::regression ? max_points : max_counted;
   if (data.folds.empty()) {
     const auto [part, rows] = ShownRows::of(data.split, most);
     Inference inference(model, *data.table);
@@ -99,12 +99,12 @@ Value measure_fit(const Model& model, const Dataset& data) {
 }
 
 Value count_dead_units(const Model& model, Plan plan) {
-  constexpr std::size_t most_rows = 1024;
+  constexpr std::size_t max_rows = 1024;
   constexpr std::size_t rows_at_once = 64;
   // Dropout can hide a live unit from each of a few rows.
   plan.config.model.architecture.dropout = 0;
   Replica replica(plan, model.members.front().variables, rows_at_once, 1);
-  replica.compute(sample_of_rows(plan.data->split.train, most_rows), 0);
+  replica.compute(sample_of_rows(plan.data->split.train, max_rows), 0);
   // A unit's last bias tells: through a layer norm, live neighbours reach a dead unit's dense one.
   const std::string biased = model.architecture.layer_norm ? "norm" : "dense";
   Value layers = Value::list();

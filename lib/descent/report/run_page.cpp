@@ -51,7 +51,7 @@ std::vector<Page::Figure> headline_figures(const RunRecord& run, const Metrics& 
 /// For classes too many for a matrix.
 TextTable commonest_mistakes(const ConfusionMatrix& confusion,
                              const std::vector<std::string>& classes) {
-  constexpr std::size_t most_shown = 30;
+  constexpr std::size_t max_shown = 30;
   std::vector<std::tuple<std::int64_t, std::size_t, std::size_t>> mistakes;
   for (std::size_t truth = 0; truth < classes.size(); ++truth) {
     for (std::size_t guess = 0; guess < classes.size(); ++guess) {
@@ -61,7 +61,7 @@ TextTable commonest_mistakes(const ConfusionMatrix& confusion,
     }
   }
   std::ranges::sort(mistakes, std::greater());
-  mistakes.resize(std::min(mistakes.size(), most_shown));
+  mistakes.resize(std::min(mistakes.size(), max_shown));
   TextTable table{{"true", "predicted", "rows"}};
   for (const auto& [count, truth, guess] : mistakes) {
     table.rows.push_back({classes[truth], classes[guess], std::to_string(count)});
@@ -70,14 +70,14 @@ TextTable commonest_mistakes(const ConfusionMatrix& confusion,
 }
 
 void add_confusion(Page& page, const Value& fit, const std::string& caption) {
-  constexpr std::size_t most_classes = 40;
+  constexpr std::size_t max_classes = 40;
   const auto classes = from_value<std::vector<std::string>>(fit.at("classes"));
   const auto confusion = from_value<ConfusionMatrix>(fit.at("confusion"));
   const auto fits = [&](const auto& counts) { return counts.size() == classes.size(); };
   if (!fits(confusion) || !std::ranges::all_of(confusion, fits)) {
     throw InputError("the confusion matrix does not fit the classes");
   }
-  if (classes.size() <= most_classes) {
+  if (classes.size() <= max_classes) {
     page.add_section("Confusion matrix", caption);
     page.add_matrix(confusion_table(confusion, classes));
   } else {

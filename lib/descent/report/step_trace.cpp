@@ -31,7 +31,7 @@ void StepTrace::widen() {
 void StepTrace::add(std::int64_t step, double loss, double learning_rate) {
   const Span next{step, 1, loss, loss, learning_rate};
   while (spans_.empty() || !merge_into(spans_.back(), next)) {
-    if (spans_.size() < most_spans) {
+    if (spans_.size() < max_spans) {
       spans_.push_back(next);
       return;
     }

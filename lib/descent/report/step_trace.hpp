@@ -10,7 +10,7 @@ namespace descent {
 /// spans of equal width; when there are too many, neighbours merge.
 class StepTrace {
  public:
-  static constexpr std::size_t most_spans = 512;
+  static constexpr std::size_t max_spans = 512;
 
   struct Span {
     std::int64_t first_step = 0;
@@ -22,7 +22,7 @@ class StepTrace {
     double learning_rate = 0;
   };
 
-  StepTrace() { spans_.reserve(most_spans); }
+  StepTrace() { spans_.reserve(max_spans); }
 
   /// Steps come in order. Allocates nothing.
   void add(std::int64_t step, double loss, double learning_rate);

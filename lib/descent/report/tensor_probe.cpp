@@ -37,13 +37,13 @@ void restore_samples(std::vector<double>& samples, const Value& saved, std::size
 }  // namespace
 
 TensorProbe::TensorProbe(const Variables& variables, const Gradients& gradients) {
-  steps_.reserve(most_samples);
+  steps_.reserve(max_samples);
   for (const Variable& variable : variables) {
     const auto gradient = std::ranges::find(gradients, variable.name, &Gradient::name);
     if (gradient != gradients.end()) {
       tensors_.push_back({variable.name, variable.value, gradient->value, variable.value.clone()});
-      tensors_.back().gradient_norms.reserve(most_samples);
-      tensors_.back().update_ratios.reserve(most_samples);
+      tensors_.back().gradient_norms.reserve(max_samples);
+      tensors_.back().update_ratios.reserve(max_samples);
     }
   }
 }
@@ -70,7 +70,7 @@ void TensorProbe::after(std::int64_t step) {
   }
   steps_.push_back(step);
   std::ranges::for_each(tensors_, &Watched::measure);
-  while (steps_.size() >= most_samples) {
+  while (steps_.size() >= max_samples) {
     thin_out();
   }
 }
@@ -98,7 +98,7 @@ Value TensorProbe::to_value() const {
 }
 
 void TensorProbe::restore(const Value& saved, std::int64_t step) {
-  stride_ = std::max(least_stride, saved.at("stride").integer());
+  stride_ = std::max(min_stride, saved.at("stride").integer());
   for (const Value& sampled : saved.at("steps").items()) {
     if (sampled.integer() < step) {
       steps_.push_back(sampled.integer());

@@ -9,9 +9,9 @@ namespace descent {
 /// When there are too many samples, every other one goes and the stride doubles.
 class TensorProbe {
  public:
-  static constexpr std::size_t most_samples = 128;
+  static constexpr std::size_t max_samples = 128;
   /// A sample reads the weights a few times over, which costs about as much as the cheapest step.
-  static constexpr std::int64_t least_stride = 32;
+  static constexpr std::int64_t min_stride = 32;
 
   /// Both are read at each sample, and must outlive this.
   TensorProbe(const Variables& variables, const Gradients& gradients);
@@ -39,7 +39,7 @@ class TensorProbe {
 
   void thin_out();
 
-  std::int64_t stride_ = least_stride;
+  std::int64_t stride_ = min_stride;
   std::vector<std::int64_t> steps_;
   std::vector<Watched> tensors_;
 };

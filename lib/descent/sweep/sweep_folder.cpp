@@ -6,6 +6,7 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/train/format_1.hpp"
 #include "descent/train/moved_files.hpp"
 
 namespace descent {
@@ -61,15 +62,20 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, E
 
 void SweepFolder::check_same_sweep(const Value& settings) const {
   Problems ignored;
-  const Value saved = follow_moved_files(
+  Value saved = follow_moved_files(
       parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored), settings);
+  // These are only the keys that were given, so one that is absent does not show version 1.
+  if (settings == migrate_settings(settings) &&
+      is_word(settings.at("data").at("inference"), "basic")) {
+    saved = migrate_settings(std::move(saved));
+  }
   // Without halving no trial depends on later ones, so there may be more of them.
   const bool may_grow =
       settings.at("sweep").at("halving").is_null() &&
       settings.at("sweep").at("trials").number() >= saved.at("sweep").at("trials").number();
   const std::string changes = describe_changes(saved, settings, [&](std::string_view key) {
-    return key == "train.threads" || key.starts_with("checkpoint") || key.starts_with("expect") ||
-           (key == "sweep.trials" && may_grow);
+    return key == "train.threads" || key == "data.encoding" || key.starts_with("checkpoint") ||
+           key.starts_with("expect") || (key == "sweep.trials" && may_grow);
   });
   if (!changes.empty()) {
     throw InputError(

@@ -53,8 +53,8 @@ std::vector<double> weights_by_rank(std::size_t count) {
 
 /// Draws from the good density, and takes the untried point with the largest good / bad, which is
 /// the one with the largest expected improvement. If all draws are tried ones, it returns one.
-Point most_promising(std::span<const Dimension> space, const GoodAndBad& groups,
-                     const std::set<Point>& tried, Random random) {
+Point max_promising(std::span<const Dimension> space, const GoodAndBad& groups,
+                    const std::set<Point>& tried, Random random) {
   const ParzenDensity good(space, groups.good, weights_by_rank(groups.good.size()));
   const ParzenDensity bad(space, groups.bad, std::vector<double>(groups.bad.size(), 1));
   Point best;
@@ -117,7 +117,7 @@ std::vector<Point> propose_generation(std::span<const Dimension> space,
   for (std::size_t member = 0; member < tpe_generation; ++member) {
     const Random stream = random.fork(member);
     const Point wanted =
-        informed ? most_promising(space, groups, tried, stream) : random_point(space, stream);
+        informed ? max_promising(space, groups, tried, stream) : random_point(space, stream);
     generation.push_back(next_untried(space, wanted, tried));
     tried.insert(generation.back());
     // Counting a member as bad until its result is in sends the next one elsewhere.

@@ -15,7 +15,7 @@ namespace descent {
 namespace {
 
 /// The keys of `data` that change the table, but leave its rows.
-const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "cache"};
+const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "columns", "cache"};
 
 Value without_keys(Value map, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
@@ -122,15 +122,15 @@ std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {
 
 void TrialPlanner::validate(const Space& space) {
   Problems problems;
-  std::int64_t most_epochs = 0;
+  std::int64_t max_epochs = 0;
   std::set<std::size_t> fold_counts;
   std::set<Task> tasks;
   SpaceWarnings warnings(log_);
   for (const Point& point : validate_settings(space)) {
     const Plan plan = plan_for(space.settings_at(point), 0, warnings);
-    most_memory_ = std::max(most_memory_, plan.memory_bytes);
+    max_memory_ = std::max(max_memory_, plan.memory_bytes);
     check_sweep_metric(base_, plan.config.data.task, problems);
-    most_epochs = std::max(most_epochs, plan.config.train.epochs);
+    max_epochs = std::max(max_epochs, plan.config.train.epochs);
     fold_counts.insert(plan.folds.size());
     tasks.insert(plan.config.data.task);
   }
@@ -146,11 +146,11 @@ void TrialPlanner::validate(const Space& space) {
   }
   problems.throw_if_any();
   const std::optional<Halving>& halving = space.options().halving;
-  if (halving && halving->min_epochs >= most_epochs) {
+  if (halving && halving->min_epochs >= max_epochs) {
     log_.warn(
         fmt::format("sweep.halving.min_epochs is {} and train.epochs is {}, so no trial is stopped "
                     "early; lower the first, or raise the second",
-                    halving->min_epochs, most_epochs));
+                    halving->min_epochs, max_epochs));
   }
 }
 

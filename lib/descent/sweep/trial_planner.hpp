@@ -17,7 +17,7 @@ class TrialPlanner {
   std::vector<Point> validate_settings(const Space& space) const;
 
   /// In bytes, of the largest trial that `validate` saw.
-  double most_memory() const { return most_memory_; }
+  double max_memory() const { return max_memory_; }
 
   /// `repeat` is added to the seed.
   Plan plan_for(const Value& settings, std::int64_t repeat = 0);
@@ -30,7 +30,7 @@ class TrialPlanner {
   Config base_;
   Log& log_;
   Planner planner_;
-  double most_memory_ = 0;
+  double max_memory_ = 0;
 };
 
 }  // namespace descent

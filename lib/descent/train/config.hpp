@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "descent/data/options.hpp"
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
 #include "descent/optim/recipe.hpp"
+#include "descent/table/options.hpp"
 #include "descent/train/expectation.hpp"
 #include "descent/train/sweep_options.hpp"
 

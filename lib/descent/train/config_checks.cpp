@@ -5,11 +5,12 @@
 #include <algorithm>
 
 #include "descent/core/text.hpp"
-#include "descent/data/sources.hpp"
 #include "descent/model/metrics.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
+#include "descent/table/request.hpp"
+#include "descent/table/sources.hpp"
 #include "descent/train/preset.hpp"
 
 namespace descent {
@@ -62,11 +63,30 @@ void check_sweep_metric(const Config& config, Task task, Problems& problems) {
 }
 
 void check_files_exist(const Config& config, Problems& problems) {
-  check_data_files(config.run.data, config.tree, problems);
+  find_sources(config.run.data, config.tree, problems);
   const std::filesystem::path start = model_path(config.run.model.init_from.value_or(""));
   const bool is_needed = !start.empty() && config.begun == Begun::no;
   if (std::error_code ignored; is_needed && !std::filesystem::exists(start, ignored)) {
     config.report(problems, "model.init_from", no_such_file(start));
+  }
+}
+
+void check_column_names(const DataOptions& options, const Value& config, Problems& problems) {
+  Problems known;
+  const DataSources sources = find_sources(options, config, known);
+  if (sources.train.empty() || !std::filesystem::is_regular_file(sources.train.front().path)) {
+    return;
+  }
+  try {
+    MemoryLog unheard;
+    const TableFile first(sources.train.front(),
+                          {options.read, expected_of_first(options), unheard}, Passes::one);
+    with_file_names(options, first, config, problems);
+  } catch (const EmptyFileError&) {
+    // Another file may have the names.
+    return;
+  } catch (const InputError& error) {
+    problems.add({}, {}, error.what());
   }
 }
 

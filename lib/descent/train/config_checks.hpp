@@ -9,6 +9,9 @@
 namespace descent {
 
 void check_files_exist(const Config& config, Problems& problems);
+/// Reports the columns that the options name and the first training file lacks, from its first rows
+/// alone. Says nothing of a pipe or an absent file.
+void check_column_names(const DataOptions& options, const Value& config, Problems& problems);
 
 /// Globs must match, and something must be left to train.
 void check_against_network(const Config& config, const Network& network, Problems& problems);

@@ -161,11 +161,12 @@ class FoldSession {
   }
 
   Model load_ensemble() const {
-    Model ensemble = load_model(folder_.fold_path(0));
-    for (std::size_t fold = 1; fold < plan_.folds.size(); ++fold) {
-      ensemble.members.push_back(load_model(folder_.fold_path(fold)).members.front());
+    std::vector<Model::Member> members;
+    for (std::size_t fold = 0; fold < plan_.folds.size(); ++fold) {
+      members.push_back(load_model(folder_.fold_path(fold)).members.front());
     }
-    return ensemble;
+    return make_model(plan_.config.model.architecture, plan_.config.loss, std::move(members),
+                      plan_.data->table->schema());
   }
 
   Metrics save_and_score(const Model& ensemble, const std::vector<Metrics>& of_folds) const {

@@ -6,8 +6,8 @@
 #include <iterator>
 
 #include "descent/core/machine.hpp"
-#include "descent/data/load.hpp"
-#include "descent/data/setting_error.hpp"
+#include "descent/table/load.hpp"
+#include "descent/table/setting_error.hpp"
 
 namespace descent {
 namespace {
@@ -54,8 +54,9 @@ std::shared_ptr<const Dataset> make_dataset(const Config& config,
 
 std::shared_ptr<const Table> load_table_of(const Config& config, Log& log) {
   const std::optional<std::int64_t> given = config.run.train.threads.count;
-  const Sharing sharing{.threads = given ? static_cast<std::size_t>(*given) : usable_cores()};
-  return std::make_shared<const Table>(load_table(config.run.data, config.tree, log, sharing));
+  const Parallelism parallelism{.threads =
+                                    given ? static_cast<std::size_t>(*given) : usable_cores()};
+  return std::make_shared<const Table>(load_table(config.run.data, config.tree, log, parallelism));
 }
 
 std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "descent/core/log.hpp"
-#include "descent/data/encoder.hpp"
-#include "descent/data/split.hpp"
+#include "descent/features/encoder.hpp"
+#include "descent/table/split.hpp"
 #include "descent/train/config.hpp"
 
 namespace descent {

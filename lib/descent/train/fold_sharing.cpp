@@ -23,9 +23,9 @@ std::size_t count_folds_at_once(const Plan& plan, const Cluster& cluster) {
   // In turns of two, five folds would leave one of two cores idle for the last third. So a run that
   // has the machine to itself starts more folds than there are cores, and the system shares them
   // out. Workers wait for each other at each step, and need their cores.
-  constexpr std::size_t most_for_each_core = 4;
+  constexpr std::size_t max_for_each_core = 4;
   const bool may_crowd = workers == 1 && plan.runs_at_once == 1 && threads >= usable_cores();
-  const std::size_t by_cores = may_crowd ? most_for_each_core * threads : threads / workers;
+  const std::size_t by_cores = may_crowd ? max_for_each_core * threads : threads / workers;
   // Half of the memory is left for the table.
   const double memory = usable_memory() / 2 / static_cast<double>(plan.runs_at_once);
   const auto most = static_cast<std::size_t>(

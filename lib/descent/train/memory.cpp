@@ -38,7 +38,7 @@ double memory_needed(const RunConfig& config, const Network& network, std::size_
     floats += weight.size() * copies_of(weight.name, config);
   }
   const auto batch = static_cast<std::size_t>(config.train.batch_size);
-  const auto rows = static_cast<double>(std::min(batch, training_rows) + Inference::most_rows);
+  const auto rows = static_cast<double>(std::min(batch, training_rows) + Inference::max_rows);
   // Each worker binds a network, and so does validation.
   const auto networks = static_cast<double>(config.train.workers + 1);
   return floats * sizeof(float) + rows * network.bytes_per_row() +

@@ -23,8 +23,8 @@ void write_target(const Column& target, std::span<const float> cells, CsvWriter&
 }  // namespace
 
 OutOfFold::OutOfFold(const Model& ensemble, const Dataset& data, Team& team) : data_(data) {
-  for (const Model::Member& member : ensemble.members) {
-    members_.push_back({ensemble.architecture, ensemble.loss, {member}});
+  for (std::size_t member = 0; member < ensemble.members.size(); ++member) {
+    members_.push_back(ensemble.alone(member));
     inferences_.emplace_back(members_.back(), *data.table, team);
   }
 }

@@ -32,7 +32,7 @@ std::shared_ptr<const Dataset> Planner::dataset_for(const Config& config,
   const std::lock_guard lock(mutex_);
   MemoryLog said(std::exchange(has_encoded_, true) ? nullptr : &data_log_);
   // In a sweep, a range over a key such as a class weight makes an encoding for every trial.
-  if (constexpr std::size_t most_kept = 8; datasets_.size() > most_kept) {
+  if (constexpr std::size_t max_kept = 8; datasets_.size() > max_kept) {
     std::erase_if(datasets_, [](const auto& entry) { return entry.second.use_count() <= 1; });
   }
   std::shared_ptr<const Dataset>& dataset = datasets_[to_json(dataset_settings(config.run))];

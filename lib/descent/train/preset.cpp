@@ -5,15 +5,16 @@
 #include "descent/config/difference.hpp"
 #include "descent/config/yaml.hpp"
 #include "descent/core/text.hpp"
-#include "descent/data/setting_error.hpp"
-#include "descent/data/split.hpp"
+#include "descent/table/setting_error.hpp"
+#include "descent/table/split.hpp"
 #include "descent/train/config.hpp"
 
 namespace descent {
 namespace {
 
 const std::shared_ptr<const Source>& preset_source() {
-  static const auto source = std::make_shared<const Source>(Source{"preset tabular", ""});
+  // It has no name, since no message should send the user to a file that does not exist.
+  static const auto source = std::make_shared<const Source>();
   return source;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "descent/core/problems.hpp"
-#include "descent/data/table.hpp"
+#include "descent/table/table.hpp"
 #include "descent/train/tabular.hpp"
 
 // A preset is stacked before the table is read, so that faults come early, and again once its size

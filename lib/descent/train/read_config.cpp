@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "descent/data/sources.hpp"
 #include "descent/nn/network.hpp"
+#include "descent/table/sources.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/preset.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "descent/config/stack.hpp"
-#include "descent/data/table.hpp"
+#include "descent/table/table.hpp"
 #include "descent/train/config.hpp"
 
 namespace descent {

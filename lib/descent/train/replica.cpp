@@ -4,23 +4,23 @@
 
 namespace descent {
 
-Replica::Replica(const Plan& plan, const Variables& variables, std::size_t most_rows,
+Replica::Replica(const Plan& plan, const Variables& variables, std::size_t max_rows,
                  std::size_t threads)
-    : most_rows_(most_rows),
+    : max_rows_(max_rows),
       masks_(plan.config.own_seed(), "dropout"),
       team_(threads),
       batcher_(*plan.data->table, plan.data->encoder),
-      buffer_(plan.data->encoder.shape(), most_rows),
+      buffer_(plan.data->encoder.shape(), max_rows),
       network_(plan.config.model.architecture, plan.data->encoder.shape()),
-      meter_(plan.config.loss, plan.data->encoder.shape().outputs, most_rows) {
-  network_.bind(variables, most_rows, Network::Use::training);
+      meter_(plan.config.loss, plan.data->encoder.shape().outputs, max_rows) {
+  network_.bind(variables, max_rows, Network::Use::training);
 }
 
 double Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step) {
   const FlushDenormals flush;
   double loss = 0;
-  for (std::size_t first = 0; first < rows.size(); first += most_rows_) {
-    const Batch batch = buffer_.first(std::min(most_rows_, rows.size() - first));
+  for (std::size_t first = 0; first < rows.size(); first += max_rows_) {
+    const Batch batch = buffer_.first(std::min(max_rows_, rows.size() - first));
     batcher_.fill(rows.subspan(first, batch.rows()), batch, team_);
     const nn::Pass pass{
         .batch = batch, .team = team_, .noise = masks_.fork(step), .accumulate = first > 0};

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "descent/data/batcher.hpp"
+#include "descent/features/batcher.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/plan.hpp"
 
@@ -11,8 +11,8 @@ namespace descent {
 /// One copy of the network at work: rows in, gradients out. The plan must outlive it.
 class Replica {
  public:
-  /// Rows go through the network `most_rows` at a time.
-  Replica(const Plan& plan, const Variables& variables, std::size_t most_rows, std::size_t threads);
+  /// Rows go through the network `max_rows` at a time.
+  Replica(const Plan& plan, const Variables& variables, std::size_t max_rows, std::size_t threads);
 
   /// Sets the gradients to those of the rows' mean loss, and returns the sum of their losses.
   double compute(std::span<const std::uint32_t> rows, std::int64_t step);
@@ -21,7 +21,7 @@ class Replica {
   Team& team() { return team_; }
 
  private:
-  std::size_t most_rows_;
+  std::size_t max_rows_;
   Random masks_;
   Team team_;
   Batcher batcher_;

@@ -9,6 +9,7 @@
 #include "descent/formats/json.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/train/checkpointer.hpp"
+#include "descent/train/format_1.hpp"
 #include "descent/train/moved_files.hpp"
 
 namespace descent {
@@ -17,13 +18,15 @@ namespace {
 bool may_change(std::string_view key) {
   return key == "train.epochs" || key == "train.threads" || key == "train.workers" ||
          key == "train.schedule_epochs" || key.starts_with("checkpoint") ||
-         key.starts_with("expect");
+         key.starts_with("expect") ||
+         // Version 1 guessed it. The fingerprint tells whether the cells are the same.
+         key == "data.encoding";
 }
 
 /// Reading the saved settings gives keys that are newer than they are their defaults.
 void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedule_steps,
                          const RunFolder& folder) {
-  auto before = from_value<RunConfig>(saved);
+  auto before = from_value<RunConfig>(migrate_settings(saved));
   before.recipe.default_length(schedule_steps);
   now.recipe.default_length(schedule_steps);
   // A checkpoint's JSON does not keep the bytes of a path that is not UTF-8.

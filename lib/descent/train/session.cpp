@@ -109,7 +109,7 @@ void Session::save_best(Summary& summary) {
   const Split& split = plan_.data->split;
   Inference inference(trainer_.best_model(), *plan_.data->table, trainer_.team());
   const auto sample =
-      std::span(split.train).first(std::min(split.train.size(), Inference::most_rows));
+      std::span(split.train).first(std::min(split.train.size(), Inference::max_rows));
   const double sample_loss = value_of(score(inference, sample), "loss");
   if (!std::isfinite(sample_loss)) {
     mark_diverged(summary, progress, "the model's outputs are not finite");

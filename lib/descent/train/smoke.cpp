@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "descent/core/error.hpp"
-#include "descent/data/row_sample.hpp"
-#include "descent/data/sources.hpp"
 #include "descent/formats/temporary_folder.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
+#include "descent/table/row_sample.hpp"
+#include "descent/table/sources.hpp"
 #include "descent/train/planner.hpp"
 #include "descent/train/run.hpp"
 
@@ -15,12 +15,12 @@ namespace descent {
 namespace {
 
 constexpr std::size_t first_sample_rows = 2000;
-constexpr std::size_t most_batch_rows = 128;
-constexpr std::size_t most_scored_rows = 128;
+constexpr std::size_t max_batch_rows = 128;
+constexpr std::size_t max_scored_rows = 128;
 
 Plan plan_on_first_rows(Config config, Log& log) {
   for (const std::size_t rows : {first_sample_rows, 30 * first_sample_rows}) {
-    config.run.data.read.most_rows = rows;
+    config.run.data.read.max_rows = rows;
     try {
       MemoryLog said;
       Plan plan = plan_run(config, said);
@@ -31,22 +31,23 @@ Plan plan_on_first_rows(Config config, Log& log) {
       continue;
     }
   }
-  config.run.data.read.most_rows = ReadOptions().most_rows;
+  config.run.data.read.max_rows = ReadOptions().max_rows;
   return plan_run(config, log);
 }
 
 void predict_first_rows(const Plan& plan, const Model& model) {
   Problems ignored;
-  const TableSource source = find_sources(plan.config.data, Value(), ignored).train.front();
-  if (!std::filesystem::is_regular_file(source.path)) {
+  const std::vector<TableSource> sources = find_sources(plan.config.data, Value(), ignored).train;
+  const auto is_file = [](const TableSource& source) {
+    return std::filesystem::is_regular_file(source.path);
+  };
+  if (!std::ranges::all_of(sources, is_file)) {
     return;  // A pipe has been read already.
   }
-  StreamOptions options{.read = plan.config.data.read,
-                        .decimal = plan.config.data.decimal,
-                        .date_order = plan.config.data.date_order};
-  options.read.most_rows = most_scored_rows;
+  StreamOptions options{.allow_drift = true};
+  options.read.max_rows = max_scored_rows;
   MemoryLog unheard;
-  predict_table(model, {source}, options, Formulas::keep, [](std::string_view) {}, unheard);
+  predict_table(model, sources, options, Formulas::keep, [](std::string_view) {}, unheard);
 }
 
 }  // namespace
@@ -64,13 +65,13 @@ Plan make_smoke_plan(Config config, Log& log) {
   plan.config.recipe.default_length(plan.total_steps());
   plan.config.checkpoint = {};
   train.epochs = 2;
-  train.batch_size = std::min<std::int64_t>(train.batch_size, most_batch_rows);
+  train.batch_size = std::min<std::int64_t>(train.batch_size, max_batch_rows);
   train.accumulate = std::min<std::int64_t>(train.accumulate, 2);
   Dataset sample = *plan.data;
   const Split& whole = plan.data->split;
   sample.split = {.train = sample_of_rows(whole.train, 2 * plan.rows_per_step()),
-                  .validation = sample_of_rows(whole.validation, most_scored_rows),
-                  .test = sample_of_rows(whole.test, most_scored_rows)};
+                  .validation = sample_of_rows(whole.validation, max_scored_rows),
+                  .test = sample_of_rows(whole.test, max_scored_rows)};
   plan.data = std::make_shared<const Dataset>(std::move(sample));
   plan.schedule_steps = plan.total_steps();
   // A metric such as roc_auc may be undefined on so few rows.

@@ -6,8 +6,7 @@
 #include <numeric>
 
 #include "descent/core/text.hpp"
-#include "descent/data/batcher.hpp"
-#include "descent/data/row_sample.hpp"
+#include "descent/features/batcher.hpp"
 #include "descent/formats/envelope.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/formats/safetensors.hpp"
@@ -16,6 +15,7 @@
 #include "descent/nn/knot_choice.hpp"
 #include "descent/nn/piecewise_linear.hpp"
 #include "descent/optim/resolved_spec.hpp"
+#include "descent/table/row_sample.hpp"
 
 namespace descent {
 namespace {
@@ -105,12 +105,11 @@ std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
 }
 
 void fit_knots(const Dataset& data, const Tensor& knots) {
-  constexpr std::size_t most_cells = 2'000'000;
-  constexpr std::size_t fewest_rows = 2000;
+  constexpr std::size_t max_cells = 2'000'000;
+  constexpr std::size_t min_rows = 2000;
   const RowShape shape = data.encoder.shape();
-  const Rows rows =
-      sample_of_rows(data.split.train,
-                     std::max(fewest_rows, most_cells / (shape.numbers + shape.categories.size())));
+  const Rows rows = sample_of_rows(
+      data.split.train, std::max(min_rows, max_cells / (shape.numbers + shape.categories.size())));
   BatchBuffer buffer(shape, rows.size());
   const Batch sample = buffer.first(rows.size());
   Batcher(*data.table, data.encoder).fill(rows, sample);

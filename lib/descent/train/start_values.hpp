@@ -1,7 +1,7 @@
 #pragma once
 
 #include "descent/core/log.hpp"
-#include "descent/data/encoder.hpp"
+#include "descent/features/encoder.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/plan.hpp"
 

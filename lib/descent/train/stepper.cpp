@@ -13,8 +13,8 @@ std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster, std::si
   const std::size_t cores =
       usable_cores(cluster.neighbours()) / plan.runs_at_once / plan.folds_at_once;
   // With fewer multiplications of a batch for each thread, hand-overs cost more than they save.
-  constexpr double least_work = 1e6;
-  const double busy = static_cast<double>(rows) * plan.weight_count / least_work;
+  constexpr double min_work = 1e6;
+  const double busy = static_cast<double>(rows) * plan.weight_count / min_work;
   const std::size_t share = cores / plan.config.train.workers;
   const double threads = std::min(busy, static_cast<double>(share));
   return std::max<std::size_t>(1, static_cast<std::size_t>(threads));

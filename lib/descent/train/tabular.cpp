@@ -9,11 +9,11 @@ namespace descent {
 namespace {
 
 constexpr double hidden_units = 256;
-constexpr double fewest_folds = 4;
+constexpr double min_folds = 4;
 /// In multiplications by weights, over all folds' forward passes. Folds beyond the fewest gain
 /// little, so only a large table that wants the epochs gets more than the usual work.
 constexpr double usual_work = 4e11;
-constexpr double most_work = 7.5e11;
+constexpr double max_work = 7.5e11;
 
 double power_of_two_near(double number) { return std::exp2(std::round(std::log2(number))); }
 
@@ -42,10 +42,10 @@ Sizes sizes_for(const TableFacts& table) {
   const double work_of_pass = weights * rows;
   // Together, K folds pass K - 1 times over the table in an epoch. Even counts suit two cores.
   const double wanted_epochs = 10'000 / std::sqrt(rows);
-  const double passes = std::clamp((fewest_folds - 1) * wanted_epochs, usual_work / work_of_pass,
-                                   most_work / work_of_pass);
-  sizes.folds = std::clamp(2 * std::round((passes / wanted_epochs + 1) / 2), fewest_folds, 8.0);
-  if (constexpr double fewest_passes = 60; passes < fewest_passes || rows < 2 * sizes.folds) {
+  const double passes = std::clamp((min_folds - 1) * wanted_epochs, usual_work / work_of_pass,
+                                   max_work / work_of_pass);
+  sizes.folds = std::clamp(2 * std::round((passes / wanted_epochs + 1) / 2), min_folds, 8.0);
+  if (constexpr double min_passes = 60; passes < min_passes || rows < 2 * sizes.folds) {
     sizes.folds = 0;
   }
   sizes.epochs = std::clamp(std::round(passes / std::max(sizes.folds - 1, 1.0)), 15.0, 300.0);

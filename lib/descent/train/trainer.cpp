@@ -15,9 +15,8 @@ namespace {
 
 Model first_model(const Plan& plan) {
   const Encoder& encoder = plan.data->encoder;
-  return {.architecture = plan.config.model.architecture,
-          .loss = plan.config.loss,
-          .members = {{encoder, first_variables(plan)}}};
+  return make_model(plan.config.model.architecture, plan.config.loss,
+                    {{encoder, first_variables(plan)}}, plan.data->table->schema());
 }
 
 Model deep_copy(Model model) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "descent/data/batcher.hpp"
+#include "descent/features/batcher.hpp"
 
 namespace descent {
 namespace {

@@ -1,0 +1,172 @@
+#include "descent/features/batcher.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/kernels/vectorised.hpp"
+
+namespace descent {
+namespace {
+
+const Column& bound_column(const Table& table, const std::string& name, ColumnKind kind) {
+  const Column& column = table.at(name);
+  if (column.kind != kind) {
+    throw InputError(fmt::format("the column {} is {}, but was {} in training", quote(name),
+                                 name_of(column.kind), name_of(kind)));
+  }
+  return column;
+}
+
+void prefetch_cells(std::span<const float> cells) {
+  constexpr std::size_t cells_per_line = 16;
+  for (std::size_t cell = 0; cell < cells.size(); cell += cells_per_line) {
+    __builtin_prefetch(&cells[cell]);
+  }
+  __builtin_prefetch(&cells.back());
+}
+
+}  // namespace
+
+void Batcher::Scaler::add(const Column& column, const NumberEncoding& encoding) {
+  if (runs.empty() || runs.back().slot + runs.back().count != column.slot) {
+    runs.push_back({.slot = column.slot, .first = shift.size()});
+  }
+  ++runs.back().count;
+  const NumberEncoding::InFloats floats = encoding.in_floats(column.offset);
+  shift.push_back(floats.shift);
+  factor.push_back(floats.factor);
+  fill.push_back(floats.fill);
+}
+
+void Batcher::Scaler::apply(const float* cells, float* encoded) const {
+  for (const Run& run : runs) {
+    const float* from = cells + run.slot;
+    const float* shifts = shift.data() + run.first;
+    const float* factors = factor.data() + run.first;
+    const float* fills = fill.data() + run.first;
+    float* to = encoded + run.first;
+    const std::size_t count = run.count;
+    DESCENT_INDEPENDENT
+    for (std::size_t i = 0; i < count; ++i) {
+      const float scaled = (from[i] - shifts[i]) * factors[i];
+      const float stand_in = fills[i];
+      to[i] = std::isnan(scaled) ? stand_in : scaled;
+    }
+  }
+}
+
+std::int32_t Batcher::Lookup::code_in(const float* cells) const {
+  const float cell = cells[slot];
+  return std::isnan(cell) ? missing : codes[static_cast<std::size_t>(cell)];
+}
+
+Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
+  for (const NumberEncoding& encoding : encoder.numbers()) {
+    const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
+    if (!encoding.scores.knots.empty()) {
+      ranked_.push_back({numbers_.shift.size(), encoding.scores});
+    }
+    numbers_.add(column, encoding);
+    if (encoding.flagged) {
+      flagged_slots_.push_back(column.slot);
+    }
+  }
+  for (const CategoryEncoding& encoding : encoder.categories()) {
+    const Column& column = bound_column(table, encoding.name, ColumnKind::categorical);
+    categories_.push_back({.slot = column.slot,
+                           .codes = encoding.codes_for(column),
+                           .missing = encoding.missing_code()});
+  }
+  for (const DateEncoding& encoding : encoder.dates()) {
+    dates_.push_back({&bound_column(table, encoding.name, ColumnKind::date), encoding});
+  }
+  if (!table.targets().empty()) {
+    bind_targets(encoder);
+  }
+}
+
+void Batcher::bind_targets(const Encoder& encoder) {
+  weights_ = encoder.weights();
+  if (!weights_.column.empty()) {
+    weight_column_ = &bound_column(*table_, weights_.column, ColumnKind::numeric);
+  }
+  for (const NumberEncoding& encoding : encoder.targets()) {
+    if (encoder.task() != Task::classification) {
+      numeric_targets_.add(bound_column(*table_, encoding.name, ColumnKind::numeric), encoding);
+      continue;
+    }
+    const Column& column = bound_column(*table_, encoding.name, ColumnKind::categorical);
+    class_targets_.push_back(
+        {.slot = column.slot, .codes = places_among(column, encoder.classes())});
+  }
+}
+
+void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) const {
+  // Shuffled rows are each a cache miss, so many are asked for before the first is needed.
+  constexpr std::size_t cells_ahead = 1024;
+  const std::size_t ahead = cells_ahead / std::max<std::size_t>(table_->row(0).size(), 32) + 1;
+  kernels::vectorised([&] {
+    std::size_t asked = 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (; asked < std::min(row + ahead + 1, rows.size()); ++asked) {
+        prefetch_cells(table_->row(rows[asked]));
+      }
+      const std::span<const float> cells = table_->row(rows[row]);
+      fill_row(cells, batch, row);
+      batch.ids[row] = rows[row];
+      batch.weights[row] = weight_of(cells);
+    }
+  });
+  for (const auto& [input, scores] : ranked_) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      batch.numbers(row, input) = scores(batch.numbers(row, input));
+    }
+  }
+}
+
+void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const {
+  constexpr std::size_t min_shared_cells = 4096;
+  const std::size_t worth = min_shared_cells / table_->row(0).size() + 1;
+  const std::size_t block = std::max(worth, (rows.size() + team.size() - 1) / team.size());
+  team.run_blocks(rows.size(), block, [&](std::size_t first, std::size_t count) {
+    fill(rows.subspan(first, count), batch.row_range(first, count));
+  });
+}
+
+float Batcher::weight_of(std::span<const float> cells) const {
+  double weight = 1;
+  if (weight_column_ != nullptr) {
+    const double cell = weight_column_->value_in(cells);
+    weight = std::isnan(cell) ? weights_.fill : cell;
+  }
+  if (!weights_.classes.empty()) {
+    const std::int32_t label = class_targets_.front().code_in(cells.data());
+    weight *= label == unseen_category ? 0 : weights_.classes[label];
+  }
+  return static_cast<float>(weight / weights_.mean);
+}
+
+void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const {
+  numbers_.apply(cells.data(), batch.numbers.row(row).data());
+  std::size_t input = numbers_.shift.size();
+  for (const std::size_t slot : flagged_slots_) {
+    batch.numbers(row, input++) = std::isnan(cells[slot]) ? 1 : 0;
+  }
+  for (const Date& date : dates_) {
+    date.encoding.encode(date.column->value_in(cells), &batch.numbers(row, input));
+    input += date.encoding.inputs();
+  }
+  for (std::size_t column = 0; column < categories_.size(); ++column) {
+    batch.codes(row, column) = categories_[column].code_in(cells.data());
+  }
+  numeric_targets_.apply(cells.data(), batch.targets.row(row).data());
+  for (std::size_t column = 0; column < class_targets_.size(); ++column) {
+    batch.targets(row, column) = static_cast<float>(class_targets_[column].code_in(cells.data()));
+  }
+}
+
+}  // namespace descent

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "descent/core/batch.hpp"
+#include "descent/core/team.hpp"
+#include "descent/features/encoder.hpp"
+#include "descent/table/table.hpp"
+
+namespace descent {
+
+/// An encoder bound to a table, which must outlive it.
+class Batcher {
+ public:
+  /// Throws InputError if the table lacks one of the encoder's inputs. If it has no targets,
+  /// a batch's are left as they are. A class that the encoder lacks is `unseen_category`.
+  Batcher(const Table& table, const Encoder& encoder);
+
+  /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
+  void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
+  void fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const;
+
+ private:
+  /// Numeric columns that are neighbours both in the table and in the batch.
+  struct Run {
+    std::size_t slot = 0;
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
+  /// Encodes numeric columns as (cell - shift) * factor, or as `fill` where they are missing.
+  struct Scaler {
+    std::vector<Run> runs;
+    std::vector<float> shift;
+    std::vector<float> factor;
+    std::vector<float> fill;
+
+    void add(const Column& column, const NumberEncoding& encoding);
+    void apply(const float* cells, float* encoded) const;
+  };
+
+  /// The encoder's code for each category of a column.
+  struct Lookup {
+    std::size_t slot = 0;
+    std::vector<std::int32_t> codes;
+    std::int32_t missing = unseen_category;
+
+    std::int32_t code_in(const float* cells) const;
+  };
+
+  struct Ranked {
+    std::size_t input = 0;
+    NormalScores scores;
+  };
+
+  struct Date {
+    const Column* column = nullptr;
+    DateEncoding encoding;
+  };
+
+  void bind_targets(const Encoder& encoder);
+  float weight_of(std::span<const float> cells) const;
+  void fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const;
+
+  const Table* table_;
+  Scaler numbers_;
+  std::vector<Ranked> ranked_;
+  std::vector<std::size_t> flagged_slots_;
+  std::vector<Date> dates_;
+  std::vector<Lookup> categories_;
+  Scaler numeric_targets_;
+  std::vector<Lookup> class_targets_;
+  WeightEncoding weights_;
+  const Column* weight_column_ = nullptr;
+};
+
+}  // namespace descent

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/core/batch.hpp"
+#include "descent/core/log.hpp"
+#include "descent/table/table.hpp"
+
+namespace descent {
+
+/// A category's code is its place in `categories`, which are sorted.
+struct CategoryEncoding {
+  std::string name;
+  std::vector<std::string> categories;
+  /// Whether a missing cell has a code of its own, after the others.
+  bool missing = false;
+  /// Whether the rare categories share a code, after that. Else an unknown one sets no input.
+  bool has_pool = false;
+  /// If any are named here, they alone are in the pool. Else it takes all that have no code.
+  std::vector<std::string> pooled = {};
+
+  std::size_t codes() const { return categories.size() + (missing ? 1 : 0) + (has_pool ? 1 : 0); }
+  std::int32_t missing_code() const {
+    return missing ? static_cast<std::int32_t>(categories.size()) : unseen_category;
+  }
+  /// The code of each of the column's categories, and last that of one beyond them.
+  std::vector<std::int32_t> codes_for(const Column& column) const;
+
+  static std::vector<CategoryEncoding> fit(const Table& table,
+                                           const std::vector<const Column*>& columns,
+                                           std::span<const std::uint32_t> rows,
+                                           const DataOptions& options, Log& log);
+  Value to_value() const;
+  static CategoryEncoding from_value(const Value& value);
+};
+
+/// The place among `known` of each of the column's categories, and last of one beyond them;
+/// `unseen_category` for those that it lacks.
+std::vector<std::int32_t> places_among(const Column& column, const std::vector<std::string>& known);
+
+}  // namespace descent

@@ -1,0 +1,68 @@
+#include "descent/features/date_encoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "descent/features/moments.hpp"
+#include "descent/features/saved_value.hpp"
+
+namespace descent {
+
+void DateEncoding::encode(double seconds, float* encoded) const {
+  const bool missing = std::isnan(seconds);
+  const auto put = [&](double number) { *encoded++ = missing ? 0 : static_cast<float>(number); };
+  put((seconds - center) / scale);
+  for (const double period : periods) {
+    const double turns = seconds / period;
+    const double angle = 2 * std::numbers::pi * (turns - std::floor(turns));
+    put(std::sin(angle));
+    put(std::cos(angle));
+  }
+  if (flagged) {
+    *encoded = missing ? 1 : 0;
+  }
+}
+
+DateEncoding DateEncoding::fit(const Table& table, const Column& column,
+                               std::span<const std::uint32_t> rows) {
+  constexpr double mean_year = 365.2425 * seconds_per_day;
+  CellMoments moments;
+  for (const std::uint32_t row : rows) {
+    moments.add(column.value_in(table.row(row)));
+  }
+  DateEncoding encoding{.name = column.name,
+                        .center = moments.mean(),
+                        .scale = moments.deviation() > 0 ? moments.deviation() : mean_year,
+                        .flagged = moments.count() < rows.size()};
+  for (const double period : {mean_year, 7 * seconds_per_day, seconds_per_day}) {
+    const auto is_out_of_phase = [&](std::uint32_t row) {
+      return std::abs(std::fmod(column.value_in(table.row(row)) - moments.first(), period)) > 0;
+    };
+    if (std::ranges::any_of(rows, is_out_of_phase)) {
+      encoding.periods.push_back(period);
+    }
+  }
+  return encoding;
+}
+
+Value DateEncoding::to_value() const {
+  return Value::map({{"name", name},
+                     {"center", center},
+                     {"scale", scale},
+                     {"periods", Value::list_of(periods)},
+                     {"flagged", flagged}});
+}
+
+DateEncoding DateEncoding::from_value(const Value& value) {
+  DateEncoding encoding{.name = value.at("name").text(),
+                        .center = read_saved_number(value.at("center")),
+                        .scale = read_saved_number(value.at("scale")),
+                        .periods = read_each(value.at("periods"), read_saved_amount),
+                        .flagged = value.at("flagged").boolean()};
+  require_saved(encoding.scale > 0 && std::ranges::count(encoding.periods, 0) == 0,
+                "a date's scale and periods must be positive");
+  return encoding;
+}
+
+}  // namespace descent

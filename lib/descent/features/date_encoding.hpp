@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/table/table.hpp"
+
+namespace descent {
+
+/// Unix seconds s are encoded as (s - center) / scale, and then for each period P as the sine and
+/// the cosine of 2 pi (s mod P) / P. All of these are 0 for a missing date.
+struct DateEncoding {
+  std::string name;
+  double center = 0;
+  double scale = 1;
+  /// In seconds: those of a year, a week and a day over which the training rows vary.
+  std::vector<double> periods = {};
+  /// Whether a last input tells the model that the date was missing.
+  bool flagged = false;
+
+  std::size_t inputs() const { return 1 + 2 * periods.size() + (flagged ? 1 : 0); }
+  /// Writes so many. NaN is a missing date.
+  void encode(double seconds, float* encoded) const;
+
+  static DateEncoding fit(const Table& table, const Column& column,
+                          std::span<const std::uint32_t> rows);
+  Value to_value() const;
+  static DateEncoding from_value(const Value& value);
+};
+
+}  // namespace descent

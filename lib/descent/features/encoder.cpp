@@ -1,0 +1,151 @@
+#include "descent/features/encoder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "descent/core/text.hpp"
+#include "descent/features/saved_value.hpp"
+#include "descent/table/categories.hpp"
+
+namespace descent {
+namespace {
+
+std::vector<std::string> sorted_classes(std::vector<std::string> labels, Decimal mark) {
+  const auto number_of = [mark](const std::string& label) { return parse_number(label, mark); };
+  std::ranges::sort(labels);
+  if (std::ranges::all_of(labels,
+                          [&](const auto& label) { return number_of(label).has_value(); })) {
+    std::ranges::stable_sort(labels, {}, number_of);
+  }
+  return labels;
+}
+
+void require_distinct(const std::vector<std::string>& names) {
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    require_saved(seen.insert(name).second, quote(name) + " is listed twice");
+  }
+}
+
+void check_saved_encoder(const Encoder& encoder) {
+  std::vector<std::string> names = encoder.target_names();
+  for (const NumberEncoding& encoding : encoder.numbers()) {
+    names.push_back(encoding.name);
+  }
+  for (const CategoryEncoding& encoding : encoder.categories()) {
+    names.push_back(encoding.name);
+  }
+  for (const DateEncoding& encoding : encoder.dates()) {
+    names.push_back(encoding.name);
+  }
+  require_distinct(names);
+  require_distinct(encoder.classes());
+  const std::size_t targets = encoder.targets().size();
+  require_saved(targets > 0 && names.size() > targets, "it lacks inputs or a target");
+  const std::size_t classes = encoder.classes().size();
+  const std::size_t weights = encoder.weights().classes.size();
+  require_saved(encoder.task() != Task::automatic, "it lacks a task");
+  require_saved(encoder.task() == Task::classification ? classes > 1 && targets == 1 : classes == 0,
+                "classification, and it alone, has one target of several classes");
+  require_saved(weights == 0 || weights == classes, "each class needs one weight");
+}
+
+}  // namespace
+
+Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_rows,
+                     const DataOptions& options, Log& log) {
+  Encoder encoder;
+  encoder.task_ = table.task();
+  encoder.numbers_ = NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
+                                         train_rows, options.normalize);
+  for (const Column* column : table.select(Role::input, ColumnKind::date)) {
+    encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
+  }
+  encoder.categories_ = CategoryEncoding::fit(
+      table, table.select(Role::input, ColumnKind::categorical), train_rows, options, log);
+
+  const std::vector<const Column*> targets = table.targets();
+  if (table.task() == Task::regression) {
+    encoder.targets_ = NumberEncoding::fit(table, targets, train_rows, Normalize::standard);
+  } else {
+    for (const Column* target : targets) {
+      encoder.targets_.push_back({.name = target->name});
+    }
+    encoder.classes_ = sorted_classes(targets.front()->categories, table.schema().decimal);
+  }
+  encoder.weights_ =
+      WeightEncoding::fit(table, train_rows, encoder.classes_, options.class_weights);
+  return encoder;
+}
+
+RowShape Encoder::shape() const {
+  const auto flags = std::ranges::count(numbers_, true, &NumberEncoding::flagged);
+  RowShape shape;
+  shape.numbers = numbers_.size() + static_cast<std::size_t>(flags);
+  for (const DateEncoding& encoding : dates_) {
+    shape.numbers += encoding.inputs();
+  }
+  for (const CategoryEncoding& encoding : categories_) {
+    shape.categories.push_back(encoding.codes());
+  }
+  shape.targets = targets_.size();
+  shape.outputs = classes_.empty() ? targets_.size() : classes_.size();
+  return shape;
+}
+
+std::vector<std::string> Encoder::target_names() const {
+  std::vector<std::string> names;
+  names.reserve(targets_.size());
+  for (const NumberEncoding& target : targets_) {
+    names.push_back(target.name);
+  }
+  return names;
+}
+
+Value Encoder::to_value() const {
+  return Value::map({{"numbers", write_each(numbers_)},
+                     {"categories", write_each(categories_)},
+                     {"targets", write_each(targets_)},
+                     {"classes", Value::list_of(classes_)},
+                     {"task", name_of(task_)},
+                     {"dates", write_each(dates_)},
+                     {"weights", weights_.to_value()}});
+}
+
+Encoder Encoder::from_value(const Value& value) {
+  try {
+    Encoder encoder;
+    encoder.numbers_ = read_each(value.at("numbers"), NumberEncoding::from_value);
+    encoder.categories_ = read_each(value.at("categories"), CategoryEncoding::from_value);
+    encoder.targets_ = read_each(value.at("targets"), NumberEncoding::from_value);
+    encoder.classes_ = read_each(value.at("classes"), read_saved_text);
+    encoder.task_ = descent::from_value<Task>(value.at("task"), "task");
+    encoder.dates_ = read_each(value.at("dates"), DateEncoding::from_value);
+    encoder.weights_ = WeightEncoding::from_value(value.at("weights"));
+    check_saved_encoder(encoder);
+    return encoder;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the saved encoder is damaged: {}", error.what()));
+  }
+}
+
+Schema schema_for_model(Schema schema, std::span<const Encoder> encoders) {
+  std::map<std::string, std::vector<std::string>> named;
+  for (const Encoder& encoder : encoders) {
+    for (const CategoryEncoding& encoding : encoder.categories()) {
+      std::ranges::copy(encoding.categories, std::back_inserter(named[encoding.name]));
+      std::ranges::copy(encoding.pooled, std::back_inserter(named[encoding.name]));
+    }
+  }
+  for (Column& column : schema.columns) {
+    if (column.is_input() && column.kind == ColumnKind::categorical) {
+      keep_categories(column, schema, named[column.name]);
+    }
+  }
+  return schema;
+}
+
+}  // namespace descent

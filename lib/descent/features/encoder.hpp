@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/features/category_encoding.hpp"
+#include "descent/features/date_encoding.hpp"
+#include "descent/features/number_encoding.hpp"
+#include "descent/features/weight_encoding.hpp"
+
+namespace descent {
+
+/// What was learnt from the training rows about turning a table's cells into a network's inputs
+/// and targets. Columns are known by name, so it fits any table that has them.
+class Encoder {
+ public:
+  static Encoder fit(const Table& table, std::span<const std::uint32_t> train_rows,
+                     const DataOptions& options, Log& log);
+
+  Value to_value() const;
+  /// Throws InputError for anything that `to_value` could not have written.
+  static Encoder from_value(const Value& value);
+
+  RowShape shape() const;
+  /// Never `automatic`.
+  Task task() const { return task_; }
+  /// The labels as written, sorted (as numbers if all are numbers). Empty for other tasks.
+  const std::vector<std::string>& classes() const { return classes_; }
+  std::vector<std::string> target_names() const;
+
+  /// Regression targets are standardised for training; this gives back their own units.
+  double decode_target(std::size_t column, double encoded) const {
+    return encoded * targets_[column].scale + targets_[column].center;
+  }
+  double target_scale(std::size_t column) const { return targets_[column].scale; }
+
+  const std::vector<NumberEncoding>& numbers() const { return numbers_; }
+  const std::vector<CategoryEncoding>& categories() const { return categories_; }
+  /// Of a target of classes or labels, only the name counts.
+  const std::vector<NumberEncoding>& targets() const { return targets_; }
+  const std::vector<DateEncoding>& dates() const { return dates_; }
+  const WeightEncoding& weights() const { return weights_; }
+
+ private:
+  Task task_ = Task::regression;
+  std::vector<NumberEncoding> numbers_;
+  std::vector<DateEncoding> dates_;
+  std::vector<CategoryEncoding> categories_;
+  std::vector<NumberEncoding> targets_;
+  std::vector<std::string> classes_;
+  WeightEncoding weights_;
+};
+
+/// What a model keeps of its table's schema: of the categories, only those that an encoder names.
+Schema schema_for_model(Schema schema, std::span<const Encoder> encoders);
+
+}  // namespace descent

@@ -1,0 +1,122 @@
+#include "descent/features/number_encoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/features/moments.hpp"
+#include "descent/features/saved_value.hpp"
+#include "descent/table/row_sample.hpp"
+
+namespace descent {
+namespace {
+
+NumberEncoding number_encoding(const Column& column, const CellMoments& moments, std::size_t rows,
+                               Normalize normalize) {
+  const double mean = column.offset + moments.mean();
+  NumberEncoding encoding{.name = column.name, .fill = mean, .flagged = moments.count() < rows};
+  if (normalize != Normalize::none) {
+    encoding.center = mean;
+    encoding.scale = moments.deviation() < NumberEncoding::min_scale ? 1 : moments.deviation();
+  }
+  return encoding;
+}
+
+std::vector<float> sorted_cells(const Table& table, const Column& column,
+                                std::span<const std::uint32_t> rows) {
+  std::vector<float> cells;
+  for (const std::uint32_t row : rows) {
+    if (const float cell = table.row(row)[column.slot]; !std::isnan(cell)) {
+      cells.push_back(cell);
+    }
+  }
+  std::ranges::sort(cells);
+  return cells;
+}
+
+/// Turns a standard encoding into a robust or a quantile one.
+void fit_by_ranks(NumberEncoding& encoding, double offset, std::vector<float> sorted,
+                  Normalize normalize) {
+  if (sorted.empty()) {
+    return;
+  }
+  encoding.center = offset + quantile_of(sorted, 0.5);
+  encoding.fill = encoding.center;
+  if (normalize == Normalize::robust) {
+    // Where half the cells are one value, the standard deviation stays.
+    const double range = quantile_of(sorted, 0.75) - quantile_of(sorted, 0.25);
+    encoding.scale = range < NumberEncoding::min_scale ? encoding.scale : range;
+    return;
+  }
+  // The very arithmetic that batches get, so that a cell lands on its knot.
+  const NumberEncoding::InFloats floats = encoding.in_floats(offset);
+  for (float& cell : sorted) {
+    cell = (cell - floats.shift) * floats.factor;
+  }
+  encoding.scores = NormalScores::fit(sorted);
+}
+
+NormalScores read_normal_scores(const Value& value) {
+  const auto read_float = [](const Value& item) {
+    return static_cast<float>(read_saved_number(item));
+  };
+  NormalScores map{read_each(value.at("knots"), read_float),
+                   read_each(value.at("scores"), read_float)};
+  const bool rises = std::ranges::adjacent_find(map.knots, std::greater_equal()) == map.knots.end();
+  require_saved(rises && map.knots.size() != 1 && map.knots.size() == map.scores.size(),
+                "'knots' must rise, and each needs a score");
+  return map;
+}
+
+}  // namespace
+
+std::vector<NumberEncoding> NumberEncoding::fit(const Table& table,
+                                                const std::vector<const Column*>& columns,
+                                                std::span<const std::uint32_t> rows,
+                                                Normalize normalize) {
+  std::vector<CellMoments> moments(columns.size());
+  for (const std::uint32_t row : rows) {
+    const std::span<const float> cells = table.row(row);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      moments[i].add(cells[columns[i]->slot]);
+    }
+  }
+  std::vector<NumberEncoding> encodings;
+  encodings.reserve(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    encodings.push_back(number_encoding(*columns[i], moments[i], rows.size(), normalize));
+  }
+  if (normalize == Normalize::robust || normalize == Normalize::quantile) {
+    constexpr std::size_t max_ranked_rows = 100'000;
+    const Rows sample = sample_of_rows(rows, max_ranked_rows);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      fit_by_ranks(encodings[i], columns[i]->offset, sorted_cells(table, *columns[i], sample),
+                   normalize);
+    }
+  }
+  return encodings;
+}
+
+Value NumberEncoding::to_value() const {
+  return Value::map({{"name", name},
+                     {"center", center},
+                     {"scale", scale},
+                     {"fill", fill},
+                     {"flagged", flagged},
+
+                     {"knots", Value::list_of(scores.knots)},
+                     {"scores", Value::list_of(scores.scores)}});
+}
+
+NumberEncoding NumberEncoding::from_value(const Value& value) {
+  NumberEncoding encoding{.name = value.at("name").text(),
+                          .center = read_saved_number(value.at("center")),
+                          .scale = read_saved_number(value.at("scale")),
+                          .fill = read_saved_number(value.at("fill")),
+                          .flagged = value.at("flagged").boolean(),
+
+                          .scores = read_normal_scores(value)};
+  require_saved(encoding.scale >= NumberEncoding::min_scale, "'scale' must be positive");
+  return encoding;
+}
+
+}  // namespace descent

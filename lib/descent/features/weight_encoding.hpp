@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/table/table.hpp"
+
+namespace descent {
+
+/// A row counts (its cell in `column`) * (its class's weight) / mean.
+struct WeightEncoding {
+  /// Empty if there is none.
+  std::string column;
+  /// Stands in for the column in a file that lacks it.
+  double fill = 1;
+  /// In the order of the classes; empty if they weigh the same.
+  std::vector<double> classes;
+  double mean = 1;
+
+  /// Weights whose mean over the rows is 1. `labels` are the encoder's classes.
+  static WeightEncoding fit(const Table& table, std::span<const std::uint32_t> rows,
+                            const std::vector<std::string>& labels, const ClassWeights& wanted);
+  Value to_value() const;
+  static WeightEncoding from_value(const Value& value);
+};
+
+}  // namespace descent

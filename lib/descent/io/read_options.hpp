@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "descent/core/options.hpp"
+
+namespace descent {
+
+enum class FileKind : std::uint8_t { automatic, csv, libsvm, npy, idx };
+std::vector<std::string> choice_names(FileKind);
+
+/// How a quote is written within quotes.
+enum class Escape : std::uint8_t { doubled, backslash };
+std::vector<std::string> choice_names(Escape);
+
+namespace file_limits {
+constexpr std::size_t columns = 1'000'000;
+/// Of a row of text, and so of a cell.
+constexpr std::size_t row_bytes = std::size_t{1} << 26U;
+/// A gzip file may unpack to this many bytes plus `gzip_ratio` times what has been read of it.
+constexpr std::uint64_t gzip_allowance = std::uint64_t{1} << 28U;
+constexpr std::uint64_t gzip_ratio = 500;
+
+}  // namespace file_limits
+
+/// The keys that override what is guessed about a file.
+struct ReadOptions {
+  FileKind format = FileKind::automatic;
+  /// `auto`, `tab`, `whitespace` or one character.
+  std::string separator = "auto";
+  Guessed<bool> header = {};
+  Guessed<std::int64_t> skip_rows = {};
+  Guessed<std::string> encoding = {};
+  Guessed<Escape> escape = {};
+  /// The highest feature index of a LIBSVM file.
+  Guessed<std::int64_t> features = {};
+
+  /// No key sets this: a smoke run reads only the beginning of each file.
+  std::size_t max_rows = SIZE_MAX;
+
+  void declare(Options& options);
+  /// A space stands for runs of spaces and tabs.
+  std::optional<char> given_separator() const;
+};
+
+/// How the first training file was laid out. A model keeps it, since it settles what a later file
+/// leaves open: whether that has a header, what its columns are called if not, and how wide a
+/// LIBSVM file is.
+struct TrainingLayout {
+  /// Of every column, in the file's order. Empty while that file itself is read.
+  std::vector<std::string> names = {};
+  bool has_header = true;
+  std::string separator = ",";
+  /// The keys that were set in training.
+  ReadOptions given = {};
+  /// A checksum of the lines that `skip_rows` skipped.
+  std::string skipped = {};
+
+  void declare(Options& options) {
+    options.add("has_header", has_header, "Whether the file named its columns.");
+    options.add("separator", separator, "Its field separator.");
+    options.add("given", given, "The keys that were set.");
+    options.add("skipped", skipped, "A checksum of the skipped lines.");
+  }
+};
+
+/// What is known of a file before it is opened.
+struct Expected {
+  TrainingLayout training = {};
+  /// A later file may lack them, all together. In the first file, they reveal a header.
+  std::vector<std::string> targets = {};
+  /// Categories and markers: they are data, though they may look like units or a label of totals.
+  std::vector<std::string> known_words = {};
+  /// Whether each record below the header is a row, also one of units, totals or blanks.
+  bool keeps_all_records = false;
+};
+
+}  // namespace descent

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "descent/core/error.hpp"
+
+namespace descent {
+
+/// Where a table lies. `-` is stdin.
+struct TableSource {
+  std::filesystem::path path;
+  /// An optional second file with as many rows, whose columns are appended as `label`, or as
+  /// `label1`, `label2`, ...
+  std::filesystem::path labels = {};
+};
+
+/// A file without even a header. Among other files it is skipped.
+class EmptyFileError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Replaces each pattern by its matches, sorted. A path that exists is no pattern, and neither is
+/// one without `*`, `?` or `[`. Throws InputError for a pattern that matches no file.
+std::vector<std::filesystem::path> expand_globs(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace descent

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "descent/core/value.hpp"
+
+namespace descent {
+
+/// The content of a model file of format version 1, as today's format has it. The model predicts
+/// what it did.
+Value migrate_model_of_format_1(Value content);
+
+}  // namespace descent

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "descent/core/log.hpp"
+#include "descent/table/schema.hpp"
+
+namespace descent {
+
+/// Gives each column its range and its note, from the training files' rows. Warns of what may have
+/// been misread: a sentinel number, or categories that look alike.
+void summarize_columns(Schema& schema, std::span<const float> cells, Log& log);
+
+}  // namespace descent

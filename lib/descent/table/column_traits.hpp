@@ -1,0 +1,38 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "descent/table/profile.hpp"
+
+// What a column looks like, judged from its profile and its name.
+namespace descent {
+
+/// Whether the other cells are mistakes: a tenth at most, or a single one.
+bool prevails(std::size_t cells, std::size_t others);
+
+bool holds_dates(const Profile& profile, InferenceRules rules);
+/// Whether its cells are amounts of one unit, but for some that are at fault or mark gaps.
+bool holds_numbers(const Profile& profile, InferenceRules rules);
+/// The unit that its numbers have; empty if they are bare.
+std::string unit_of(const Profile& profile);
+/// Whether it has numbers of many values, and a few texts that recur, such as `<LOD`.
+bool has_markers_among_numbers(const Profile& profile);
+bool holds_padded_codes(const Profile& profile);
+
+/// Whether the texts hardly ever repeat, so that nothing can be learnt from them.
+bool is_free_text(const Profile& profile, InferenceRules rules);
+/// One value with gaps is not constant: the gaps may tell something.
+bool is_constant(const Profile& profile);
+/// Whether the numbers rise by one a row, or are 0, 1, 2, ... or 1, 2, 3, ... in any order.
+bool counts_rows(const Profile& profile);
+/// For a column without a name: whole numbers that never repeat, as in a filtered or sampled index.
+bool is_row_index(const Profile& profile);
+
+/// Whether one of the words of a name such as `order_count` or `WeekNo` is among these, in the
+/// singular or the plural.
+bool name_has(std::string_view name, std::initializer_list<std::string_view> words);
+bool is_named_for_a_quantity(std::string_view name);
+
+}  // namespace descent

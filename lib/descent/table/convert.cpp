@@ -1,0 +1,337 @@
+#include "descent/table/convert.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "descent/core/text.hpp"
+#include "descent/io/unicode.hpp"
+
+namespace descent {
+namespace {
+
+constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
+/// The difference of any two such numbers is still a float.
+constexpr double largest_cell = 1e38;
+
+/// A cell's value, or why it has none.
+struct Converted {
+  double value = missing_value;
+  std::string fault = {};
+};
+
+Converted refused(std::string fault) { return {.fault = std::move(fault)}; }
+
+/// Converts the cells of one column of a chunk.
+class ColumnConverter {
+ public:
+  ColumnConverter(const Schema& schema, std::size_t index, ParsedChunk& chunk, DateOrder order,
+                  const CategoryIndex* categories)
+      : schema_(&schema),
+        column_(&schema.columns[index]),
+        parsed_(&chunk.column(index)),
+        is_absent_(chunk.is_absent(index)),
+        mark_(chunk.mark()),
+        order_(order == DateOrder::automatic ? column_->date.order : order),
+        categories_(categories) {
+    if (column_->kind == ColumnKind::date) {
+      placeholders_ = column_->date.placeholders(schema.rules);
+    }
+  }
+
+  struct Fault {
+    std::size_t row = SIZE_MAX;
+    std::string text = {};
+  };
+
+  /// `cells` starts at the column's first cell, and has `width` for each row.
+  Fault convert(std::span<float> cells, std::size_t width, UnknownCells::Count& unknown) const {
+    Fault fault = parsed_->rows_without_word > 0 ? convert_numbers(cells, width) : Fault{};
+    std::vector<double> values;
+    values.reserve(parsed_->words.size());
+    for (const Word& word : parsed_->words) {
+      const Converted converted = tolerated(convert_word(word));
+      values.push_back(converted.value);
+      if (!converted.fault.empty()) {
+        return word.first_row < fault.row ? Fault{word.first_row, converted.fault} : fault;
+      }
+      if (categories_ != nullptr &&
+          converted.value == static_cast<double>(column_->categories.size())) {
+        unknown.first = unknown.cells == 0 ? word.text : unknown.first;
+        unknown.cells += word.rows;
+      }
+    }
+    for (std::size_t row = 0; !values.empty() && row < parsed_->word_of.size(); ++row) {
+      if (const std::uint32_t word = parsed_->word_of[row]; word != ParsedColumn::no_word) {
+        write(values[word], &cells[row * width]);
+      }
+    }
+    return fault;
+  }
+
+ private:
+  /// For the cells that have no word.
+  Fault convert_numbers(std::span<float> cells, std::size_t width) const {
+    const std::span<const double> numbers = parsed_->numbers;
+    const bool is_bounded = column_->role == Role::weight || is_label();
+    const double offset = column_->offset;
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+      double number = numbers[row];
+      if ((is_bounded || std::abs(number) > largest_cell) &&
+          parsed_->word_of[row] == ParsedColumn::no_word) [[unlikely]] {
+        const Converted converted = tolerated(checked(number));
+        if (!converted.fault.empty()) {
+          return {row, converted.fault};
+        }
+        number = converted.value;
+      }
+      cells[row * width] = static_cast<float>(number - offset);
+    }
+    return {};
+  }
+
+  void write(double value, float* cell) const {
+    if (column_->kind != ColumnKind::date) {
+      *cell = static_cast<float>(value - column_->offset);
+      return;
+    }
+    const double days = std::floor(value / seconds_per_day);
+    cell[0] = static_cast<float>(days);
+    if (column_->date.has_time) {
+      cell[1] = static_cast<float>(value - days * seconds_per_day);
+    }
+  }
+
+  bool is_label() const {
+    return column_->role == Role::target && schema_->task == Task::multilabel;
+  }
+  bool may_have_gaps() const { return column_->role == Role::input || column_->role == Role::time; }
+
+  Converted tolerated(Converted converted) const {
+    return column_->invalid == InvalidCells::missing && may_have_gaps() ? Converted{converted.value}
+                                                                        : converted;
+  }
+
+  Converted convert_word(const Word& word) const {
+    if (column_->role == Role::weight && word.kind != Word::Kind::number && !is_absent_) {
+      return checked(-1);
+    }
+    if (word.is_missing_in(*column_)) {
+      return {};
+    }
+    if (column_->kind == ColumnKind::categorical) {
+      return {category_of(word)};
+    }
+    if (may_have_gaps() &&
+        (word.kind == Word::Kind::filler || std::ranges::count(column_->missing, word.text) > 0)) {
+      return {};
+    }
+    return column_->kind == ColumnKind::date ? seconds_of(word) : number_of(word);
+  }
+
+  double category_of(const Word& word) const {
+    if (column_->role == Role::group) {
+      // A hash that a float holds exactly. Two groups that share one stay together, which leaks
+      // nothing.
+      return static_cast<double>(hash_of_text(composed(word.text)) >> 40U);
+    }
+    return static_cast<double>(
+        categories_->find(word.text, mark_).value_or(column_->categories.size()));
+  }
+
+  Converted number_of(const Word& word) const {
+    if (word.kind != Word::Kind::number) {
+      const bool holds_booleans = column_->lowest_cell == 0.0 && column_->highest_cell == 1.0;
+      if (const auto boolean = parse_boolean(word.text);
+          boolean && (holds_booleans || is_label())) {
+        return {*boolean ? 1.0 : 0.0};
+      }
+      return is_label() ? checked(-1) : unreadable("a number");
+    }
+    if (std::isnan(word.quantity.value)) {
+      return refused(mark_fault());
+    }
+    if (const std::optional<double> value = value_in_unit(word.quantity, column_->unit)) {
+      return checked(*value);
+    }
+    return refused(fmt::format(
+        "has the unit {}, but the column's numbers have {}; write them all in one unit, or add it "
+        "to data.missing",
+        quote(word.quantity.unit), column_->unit.empty() ? "none" : quote(column_->unit)));
+  }
+
+  std::string mark_fault() const {
+    if (mark_ == Decimal::automatic) {
+      return "may have a decimal mark or a mark between thousands, and the other cells do not "
+             "tell; set data.decimal to comma or point";
+    }
+    const std::string other = name_of(mark_ == Decimal::comma ? Decimal::point : Decimal::comma);
+    return fmt::format(
+        "is a number only with a decimal {0}, but the file is read with a decimal {1}; fix the "
+        "cell, or if all are written so, pass --set data.decimal={0}",
+        other, name_of(mark_));
+  }
+
+  Converted checked(double number) const {
+    if (is_label() && number != 0 && number != 1) {
+      return refused("is not 0, 1, true, false, yes or no, as a multilabel target must be");
+    }
+    if (std::abs(number) > largest_cell) {
+      return refused(std::isinf(number) ? "is infinite; fix the cell, or add it to data.missing"
+                                        : "is too large for 32-bit arithmetic; rescale the column, "
+                                          "or add it to data.missing");
+    }
+    if (column_->role == Role::weight && number < 0) {
+      return refused("is no weight; give each row a number of 0 or more");
+    }
+    return {number};
+  }
+
+  Converted seconds_of(const Word& word) const {
+    if (word.kind != Word::Kind::date) {
+      const std::string& pattern = column_->date.pattern;
+      return unreadable(pattern.empty() ? "a date" : "a date of the format " + quote(pattern));
+    }
+    const DateReadings& readings = parsed_->dates[word.date];
+    const std::optional<Date> date = readings.in(order_);
+    if (!date) {
+      return refused(order_fault(readings));
+    }
+    const double seconds = date->seconds(column_->date.first_year);
+    const auto holds = [&](const TimeSpan& span) {
+      return seconds >= span.from && seconds < span.until;
+    };
+    return {std::ranges::any_of(placeholders_, holds) ? missing_value : seconds};
+  }
+
+  std::string order_fault(const DateReadings& readings) const {
+    if (order_ != DateOrder::automatic) {
+      return fmt::format(
+          "is no date in the column's order, {}; write all its dates in one order, and name that "
+          "in data.date_order",
+          name_of(order_));
+    }
+    return fmt::format(
+        "may have the {}, and the other dates do not tell; set data.date_order to day_first{}, or "
+        "give the column a format in data.columns",
+        readings.year_first ? "year first or last" : "day or the month first",
+        readings.year_first ? ", month_first or year_first" : " or month_first");
+  }
+
+  Converted unreadable(std::string_view what) const {
+    if (column_->role == Role::target) {
+      return refused(fmt::format(
+          "is not {}, as the target must be; fix the cell or add it to data.missing, or if the "
+          "target holds classes, train with data.task: classification",
+          what));
+    }
+    return refused(fmt::format(
+        "is not {0}, as the column's cells must be; fix the cell, add it to data.missing, or read "
+        "all such as missing with data.columns: {{{1}: {{type: {2}, invalid: missing}}}}. In "
+        "training, data.categorical or data.ignore can take the column instead",
+        what, quote(column_->name), name_of(column_->kind)));
+  }
+
+  const Schema* schema_;
+  const Column* column_;
+  const ParsedColumn* parsed_;
+  bool is_absent_;
+  Decimal mark_;
+  DateOrder order_;
+  const CategoryIndex* categories_;
+  std::vector<TimeSpan> placeholders_;
+};
+
+}  // namespace
+
+void UnknownCells::operator+=(const UnknownCells& later) {
+  for (const auto& [column, count] : later.by_column) {
+    if (const auto [entry, is_new] = by_column.emplace(column, count); !is_new) {
+      entry->second.cells += count.cells;
+    }
+  }
+}
+
+Converter::Converter(Schema schema) : schema_(std::move(schema)), width_(schema_.width()) {
+  for (std::size_t index = 0; index < schema_.columns.size(); ++index) {
+    const Column& column = schema_.columns[index];
+    if (column.kind == ColumnKind::categorical && column.role != Role::group) {
+      indexes_.try_emplace(index, column, schema_);
+      counts_[index].resize(column.categories.size());
+    }
+  }
+}
+
+UnknownCells Converter::convert(ParsedChunk& chunk, const Dialect& dialect,
+                                std::span<float> cells) const {
+  UnknownCells unknown;
+  ColumnConverter::Fault first_fault;
+  std::size_t faulty_column = 0;
+  for (std::size_t index = 0; index < schema_.columns.size() && chunk.rows() > 0; ++index) {
+    const Column& column = schema_.columns[index];
+    if (column.kind == ColumnKind::ignored) {
+      continue;
+    }
+    if (column.kind != ColumnKind::numeric) {
+      chunk.parse_as_words(index, column.kind);
+    }
+    const auto categories = indexes_.find(index);
+    UnknownCells::Count count;
+    auto fault = ColumnConverter(schema_, index, chunk, dialect.date_orders[index],
+                                 categories == indexes_.end() ? nullptr : &categories->second)
+                     .convert(cells.subspan(column.slot), width_, count);
+    if (fault.row < first_fault.row) {
+      first_fault = std::move(fault);
+      faulty_column = index;
+    }
+    if (count.cells > 0) {
+      unknown.by_column.emplace(index, std::move(count));
+    }
+  }
+  if (!first_fault.text.empty()) {
+    chunk.refuse(first_fault.row, faulty_column, first_fault.text);
+  }
+  chunk.source().throw_failure();
+  return unknown;
+}
+
+UnknownCells Converter::learn_and_convert(ParsedChunk& chunk, const Dialect& dialect,
+                                          CellStore& cells, bool learns_classes) {
+  for (const auto& entry : indexes_) {
+    if (learns_classes || schema_.columns[entry.first].role != Role::target) {
+      learn(chunk, entry.first);
+    }
+  }
+  return convert(chunk, dialect, cells.extend(chunk.rows() * width_));
+}
+
+void Converter::learn(ParsedChunk& chunk, std::size_t index) {
+  Column& column = schema_.columns[index];
+  CategoryIndex& known = indexes_.at(index);
+  chunk.parse_as_words(index, column.kind);
+  const bool are_classes = column.role == Role::target;
+  std::vector<std::size_t>& counts = counts_[index];
+  for (const Word& word : chunk.column(index).words) {
+    if (word.is_missing_in(column)) {
+      continue;
+    }
+    const std::size_t place = known.find(word.text, chunk.mark()).value_or(counts.size());
+    if (place == (are_classes ? max_classes : max_categories)) {
+      chunk.refuse(
+          word.first_row, index,
+          fmt::format(
+              "is one {} more than the limit of {}; {}", are_classes ? "class" : "category",
+              format_count(static_cast<double>(place)),
+              are_classes ? "check data.target and data.task" : "list the column in data.ignore"));
+    }
+    if (place == counts.size()) {
+      known.add(column.categories.emplace_back(composed(word.text)), place);
+      counts.push_back(0);
+    }
+    counts[place] += word.rows;
+  }
+}
+
+}  // namespace descent

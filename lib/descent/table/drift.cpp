@@ -1,0 +1,103 @@
+#include "descent/table/drift.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent {
+namespace {
+
+constexpr int far_ranges = 10;
+
+}  // namespace
+
+DriftCounts::DriftCounts(const Schema& schema)
+    : schema_(&schema),
+      lowest_(schema.width(), -HUGE_VALF),
+      highest_(schema.width(), HUGE_VALF),
+      missing_(schema.width()),
+      outside_(schema.width()) {
+  for (const Column& column : schema.columns) {
+    if (column.is_input() && column.lowest_cell && column.highest_cell) {
+      const double margin = far_ranges * (*column.highest_cell - *column.lowest_cell);
+      lowest_[column.slot] = static_cast<float>(std::max(*column.lowest_cell - margin, -2e38));
+      highest_[column.slot] = static_cast<float>(std::min(*column.highest_cell + margin, 2e38));
+    }
+  }
+}
+
+void DriftCounts::add(std::span<const float> rows) {
+  const std::size_t width = lowest_.size();
+  for (std::size_t first = 0; first < rows.size(); first += width, ++rows_) {
+    for (std::size_t slot = 0; slot < width; ++slot) {
+      const float cell = rows[first + slot];
+      if (!(cell >= lowest_[slot] && cell <= highest_[slot])) [[unlikely]] {
+        ++(std::isnan(cell) ? missing_ : outside_)[slot];
+      }
+    }
+  }
+}
+
+void DriftCounts::take(DriftCounts& other) {
+  rows_ += std::exchange(other.rows_, 0);
+  for (std::size_t slot = 0; slot < missing_.size(); ++slot) {
+    missing_[slot] += std::exchange(other.missing_[slot], 0);
+    outside_[slot] += std::exchange(other.outside_[slot], 0);
+  }
+}
+
+std::vector<std::string> DriftCounts::faults() const {
+  constexpr std::size_t min_rows = 20;
+  std::vector<std::string> found;
+  for (const Column& column : schema_->columns) {
+    if (rows_ < min_rows || !column.is_input()) {
+      continue;
+    }
+    const std::size_t filled = rows_ - missing_[column.slot];
+    if (filled == 0 && column.is_mostly_filled) {
+      found.push_back(fmt::format("column {}: all {} cells are missing, unlike most in training",
+                                  quote(column.name), rows_));
+    } else if (2 * outside_[column.slot] > filled) {
+      const std::string range =
+          column.kind == ColumnKind::date
+              ? "dates"
+              : fmt::format("{:g} to {:g}", *column.lowest_cell + column.offset,
+                            *column.highest_cell + column.offset);
+      found.push_back(fmt::format(
+          "column {}: {} of its {} cells lie over {} times the training range ({}) outside it, as "
+          "if they had another unit",
+          quote(column.name), outside_[column.slot], filled, far_ranges, range));
+    }
+  }
+  return found;
+}
+
+void report_unknown_cells(const UnknownCells& unknown, const Schema& schema, std::size_t rows,
+                          const std::string& prefix, Log& log) {
+  for (const auto& [index, count] : unknown.by_column) {
+    const Column& column = schema.columns[index];
+    if (column.role != Role::target) {
+      log.warn(fmt::format(
+          "{}column {}: {} of {} rows hold a rare or unseen category, such as {}; it is treated as "
+          "unknown",
+          prefix, quote(column.name), count.cells, rows, quote(count.first)));
+      continue;
+    }
+    const std::string remedy = fmt::format("data.rename can make it a known class; {}",
+                                           suggest(count.first, column.categories));
+    if (count.cells == rows) {
+      throw InputError(fmt::format("{}no row has a class of the training file, as {} has {}; {}",
+                                   prefix, quote(column.name), quote(count.first), remedy));
+    }
+    log.warn(fmt::format(
+        "{}{} of {} rows have a class that training never saw, such as {}; each counts as a miss, "
+        "and is left out of the losses. {}",
+        prefix, count.cells, rows, quote(count.first), remedy));
+  }
+}
+
+}  // namespace descent

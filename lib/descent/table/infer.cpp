@@ -1,0 +1,237 @@
+#include "descent/table/infer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/table/column_traits.hpp"
+#include "descent/table/task.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::string_view row_counter = "it counts the rows, like an ID (data.numeric keeps it)";
+
+/// Empty if the input is of use.
+std::string_view reason_to_ignore(const Column& column, const Profile& profile,
+                                  InferenceRules rules) {
+  const bool is_full = rules == InferenceRules::full;
+  if (profile.filled() == 0) {
+    return "every cell is missing";
+  }
+  if (column.kind != ColumnKind::automatic) {
+    return {};
+  }
+  if (is_constant(profile)) {
+    return "it is constant";
+  }
+  if (column.is_unnamed && (!is_full || is_row_index(profile))) {
+    return "it has no name and looks like a row index (data.numeric keeps it)";
+  }
+  if (holds_dates(profile, rules)) {
+    return {};
+  }
+  if (counts_rows(profile) && !(is_full && is_named_for_a_quantity(column.name))) {
+    return row_counter;
+  }
+  if (is_free_text(profile, rules) && !holds_numbers(profile, rules)) {
+    return "it looks like an ID or free text (data.categorical or data.numeric keeps it)";
+  }
+  return {};
+}
+
+void ignore_useless_inputs(Schema& schema, std::span<const Profile> profiles,
+                           const std::optional<std::string>& time, Log& log) {
+  std::map<std::string_view, std::vector<Column*>> useless;
+  for (std::size_t index = 0; index < profiles.size(); ++index) {
+    if (Column& column = schema.columns[index]; column.is_input()) {
+      useless[reason_to_ignore(column, profiles[index], schema.rules)].push_back(&column);
+    }
+  }
+  // With nothing else to learn from, 1, 2, 3, ... is meant as an input.
+  if (useless.erase("") == 0) {
+    useless.erase(row_counter);
+  }
+  constexpr std::size_t max_named = 5;
+  for (const auto& [reason, columns] : useless) {
+    for (std::size_t item = 0; item < columns.size(); ++item) {
+      Column& column = *columns[item];
+      column.note = reason;
+      column.role = time == column.name ? Role::time : column.role;
+      column.kind = time == column.name ? column.kind : ColumnKind::ignored;
+      if (item < max_named) {
+        log.warn(fmt::format("column {} is ignored: {}", quote(column.name), reason));
+      }
+    }
+    if (columns.size() > max_named) {
+      log.warn(fmt::format("{} more columns are ignored likewise; --dry-run lists them",
+                           columns.size() - max_named));
+    }
+  }
+}
+
+/// As categories, numbers and dates lose their order.
+void warn_of_lost_values(const Column& column, const Profile& profile, Log& log) {
+  const bool has_numbers = 2 * profile.numbers > profile.filled();
+  if (holds_padded_codes(profile)) {
+    log.info(
+        fmt::format("column {} holds zero-padded codes, so it is categorical (data.numeric "
+                    "overrides this)",
+                    quote(column.name)));
+  } else if (has_numbers || 2 * profile.dates > profile.filled()) {
+    log.warn(fmt::format(
+        "column {0} is categorical, as its {1} stand beside {2}; to read those as missing, set "
+        "data.columns: {{{0}: {{type: {3}, invalid: missing}}}}",
+        quote(column.name), has_numbers ? "numbers" : "dates",
+        profile.texts > 0 ? "texts such as " + quote(profile.first_text) : "ones of another kind",
+        has_numbers ? "numeric" : "date"));
+  }
+}
+
+ColumnKind kind_of(const Profile& profile, InferenceRules rules) {
+  if (holds_dates(profile, rules)) {
+    return ColumnKind::date;
+  }
+  return holds_numbers(profile, rules) ? ColumnKind::numeric : ColumnKind::categorical;
+}
+
+/// The offset is itself a float, so adding it back in float gives the file's number.
+double offset_for(const Profile& profile) {
+  constexpr double dwarfs = 64;
+  const double magnitude = std::abs(profile.lowest);
+  const bool helps = magnitude > dwarfs * (profile.highest - profile.lowest);
+  const bool fits = magnitude < std::numeric_limits<float>::max();
+  return helps && fits ? static_cast<float>(profile.lowest) : 0;
+}
+
+void infer_number_format(Column& column, const Profile& profile, InferenceRules rules, Log& log) {
+  column.unit = unit_of(profile);
+  const bool is_scaled_later = column.unit == units::minutes_seconds;
+  column.offset = column.role == Role::weight || is_scaled_later ? 0 : offset_for(profile);
+  if (column.unit == units::percent &&
+      profile.highest > std::max(1.0, 2 * profile.highest_percent)) {
+    throw InputError(fmt::format(
+        "column {}: some cells have a percent sign, so that 38% is 0.38, but others such as {} "
+        "have none; write them all alike",
+        quote(column.name), profile.highest));
+  }
+  // A rare text may be a typing error, and several markers may mean different things, so the
+  // conversion refuses those. One frequent marker loses nothing as a flagged gap.
+  if (rules == InferenceRules::full && column.is_input() && profile.distinct_texts.count() == 1 &&
+      has_markers_among_numbers(profile) && !prevails(profile.numbers, profile.texts)) {
+    column.missing.push_back(profile.first_text);
+    log.warn(
+        fmt::format("column {}: {} is read as a missing number in {} rows (data.missing "
+                    "confirms this, and data.categorical overrides it)",
+                    quote(column.name), quote(profile.first_text), profile.texts));
+  }
+}
+
+/// The earliest and the latest of two-digit years, in the century that keeps them together.
+std::pair<int, int> span_of_short_years(const std::bitset<100>& years) {
+  // They start after the longest run of years that do not occur.
+  int start = 30;
+  int longest_gap = 0;
+  for (int year = 0, gap = 0; year < 200; ++year) {
+    if (years[year % 100] && gap > longest_gap) {
+      std::tie(start, longest_gap) = std::pair(year % 100, gap);
+    }
+    gap = years[year % 100] ? 0 : gap + 1;
+  }
+  const int length = 99 - longest_gap;
+  constexpr int latest_middle = 2045;
+  const int first = start + (2000 + start + length / 2 <= latest_middle ? 2000 : 1900);
+  return {first, first + length};
+}
+
+void infer_date_format(DateFormat& format, const Profile& profile, InferenceRules rules) {
+  format.has_time = profile.has_time;
+  if (rules == InferenceRules::basic) {
+    format.has_time = format.has_time || profile.placeholder_has_time;
+    return;
+  }
+  const std::bitset<100>& short_years =
+      format.order == DateOrder::year_first ? profile.first_short_years : profile.last_short_years;
+  const auto [first, last] = short_years.any() ? span_of_short_years(short_years)
+                                               : std::pair(profile.first_year, profile.last_year);
+  // The usual hundred years serve if they leave ten to spare at each end.
+  constexpr int spare = 10;
+  if (first <= last &&
+      (first < format.first_year + spare || last >= format.first_year + 100 - spare)) {
+    format.first_year = short_years.any() ? first - (99 - (last - first)) / 2
+                                          : std::min(first + last, 2 * last) / 20 * 10 - 50;
+  }
+  format.has_early_dates = first < 1900 + spare;
+  format.has_late_dates = last >= 2100 - spare;
+}
+
+void infer_column(Column& column, const Profile& profile, const Schema& schema, Log& log) {
+  const bool is_full = schema.rules == InferenceRules::full;
+  if (column.role == Role::target) {
+    column.kind =
+        schema.task == Task::classification ? ColumnKind::categorical : ColumnKind::numeric;
+  } else if (column.kind == ColumnKind::automatic) {
+    column.kind = kind_of(profile, schema.rules);
+    if (column.kind == ColumnKind::categorical) {
+      warn_of_lost_values(column, profile, log);
+    }
+  }
+  if (column.kind == ColumnKind::date) {
+    infer_date_format(column.date, profile, schema.rules);
+    return;
+  }
+  column.date = {};
+  if (column.kind == ColumnKind::categorical && is_full && profile.has_na) {
+    column.na_is_category = holds_region_codes(profile);
+  } else if (column.kind == ColumnKind::numeric &&
+             (column.role != Role::target || schema.task == Task::regression)) {
+    infer_number_format(column, profile, schema.rules, log);
+  }
+}
+
+}  // namespace
+
+bool holds_region_codes(const Profile& profile) {
+  return profile.texts == profile.filled() && profile.booleans < profile.texts &&
+         profile.all_capitals &&
+         (profile.names_a_region ||
+          (profile.all_two_capitals && profile.distinct_texts.count() > 1));
+}
+
+Schema infer_schema(Schema requested, std::span<const Profile> profiles,
+                    const std::optional<std::string>& time, Log& log) {
+  Schema schema = std::move(requested);
+  ignore_useless_inputs(schema, profiles, time, log);
+  if (schema.task == Task::automatic) {
+    schema.task = infer_task(schema, profiles, log);
+  }
+  for (std::size_t index = 0; index < profiles.size(); ++index) {
+    Column& column = schema.columns[index];
+    if (column.kind == ColumnKind::ignored) {
+      column.date = {};
+      continue;
+    }
+    // Times such as 0930 order the rows as numbers do.
+    if (time == column.name && column.kind == ColumnKind::automatic &&
+        holds_padded_codes(profiles[index])) {
+      column.kind = ColumnKind::numeric;
+    }
+    infer_column(column, profiles[index], schema, log);
+    if (time == column.name && column.kind == ColumnKind::categorical) {
+      throw InputError("data.time: " + quote(column.name) + " holds neither dates nor numbers");
+    }
+  }
+  if (std::ranges::none_of(schema.columns, &Column::is_input)) {
+    throw InputError(
+        "no column is left to learn from: each is a target or ignored; check data.ignore, and "
+        "list in data.categorical or data.numeric any column that should be kept");
+  }
+  schema.assign_slots();
+  return schema;
+}
+
+}  // namespace descent

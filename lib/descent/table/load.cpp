@@ -1,0 +1,273 @@
+#include "descent/table/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/io/sample.hpp"
+#include "descent/table/cache.hpp"
+#include "descent/table/column_summary.hpp"
+#include "descent/table/drift.hpp"
+#include "descent/table/infer.hpp"
+#include "descent/table/request.hpp"
+#include "descent/table/sources.hpp"
+#include "descent/table/survey.hpp"
+
+namespace descent {
+namespace {
+
+/// One file of several may well have no rows, but not all.
+void check_row_count(const std::string& path, std::size_t rows, std::size_t dropped,
+                     bool needs_rows, Log& log) {
+  if (rows == 0) {
+    const std::string fault = fmt::format("{}: {}", path,
+                                          dropped == 0 ? "the file has a header but no rows"
+                                                       : "no row has a target; check data.target");
+    needs_rows ? throw InputError(fault) : log.warn(fault);
+  } else if (dropped > 0) {
+    log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", path, dropped,
+                         rows + dropped));
+  }
+}
+
+/// A glob for training easily takes in the test file beside it.
+void warn_of_shared_files(const DataSources& sources, Log& log) {
+  for (const auto* part : {&sources.validation, &sources.test}) {
+    for (const TableSource& held_out : *part) {
+      const auto is_same = [&](const TableSource& source) {
+        std::error_code ignored;
+        return std::filesystem::equivalent(source.path, held_out.path, ignored);
+      };
+      if (std::ranges::any_of(sources.train, is_same)) {
+        log.warn(held_out.path.string() +
+                 " is also in data.train, so its scores will flatter the model");
+      }
+    }
+  }
+}
+
+void log_dialect(const Schema& schema, const std::vector<TrainingFile>& files, Log& log) {
+  for (const TrainingFile& file : files) {
+    const std::string name = file.file->layout().name;
+    const Decimal mark = file.dialect->decimal;
+    if (file.mark_is_guessed && mark != Decimal::automatic) {
+      log.warn(
+          fmt::format("{}: its numbers read with either decimal mark; taking the {} as the mark "
+                      "(data.decimal overrides this)",
+                      name, name_of(mark)));
+    } else if (mark == Decimal::comma && !schema.decimal_is_given) {
+      log.info(name + " has decimal commas (data.decimal overrides this)");
+    }
+  }
+  for (const Column& column : schema.columns) {
+    if (column.date.order != DateOrder::automatic && !column.date.order_is_given) {
+      log.info(fmt::format("column {}: dates are {} (data.date_order overrides this)",
+                           quote(column.name), name_of(column.date.order)));
+    }
+    if (column.na_is_category && std::ranges::count(column.categories, "NA") > 0) {
+      log.warn(
+          fmt::format("column {}: NA is read as a code like its others; if it marks a missing "
+                      "cell, add it to data.missing",
+                      quote(column.name)));
+    }
+  }
+}
+
+/// In prediction a row of units or totals is a record, so its words must read as missing cells.
+void add_annotations_as_markers(Schema& schema, const TableFile& file) {
+  for (const std::vector<std::string>& row : file.layout().delimited.annotations) {
+    for (std::size_t index = 0; index < std::min(row.size(), schema.columns.size()); ++index) {
+      Column& column = schema.columns[index];
+      if (column.is_input() && column.kind != ColumnKind::categorical &&
+          looks_like_word(row[index])) {
+        column.missing.push_back(row[index]);
+      }
+    }
+  }
+}
+
+class Loader {
+ public:
+  Loader(const DataOptions& options, const Value& config, Log& log, Parallelism parallelism,
+         CellStore& cells)
+      : log_(&log), parallelism_(parallelism), cells_(&cells) {
+    // The chunks take turns at being profiled and converted, so more threads would only wait.
+    parallelism_.threads = std::min<std::size_t>(parallelism.threads, 4);
+    Problems problems;
+    sources_ = find_sources(options, config, problems);
+    if (sources_.train.empty() && problems.count() == 0) {
+      problems.add(origin_of(config, "data.train"), "data.train", "name a file to train on");
+    }
+    Expected expected = expected_of_first(options);
+    for_each_file(sources_.train, log, [&](const TableSource& source) {
+      files_.push_back({std::make_unique<TableFile>(source, Sniffing{options.read, expected, log},
+                                                    Passes::many)});
+      if (files_.size() == 1) {
+        options_ = with_file_names(options, *files_.front().file, config, problems);
+        problems.throw_if_any();
+        requested_ = requested_schema(options_, *files_.front().file);
+        expected = expected_after(*files_.front().file, requested_);
+      }
+    });
+    problems.throw_if_any();
+    warn_of_shared_files(sources_, log);
+  }
+
+  Schema read_training_files(RowCounts& counts) {
+    Survey survey = complete_survey();
+    for (const TrainingFile& file : files_) {
+      counts.train += file.rows;
+      check_row_count(file.file->layout().name, file.rows, file.dropped,
+                      counts.train == 0 && &file == &files_.back(), *log_);
+    }
+    Schema schema =
+        infer_schema(with_dialects(requested_, files_), survey.profiles, options_.time, *log_);
+    survey.profiles = {};
+    std::unique_ptr<Converter> rows = std::move(survey.first_guess);
+    if (!rows || !rows->schema().converts_like(schema)) {
+      rows = convert_again(schema, counts.train);
+    }
+    for (std::size_t index = 0; index < schema.columns.size(); ++index) {
+      take_categories(schema, index, *rows);
+    }
+    log_dialect(schema, files_, *log_);
+    summarize_columns(schema, cells_->cells(), *log_);
+    return schema;
+  }
+
+  /// Their new categories are added, so that the table tells them apart, but not their classes.
+  Schema read_held_out_files(Schema schema, RowCounts& counts) {
+    Converter rows(std::move(schema));
+    counts.validation = read_held_out(sources_.validation, "data.validation", rows);
+    counts.test = read_held_out(sources_.test, "data.test", rows);
+    schema = rows.schema();
+    add_annotations_as_markers(schema, *files_.front().file);
+    return schema;
+  }
+
+ private:
+  Survey complete_survey() {
+    const auto survey_all = [&] {
+      return survey_files(files_, requested_, options_.time, parallelism_, *cells_);
+    };
+    Survey survey = survey_all();
+    // Rows whose class is NA were dropped before the other classes were known.
+    const auto target = std::ranges::find(requested_.columns, Role::target, &Column::role);
+    target->na_is_category =
+        requested_.rules == InferenceRules::full &&
+        holds_region_codes(survey.profiles[target - requested_.columns.begin()]);
+    const auto has_dropped = [](const TrainingFile& file) { return file.dropped > 0; };
+    target->na_is_category = target->na_is_category && std::ranges::any_of(files_, has_dropped);
+    return survey.is_valid && !target->na_is_category ? std::move(survey) : survey_all();
+  }
+
+  std::unique_ptr<Converter> convert_again(const Schema& schema, std::size_t count) {
+    cells_->clear();
+    cells_->reserve(count * schema.width());
+    auto rows = std::make_unique<Converter>(schema);
+    for (const TrainingFile& file : files_) {
+      const std::size_t end = cells_->cells().size() + file.rows * schema.width();
+      const auto add = [&](ParsedChunk& chunk, std::size_t) {
+        rows->learn_and_convert(chunk, *file.dialect, *cells_);
+      };
+      for_chunks(*file.file, schema, file.dialect->decimal, parallelism_,
+                 {{Stage::Order::in_turn, add}});
+      if (cells_->cells().size() != end) {
+        throw InputError(file.file->layout().name +
+                         ": the file changed while it was read; run again once it is complete");
+      }
+    }
+    return rows;
+  }
+
+  void take_categories(Schema& schema, std::size_t index, const Converter& rows) {
+    Column& column = schema.columns[index];
+    column.categories = rows.schema().columns[index].categories;
+    if (column.categories.empty()) {
+      return;
+    }
+    const bool is_declared = requested_.columns[index].kind == ColumnKind::categorical;
+    const std::vector<std::size_t> places =
+        merge_spellings(column, rows.counts(index), schema, is_declared);
+    if (const std::size_t merged = places.size() - column.categories.size(); merged > 0) {
+      log_->info(fmt::format("column {}: {} spellings are read as others of the same category",
+                             quote(column.name), merged));
+      const std::span<float> cells = cells_->cells();
+      for (std::size_t at = column.slot, width = schema.width(); at < cells.size(); at += width) {
+        cells[at] = std::isnan(cells[at])
+                        ? cells[at]
+                        : static_cast<float>(places[static_cast<std::size_t>(cells[at])]);
+      }
+    }
+    if (column.role == Role::target && column.categories.size() == 1) {
+      throw InputError(fmt::format(
+          "{}: the target {} has only one class, {}; check data.target, or add rows of another",
+          files_.front().file->layout().name, quote(column.name),
+          quote(column.categories.front())));
+    }
+  }
+
+  std::size_t read_held_out(const std::vector<TableSource>& sources, const std::string& key,
+                            Converter& rows) {
+    std::size_t total = 0;
+    UnknownCells unknown;
+    for_each_file(sources, *log_, [&](const TableSource& source) {
+      TableFile file(source, {options_.read, rows.schema().expected(), *log_}, Passes::many);
+      const Dialect dialect = dialect_of(file, rows.schema());
+      std::size_t count = 0;
+      std::size_t dropped = 0;
+      const auto add = [&](ParsedChunk& chunk, std::size_t) {
+        unknown += rows.learn_and_convert(chunk, dialect, *cells_, false);
+        count += chunk.rows();
+        dropped += chunk.dropped();
+      };
+      for_chunks(file, rows.schema(), dialect.decimal, parallelism_,
+                 {{Stage::Order::in_turn, add}});
+      total += count;
+      check_row_count(file.layout().name, count, dropped, total == 0 && &source == &sources.back(),
+                      *log_);
+    });
+    if (total == 0 && !sources.empty()) {
+      throw InputError(key + ": its files have no rows");
+    }
+    report_unknown_cells(unknown, rows.schema(), total, key + ": ", *log_);
+    return total;
+  }
+
+  Log* log_;
+  Parallelism parallelism_;
+  CellStore* cells_;
+  DataSources sources_;
+  DataOptions options_;
+  Schema requested_;
+  std::vector<TrainingFile> files_;
+};
+
+}  // namespace
+
+Table read_table(const DataOptions& options, const Value& config, Log& log, Parallelism parallelism,
+                 const std::shared_ptr<CellStore>& cells) {
+  Loader loader(options, config, log, parallelism, *cells);
+  RowCounts counts;
+  Schema schema = loader.read_held_out_files(loader.read_training_files(counts), counts);
+  if (constexpr auto limit = std::numeric_limits<std::uint32_t>::max(); counts.total() > limit) {
+    throw InputError(
+        fmt::format("the files have more than {} rows; use fewer", format_count(limit)));
+  }
+  cells->reserve(cells->cells().size());
+  return Table(std::move(schema), counts, {cells, cells->cells().data()});
+}
+
+Table load_table(const DataOptions& options, const Value& config, Log& log,
+                 Parallelism parallelism) {
+  validate(options, "data");
+  return options.cache.enabled
+             ? load_through_cache(options, config, log, parallelism)
+             : read_table(options, config, log, parallelism, std::make_shared<CellStore>());
+}
+
+}  // namespace descent

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "descent/core/options.hpp"
+#include "descent/io/read_options.hpp"
+#include "descent/table/cell_options.hpp"
+
+namespace descent {
+
+enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
+std::vector<std::string> choice_names(Task);
+
+/// The `basic` rules know no units, partial dates, placeholder dates or zero-padded codes. They
+/// drop a percent sign, match categories exactly, and keep the names of rare ones.
+enum class InferenceRules : std::uint8_t { full, basic };
+std::vector<std::string> choice_names(InferenceRules);
+
+enum class Normalize : std::uint8_t { standard, robust, quantile, none };
+std::vector<std::string> choice_names(Normalize);
+
+enum class SplitKind : std::uint8_t { automatic, stratified, random, grouped, time };
+std::vector<std::string> choice_names(SplitKind);
+
+/// Rows that are kept from training: a share of the training files' rows, or files of their own.
+struct Holdout {
+  double fraction = 0;
+  std::vector<std::filesystem::path> files = {};
+
+  bool empty() const { return fraction == 0 && files.empty(); }
+};
+
+template <>
+struct Codec<Holdout> {
+  static void read(const Value& value, Holdout& target, const Place& place);
+  static Value write(const Holdout& source);
+  static Value schema(const Holdout& fallback);
+};
+
+/// For each file of rows, a file of their labels.
+struct LabelFiles {
+  std::vector<std::filesystem::path> train;
+  std::vector<std::filesystem::path> validation;
+  std::vector<std::filesystem::path> test;
+
+  void declare(Options& options);
+};
+
+/// `none`, `balanced`, or `{label: weight}`.
+struct ClassWeights {
+  bool balanced = false;
+  std::map<std::string, double> of_class = {};
+
+  bool empty() const { return !balanced && of_class.empty(); }
+};
+
+template <>
+struct Codec<ClassWeights> {
+  static void read(const Value& value, ClassWeights& target, const Place& place);
+  static Value write(const ClassWeights& source);
+  static Value schema(const ClassWeights& fallback);
+};
+
+/// `false`, `true`, or a folder.
+struct CacheChoice {
+  bool enabled = false;
+  /// Empty for the user's cache folder.
+  std::filesystem::path folder = {};
+};
+
+template <>
+struct Codec<CacheChoice> {
+  static void read(const Value& value, CacheChoice& target, const Place& place);
+  static Value write(const CacheChoice& source);
+  static Value schema(const CacheChoice& fallback);
+};
+
+/// The `data` section of a config.
+struct DataOptions {
+  std::vector<std::filesystem::path> train;
+  Holdout validation{.fraction = 0.2};
+  Holdout test;
+  std::int64_t split_seed = 0;
+  std::vector<std::string> target;
+  Task task = Task::automatic;
+  std::vector<std::string> ignore;
+  std::vector<std::string> categorical;
+  Normalize normalize = Normalize::standard;
+  std::vector<std::string> numeric;
+  Guessed<std::int64_t> min_category_rows;
+  std::int64_t max_categories = 100'000;
+
+  SplitKind split = SplitKind::automatic;
+  std::optional<std::string> group;
+  std::optional<std::string> time;
+  std::optional<std::string> weight;
+  ClassWeights class_weights;
+
+  LabelFiles labels;
+  ReadOptions read;
+  CellOptions cells;
+  InferenceRules inference = InferenceRules::full;
+  CacheChoice cache;
+
+  void declare(Options& options);
+  /// Never `automatic`.
+  SplitKind split_kind() const;
+  /// The keys that only say how a table is encoded, and leave its cells and its split as they are.
+  static std::vector<std::string> encoding_keys();
+};
+
+}  // namespace descent

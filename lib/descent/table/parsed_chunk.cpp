@@ -1,0 +1,325 @@
+#include "descent/table/parsed_chunk.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/io/markers.hpp"
+#include "descent/io/unicode.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::size_t min_buckets = 1024;
+constexpr std::uint32_t no_word = ParsedColumn::no_word;
+
+template <class Range, class Item>
+bool lists(const Range& range, const Item& item) {
+  return std::ranges::find(range, item) != range.end();
+}
+
+std::string_view without_blanks(std::string_view text) {
+  const auto is_visible = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) {
+    return text;
+  }
+  constexpr std::string_view no_break_space = "\u00A0";
+  text = trim(text);
+  while (text.starts_with(no_break_space)) {
+    text = trim(text.substr(no_break_space.size()));
+  }
+  while (text.ends_with(no_break_space)) {
+    text = trim(text.substr(0, text.size() - no_break_space.size()));
+  }
+  return text;
+}
+
+/// Whether just three digits follow its last mark, which then may separate thousands.
+bool may_group_thousands(std::string_view text) {
+  const std::string_view after = text.substr(text.find_last_of(".,") + 1);
+  return std::ranges::find_if_not(after, is_digit) - after.begin() == 3;
+}
+
+void count_votes(ParsedColumn& column) {
+  DialectVotes& votes = column.votes;
+  votes.numbers = column.rows_without_word;
+  for (const Word& word : column.words) {
+    if (word.kind == Word::Kind::number) {
+      votes.add_number(word.text, word.with_point, word.with_comma, word.rows);
+    } else if (word.kind == Word::Kind::date) {
+      votes.add_date(column.dates[word.date], word.rows);
+    } else if (word.kind == Word::Kind::text) {
+      votes.others += word.rows;
+    }
+  }
+}
+
+}  // namespace
+
+bool Word::is_zero_padded() const {
+  return text.size() > 1 && text.front() == '0' && std::ranges::all_of(text, is_digit);
+}
+
+ParsedChunk::ParsedChunk(const Schema& schema, Decimal mark, Chunk chunk, ColumnPlaces places,
+                         Where where)
+    : schema_(&schema),
+      mark_(mark),
+      chunk_(std::move(chunk)),
+      places_(std::move(places)),
+      where_(std::move(where)),
+      columns_(schema.columns.size()),
+      buckets_(min_buckets, no_word) {
+  const auto add = [&](Replacements& to, const std::vector<std::string>& markers,
+                       const Renames::Pairs& renames) {
+    for (const std::string& marker : markers) {
+      const auto plain = parse_number(to.markers.emplace_back(trim(marker)));
+      if (const auto number = plain ? plain : parse_number(marker, mark)) {
+        to.marker_numbers.push_back(*number);
+      }
+    }
+    for (const auto& [before, after] : renames) {
+      for (const std::string& spelling : {before, composed(before), decomposed(before)}) {
+        to.renames[spelling] = after;
+      }
+    }
+  };
+  add(common_replacements_, schema.missing, schema.rename.everywhere);
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const Column& column = schema.columns[index];
+    if (!column.missing.empty() || schema.rename.columns.contains(column.name)) {
+      add(own_replacements_[index] = common_replacements_, column.missing,
+          schema.rename.of(column.name));
+    }
+  }
+}
+
+const ParsedChunk::Replacements& ParsedChunk::replacements(std::size_t index) const {
+  const auto own = own_replacements_.find(index);
+  return own == own_replacements_.end() ? common_replacements_ : own->second;
+}
+
+void ParsedChunk::parse() {
+  records_ = rows();
+  drop_rows_without_target();
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const Column& column = schema_->columns[index];
+    if (column.kind != ColumnKind::ignored && (column.role != Role::target || dropped() > 0)) {
+      parse_column(index, column.kind);
+    }
+  }
+}
+
+void ParsedChunk::drop_rows_without_target() {
+  kept_.resize(rows());
+  std::iota(kept_.begin(), kept_.end(), 0U);
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const Column& column = schema_->columns[index];
+    if (column.role != Role::target || column.kind == ColumnKind::ignored) {
+      continue;
+    }
+    parse_column(index, column.kind);
+    const ParsedColumn& parsed = columns_[index];
+    std::erase_if(kept_, [&](std::uint32_t row) {
+      return parsed.word_of[row] != no_word &&
+             parsed.words[parsed.word_of[row]].is_missing_in(column);
+    });
+  }
+  chunk_.keep(kept_);
+}
+
+void ParsedChunk::parse_as_words(std::size_t index, ColumnKind kind) {
+  const ParsedColumn& column = columns_[index];
+  if ((kind == ColumnKind::date ? column.votes.numbers : column.rows_without_word) > 0) {
+    parse_column(index, kind);
+  }
+}
+
+void ParsedChunk::parse_column(std::size_t index, ColumnKind kind) {
+  ParsedColumn& column = columns_[index];
+  column.numbers.resize(rows());
+  column.word_of.assign(rows(), no_word);
+  column.words.clear();
+  column.dates.clear();
+  column.rows_without_word = rows();
+  column.votes = {};
+  if (kind == ColumnKind::categorical || kind == ColumnKind::date || is_absent(index) ||
+      !replacements(index).renames.empty()) {
+    for (std::size_t row = 0; row < rows(); ++row) {
+      set_word(index, row, is_absent(index) ? "" : chunk_.text(row, *places_[index]), kind);
+    }
+  } else {
+    chunk_.stores_numbers(*places_[index]) ? parse_stored(index, kind)
+                                           : parse_decimals(index, kind);
+  }
+  count_votes(column);
+  if (!column.words.empty()) {
+    buckets_.assign(min_buckets, no_word);
+  }
+}
+
+void ParsedChunk::parse_stored(std::size_t index, ColumnKind kind) {
+  const std::vector<double>& markers = replacements(index).marker_numbers;
+  for (std::size_t row = 0; row < rows(); ++row) {
+    const double number = chunk_.numbers[row * chunk_.width + *places_[index]];
+    // Adding zero turns -0 into 0.
+    columns_[index].numbers[row] = number + 0.0;
+    if (std::isnan(number) || lists(markers, number)) {
+      set_word(index, row, {}, kind);
+    }
+  }
+}
+
+void ParsedChunk::parse_decimals(std::size_t index, ColumnKind kind) {
+  ParsedColumn& column = columns_[index];
+  const std::span<const double> markers = replacements(index).marker_numbers;
+  const std::span<double> numbers = column.numbers;
+  const std::string_view* texts = chunk_.texts.data();
+  const std::size_t width = chunk_.width;
+  const std::size_t place = *places_[index];
+  const Decimal mark = mark_;
+  std::size_t marked = 0;
+  std::size_t ambiguous = 0;
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    const std::string_view text = texts[row * width + place];
+    const std::optional<ShortDecimal> decimal = parse_short_decimal(text, mark);
+    if (!decimal) {
+      set_word(index, row, text, kind);
+      continue;
+    }
+    const bool leads_with_zero = text[text.front() == '-' ? 1 : 0] == '0';
+    const bool is_doubtful = decimal->decimals > 0 ? mark == Decimal::automatic
+                                                   : leads_with_zero && decimal->whole_digits > 1;
+    if (is_doubtful || (!markers.empty() && lists(markers, decimal->number))) [[unlikely]] {
+      set_word(index, row, text, kind);
+      continue;
+    }
+    numbers[row] = decimal->number;
+    marked += decimal->decimals > 0 ? 1 : 0;
+    ambiguous +=
+        decimal->decimals == 3 && decimal->whole_digits - 1 < 3 && !leads_with_zero ? 1 : 0;
+  }
+  column.votes.add_decimals(mark, marked - ambiguous, ambiguous);
+}
+
+inline void ParsedChunk::set_word(std::size_t index, std::size_t row, std::string_view written,
+                                  ColumnKind kind) {
+  ParsedColumn& column = columns_[index];
+  std::vector<Word>& words = column.words;
+  const auto bucket_of = [&](const TextKey& key) -> std::uint32_t& {
+    const std::size_t mask = buckets_.size() - 1;
+    std::size_t bucket = key.hash() & mask;
+    while (buckets_[bucket] != no_word && !(words[buckets_[bucket]].written == key)) {
+      bucket = (bucket + 1) & mask;
+    }
+    return buckets_[bucket];
+  };
+  std::uint32_t place = bucket_of(TextKey(written));
+  if (place == no_word) [[unlikely]] {
+    place = static_cast<std::uint32_t>(words.size());
+    words.push_back(make_word(index, written, kind));
+    words.back().first_row = static_cast<std::uint32_t>(row);
+    const bool is_crowded = 4 * words.size() > buckets_.size();
+    if (is_crowded) {
+      buckets_.assign(4 * buckets_.size(), no_word);
+    }
+    for (std::uint32_t other = is_crowded ? 0 : place; other <= place; ++other) {
+      bucket_of(words[other].written) = other;
+    }
+  }
+  ++words[place].rows;
+  --column.rows_without_word;
+  column.word_of[row] = place;
+  column.numbers[row] = words[place].quantity.value;
+}
+
+Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnKind kind) {
+  const auto& [renames, markers, marker_numbers] = replacements(index);
+  Word word{.written = TextKey(written), .text = without_blanks(written), .quantity = {NAN, {}}};
+  if (const auto found = renames.find(word.text); found != renames.end()) {
+    word.text = found->second;
+  }
+  if (lists(markers, word.text) ||
+      (!marker_numbers.empty() && lists(marker_numbers, parse_number(word.text, mark_)))) {
+    word.kind = Word::Kind::missing;
+    // So that it is not taken for a category.
+    word.text = {};
+    return word;
+  }
+  const bool may_be_number = kind == ColumnKind::automatic || kind == ColumnKind::numeric;
+  const bool is_number = may_be_number && read_number(word);
+  // `5 Mar 2024` has no unit.
+  const bool is_surely_number =
+      is_number && (word.quantity.unit.empty() || is_sign(word.quantity.unit));
+  if ((kind == ColumnKind::date || (kind == ColumnKind::automatic && !is_surely_number)) &&
+      read_date(word, index)) {
+    word.kind = Word::Kind::date;
+    word.quantity.value = NAN;
+  } else if (is_number) {
+    word.kind = Word::Kind::number;
+  } else if (is_usual_marker(word.text) ||
+             (kind != ColumnKind::categorical &&
+              schema_->columns[index].invalid == InvalidCells::missing)) {
+    word.kind = Word::Kind::missing;
+  } else if (is_filler(word.text)) {
+    word.kind = Word::Kind::filler;
+  }
+  return word;
+}
+
+bool ParsedChunk::read_number(Word& word) const {
+  const auto read = [&](Decimal mark) -> std::optional<Quantity> {
+    if (schema_->rules == InferenceRules::full) {
+      return parse_quantity(word.text, mark);
+    }
+    const std::optional<double> number = parse_number(word.text, mark);
+    return number ? std::optional(Quantity{*number, {}}) : std::nullopt;
+  };
+  const bool by_comma = mark_ == Decimal::comma;
+  std::optional<Quantity> own = read(mark_);
+  std::optional<Quantity> other;
+  if (word.text.find_first_of(".,") != std::string_view::npos) {
+    const bool is_time = own && own->unit.find(':') != std::string::npos;
+    if (!own || may_group_thousands(word.text)) {
+      other = read(by_comma ? Decimal::point : Decimal::comma);
+    }
+    // A mark may belong to the unit, as in `12 kr.`.
+    const bool mark_counts = !is_time && !(own && other && own->value == other->value) &&
+                             word.text.find_first_of(".,") < word.text.find_last_of("0123456789");
+    word.with_point = mark_counts && (by_comma ? other : own).has_value();
+    word.with_comma = mark_counts && (by_comma ? own : other).has_value();
+  }
+  if (!own && !other) {
+    return false;
+  }
+  const bool is_readable =
+      mark_ == Decimal::automatic ? !(word.with_point && word.with_comma) : own.has_value();
+  word.quantity = own ? std::move(*own) : std::move(*other);
+  word.quantity.value = is_readable ? word.quantity.value + 0.0 : NAN;
+  return true;
+}
+
+bool ParsedChunk::read_date(Word& word, std::size_t index) {
+  const std::string& pattern = schema_->columns[index].date.pattern;
+  DateReadings readings = pattern.empty() ? parse_date(word.text) : parse_date(word.text, pattern);
+  const bool is_basic = schema_->rules == InferenceRules::basic;
+  if (!readings.any() || (is_basic && !readings.is_basic)) {
+    return false;
+  }
+  if (is_basic && readings.is_short) {
+    readings.year_first.reset();
+  }
+  word.date = static_cast<std::uint32_t>(columns_[index].dates.size());
+  columns_[index].dates.push_back(readings);
+  return true;
+}
+
+void ParsedChunk::refuse(std::size_t row, std::size_t index, std::string_view fault) {
+  throw InputError(fmt::format("{}: {} {}", where_(*places_[index], chunk_.lines[row]),
+                               quote(trim(chunk_.text(row, *places_[index]))), fault));
+}
+
+}  // namespace descent

@@ -1,0 +1,157 @@
+#include "descent/table/profile.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+namespace descent {
+namespace {
+
+/// Quicker than std::floor where the processor's baseline has no instruction for that.
+bool is_whole(double number) {
+  constexpr double without_fractions = 0x1p52;
+  return std::abs(number) >= without_fractions ||
+         number == static_cast<double>(static_cast<std::int64_t>(number));
+}
+
+}  // namespace
+
+void Profile::add(const ParsedChunk& chunk, std::size_t index, const Column& column,
+                  std::size_t records_before) {
+  const ParsedColumn& parsed = chunk.column(index);
+  numbers += parsed.votes.numbers;
+  first_short_years |= parsed.votes.first_years;
+  last_short_years |= parsed.votes.last_years;
+  if (parsed.votes.numbers > 0) {
+    add_numbers(parsed.numbers);
+    add_numbers_of(column, parsed.numbers);
+    follow_rise(chunk, index, records_before);
+  }
+  for (const Word& word : parsed.words) {
+    if (word.is_missing_in(column)) {
+      missing += word.rows;
+      has_na = has_na || word.text == "NA";
+    } else if (word.kind == Word::Kind::filler && column.role != Role::target) {
+      fillers += word.rows;
+    } else if (word.kind == Word::Kind::number) {
+      add_number_word(word);
+    } else if (word.kind == Word::Kind::date) {
+      dates += word.rows;
+      distinct_texts.add(word.text);
+      add_date(*parsed.dates[word.date].any());
+    } else {
+      add_text(word);
+    }
+  }
+}
+
+void Profile::add_numbers(std::span<const double> values) {
+  // Copies, which can stay in registers.
+  auto [low, high, total, whole] = std::tuple(lowest, highest, sum, all_whole);
+  for (const double number : values) {
+    if (std::isfinite(number)) {
+      low = std::min(low, number);
+      high = std::max(high, number);
+      total += number;
+      whole = whole && is_whole(number);
+      const auto bits = std::bit_cast<std::uint64_t>(number);
+      number_hashes[((bits ^ (bits >> 32U)) * 0x9E3779B97F4A7C15U) >> 56U] = true;
+    }
+  }
+  std::tie(lowest, highest, sum, all_whole) = std::tie(low, high, total, whole);
+}
+
+/// What takes longer, and so is done only for the columns that need it.
+void Profile::add_numbers_of(const Column& column, std::span<const double> values) {
+  constexpr std::size_t patience = 100;
+  const bool is_target = column.role == Role::target;
+  const auto may_be_dates = [&] { return tried_as_dates_ < 2 * digit_dates + patience; };
+  for (const double number : values) {
+    const bool counts = is_target && frequencies.size() <= max_frequencies;
+    if (!counts && !column.is_unnamed && !may_be_dates()) {
+      return;
+    }
+    if (!std::isfinite(number)) {
+      continue;
+    }
+    if (counts) {
+      ++frequencies[number];
+    }
+    if (column.is_unnamed) {
+      rises += number == std::exchange(previous_, number) + 1 ? 1 : 0;
+      distinct_numbers.add({reinterpret_cast<const char*>(&number), sizeof number});
+    }
+    if (may_be_dates()) {
+      ++tried_as_dates_;
+      if (const std::optional<Date> date = date_of_digits(number)) {
+        ++digit_dates;
+        add_date(*date);
+      }
+    }
+  }
+}
+
+void Profile::follow_rise(const ParsedChunk& chunk, std::size_t index, std::size_t records_before) {
+  const std::span<const double> values = chunk.column(index).numbers;
+  for (std::size_t row = 0; rises_with_rows && row < values.size(); ++row) {
+    const double start = values[row] - static_cast<double>(records_before + chunk.record_of(row));
+    rises_with_rows = start == start_.value_or(start);
+    start_ = start;
+  }
+}
+
+void Profile::add_number_word(const Word& word) {
+  const auto& [value, unit] = word.quantity;
+  if (!unit.empty()) {
+    units[units.size() < max_units || units.contains(unit) ? unit : "?"] += word.rows;
+  }
+  if (unit == units::percent) {
+    highest_percent = std::max(highest_percent, value);
+  }
+  misfits += std::isnan(value) ? word.rows : 0;
+  zero_padded += word.is_zero_padded() ? word.rows : 0;
+  if (word.is_zero_padded() || !(unit.empty() || is_sign(unit))) {
+    codes += word.rows;
+    distinct_codes.add(word.text);
+  }
+}
+
+void Profile::add_text(const Word& word) {
+  static constexpr auto regions =
+      std::to_array<std::string_view>({"EU", "US", "EMEA", "APAC", "LATAM"});
+  if (texts == 0) {
+    first_text = word.text;
+  }
+  const bool all_booleans = booleans == texts;
+  texts += word.rows;
+  booleans += all_booleans && parse_boolean(word.text) ? word.rows : 0;
+  distinct_texts.add(word.text);
+  all_capitals = all_capitals && std::ranges::all_of(word.text, [](char letter) {
+                   return letter >= 'A' && letter <= 'Z';
+                 });
+  all_two_capitals = all_two_capitals && all_capitals && word.text.size() == 2;
+  names_a_region = names_a_region || (all_capitals && std::ranges::count(regions, word.text) > 0);
+}
+
+void Profile::add_date(const Date& date) {
+  static const std::vector<TimeSpan> placeholders = DateFormat().placeholders(InferenceRules::full);
+  const double seconds = date.seconds(DateFormat().first_year);
+  const bool is_placeholder = std::ranges::any_of(placeholders, [&](const TimeSpan& span) {
+    return seconds >= span.from && seconds < span.until;
+  });
+  const bool is_midnight = std::fmod(date.time, seconds_per_day) == 0;
+  placeholder_has_time = placeholder_has_time || (is_placeholder && !is_midnight);
+  if (is_placeholder) {
+    return;
+  }
+  has_time = has_time || !is_midnight;
+  if (!date.lacks_century) {
+    first_year = std::min<int>(first_year, date.year);
+    last_year = std::max<int>(last_year, date.year);
+  }
+}
+
+}  // namespace descent

@@ -1,0 +1,164 @@
+#include "descent/table/row_stream.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "descent/core/text.hpp"
+#include "descent/table/sources.hpp"
+
+namespace descent {
+namespace {
+
+/// It has just the inputs, or those with the targets and the weights.
+Schema schema_for_reading(Schema schema, const StreamOptions& options) {
+  schema.apply(options.cells);
+  for (Column& column : schema.columns) {
+    const bool scores = column.role == Role::target || column.role == Role::weight;
+    if (column.role != Role::input && !(options.with_targets && scores)) {
+      column.kind = ColumnKind::ignored;
+    }
+  }
+  schema.assign_slots();
+  return schema;
+}
+
+/// Has the table show so many rows of the cells, and returns those to be filled.
+std::span<float> show_rows(Table& table, const std::shared_ptr<std::vector<float>>& cells,
+                           std::size_t rows) {
+  cells->resize(rows * table.row(0).size());
+  table.set_rows({cells, cells->data()}, rows);
+  return *cells;
+}
+
+std::vector<std::size_t> carried_places(const TableFile& file,
+                                        const std::vector<std::string>& names) {
+  std::vector<std::size_t> places;
+  for (const std::string& name : names) {
+    const auto place = NameIndex(file.names()).find(name);
+    if (!place) {
+      throw InputError(fmt::format("{} has no column {} to keep; {}", file.layout().name,
+                                   quote(name), suggest(name, file.names())));
+    }
+    places.push_back(*place);
+  }
+  return places;
+}
+
+/// In the order of the schema's columns.
+Chunk chunk_of(const std::vector<NamedRow>& rows, const Schema& schema) {
+  Chunk chunk{schema.columns.size()};
+  std::vector<std::string> names;
+  ColumnPlaces places;
+  std::vector<std::string_view> texts(chunk.width);
+  for (const NamedRow& row : rows) {
+    const std::size_t line = chunk.rows() + 1;
+    if (line == 1 || !std::ranges::equal(row, names, {}, &NamedRow::value_type::first)) {
+      names.clear();
+      std::ranges::transform(row, std::back_inserter(names), &NamedRow::value_type::first);
+      places = match_columns(schema, names, fmt::format("row {}", line));
+    }
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      texts[index] = places[index] ? row.at(names[*places[index]]) : std::string_view();
+    }
+    chunk.add_row(line, texts);
+  }
+  return chunk;
+}
+
+}  // namespace
+
+RowStream::RowStream(const Schema& schema, StreamOptions options, Log& log)
+    : options_(std::move(options)),
+      log_(&log),
+      converter_(schema_for_reading(schema, options_)),
+      drift_(converter_.schema()) {
+  const Table empty(converter_.schema());
+  while (lanes_.size() < options_.parallelism.threads) {
+    lanes_.push_back({empty, drift_});
+  }
+}
+
+void RowStream::read(const std::vector<TableSource>& sources, const std::vector<Stage>& stages) {
+  Expected expected = converter_.schema().expected();
+  expected.keeps_all_records = !options_.with_targets;
+  for_each_file(sources, *log_, [&](const TableSource& source) {
+    TableFile file(source, {options_.read, expected, *log_}, Passes::one);
+    read_file(file, stages);
+  });
+  report();
+}
+
+void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
+  const Dialect dialect = dialect_of(file, converter_.schema());
+  const std::vector<std::size_t> carried = carried_places(file, options_.carry);
+  const auto convert = [&](ParsedChunk& chunk, std::size_t index) {
+    Lane& lane = lanes_[index];
+    lane.unknown =
+        converter_.convert(chunk, dialect, show_rows(lane.table, lane.cells, chunk.rows()));
+    lane.drift.add(*lane.cells);
+    lane.carried.resize(chunk.rows() * carried.size());
+    for (std::size_t cell = 0; cell < lane.carried.size(); ++cell) {
+      lane.carried[cell] =
+          chunk.source().text(cell / carried.size(), carried[cell % carried.size()]);
+    }
+  };
+  const auto count = [&](ParsedChunk& chunk, std::size_t index) {
+    Lane& lane = lanes_[index];
+    lane.rows_before = std::exchange(rows_, rows_ + chunk.rows());
+    dropped_ += chunk.dropped();
+    unknown_ += lane.unknown;
+    drift_.take(lane.drift);
+    lane.drifts = !options_.allow_drift && !drift_.faults().empty();
+  };
+  std::vector<ChunkStage> stages{{Stage::Order::at_once, convert}, {Stage::Order::in_turn, count}};
+  for (const Stage& stage : later) {
+    stages.push_back({stage.order, [&](ParsedChunk&, std::size_t index) { stage.work(index); }});
+  }
+  // A network needs many rows at once to be quick, so wide rows get longer chunks.
+  constexpr std::size_t usual_columns = 100;
+  Parallelism parallelism = options_.parallelism;
+  parallelism.chunk_bytes *= std::clamp<std::size_t>(file.names().size() / usual_columns, 1, 8);
+  for_chunks(file, converter_.schema(), dialect.decimal, parallelism, stages);
+}
+
+void RowStream::report() const {
+  if (dropped_ > 0) {
+    log_->warn(
+        fmt::format("dropped {} of {} rows, which have no target", dropped_, rows_ + dropped_));
+  }
+  report_unknown_cells(unknown_, converter_.schema(), rows_, "", *log_);
+  constexpr std::size_t max_shown = 10;
+  std::vector<std::string> faults = drift_.faults();
+  faults.resize(std::min(faults.size(), max_shown));
+  Problems problems;
+  for (const std::string& fault : faults) {
+    options_.allow_drift
+        ? log_->warn(fault)
+        : problems.add({}, {}, fault + "; fix the column, or pass --allow-drift to go on");
+  }
+  problems.throw_if_any();
+}
+
+Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows) {
+  const Converter converter(schema_for_reading(schema, {}));
+  const Schema& inputs = converter.schema();
+  ColumnPlaces places(inputs.columns.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto where = [&](std::size_t place, RowLines lines) {
+    return fmt::format("row {}: column {}", lines.line, quote(inputs.columns[place].name));
+  };
+  const Chunk cells = chunk_of(rows, inputs);
+  const Dialect dialect =
+      dialect_of({inputs, Decimal::point, cells, places}, inputs, {.is_whole = true});
+  ParsedChunk chunk(inputs, dialect.decimal, cells, places, where);
+  chunk.parse();
+  Table table(inputs);
+  converter.convert(chunk, dialect,
+                    show_rows(table, std::make_shared<std::vector<float>>(), rows.size()));
+  return table;
+}
+
+}  // namespace descent

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "descent/core/log.hpp"
+#include "descent/table/drift.hpp"
+#include "descent/table/file_chunks.hpp"
+#include "descent/table/table.hpp"
+
+namespace descent {
+
+/// Reads raw tables with a model's schema: in one pass, a chunk of rows at a time, in constant
+/// memory.
+class RowStream {
+ public:
+  /// A thread's chunk. Aligned, so that two share no cache line.
+  struct alignas(128) Lane {
+    /// Always the same object with the same columns, so a Batcher bound to it stays valid.
+    Table table;
+    DriftCounts drift;
+    std::shared_ptr<std::vector<float>> cells = std::make_shared<std::vector<float>>();
+    UnknownCells unknown = {};
+    /// For each row, its cells of StreamOptions::carry.
+    std::vector<std::string_view> carried = {};
+    /// How many rows the earlier chunks had.
+    std::size_t rows_before = 0;
+    /// Whether `read` would throw for drift if this chunk were the last.
+    bool drifts = false;
+  };
+
+  /// `log` must outlive the stream.
+  RowStream(const Schema& schema, StreamOptions options, Log& log);
+
+  /// Puts each chunk into its lane, and takes it through the stages. At the end it warns of dropped
+  /// rows and unknown categories, and throws InputError if an input seems broken.
+  void read(const std::vector<TableSource>& sources, const std::vector<Stage>& stages);
+  const Lane& lane(std::size_t index) const { return lanes_[index]; }
+
+ private:
+  void read_file(TableFile& file, const std::vector<Stage>& later);
+  void report() const;
+
+  StreamOptions options_;
+  Log* log_;
+  Converter converter_;
+  DriftCounts drift_;
+  std::deque<Lane> lanes_;
+  UnknownCells unknown_;
+  std::size_t rows_ = 0;
+  std::size_t dropped_ = 0;
+};
+
+/// A table without targets. Cells are read as those of a comma-separated file are.
+Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows);
+
+}  // namespace descent

@@ -1,0 +1,121 @@
+#include "descent/table/survey.hpp"
+
+#include <algorithm>
+
+#include "descent/core/error.hpp"
+#include "descent/table/infer.hpp"
+
+namespace descent {
+namespace {
+
+void adopt(Schema& schema, const Dialect& dialect) {
+  schema.decimal = schema.decimal == Decimal::automatic ? dialect.decimal : schema.decimal;
+  for (std::size_t index = 0; index < schema.columns.size(); ++index) {
+    DateOrder& order = schema.columns[index].date.order;
+    order = order == DateOrder::automatic ? dialect.date_orders[index] : order;
+  }
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Schema& requested, const std::optional<std::string>& time, CellStore& cells)
+      : requested_(requested), time_(&time), cells_(&cells) {
+    survey_.profiles.resize(requested.columns.size());
+    cells.clear();
+  }
+
+  void add(TrainingFile& file, Parallelism parallelism) {
+    const Dialect assumed = file.dialect ? *file.dialect : dialect_of(*file.file, requested_);
+    std::vector<DialectVotes> votes(requested_.columns.size());
+    std::ranges::for_each(survey_.profiles, &Profile::begin_file);
+    file.rows = file.dropped = 0;
+    const auto add_chunk = [&](ParsedChunk& chunk, std::size_t) {
+      chunk.source().throw_failure();
+      for (std::size_t index = 0; index < votes.size(); ++index) {
+        votes[index] += chunk.column(index).votes;
+        survey_.profiles[index].add(chunk, index, requested_.columns[index],
+                                    file.rows + file.dropped);
+      }
+      file.rows += chunk.rows();
+      file.dropped += chunk.dropped();
+      convert_on_guess(chunk, assumed);
+    };
+    for_chunks(*file.file, requested_, assumed.decimal, parallelism,
+               {{Stage::Order::in_turn, add_chunk}});
+    settle_dialect(file, votes, assumed);
+  }
+
+  Survey result() && { return std::move(survey_); }
+
+ private:
+  void convert_on_guess(ParsedChunk& chunk, const Dialect& dialect) {
+    try {
+      if (chunk.rows() > 0 && !std::exchange(has_guessed_, true)) {
+        Schema guess = requested_;
+        adopt(guess, dialect);
+        MemoryLog unheard;
+        survey_.first_guess = std::make_unique<Converter>(
+            infer_schema(std::move(guess), survey_.profiles, *time_, unheard));
+      }
+      if (survey_.first_guess) {
+        survey_.first_guess->learn_and_convert(chunk, dialect, *cells_);
+      }
+    } catch (const InputError&) {
+      // If the fault is not the guess's, the second pass finds it again.
+      survey_.first_guess.reset();
+      cells_->clear();
+    }
+  }
+
+  void settle_dialect(TrainingFile& file, std::span<const DialectVotes> votes,
+                      const Dialect& assumed) {
+    const FileLayout& layout = file.file->layout();
+    Dialect found = choose_dialect(
+        votes, requested_, {layout.delimited.separator, true, layout.kind == FileKind::csv});
+    Votes marks;
+    for (const DialectVotes& column : votes) {
+      marks += column.marks;
+    }
+    file.mark_is_guessed = !requested_.decimal_is_given &&
+                           requested_.decimal == Decimal::automatic && marks.both > 0 &&
+                           marks.first + marks.second == 0;
+    const bool mark_counts =
+        marks.both > 0 || (assumed.decimal != Decimal::automatic && marks.first + marks.second > 0);
+    survey_.is_valid = survey_.is_valid && (found.decimal == assumed.decimal || !mark_counts);
+    if (found.date_orders != assumed.date_orders ||
+        (found.decimal != assumed.decimal && marks.first > 0 && marks.second > 0)) {
+      survey_.first_guess.reset();
+    }
+    // A later file that does not tell has this one's mark.
+    requested_.decimal =
+        requested_.decimal == Decimal::automatic ? found.decimal : requested_.decimal;
+    file.dialect = std::move(found);
+  }
+
+  Schema requested_;
+  const std::optional<std::string>* time_;
+  CellStore* cells_;
+  Survey survey_;
+  bool has_guessed_ = false;
+};
+
+}  // namespace
+
+Survey survey_files(std::vector<TrainingFile>& files, const Schema& requested,
+                    const std::optional<std::string>& time, Parallelism parallelism,
+                    CellStore& cells) {
+  Surveyor surveyor(requested, time, cells);
+  for (TrainingFile& file : files) {
+    surveyor.add(file, parallelism);
+  }
+  return std::move(surveyor).result();
+}
+
+Schema with_dialects(Schema requested, const std::vector<TrainingFile>& files) {
+  for (const TrainingFile& file : files) {
+    adopt(requested, *file.dialect);
+  }
+  return requested;
+}
+
+}  // namespace descent

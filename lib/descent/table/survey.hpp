@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "descent/table/cell_store.hpp"
+#include "descent/table/convert.hpp"
+#include "descent/table/file_chunks.hpp"
+#include "descent/table/profile.hpp"
+
+namespace descent {
+
+struct TrainingFile {
+  std::unique_ptr<TableFile> file;
+  /// Once it has been surveyed.
+  std::optional<Dialect> dialect = {};
+  std::size_t rows = 0;
+  std::size_t dropped = 0;
+  /// Whether its decimal mark is a guess on which some numbers depend.
+  bool mark_is_guessed = false;
+};
+
+/// The first pass over the training files, which profiles their columns.
+///
+/// So that it can be the only pass, it also converts the rows, with the schema that their first
+/// chunk suggests. Those rows count only if all rows together give the same schema.
+struct Survey {
+  std::vector<Profile> profiles;
+  /// Empty if a row did not fit, or a file's dialect was not the one that was assumed.
+  std::unique_ptr<Converter> first_guess;
+  /// False if a file's decimal mark was not the one that was assumed, so that it must be repeated.
+  bool is_valid = true;
+};
+
+/// Fills in the files. `time` is as for infer_schema.
+Survey survey_files(std::vector<TrainingFile>& files, const Schema& requested,
+                    const std::optional<std::string>& time, Parallelism parallelism,
+                    CellStore& cells);
+
+/// The requested schema with the first decimal mark and date orders that the files show.
+Schema with_dialects(Schema requested, const std::vector<TrainingFile>& files);
+
+}  // namespace descent

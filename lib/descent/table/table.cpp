@@ -1,0 +1,88 @@
+#include "descent/table/table.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+
+namespace descent {
+namespace {
+
+/// Each piece's hash seeds the next, so moving a boundary between pieces changes the result.
+class ChainedHash {
+ public:
+  void add_text(std::string_view text) { add_bytes(text.data(), text.size()); }
+  void add_number(double number) { add_bytes(&number, sizeof number); }
+  void add_count(std::uint64_t count) { add_bytes(&count, sizeof count); }
+  void add_bytes(const void* data, std::size_t size) {
+    value_ = XXH3_64bits_withSeed(data, size, value_);
+  }
+
+  std::uint64_t value() const { return value_; }
+
+ private:
+  std::uint64_t value_ = 0;
+};
+
+}  // namespace
+
+Table::Table(Schema schema, RowCounts file_rows, std::shared_ptr<const float> cells,
+             std::optional<std::uint64_t> cells_hash)
+    : schema_(std::make_shared<const Schema>(std::move(schema))),
+      names_(std::make_shared<const NameIndex>(schema_->layout.names)),
+      width_(schema_->width()),
+      file_rows_(file_rows),
+      cells_(std::move(cells)),
+      cells_hash_(cells_hash) {}
+
+const Column& Table::at(const std::string& name) const {
+  const auto place = names_->find(name);
+  if (!place) {
+    throw InputError("the table has no column " + quote(name));
+  }
+  return columns()[*place];
+}
+
+std::vector<const Column*> Table::targets() const {
+  auto found = select(
+      Role::target, task() == Task::classification ? ColumnKind::categorical : ColumnKind::numeric);
+  std::ranges::sort(found, {}, &Column::slot);
+  return found;
+}
+
+std::vector<const Column*> Table::select(Role role, ColumnKind kind) const {
+  std::vector<const Column*> selected;
+  for (const Column& column : columns()) {
+    if (column.role == role && column.kind == kind) {
+      selected.push_back(&column);
+    }
+  }
+  return selected;
+}
+
+std::uint64_t Table::fingerprint() const {
+  ChainedHash hash;
+  for (const Column& column : columns()) {
+    if (column.kind == ColumnKind::ignored) {
+      continue;
+    }
+    hash.add_text(column.name);
+    hash.add_count(column.slot);
+    hash.add_number(column.offset);
+    hash.add_count(column.categories.size());
+    for (const std::string& category : column.categories) {
+      hash.add_text(category);
+    }
+  }
+  hash.add_count(file_rows().train);
+  hash.add_count(file_rows().validation);
+  hash.add_count(cells_hash_ ? *cells_hash_
+                             : XXH3_64bits(cells_.get(), rows() * width_ * sizeof(float)));
+  return hash.value();
+}
+
+}  // namespace descent

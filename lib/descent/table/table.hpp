@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "descent/table/name_index.hpp"
+#include "descent/table/schema.hpp"
+
+namespace descent {
+
+/// How many rows came from each kind of file. They lie in the table in this order.
+struct RowCounts {
+  std::size_t train = 0;
+  std::size_t validation = 0;
+  std::size_t test = 0;
+
+  std::size_t total() const { return train + validation + test; }
+};
+
+/// Rows as one row-major block of floats; NaN is a missing cell. Nothing is scaled or filled in, so
+/// that folds and trials can share one table and fit their own encoders. Copies share all of it.
+class Table {
+ public:
+  /// `cells_hash` is the cells' XXH3 hash, if that is known already.
+  explicit Table(Schema schema, RowCounts file_rows = {}, std::shared_ptr<const float> cells = {},
+                 std::optional<std::uint64_t> cells_hash = std::nullopt);
+
+  const Schema& schema() const { return *schema_; }
+  const std::vector<Column>& columns() const { return schema_->columns; }
+  /// Matches as a config's names are matched. Throws InputError if there is none of that name.
+  const Column& at(const std::string& name) const;
+  /// In the file's order.
+  std::vector<const Column*> select(Role role, ColumnKind kind) const;
+  /// In the order in which the options name them. None if the rows were read without them.
+  std::vector<const Column*> targets() const;
+  Task task() const { return schema_->task; }
+
+  std::size_t rows() const { return file_rows_.total(); }
+  const RowCounts& file_rows() const { return file_rows_; }
+  std::span<const float> row(std::size_t index) const {
+    return {cells_.get() + index * width_, width_};
+  }
+
+  /// Shows other rows of the same columns, as a stream does chunk after chunk.
+  void set_rows(std::shared_ptr<const float> cells, std::size_t count) {
+    cells_ = std::move(cells);
+    file_rows_ = {.train = count};
+    cells_hash_.reset();
+  }
+
+  /// A hash of all that training can see, to tell on resuming whether the data changed.
+  std::uint64_t fingerprint() const;
+
+ private:
+  std::shared_ptr<const Schema> schema_;
+  std::shared_ptr<const NameIndex> names_;
+  std::size_t width_;
+  RowCounts file_rows_;
+  std::shared_ptr<const float> cells_;
+  std::optional<std::uint64_t> cells_hash_;
+};
+
+}  // namespace descent

@@ -1,0 +1,129 @@
+#include "descent/table/task.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/table/column_traits.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::size_t max_guessed_classes = 30;
+
+struct TaskChoice {
+  /// `automatic` if the column does not tell.
+  Task task;
+  std::string reason;
+};
+
+bool is_yes_or_no(const Profile& profile) {
+  return profile.texts + profile.dates == profile.booleans && profile.all_whole &&
+         profile.lowest >= 0 && profile.highest <= 1;
+}
+
+/// Counts and amounts grow rare towards their highest values, as classes have no reason to.
+bool has_thin_tail(const Profile& profile) {
+  const auto counts = profile.frequencies | std::views::values;
+  const std::size_t third = (profile.frequencies.size() + 2) / 3;
+  std::size_t in_top_third = 0;
+  for (const std::size_t count : counts | std::views::reverse | std::views::take(third)) {
+    in_top_third += count;
+  }
+  return 5 * in_top_third <= third * std::ranges::max(counts);
+}
+
+/// For whole numbers that recur.
+TaskChoice choose_by_histogram(const Column& target, const Profile& profile) {
+  const std::size_t distinct = profile.frequencies.size();
+  const std::string holding = fmt::format("holds {} distinct whole numbers", distinct);
+  if (name_has(target.name, {"class", "label", "category", "type", "digit", "code", "cluster",
+                             "group", "species", "id"})) {
+    return {Task::classification, holding + " and is named like classes"};
+  }
+  if (is_named_for_a_quantity(target.name) ||
+      name_has(target.name, {"n", "num", "cnt", "number"})) {
+    // The day of the week or the size of a shirt may be a class all the same.
+    const bool is_clear = distinct > max_guessed_classes || has_thin_tail(profile);
+    return {is_clear ? Task::regression : Task::automatic,
+            holding + " and is named like an amount"};
+  }
+  if (distinct <= max_guessed_classes) {
+    constexpr std::size_t max_grades = 10;
+    const bool may_count = has_thin_tail(profile) && (profile.lowest <= 1 || distinct > max_grades);
+    return {may_count ? Task::automatic : Task::classification, holding};
+  }
+  const bool has_every_code = profile.lowest <= 1 && profile.lowest >= 0 &&
+                              profile.highest - profile.lowest + 1 == static_cast<double>(distinct);
+  constexpr std::size_t min_rows_each = 5;
+  const bool may_be_codes =
+      profile.numbers >= min_rows_each * distinct && (has_every_code || !has_thin_tail(profile));
+  return {may_be_codes ? Task::automatic : Task::regression, holding};
+}
+
+TaskChoice choose_for_numbers(const Column& target, const Profile& profile, InferenceRules rules) {
+  const std::size_t distinct = profile.frequencies.size();
+  const bool is_full = rules == InferenceRules::full;
+  const bool recurs = profile.all_whole && distinct <= Profile::max_frequencies &&
+                      (distinct <= 2 || 2 * distinct <= profile.numbers);
+  constexpr std::size_t surely_classes = 3;
+  if (recurs && distinct <= (is_full ? surely_classes : max_guessed_classes)) {
+    return {Task::classification, fmt::format("holds just {} distinct whole numbers", distinct)};
+  }
+  if (recurs && is_full && profile.units.empty()) {
+    return choose_by_histogram(target, profile);
+  }
+  return {Task::regression, "holds numbers that do not look like classes"};
+}
+
+TaskChoice choose_for_one(const Column& target, const Profile& profile, InferenceRules rules) {
+  if (target.kind != ColumnKind::automatic) {
+    return {target.kind == ColumnKind::categorical ? Task::classification : Task::regression,
+            "is declared " + name_of(target.kind)};
+  }
+  if (rules == InferenceRules::full && holds_padded_codes(profile)) {
+    return {Task::classification, "holds zero-padded codes"};
+  }
+  // A text among many numbers is more likely a marker than a class; the conversion will name it.
+  const bool has_many_numbers =
+      profile.frequencies.size() > std::max(max_guessed_classes, profile.distinct_texts.count());
+  if (!holds_numbers(profile, rules) &&
+      (profile.codes > profile.zero_padded || !has_many_numbers) &&
+      (profile.texts + profile.dates > 0 || profile.codes > profile.zero_padded)) {
+    return {Task::classification, "holds text"};
+  }
+  if (profile.texts + profile.dates > 0) {
+    return {Task::regression, "holds mostly numbers"};
+  }
+  return choose_for_numbers(target, profile, rules);
+}
+
+}  // namespace
+
+Task infer_task(const Schema& requested, std::span<const Profile> profiles, Log& log) {
+  TaskChoice choice{Task::multilabel, "hold only 0 and 1, or true and false"};
+  const bool is_single = requested.targets.size() == 1;
+  for (std::size_t index = 0; index < profiles.size(); ++index) {
+    const Column& column = requested.columns[index];
+    if (column.role == Role::target && is_single) {
+      choice = choose_for_one(column, profiles[index], requested.rules);
+    } else if (column.role == Role::target && !is_yes_or_no(profiles[index])) {
+      choice = {Task::regression, "are several, and not all 0 or 1"};
+    }
+  }
+  const std::string subject = is_single ? quote(requested.targets.front()) : "the targets";
+  if (choice.task == Task::automatic) {
+    throw InputError(fmt::format(
+        "the target {} {}, which may be counts or amounts, or codes of classes; set data.task to "
+        "regression or classification",
+        subject, choice.reason));
+  }
+  log.info(fmt::format("task: {}, as {} {} (data.task overrides this)", name_of(choice.task),
+                       subject, choice.reason));
+  return choice.task;
+}
+
+}  // namespace descent
