@@ -130,6 +130,19 @@ TEST_CASE("a rare category is not stored, and an unseen one is predicted like it
   }
 }
 
+TEST_CASE("a category seen once is not stored even among few") {
+  const Project project("data: {train: rows.csv, target: y}");
+  std::string table = "town,y\n";
+  for (int row = 0; row < 100; ++row) {
+    table +=
+        fmt::format("{}{},{}.5\n", row < 5 ? "Secret" : "town", row < 5 ? row : row % 3, row % 3);
+  }
+  project.write("rows.csv", table);
+  project.train("out");
+  CHECK(contains(project.model_bytes("out"), "town2"));
+  CHECK_FALSE(contains(project.model_bytes("out"), "Secret"));
+}
+
 TEST_CASE("an unseen class is a miss in evaluate and in test rows") {
   const Project project("data: {test: odd.csv}");
   output_of(

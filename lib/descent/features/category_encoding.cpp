@@ -20,8 +20,17 @@ struct CategoryCount {
 /// How many of the categories, which come most frequent first, get a code of their own.
 std::size_t unpooled_count(const std::vector<CategoryCount>& seen, const DataOptions& options) {
   constexpr std::size_t many = 20;
-  const std::int64_t min_rows =
-      options.min_category_rows.given.value_or(seen.size() > many ? 5 : 1);
+  std::int64_t rows = 0;
+  std::int64_t singletons = 0;
+  for (const CategoryCount& category : seen) {
+    rows += category.rows;
+    singletons += category.rows == 1 ? 1 : 0;
+  }
+  // In a tiny table, a category seen once is not rare.
+  const bool pools_singletons = options.inference == InferenceRules::full && 5 * singletons < rows;
+  const std::int64_t min_rows = options.min_category_rows.given.value_or(seen.size() > many ? 5
+                                                                         : pools_singletons ? 2
+                                                                                            : 1);
   const auto frequent = std::ranges::count_if(
       seen, [&](const CategoryCount& category) { return category.rows >= min_rows; });
   return static_cast<std::size_t>(std::min<std::int64_t>(frequent, options.max_categories));
