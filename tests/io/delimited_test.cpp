@@ -162,7 +162,7 @@ TEST_CASE("a ragged row fails with its line and column") {
 TEST_CASE("text is UTF-8 unless a mark or a key says otherwise, and its last row is found") {
   const std::string start = "x,name\n" + repeated("1,abcdefghijklmnopqrstuvwxyz\n", 10000);
   check_mentions(refusal_of(start + "2,caf\xE9"), {"t.csv:10002", "data.encoding=windows-1252"});
-  check_mentions(refusal_of(as_utf16(u"x,y\n1,2\n", false)), {"UTF-16", "data.encoding"});
+  check_mentions(refusal_of(as_utf16(u"x,y\n1,2\n", false)), {"UTF-16", "data.encoding=utf-16le"});
   for (const auto& saved : Cells{{"windows-1250",
                                   "\xA3\xF3"
                                   "d\x9F",
@@ -179,6 +179,22 @@ TEST_CASE("text is UTF-8 unless a mark or a key says otherwise, and its last row
   CHECK(read_saved("x\n" + repeated("€é🐧", 30000)).cells[1][0] == repeated("€é🐧", 30000));
   CHECK(read_saved(as_utf16(u"\uFEFFx\n🐧\n", false)).cells[1][0] == "🐧");
   check_mentions(refusal_of(start + "1,éé\n2,\xE9\n"), {"t.csv:10003", "0xE9", "data.encoding"});
+}
+
+TEST_CASE("an inherited encoding yields to UTF-8 only where that is no accident") {
+  const auto last_cell = [](const std::string& encoding, const std::string& text) {
+    const Expected trained{{.names = {"x", "name"}, .given = {.encoding = {encoding}}}};
+    return read_saved(text, {}, trained).cells.back()[1];
+  };
+  CHECK(last_cell("gbk", "x,name\n1,\xC5\xAE\n") == "女");
+  CHECK(last_cell("utf-16le", "x,name\n1,a\n") == "a");
+  CHECK(last_cell("utf-16le", as_utf16(u"x,name\n1,é\n", false)) == "é");
+  // The letter comes early, across the end of the first block, or late.
+  for (const std::size_t place : {std::size_t{20}, ByteSource::block - 1, 3 * ByteSource::block}) {
+    const std::string start = "x,name\n" + std::string(place - 8, '1') + ',';
+    CHECK(last_cell("windows-1252", start + "é\n") == "é");
+    CHECK(last_cell("windows-1252", start + "\xE9\n") == "é");
+  }
 }
 
 std::string random_cell(Random& random, bool numeric) {

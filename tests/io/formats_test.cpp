@@ -82,6 +82,7 @@ TEST_CASE("labels are appended from a file of any format") {
   CHECK(with_labels("cat\ndog\n")[1][1] == "cat");
   check_mentions(error_of([&] { with_labels("3\n"); }), {"fewer rows"});
   check_mentions(error_of([&] { with_labels("3\n4\n5\n"); }), {"more rows"});
+  check_mentions(error_of([&] { with_labels(""); }), {"it is empty, unlike", "x.gz"});
 }
 
 TEST_CASE("damaged and foreign files are refused by name") {

@@ -23,7 +23,7 @@ struct DelimitedLayout {
   std::size_t padded_width = 0;
   /// Rows that are no data wherever they stand: the header again, units and totals.
   TextRows non_data_rows;
-  /// Those of units and totals.
+  /// Those of units and totals, and notes: `predict` keeps them, so their words must be readable.
   TextRows annotations;
   std::string skipped_checksum;
   bool backslash_escapes = false;
@@ -57,6 +57,7 @@ struct FileLayout {
   FileKind kind = FileKind::csv;
   /// Empty for an array.
   std::string encoding;
+  bool encoding_is_inherited = false;
   std::size_t width = 0;
   /// The cells of the header; none without one.
   std::vector<std::string> headings;

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "descent/core/text.hpp"
 #include "descent/formats/checksum.hpp"
 #include "descent/io/sample.hpp"
-#include "descent/io/text_decoder.hpp"
 
 namespace descent {
 namespace {
@@ -41,23 +39,6 @@ bool has_same_separator(std::string_view start, const ReadOptions& options,
 }
 
 }  // namespace
-
-std::string encoding_for(std::string_view start, const ReadOptions& options,
-                         const TrainingLayout& training) {
-  if (const std::string_view marked = marked_encoding(start); !marked.empty()) {
-    return std::string(marked);
-  }
-  if (options.encoding.given) {
-    return lowercase(*options.encoding.given);
-  }
-  // Text in another encoding is never valid UTF-8 by chance, unless it is all ASCII.
-  start = start.substr(0, start.find_last_of("\r\n"));
-  const bool is_utf8 = utf8_length(start) == start.size() &&
-                       start.find('\0') == std::string::npos &&
-                       std::ranges::any_of(start, [](char byte) { return (byte & 0x80) != 0; });
-  return is_utf8 ? std::string(utf8)
-                 : lowercase(training.given.encoding.given.value_or(std::string(utf8)));
-}
 
 ReadOptions options_for(std::string_view start, ReadOptions options, const Expected& expected) {
   const TrainingLayout& training = expected.training;

@@ -10,10 +10,6 @@ namespace descent {
 // The keys that were set in training hold for later files, unless `options` set them anew or a file
 // shows that it is laid out otherwise.
 
-/// The encoding of a file that starts with these bytes.
-std::string encoding_for(std::string_view start, const ReadOptions& options,
-                         const TrainingLayout& training);
-
 /// The options for delimited text that starts with these lines.
 ReadOptions options_for(std::string_view start, ReadOptions options, const Expected& expected);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "descent/core/error.hpp"
-#include "descent/io/inherited_options.hpp"
+#include "descent/core/text.hpp"
 #include "descent/io/table_file.hpp"
 #include "descent/io/text_decoder.hpp"
 
@@ -55,6 +55,15 @@ std::string last_lines(const FileLayout& layout) {
   return before.append(last).erase(0, before.find_first_of("\r\n"));
 }
 
+void choose_encoding(std::string_view start, const Sniffing& sniffing, FileLayout& layout) {
+  const std::string marked(marked_encoding(start));
+  const std::optional<std::string>& given = sniffing.options.encoding.given;
+  const std::string trained =
+      sniffing.expected.training.given.encoding.given.value_or(std::string(utf8));
+  layout.encoding = marked.empty() ? lowercase(given.value_or(trained)) : marked;
+  layout.encoding_is_inherited = marked.empty() && !given;
+}
+
 void sniff_libsvm(ByteSource& text, const Sniffing& sniffing, FileLayout& layout) {
   LibsvmLayout& libsvm = layout.libsvm;
   if (const std::vector<std::string>& names = sniffing.expected.training.names; !names.empty()) {
@@ -101,7 +110,8 @@ bool is_pipe(const std::filesystem::path& path) {
 std::unique_ptr<ByteSource> open_content(const FileLayout& layout) {
   auto bytes = unpack(open_bytes(layout.path), layout.name);
   return layout.encoding.empty() ? std::move(bytes)
-                                 : decode_text(std::move(bytes), layout.encoding, layout.name);
+                                 : decode_text(std::move(bytes), layout.encoding,
+                                               layout.encoding_is_inherited, layout.name);
 }
 
 std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniffing,
@@ -121,10 +131,9 @@ std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniff
       copy_to_disk(*content, layout);
     }
   } else {
-    layout.encoding = encoding_for(content->peek(ByteSource::block), sniffing.options,
-                                   sniffing.expected.training);
-    content = std::make_unique<PeekableBytes>(
-        decode_text(std::move(content), layout.encoding, layout.name));
+    choose_encoding(content->peek(ByteSource::block), sniffing, layout);
+    content = std::make_unique<PeekableBytes>(decode_text(
+        std::move(content), layout.encoding, layout.encoding_is_inherited, layout.name));
     sniff_text(*content, sniffing, layout);
   }
   if (sniffing.options.format == FileKind::automatic && layout.kind != FileKind::csv) {

@@ -107,8 +107,15 @@ TableFile::TableFile(const TableSource& source, const Sniffing& sniffing, Passes
   if (!source.labels.empty()) {
     // The options describe the main file. Labels of one word each look like a header.
     const Expected bare{{{"label"}, false}};
-    labels_ = std::make_unique<TableFile>(TableSource{source.labels},
-                                          Sniffing{{}, bare, sniffing.log, true}, passes);
+    try {
+      labels_ = std::make_unique<TableFile>(TableSource{source.labels},
+                                            Sniffing{{}, bare, sniffing.log, true}, passes);
+    } catch (const EmptyFileError&) {
+      // The pair may be skipped only if this finds the rows empty too.
+      const TableFile rows({source.path}, {sniffing.options, {}, sniffing.log}, passes);
+      throw InputError(fmt::format("{}: it is empty, unlike {}; each row needs exactly one label",
+                                   source.labels.string(), rows.layout().name));
+    }
     const FileLayout& labels = labels_->layout();
     label_names = labels.width == 1 ? Names{"label"} : numbered("label", labels.width);
     if (labels.kind == FileKind::libsvm) {

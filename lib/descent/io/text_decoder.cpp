@@ -4,9 +4,12 @@
 #include <iconv.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <optional>
+#include <ranges>
 #include <utility>
 
 #include "descent/core/error.hpp"
@@ -39,15 +42,56 @@ std::size_t ascii_length(std::string_view bytes) {
   return length;
 }
 
+/// How many bytes at the front are whole characters of UTF-8.
+std::size_t utf8_length(std::string_view bytes) {
+  std::size_t length = ascii_length(bytes);
+  for (utf8proc_int32_t code = 0; length < bytes.size();) {
+    const utf8proc_ssize_t size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()) + length,
+                         static_cast<utf8proc_ssize_t>(bytes.size() - length), &code);
+    if (size <= 0) {
+      break;
+    }
+    length += size;
+    length += ascii_length(bytes.substr(length));
+  }
+  return length;
+}
+
+/// The first byte of its UTF-8, 0 if it is invalid, or nothing if it only starts a character.
+std::optional<char> decode_byte(const Iconv& handle, char byte) {
+  std::array<char, 16> text{};
+  char* from = &byte;
+  char* to = text.data();
+  std::size_t left = 1;
+  std::size_t room = text.size();
+  iconv(handle.get(), &from, &left, &to, &room);
+  const bool is_cut = left > 0 && errno == EINVAL;
+  iconv(handle.get(), nullptr, nullptr, &to, &room);
+  return is_cut ? std::nullopt : std::optional(text.front());
+}
+
+bool is_single_byte_ascii(const Iconv& handle) {
+  return std::ranges::all_of(std::views::iota(1, 256), [&](int code) {
+    const std::optional<char> letter = decode_byte(handle, static_cast<char>(code));
+    return letter && (code >= 0x80 || *letter == code);
+  });
+}
+
 class DecodedBytes final : public ByteSource {
  public:
-  DecodedBytes(std::unique_ptr<ByteSource> source, std::string encoding, std::string name)
+  DecodedBytes(std::unique_ptr<ByteSource> source, std::string encoding, bool is_inherited,
+               std::string name)
       : source_(std::move(source)),
         encoding_(std::move(encoding)),
         name_(std::move(name)),
         iconv_(encoding_ == utf8 ? Iconv(nullptr, iconv_close) : open_iconv(encoding_)) {
     if (encoding_ != utf8 && !iconv_) {
       fail("this machine's iconv does not know the encoding " + encoding_);
+    }
+    if (is_inherited && iconv_) {
+      may_be_utf8_ = is_single_byte_ascii(iconv_);
+      needs_zero_bytes_ = !decode_byte(iconv_, '\n');
     }
     decode_block();
     delivered_ = text_.starts_with(utf8_mark) ? utf8_mark.size() : 0;
@@ -72,15 +116,32 @@ class DecodedBytes final : public ByteSource {
     lines_ += count_letter(text_, '\n');
     delivered_ = 0;
     at_end_ = append_bytes(*source_, block, raw_) < block;
-    raw_.erase(0, iconv_ ? convert() : text_.assign(raw_, 0, utf8_length(raw_)).size());
+    yield_to_utf8();
+    raw_.erase(
+        0, iconv_ && !may_be_utf8_ ? convert() : text_.assign(raw_, 0, utf8_length(raw_)).size());
     if (const std::size_t zero = text_.find('\0'); zero != std::string::npos) {
       text_.resize(zero);
-      fail("a zero byte shows UTF-16, or a binary or damaged file");
+      fail("a zero byte shows UTF-16, or a binary or damaged file", "utf-16le");
     }
     // A character may go on in the next block.
     if (raw_.size() > (at_end_ ? 0 : longest_character)) {
       fail(fmt::format("the byte 0x{:02X} is not {}", static_cast<std::uint8_t>(raw_.front()),
                        iconv_ ? encoding_ : "UTF-8"));
+    }
+  }
+
+  /// The first block with more than ASCII decides for the whole file. Text in a single-byte
+  /// encoding is hardly ever valid UTF-8 by chance, as one in GBK may be.
+  void yield_to_utf8() {
+    constexpr std::size_t longest_cut = 3;
+    if (std::exchange(needs_zero_bytes_, false) && raw_.find('\0') == std::string::npos) {
+      iconv_.reset();
+    } else if (may_be_utf8_) {
+      const std::size_t length = utf8_length(raw_);
+      may_be_utf8_ = raw_.size() - length <= (at_end_ ? 0 : longest_cut);
+      if (may_be_utf8_ && ascii_length(raw_) < length) {
+        iconv_.reset();
+      }
     }
   }
 
@@ -101,11 +162,11 @@ class DecodedBytes final : public ByteSource {
     return raw_.size() - left;
   }
 
-  [[noreturn]] void fail(std::string_view fault) const {
+  [[noreturn]] void fail(std::string_view fault, std::string_view example = "windows-1252") const {
     throw InputError(
         fmt::format("{}:{}: {}; save the file as UTF-8, or name its encoding in data.encoding, as "
-                    "in --set data.encoding=windows-1252",
-                    name_, lines_ + count_letter(text_, '\n') + 1, fault));
+                    "in --set data.encoding={}",
+                    name_, lines_ + count_letter(text_, '\n') + 1, fault, example));
   }
 
   std::unique_ptr<ByteSource> source_;
@@ -113,6 +174,9 @@ class DecodedBytes final : public ByteSource {
   std::string name_;
   /// Null for UTF-8, which only needs checking.
   Iconv iconv_;
+  bool may_be_utf8_ = false;
+  /// As UTF-16 and UTF-32 do, for each line end.
+  bool needs_zero_bytes_ = false;
   std::string raw_;
   std::string text_;
   std::size_t delivered_ = 0;
@@ -144,24 +208,10 @@ std::string_view marked_encoding(std::string_view start) {
   return {};
 }
 
-std::size_t utf8_length(std::string_view bytes) {
-  std::size_t length = ascii_length(bytes);
-  for (utf8proc_int32_t code = 0; length < bytes.size();) {
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()) + length,
-                         static_cast<utf8proc_ssize_t>(bytes.size() - length), &code);
-    if (size <= 0) {
-      break;
-    }
-    length += size;
-    length += ascii_length(bytes.substr(length));
-  }
-  return length;
-}
-
 std::unique_ptr<ByteSource> decode_text(std::unique_ptr<ByteSource> source,
-                                        const std::string& encoding, const std::string& name) {
-  return std::make_unique<DecodedBytes>(std::move(source), encoding, name);
+                                        const std::string& encoding, bool is_inherited,
+                                        const std::string& name) {
+  return std::make_unique<DecodedBytes>(std::move(source), encoding, is_inherited, name);
 }
 
 }  // namespace descent

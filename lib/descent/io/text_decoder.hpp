@@ -16,11 +16,10 @@ bool is_encoding(const std::string& name);
 /// The encoding that a byte order mark states; empty without one.
 std::string_view marked_encoding(std::string_view start);
 
-/// How many bytes at the front are whole characters of UTF-8.
-std::size_t utf8_length(std::string_view bytes);
-
-/// The text as valid UTF-8 without a byte order mark, or InputError with the line.
+/// The text as valid UTF-8 without a byte order mark, or InputError with the line. An encoding that
+/// `is_inherited` from training yields to UTF-8 where that cannot be an accident.
 std::unique_ptr<ByteSource> decode_text(std::unique_ptr<ByteSource> source,
-                                        const std::string& encoding, const std::string& name);
+                                        const std::string& encoding, bool is_inherited,
+                                        const std::string& name);
 
 }  // namespace descent
