@@ -46,7 +46,7 @@ TEST_CASE("a quantity has its value and one spelling of its unit") {
            {"USD 5", 5, "$"},
            {"-$1.5bn", -1.5e9, "$"},
            {"(2 million €)", -2e6, "€"},
-           {"5K", 5000, "x1000"},
+           {"5K", 5000, "K/M/B"},
            {"5 K", 5, "K"},
            {"5m", 5, "m"},
            {"1,200 LBS", 1200, "lb"},
@@ -56,7 +56,10 @@ TEST_CASE("a quantity has its value and one spelling of its unit") {
            {"2e3 eV", 2000, "ev"},
            {"5 mW", 5, "mw"},
            {"5 MW", 5, "MW"},
-           {"12:05 am", 300, "h:mm"},
+           {"12:05 am", 300, "h:mm am/pm"},
+           {"4 PM", 57600, "h:mm am/pm"},
+           {"3pm", 54000, "h:mm am/pm"},
+           {"70m2", 70, "m2"},
            {"-1:00:00.5", -3600.5, "h:mm:ss"},
            {"2 days 00:00:01", 172801, "h:mm:ss"},
            {"PT1M30S", 90, "h:mm:ss"},
@@ -67,7 +70,7 @@ TEST_CASE("a quantity has its value and one spelling of its unit") {
     CHECK(quantity.unit == unit);
   }
   for (const char* text : {"kg", "5 - 7", "5–7", "2:1", "1:75", "13:00 pm", "P1M", "A1", "5 kg 3",
-                           "$5 kg", "10+ years"}) {
+                           "$5 kg", "10+ years", "2019M01", "4K7", "1M5", "1K2", "$1 M5"}) {
     CHECK_MESSAGE(!parse_quantity(text, Decimal::point), std::string(text));
   }
 }
@@ -84,12 +87,13 @@ TEST_CASE("dates are read however they are spelt") {
   CHECK(seconds_of(parse_date("03/05/2024 14:30").month_first) == moment);
   CHECK(seconds_of(parse_date("24-03-05 14:30").year_first) == moment);
   for (const char* text : {"2024-03", "2024/3", "03/2024", "Mar-2024", "Mar-24", "2024, March",
-                           "2024M03", "20240301"}) {
+                           "2024M03", "20240301", "20240301.0"}) {
     CHECK_MESSAGE(seconds_of(parse_date(text).in(DateOrder::automatic)) == 1709251200,
                   std::string(text));
   }
-  for (const char* text : {"2023-02-29", "1.2.10", "555-12-3456", "2024-03-05x", "10.0.0.1",
-                           "2024-13", "12345678", "2024-03-05 14:30 XYZ", "March 15"}) {
+  for (const char* text :
+       {"2023-02-29", "1.2.10", "555-12-3456", "2024-03-05x", "10.0.0.1", "2024-13", "12345678",
+        "2024-03-05 14:30 XYZ", "March 15", "20240301.5"}) {
     CHECK_MESSAGE(!parse_date(text).any(), std::string(text));
   }
 }
@@ -99,11 +103,14 @@ TEST_CASE("a format has strftime's codes, or counts Unix time") {
            {"1709649000", "unix_seconds"},
            {"1709649000000", "unix_milliseconds"},
            {"14h30 5 3 24", "%Hh%M %-d %m %y"},
+           {"2024-10-2 14:30", "%Y-%W-%u %R"},
            {"2024.065 15:30 +0100", "%Y.%j %H:%M %z"},
            {"Tue Mar 5 06:30:00.000 PST 2024", "%a %b %d %T.%f %Z %Y"}}) {
-    CHECK(is_date_format(format));
+    CHECK(date_format_fault(format).empty());
     CHECK_MESSAGE(seconds_of(parse_date(text, format).any()) == moment, text);
   }
+  check_mentions(date_format_fault("%Y-%W"), {"%W", "weekday"});
+  check_mentions(date_format_fault("%Y-W%V"), {"'%V'"});
   CHECK_FALSE(parse_date("30 02 2024", "%d %m %Y").any());
   CHECK_FALSE(parse_date("1 2 2024 more", "%d %m %Y").any());
   CHECK_FALSE(parse_date("1709649000000", "unix_seconds").any());

@@ -48,6 +48,21 @@ TEST_CASE("the decimal mark is decided on all of a file's cells, but not on one"
   check_mentions(CsvFixture("x,y\n1.5,a\n\"2,5\",b\n").error(), {"rows.csv:3", "decimal comma"});
 }
 
+TEST_CASE("a target that breaks the decimal mark is an error, not a set of classes") {
+  CsvFixture fixture(
+      csv_of("x;y", 50, [](int i) { return fmt::format("{};0.43{}", i % 7, 10 + i); }));
+  fixture.options.cells.decimal = Decimal::comma;
+  check_mentions(fixture.error(), {"rows.csv:2", "data.decimal=point"});
+}
+
+TEST_CASE("a numeric marker matches where decimal commas start late") {
+  CsvFixture fixture(csv_of("x;y", 1500, [](int i) {
+    return fmt::format("{};{}", i < 1200 ? "1" : i % 5 == 0 ? "-999,0" : "2,5", i % 2);
+  }));
+  fixture.options.cells.missing = {"-999"};
+  CHECK(fixture.load().at("x").note == "1 to 2.5, 60 missing");
+}
+
 TEST_CASE("the order of day and month is decided on all of a column's cells, or asked for") {
   constexpr double first_of_february = 31 * seconds_per_day;
   CsvFixture proven("x,y\n01/02/1970,a\n13/02/1970,b\n");

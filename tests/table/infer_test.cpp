@@ -90,6 +90,43 @@ TEST_CASE("mixed units are an error, but codes that look like units are categori
   CHECK(with_column("x", 200, address).load().at("x").kind == ColumnKind::ignored);
 }
 
+TEST_CASE(
+    "short codes are categories or classes, and a letter multiplies only where it is meant to") {
+  for (const Names& codes :
+       {Names{"1A", "2A", "3A"}, Names{"2G", "3G", "4G", "5G"}, Names{"1B", "2B", "3B"}}) {
+    CHECK(column_of(codes).categories == codes);
+    CsvFixture target(csv_of(
+        "x,y", 60, [&](int i) { return fmt::format("{}.5,{}", i, codes[i % codes.size()]); }));
+    CHECK(target.load().at("y").categories == codes);
+  }
+  CHECK(values_of({"2019M01", "2020M01"}) == std::vector{start_of(2019), start_of(2020)});
+  const auto typo = [](int i) { return i == 3 ? "5B" : std::to_string(i * i); };
+  check_mentions(with_column("x", 50, typo).error(), {"rows.csv:5", "'5B' is not a number"});
+  CHECK(column_of({"850", "12K", "1.5B", "3B"}).note == "850 to 3e+09");
+  const auto size = [](int i) { return fmt::format("{}{}", 100 + i, "BKM"[i % 3]); };
+  check_mentions(with_column("x", 50, size).error(), {"'x'", "bytes or billions"});
+}
+
+TEST_CASE("times of two fields beside times of three are read on evidence, or refused") {
+  CHECK(values_of({"0:01:05", "1:02.5", "0:02:00"}) == std::vector{65.0, 62.5, 120.0});
+  CHECK(values_of({"1:00:05", "59:30", "1:10:00"}) == std::vector{3605.0, 3570.0, 4200.0});
+  CHECK(values_of({"11 AM", "4 PM", "3pm"}) == std::vector{39600.0, 57600.0, 54000.0});
+  check_mentions(CsvFixture("x,y\n1:02:10,a\n5:30,b\n").error(), {"rows.csv:3", "as h:mm:ss"});
+  CsvFixture guessed("x,y\n5:30,a\n20:00,b\n");
+  CHECK(guessed.load().at("x").note == "19800 to 72000 seconds");
+  check_mentions(guessed.logged(), {"'x'", "read as hours and minutes"});
+}
+
+TEST_CASE("classes that are equal only as numbers stay apart, except under the basic rules") {
+  for (const char* csv : {"x,y\n1,01\n5,001\n2,02\n", "x,y\n1,250.1\n5,250.10\n2,401.9\n"}) {
+    CsvFixture fixture(csv);
+    fixture.options.task = Task::classification;
+    CHECK(fixture.load().at("y").categories.size() == 3);
+    fixture.options.inference = InferenceRules::basic;
+    CHECK(fixture.load().at("y").categories.size() == 2);
+  }
+}
+
 TEST_CASE("markers never turn a column of numbers into categories") {
   const auto marked = [](const Names& markers) {
     return with_column("x", 200, [&](int i) {
@@ -103,6 +140,10 @@ TEST_CASE("markers never turn a column of numbers into categories") {
   check_mentions(two.error(), {"rows.csv:2", "'<LOD'", "data.missing", "invalid: missing"});
   two.options.cells.columns["x"] = {.type = ColumnKind::numeric, .invalid = InvalidCells::missing};
   CHECK(two.load().at("x").note == "2.5 to 199.5, 80 missing");
+  const auto six = [](int i) {
+    return fmt::format("{}{}.5", i % 4 == 0 ? "<" : "", i % 4 == 0 ? i % 24 : i);
+  };
+  check_mentions(with_column("x", 200, six).error(), {"rows.csv:2", "'<0.5'", "data.missing"});
 }
 
 TEST_CASE("a number that recurs far outside the rest is named") {
@@ -115,6 +156,20 @@ TEST_CASE("a number that recurs far outside the rest is named") {
   check_mentions(log_with(-200), {"-200 recurs", "missing"});
   check_mentions(log_with(999), {"999 recurs"});
   CHECK_FALSE(contains(log_with(0), "recurs"));
+}
+
+TEST_CASE("the marker that is advised for such a number matches it") {
+  for (const auto& [marker, unit] : {std::pair("-999.9", ""), std::pair("-200", " kg"),
+                                     std::pair("-999", "%"), std::pair("99999999", "")}) {
+    const std::string sentinel = marker + std::string(unit);
+    const std::string suffix = unit;
+    CsvFixture fixture = with_column(
+        "x", 100, [&](int i) { return i % 10 == 0 ? sentinel : std::to_string(i) + suffix; });
+    fixture.load();
+    check_mentions(fixture.logged(), {fmt::format("missing: [\"{}\"]", marker)});
+    fixture.options.cells.columns["x"].missing = {marker};
+    check_mentions(fixture.load().at("x").note, {", 10 missing"});
+  }
 }
 
 TEST_CASE("zero-padded digits are codes, unless they are strays") {
@@ -133,6 +188,28 @@ TEST_CASE("dates may lack a day or separators, and placeholders are missing") {
     CHECK(column_of({"2020-01-01", "2021-01-01", placeholder}).note == "dates, 40 missing");
   }
   CHECK(column_of({"1899-06-01", "1900-01-01"}).note == "dates");
+  const auto mistyped = [](int i) {
+    return i == 1 ? "1020-03-05" : i % 5 == 0 ? "1900-01-01" : "2020-03-05";
+  };
+  CHECK(with_column("x", 100, mistyped).load().at("x").note == "dates, 20 missing");
+  CHECK(values_of({"1900-01-01 00:00:00", "1900-01-01 14:30:00"}) ==
+        std::vector{start_of(1900), start_of(1900) + 52200});
+  CsvFixture none =
+      with_column("x", 20, [](int i) { return i % 2 == 0 ? "1900-01-01" : "9999-12-31"; });
+  none.load();
+  check_mentions(none.logged(), {"'x': every cell is read as missing"});
+}
+
+TEST_CASE("dates in digits may end in .0, and 0 or nines among them are missing") {
+  CHECK(values_of({"19710101.0", "19720101.0"}) == std::vector{start_of(1971), start_of(1972)});
+  for (const Names& form :
+       {Names{"0101", "0"}, Names{"0101", "99999999"}, Names{"01", "0"}, Names{"01", "999999"}}) {
+    const auto spell = [&](int i) {
+      return i % 5 == 0 ? form[1] : std::to_string(1920 + i) + form[0];
+    };
+    CHECK(with_column("x", 100, spell).load().at("x").note == "dates, 20 missing");
+  }
+  CHECK(column_of({"0", "0", "200001", "0"}).kind == ColumnKind::numeric);
 }
 
 TEST_CASE("two-digit years take the century that keeps their column together") {
@@ -181,6 +258,8 @@ TEST_CASE(
   CHECK(kind("PassengerId", counter) == ColumnKind::ignored);
   CHECK(kind("", [](int i) { return std::to_string(i * 37 % 211); }) == ColumnKind::ignored);
   CHECK(kind("", [](int i) { return std::to_string(i % 30); }) == ColumnKind::ignored);
+  CHECK(kind("", [](int i) { return std::to_string(10'000 + i * 37 % 211 * 4001); }) ==
+        ColumnKind::numeric);
   CHECK(kind("", [](int i) { return std::to_string(i * 7 % 11); }) == ColumnKind::numeric);
   CHECK(kind("", [](int i) { return std::to_string(i) + ".5"; }) == ColumnKind::numeric);
 }
@@ -203,6 +282,10 @@ TEST_CASE("whole numbers are classes or amounts where their histogram or name te
   CHECK(task_of("y", [](int i) { return i * i; }) == "regression");
   CHECK(task_of("y", counts) == "asks");
   CHECK(task_of("y", codes) == "asks");
+  const auto hump = [](int i) { return 3 + i % 11 + i / 11 % 3; };
+  CHECK(task_of("rings", [&](int i) { return i == 0 ? 16 : hump(i); }) == "asks");
+  CHECK(task_of("class_size", [](int i) { return 10 + i % 25; }) == "asks");
+  CHECK(task_of("y", [](int i) { return 101 + i * i / 9000; }) == "asks");
   CHECK(task_of("claim_count", counts) == "regression");
   CHECK(task_of("class", codes) == "classification");
 }

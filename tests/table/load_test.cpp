@@ -210,6 +210,13 @@ TEST_CASE("the fingerprint follows the content and not its spelling") {
   CHECK(plain != fingerprint("x,y\n1,a\n2,c\n"));
 }
 
+TEST_CASE("each training file needs the column of weights") {
+  CsvFixture fixture("x,w,y\n1,1,a\n5,2,b\n");
+  fixture.options.weight = "w";
+  fixture.options.train.push_back(fixture.scratch.write("more.csv", "x,y\n2,a\n"));
+  check_mentions(fixture.error(), {"more.csv", "'w'", "is missing"});
+}
+
 TEST_CASE("a holdout is a fraction or files") {
   const auto read = [](const Value& validation) {
     return from_value<DataOptions>(Value::map(

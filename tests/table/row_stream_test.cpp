@@ -79,6 +79,7 @@ TEST_CASE("each record below the header is a row") {
   CHECK(fixture.read(",\ngood,1\n") == Texts{"nan nan", "1 1"});
   CHECK(fixture.read("q|x\n---+---\ngood|1\n(1 row)\n") == Texts{"1 1"});
   check_mentions(fixture.read("q,x\n(kind),(cm)\ngood,1\ngood,2\n")[0], {"new.csv:2", "'(cm)'"});
+  check_mentions(fixture.read("q,x\n---,---\ngood,1\n")[0], {"new.csv:2", "'---'"});
 }
 
 TEST_CASE("an empty line is a row only between the rows of one column") {
@@ -95,6 +96,7 @@ TEST_CASE("one stray cell is an error, and a whole file in another dialect is re
                  {"new.csv:4", "day_first"});
   const std::string american = "x\n01/02/1970\n01/13/1970\n01/14/1970\n01/15/1970\n";
   CHECK(dates.read(american) == Texts{"1", "12", "13", "14"});
+  check_mentions(dates.said, {"new.csv", "read month_first", "data.date_order"});
   dates.options.cells.date_order.everywhere = DateOrder::day_first;
   check_mentions(dates.read(american)[0], {"new.csv:3"});
   CHECK(dates.read(american, {.cells = {.date_order = {DateOrder::month_first}}})[0] == "1");
@@ -106,6 +108,15 @@ TEST_CASE("one stray cell is an error, and a whole file in another dialect is re
   check_mentions(numbers.read("x;z\n1.500;1\n987;1\n")[0], {"new.csv:2", "data.decimal"});
   numbers.options.cells.decimal = Decimal::point;
   check_mentions(numbers.read("x;z\n0,5;0,5\n2,5;3,5\n")[0], {"new.csv:2"});
+}
+
+TEST_CASE("a lone column and named cells keep the decimal mark of training") {
+  StreamFixture fixture("x;y\n1,5;a\n2.000,5;b\n");
+  CHECK(fixture.read("x\n1.234\n") == Texts{"1234"});
+  CHECK(fixture.read("x\n1.234\n2,5\n") == Texts{"1234", "2.5"});
+  CHECK(table_of_rows(fixture.stored(), {{{"x", "1.234"}}}).row(0)[0] == 1234);
+  CHECK(fixture.read("x,z\n1.250,1\n") == Texts{"1.25"});
+  check_mentions(fixture.said, {"new.csv", "decimal point", "data.decimal"});
 }
 
 TEST_CASE("a stream asks where the year could come first, unless training settled that") {
@@ -131,6 +142,21 @@ TEST_CASE("a number has the unit of its column, or none") {
   check_mentions(fixture.read("w,cost,share\n3,€1,1\n")[0], {"'€'", "'$'"});
 }
 
+TEST_CASE("a number that may be on another scale than in training is refused") {
+  StreamFixture bare("x,y\n0,p\n100,q\n");
+  check_mentions(bare.read("x\n80%\n")[0], {"new.csv:2", "'%'"});
+  check_mentions(bare.read("x\n5B\n")[0], {"new.csv:2", "is not a number"});
+  CHECK(StreamFixture("x,y\n0,p\n0.9,q\n").read("x\n25%\n") == Texts{"0.25"});
+  StreamFixture percent("x,y\n0%,p\n38%,q\n");
+  CHECK(percent.read("x\n0.75\n300%\n") == Texts{"0.75", "3"});
+  check_mentions(percent.read("x\n38\n")[0], {"new.csv:2", "no percent sign"});
+  StreamFixture short_times("x,y\n15:00,p\n20:00,q\n");
+  CHECK(short_times.read("x\n20:00\n20:00:00\n8 PM\n") == Texts(3, "72000"));
+  check_mentions(short_times.read("x\n00:20:00\n")[0], {"new.csv:2", "hours and minutes"});
+  check_mentions(StreamFixture("x,y\n0:05:30,p\n0:20:00,q\n").read("x\n5:30\n")[0],
+                 {"new.csv:2", "h:mm:ss"});
+}
+
 TEST_CASE("an input that is lost, or in another unit, is refused from twenty rows on") {
   StreamFixture fixture("x,rare,y\n1,,p\n2,,q\n3,5,q\n");
   const auto rows_of = [](int count, const std::string& cell) {
@@ -143,6 +169,9 @@ TEST_CASE("an input that is lost, or in another unit, is refused from twenty row
   check_mentions(fixture.read(rows_of(20, "24"))[0], {"'x'", "19 of its 20", "1 to 3"});
   CHECK(fixture.read(rows_of(20, "24"), {.allow_drift = true}).size() == 20);
   check_mentions(fixture.said, {"19 of its 20"});
+  const std::string late = csv_of("x", 20, [](int) { return std::string("2024-01-01"); });
+  check_mentions(StreamFixture(days_of_march(28)).read(late)[0],
+                 {"(1970-03-01 to 1970-03-28) outside it;"});
 }
 
 TEST_CASE("a schema reads its own training file, and a plain one too") {
@@ -160,6 +189,8 @@ TEST_CASE("a schema reads its own training file, and a plain one too") {
   check_reads("x,name,y\n1,\xE9,p\n2,a\",q\n", Value::map({{"encoding", "latin1"}}));
   check_reads("x,name,y\n1,é,p\n2,\"a\\\"\",q\n", Value::map({{"escape", "backslash"}}));
   check_reads("x,name,y\n(cm),,\n1,é,p\n2,a\",q\n", Value::map(), 3);
+  check_reads("x,name,y\n---,---,---\n1,é,p\n2,a\",q\n", Value::map(), 3);
+  check_reads(plain + "Source: census,,\n", Value::map(), 3);
 }
 
 TEST_CASE("skipped lines of a file without a header are skipped only where they stand again") {

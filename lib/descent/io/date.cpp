@@ -137,8 +137,10 @@ DateReadings only_reading(const std::optional<Date>& date, bool is_basic) {
 DateReadings read_compact(Scanner scanner) {
   const std::string_view digits = scanner.take_any("0123456789");
   std::optional<Date> date = date_of_digits(parse_number(digits).value_or(0));
+  // pandas writes whole numbers as `20240305.0` in a column with gaps.
+  const bool is_whole = scanner.fraction().value_or(0) == 0;
   const std::optional<TimeOfDay> time = scan_time(scanner, "");
-  if (!date || !time) {
+  if (!date || !is_whole || !time) {
     return {};
   }
   date->time += time->seconds;
@@ -291,21 +293,33 @@ DateReadings parse_date(std::string_view text, const std::string& format) {
   return only_reading(count ? date_of_unix_time(*count / per_second) : std::nullopt, true);
 }
 
-bool is_date_format(const std::string& format) {
+std::string date_format_fault(const std::string& format) {
   if (format == "unix_seconds" || format == "unix_milliseconds") {
-    return true;
+    return {};
   }
   // Not %s, %c, %x or %X, which follow the machine's zone or locale.
   constexpr std::string_view known = "aAbBCdDefFhHIjklmMnprRStTuUwWyYzZ%";
-  std::size_t codes = 0;
+  std::string codes;
   for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 1)) {
     at += format.compare(at + 1, 1, "-") == 0 ? 2 : 1;
     if (at >= format.size() || known.find(format[at]) == std::string_view::npos) {
-      return false;
+      return "the code " + quote("%" + format.substr(at, 1)) + " is not supported";
     }
-    ++codes;
+    codes += format[at];
   }
-  return codes > 0 && !format.starts_with("unix_");
+  // strptime(3) would ignore the week.
+  if (codes.find_first_of("UW") != std::string::npos &&
+      codes.find_first_of("aAuwdeDFj") == std::string::npos) {
+    return "a week (%U or %W) needs a weekday beside it (%a, %u or %w)";
+  }
+  return codes.empty() || format.starts_with("unix_")
+             ? "expected codes such as \"%d.%m.%Y %H:%M\", `unix_seconds` or `unix_milliseconds`"
+             : "";
+}
+
+bool is_digit_placeholder(double number) {
+  return number == 0 || number == 999'912 || number == 999'999 || number == 99'999'999 ||
+         number == 99'999'999'999'999;
 }
 
 std::optional<Date> date_of_digits(double number) {

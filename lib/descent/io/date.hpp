@@ -54,10 +54,12 @@ DateReadings parse_date(std::string_view text);
 /// the decimals of a second.
 DateReadings parse_date(std::string_view text, const std::string& format);
 
-/// Whether parse_date can use the format.
-bool is_date_format(const std::string& format);
+/// Why parse_date cannot use the format; empty if it can.
+std::string date_format_fault(const std::string& format);
 
 /// The date that a number spells as YYYYMM, YYYYMMDD or YYYYMMDDhhmmss.
 std::optional<Date> date_of_digits(double number);
+/// Whether a number stands for no date among those, as 0 and 99999999 do.
+bool is_digit_placeholder(double number);
 
 }  // namespace descent

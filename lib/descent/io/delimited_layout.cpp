@@ -8,8 +8,10 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/io/byte_scan.hpp"
+#include "descent/io/date.hpp"
 #include "descent/io/file_layout.hpp"
 #include "descent/io/inherited_options.hpp"
+#include "descent/io/quantity.hpp"
 #include "descent/io/sample.hpp"
 #include "descent/io/table_source.hpp"
 
@@ -48,6 +50,14 @@ bool is_rule(const SampleRow& row) {
   const std::string line = join(row.cells, " ");
   return line.find("---") != std::string::npos &&
          line.find_first_not_of("-+: ") == std::string::npos;
+}
+
+/// Such as `Source: census,,`. Training drops it for its lack of a target.
+bool is_footnote(const SampleRow& row) {
+  const std::string_view cell = row.at(0);
+  return row.extent() == 1 && row.cells.size() > 1 && looks_like_word(cell) &&
+         !parse_quantity(cell, Decimal::point) && !parse_quantity(cell, Decimal::comma) &&
+         !parse_date(cell).any();
 }
 
 /// Works down from the top of a sample: titles, the header, a second heading, and the rows.
@@ -179,10 +189,23 @@ class TableFinder {
     return row;
   }
 
+  /// Rules are drawn between pipes or spaces. Elsewhere a dash for each cell is also a record.
+  void skip_rule() {
+    DelimitedLayout& delimited = layout_->delimited;
+    const bool is_record = width_ > 1 && rows_.front().cells.size() == width_ &&
+                           delimited.separator != '|' && delimited.separator != ' ';
+    if (is_record) {
+      delimited.annotations.push_back(rows_.front().cells);
+    }
+    if (!is_record || !delimited.keeps_all_records) {
+      take_heading();
+    }
+  }
+
   void read_header() {
     const SampleRow& header = take_heading();
     if (!rows_.empty() && is_rule(rows_.front())) {
-      take_heading();
+      skip_rule();
     }
     std::vector<std::string>& headings = layout_->headings;
     headings = header.cells;
@@ -270,6 +293,9 @@ class TableFinder {
 
   void find_footers(std::string_view tail) {
     auto last_rows = read_sample(tail, layout_->delimited.separator, 1, no_line);
+    for (auto row = last_rows.rbegin(); row != last_rows.rend() && is_footnote(*row); ++row) {
+      layout_->delimited.annotations.push_back(filled_cells(*row));
+    }
     for (; last_rows.size() > 1; last_rows.pop_back()) {
       const SampleRow& last = last_rows.back();
       if (ends_in_totals(last_rows)) {

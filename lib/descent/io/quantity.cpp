@@ -54,7 +54,7 @@ std::optional<Quantity> parse_signed(std::string_view text, Decimal mark) {
                   canonical_sign(number->sign)};
 }
 
-/// `[N days] H:MM[:SS][.fraction] [am|pm]`.
+/// `[N days] H:MM[:SS][.fraction] [am|pm]`, or `H am|pm`.
 std::optional<Quantity> scan_clock(Scanner scanner) {
   double days = 0;
   if (Scanner ahead = scanner; const Digits count = ahead.digits(6)) {
@@ -65,22 +65,23 @@ std::optional<Quantity> scan_clock(Scanner scanner) {
     }
   }
   const Digits first = scanner.digits(4);
-  const Digits second = scanner.take(":") ? scanner.digits(2) : Digits{};
+  const bool has_second = scanner.take(":");
+  const Digits second = has_second ? scanner.digits(2) : Digits{};
   const bool has_third = scanner.take(":");
   const Digits third = has_third ? scanner.digits(2) : Digits{};
-  const std::optional<double> fraction = scanner.fraction();
+  const std::optional<double> fraction = has_second ? scanner.fraction() : std::nullopt;
+  const bool is_twelve_hour = !scanner.done();
   const std::optional<int> hour = scanner.twelve_hour(first.value);
-  if (!first || second.count != 2 || second.value > 59 || third.count != (has_third ? 2 : 0) ||
-      third.value > 59 || !hour || !scanner.done()) {
+  if (!first || (has_second ? second.count != 2 : !is_twelve_hour) || second.value > 59 ||
+      third.count != (has_third ? 2 : 0) || third.value > 59 || !hour || !scanner.done()) {
     return std::nullopt;
   }
   const double whole = 3600 * (24 * days + *hour) + 60.0 * second.value + third.value;
-  if (has_third) {
-    return Quantity{whole + fraction.value_or(0), std::string(units::duration)};
-  }
-  return Quantity{
-      whole + 60 * fraction.value_or(0),
-      std::string(fraction || *hour > 24 ? units::minutes_seconds : units::hours_minutes)};
+  const std::string_view unit = is_twelve_hour           ? units::twelve_hour
+                                : has_third || days > 0  ? units::duration
+                                : fraction || *hour > 24 ? units::minutes_seconds
+                                                         : units::hours_minutes;
+  return Quantity{whole + (has_third ? 1 : 60) * fraction.value_or(0), std::string(unit)};
 }
 
 /// `1h 30min`, or ISO 8601's `P1DT2H`.
@@ -112,8 +113,8 @@ std::optional<Quantity> parse_duration(std::string_view text) {
   Scanner scanner(lower);
   // pandas writes -1 hour as `-1 days +23:00:00`, where the sign is the days' alone.
   const bool negative = lower.find("day") == std::string::npos && scanner.take("-");
-  auto duration =
-      lower.find(':') != std::string::npos ? scan_clock(scanner) : scan_compound(scanner);
+  auto duration = scan_clock(scanner);
+  duration = duration ? duration : scan_compound(scanner);
   if (duration && negative) {
     duration->value = -duration->value;
   }
@@ -153,8 +154,10 @@ std::optional<Quantity> parse_magnitude(std::string_view number, std::string_vie
   const bool is_spaced = scanner.take_blank();
   const std::string_view word = scanner.letters();
   const std::optional<double> factor = factor_named(magnitudes, lowercase(word));
-  auto amount =
-      factor ? parse_signed(std::string(number).append(scanner.rest()), mark) : std::nullopt;
+  const bool ends_number = std::ranges::none_of(scanner.rest(), is_digit);
+  auto amount = factor && ends_number
+                    ? parse_signed(std::string(number).append(scanner.rest()), mark)
+                    : std::nullopt;
   if (!amount || amount->unit == units::percent) {
     return std::nullopt;
   }
@@ -201,6 +204,11 @@ std::optional<Quantity> parse_quantity(std::string_view text, Decimal mark) {
   if (auto duration = parse_duration(text)) {
     return duration;
   }
+  // `4K7` and `1M2` are codes, while `70m2` is an area.
+  if (end + 1 < text.size() && is_digit(text[end + 1]) &&
+      std::string_view("KkMB").find(text[end]) != std::string_view::npos) {
+    return std::nullopt;
+  }
   if (auto amount = parse_magnitude(text.substr(0, end), text.substr(end), mark)) {
     return amount;
   }
@@ -211,6 +219,20 @@ std::optional<Quantity> parse_quantity(std::string_view text, Decimal mark) {
     return std::nullopt;
   }
   return Quantity{number->value, canonical_unit(unit.rest())};
+}
+
+bool is_short_code(std::string_view text) {
+  Scanner scanner(text);
+  return scanner.digits(2) && scanner.letters().size() == 1 && scanner.done();
+}
+
+std::optional<double> written_number(std::string_view text, Decimal mark) {
+  if (const std::optional<double> number = parse_number(text, mark)) {
+    return number;
+  }
+  const auto quantity = is_short_code(text) ? std::nullopt : parse_quantity(text, mark);
+  return quantity && !is_time_notation(quantity->unit) ? std::optional(quantity->value)
+                                                       : std::nullopt;
 }
 
 bool is_sign(std::string_view unit) {
@@ -228,24 +250,28 @@ std::optional<double> seconds_in(std::string_view unit) {
                                                               {"hr", 3600},
                                                               {"hour", 3600},
                                                               {"d", 86'400},
-                                                              {"day", 86'400},
-                                                              {units::duration, 1},
-                                                              {units::hours_minutes, 1},
-                                                              {units::minutes_seconds, 1}});
-  return factor_named(lengths, unit);
+                                                              {"day", 86'400}});
+  return is_time_notation(unit) ? 1 : factor_named(lengths, unit);
 }
 
 std::optional<double> value_in_unit(const Quantity& quantity, std::string_view unit) {
   const auto& [value, own] = quantity;
-  if (unit == units::minutes_seconds && (own == unit || own == units::hours_minutes)) {
+  if ((unit == units::minutes_seconds && (own == unit || own == units::hours_minutes)) ||
+      (unit == units::duration && own == units::minutes_seconds)) {
     return value / 60;
   }
-  if (own.empty() || own == unit || (unit.empty() && is_sign(own)) ||
-      (own == units::magnitude && is_sign(unit) && unit != units::percent)) {
+  const auto is_amount = [](std::string_view sign) {
+    return is_sign(sign) && sign != units::percent;
+  };
+  const bool is_multiplied = own == units::magnitude;
+  if (own.empty() || own == unit ||
+      (is_multiplied ? is_amount(unit)
+                     : is_amount(own) && (unit.empty() || unit == units::magnitude))) {
     return value;
   }
-  const bool holds_durations = unit == units::duration || unit == units::minutes_seconds;
-  const std::optional<double> seconds = holds_durations ? seconds_in(own) : std::nullopt;
+  const bool are_times =
+      is_time_notation(unit) && (unit != units::minutes_seconds || own != units::twelve_hour);
+  const std::optional<double> seconds = are_times ? seconds_in(own) : std::nullopt;
   return seconds ? std::optional(value * *seconds) : std::nullopt;
 }
 

@@ -28,6 +28,8 @@ class TableFile {
   bool is_unnamed(std::size_t column) const;
   /// "rows.csv:12: column 3 ('age')".
   std::string where(std::size_t column, RowLines lines) const;
+  /// Logs the message after the file's name. Only before the first pass has ended.
+  void warn(const std::string& message) const { log_->warn(layout_.name + ": " + message); }
 
   Chunk make_chunk() const;
   /// The first rows of delimited text, without their labels.

@@ -55,6 +55,13 @@ std::map<double, double> replacements_in(const Column& column, const Schema& sch
     if (const auto value = spelt_value(marker, column, schema)) {
       replacements[*value] = missing_number;
     }
+    // A marker matches the number as it is written, with or without the column's unit.
+    const auto number =
+        parse_number(marker, parse_number(marker) ? Decimal::point : schema.decimal);
+    if (number && column.kind == ColumnKind::numeric) {
+      replacements[*number] = missing_number;
+      replacements[column.unit == units::percent ? *number / 100 : *number] = missing_number;
+    }
   }
   const std::map<double, double> missing = replacements;
   for (const auto& [before, after] : schema.rename.of(column.name)) {

@@ -77,8 +77,8 @@ Categories merging_keys(const Column& column, const Schema& schema, bool is_decl
   const auto is_number = [&](const std::string& text) {
     return parse_number(text, schema.decimal).has_value();
   };
-  const bool are_numeric_classes =
-      column.role == Role::target && !is_declared && std::ranges::all_of(categories, is_number);
+  const bool are_numeric_classes = !is_full && column.role == Role::target && !is_declared &&
+                                   std::ranges::all_of(categories, is_number);
   const bool by_value =
       are_numeric_classes || (is_full && are_whole_codes(categories, schema.decimal));
   const bool as_booleans = is_full && are_booleans(categories);

@@ -16,9 +16,7 @@ void ColumnOptions::declare(Options& options) {
   options.add("missing", missing, "What marks a missing cell in this column alone.");
   options.add("invalid", invalid, "What a cell is that does not read as the type.");
   options.check(
-      "format", [this] { return !format || (type == ColumnKind::date && is_date_format(*format)); },
-      "needs `type: date`, and codes such as \"%d.%m.%Y %H:%M\" (but not %s, %c, %x or %X), "
-      "`unix_seconds` or `unix_milliseconds`");
+      "format", [this] { return !format || type == ColumnKind::date; }, "needs `type: date`");
   options.check(
       "invalid",
       [this] {
@@ -36,6 +34,11 @@ void Codec<ColumnOptions>::read(const Value& value, ColumnOptions& target, const
   Options options;
   target.declare(options);
   options.read(value, place);
+  if (const std::string fault = target.format ? date_format_fault(*target.format) : "";
+      !fault.empty()) {
+    const Value* format = value.find("format");
+    (place / "format").report(format != nullptr ? *format : value, fault);
+  }
 }
 
 Value Codec<ColumnOptions>::write(ColumnOptions source) {

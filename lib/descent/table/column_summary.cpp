@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 
 #include "descent/core/text.hpp"
+#include "descent/io/quantity.hpp"
 #include "descent/io/unicode.hpp"
 #include "descent/kernels/vectorised.hpp"
 
@@ -55,11 +57,12 @@ std::string note_on(const Column& column, const SlotRanges& ranges) {
   if (column.kind == ColumnKind::date) {
     note = column.date.has_time ? "dates with times" : "dates";
   } else if (column.kind == ColumnKind::numeric) {
-    const bool are_times = column.unit.find(':') != std::string::npos;
-    const std::string unit = column.unit == "%" ? "(from percent)" : printable(column.unit);
+    const std::string unit = column.unit == units::percent     ? "(from percent)"
+                             : column.unit == units::magnitude ? ""
+                             : is_time_notation(column.unit)   ? "seconds"
+                                                               : printable(column.unit);
     note = trim(fmt::format("{:g} to {:g} {}", ranges.lowest[column.slot] + column.offset,
-                            ranges.highest[column.slot] + column.offset,
-                            are_times ? "seconds" : unit));
+                            ranges.highest[column.slot] + column.offset, unit));
   } else if (column.role == Role::group) {
     note = "groups";
   }
@@ -67,10 +70,28 @@ std::string note_on(const Column& column, const SlotRanges& ranges) {
   return missing == 0 ? note : fmt::format("{}, {} missing", note, format_count(missing));
 }
 
-/// The lowest or highest value of a column if it recurs far from all the others, as -200 or 999
+/// The shortest number that gives this cell, as the file has it before any percent sign.
+std::string spelling_of(const Column& column, float cell) {
+  const double scale = column.unit == units::percent ? 100 : 1;
+  const auto gives_cell = [&](double number) {
+    return static_cast<float>(number / scale - column.offset) == cell;
+  };
+  const double exact = scale * (cell + column.offset);
+  for (int digits = 1; digits < std::numeric_limits<double>::max_digits10; ++digits) {
+    const double number = parse_number(fmt::format("{:.{}g}", exact, digits)).value_or(exact);
+    if (gives_cell(number)) {
+      // A float rounds 99999999 up.
+      const double nines = number - std::copysign(1, number);
+      const bool has_nines = format_number(nines).find_first_not_of("-9") == std::string::npos;
+      return format_number(has_nines && gives_cell(nines) ? nines : number);
+    }
+  }
+  return format_number(exact);
+}
+
+/// Whether the lowest or highest cell of a column recurs far from all the others, as -200 or 999
 /// does where it stands for a missing number.
-std::optional<double> sentinel_of(const Column& column, std::span<const float> cells,
-                                  std::size_t width, float end) {
+bool is_sentinel(const Column& column, std::span<const float> cells, std::size_t width, float end) {
   // Enough to find one that matters, at a cost that no table's size changes much.
   const std::size_t max_rows = std::clamp<std::size_t>(1'000'000 / width, 200, 10'000);
   const std::size_t step = width * (cells.size() / width / max_rows + 1);
@@ -91,7 +112,7 @@ std::optional<double> sentinel_of(const Column& column, std::span<const float> c
       (value >= 99 && gap > 20 && format_number(value).find_first_not_of('9') == std::string::npos);
   constexpr std::size_t min_count = 3;
   const bool stands_out = highest > lowest && gap > (is_typical ? 0.25 : 5) * (highest - lowest);
-  return count >= min_count && stands_out ? std::optional(value) : std::nullopt;
+  return count >= min_count && stands_out;
 }
 
 void warn_of_lookalikes(const Column& column, Log& log) {
@@ -119,6 +140,10 @@ void summarize_columns(Schema& schema, std::span<const float> cells, Log& log) {
     }
     column.note = note_on(column, ranges);
     column.is_mostly_filled = 2 * std::size_t{ranges.missing[column.slot]} < cells.size() / width;
+    if (column.is_input() && ranges.missing[column.slot] == cells.size() / width) {
+      log.warn(fmt::format("column {}: every cell is read as missing, so nothing is learnt from it",
+                           quote(column.name)));
+    }
     const auto ends = {ranges.lowest[column.slot], ranges.highest[column.slot]};
     warn_of_lookalikes(column, log);
     if (column.kind == ColumnKind::categorical || std::min(ends) == std::max(ends) ||
@@ -130,12 +155,12 @@ void summarize_columns(Schema& schema, std::span<const float> cells, Log& log) {
       if (column.kind != ColumnKind::numeric || sentinels_left == 0) {
         break;
       }
-      if (const std::optional<double> value = sentinel_of(column, cells, width, end)) {
+      if (is_sentinel(column, cells, width, end)) {
         --sentinels_left;
         log.warn(fmt::format(
-            "column {0}: {1:.8g} recurs far outside its other numbers; if it marks a missing one, "
-            "set data.columns: {{{0}: {{missing: [\"{1:.8g}\"]}}}}",
-            quote(column.name), *value));
+            "column {0}: {1} recurs far outside its other numbers; if it marks a missing one, "
+            "set data.columns: {{{0}: {{missing: [\"{1}\"]}}}}",
+            quote(column.name), spelling_of(column, end)));
       }
     }
   }

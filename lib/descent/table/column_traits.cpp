@@ -46,14 +46,18 @@ bool prevails(std::size_t cells, std::size_t others) {
 
 bool holds_dates(const Profile& profile, InferenceRules rules) {
   const std::size_t digit_dates = rules == InferenceRules::full ? profile.digit_dates : 0;
-  return prevails(profile.dates + digit_dates, profile.texts + profile.numbers - digit_dates);
+  // A few amounts among zeros may look like dates by chance.
+  const bool has_many = digit_dates > 0 && profile.number_hashes.count() > many_values;
+  const std::size_t others =
+      profile.numbers - digit_dates - (has_many ? profile.digit_placeholders : 0);
+  return prevails(profile.dates + digit_dates, profile.texts + others);
 }
 
 bool holds_numbers(const Profile& profile, InferenceRules rules) {
   if (rules == InferenceRules::basic) {
     return prevails(profile.numbers, profile.texts + profile.dates);
   }
-  if (holds_padded_codes(profile)) {
+  if (holds_padded_codes(profile) || holds_short_codes(profile)) {
     return false;
   }
   if (const std::size_t with_unit = profile.codes - profile.zero_padded;
@@ -72,25 +76,49 @@ std::string unit_of(const Profile& profile) {
       std::tie(unit, cells) = std::tie(own, count);
     }
   }
-  // Three of `45:10` show that `12:30` beside them has no hours either.
-  constexpr std::size_t clear = 3;
+  const std::size_t clock = cells_in(profile, units::twelve_hour);
   const std::size_t long_minutes = cells_in(profile, units::minutes_seconds);
-  const std::size_t times =
-      long_minutes + cells_in(profile, units::hours_minutes) + cells_in(profile, units::duration);
-  if (seconds_in(unit) && 10 * times > profile.numbers) {
-    return std::string(long_minutes >= std::min(clear, times) ? units::minutes_seconds
-                                                              : units::duration);
+  const std::size_t two_fields = clock + long_minutes + cells_in(profile, units::hours_minutes);
+  const std::size_t three_fields = cells_in(profile, units::duration);
+  if (seconds_in(unit) && 10 * (two_fields + three_fields) > profile.numbers) {
+    // `45:10` shows that `12:30` beside it has no hours either, and `2:30 PM` that it has.
+    const bool lacks_hours = long_minutes > 0 && long_minutes >= std::min(min_evidence, two_fields);
+    return std::string(lacks_hours        ? units::minutes_seconds
+                       : clock > 0        ? units::twelve_hour
+                       : three_fields > 0 ? units::duration
+                                          : units::hours_minutes);
   }
-  const bool is_usual = cells == profile.numbers || (cells > 1 && 10 * cells > profile.numbers);
-  return std::string(is_usual || is_sign(unit) ? unit : "");
+  if (cells == profile.numbers || (cells > 1 && 10 * cells > profile.numbers) || is_sign(unit)) {
+    return std::string(unit);
+  }
+  // A lone `5B` is a typing error.
+  const std::size_t multiplied = cells_in(profile, units::magnitude);
+  const bool is_meant = multiplied >= min_evidence || 2 * multiplied >= profile.numbers;
+  return std::string(is_meant ? units::magnitude : "");
 }
 
 bool has_markers_among_numbers(const Profile& profile) {
-  constexpr std::size_t max_markers = 5;
+  constexpr std::size_t few_markers = 5;
   constexpr std::size_t min_fractions = 8;
   const std::size_t values = profile.number_hashes.count();
-  return profile.texts > 0 && profile.dates == 0 && profile.distinct_texts.count() <= max_markers &&
+  const std::size_t markers = profile.distinct_texts.count();
+  // More texts must recur, and stand among decimals: among whole numbers they are likely codes.
+  constexpr std::size_t min_rows_each = 5;
+  const bool may_be_more = !profile.all_whole && values > 2 * many_values &&
+                           profile.numbers > profile.texts &&
+                           profile.texts >= min_rows_each * markers;
+  return profile.texts > 0 && profile.dates == 0 &&
+         markers <= (may_be_more ? many_values : few_markers) &&
          values > (profile.all_whole ? many_values : min_fractions);
+}
+
+bool holds_short_codes(const Profile& profile) {
+  std::size_t with_unit = 0;
+  for (const auto& [unit, count] : profile.units) {
+    with_unit += count;
+  }
+  return with_unit > 1 && profile.short_codes == with_unit && 10 * with_unit > profile.numbers &&
+         profile.all_whole && profile.number_hashes.count() <= many_values;
 }
 
 bool holds_padded_codes(const Profile& profile) {
@@ -131,7 +159,8 @@ bool is_row_index(const Profile& profile) {
   // The indexes of several tables may follow each other, and a hash may collide.
   const std::size_t distinct = profile.distinct_numbers.count();
   const bool runs_on = profile.lowest <= 1 && 10 * profile.rises >= 9 * profile.numbers;
-  return complete && profile.all_whole && profile.lowest >= 0 &&
+  const bool is_dense = profile.highest < 100 * static_cast<double>(profile.numbers);
+  return complete && profile.all_whole && profile.lowest >= 0 && is_dense &&
          (1000 * distinct >= 999 * std::min(profile.numbers, DistinctTexts::limit) || runs_on);
 }
 

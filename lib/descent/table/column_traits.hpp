@@ -9,6 +9,9 @@
 // What a column looks like, judged from its profile and its name.
 namespace descent {
 
+/// So many cells are no accident.
+inline constexpr std::size_t min_evidence = 3;
+
 /// Whether the other cells are mistakes: a tenth at most, or a single one.
 bool prevails(std::size_t cells, std::size_t others);
 
@@ -20,6 +23,8 @@ std::string unit_of(const Profile& profile);
 /// Whether it has numbers of many values, and a few texts that recur, such as `<LOD`.
 bool has_markers_among_numbers(const Profile& profile);
 bool holds_padded_codes(const Profile& profile);
+/// A few values such as `1A` or `4G`.
+bool holds_short_codes(const Profile& profile);
 
 /// Whether the texts hardly ever repeat, so that nothing can be learnt from them.
 bool is_free_text(const Profile& profile, InferenceRules rules);
@@ -27,7 +32,8 @@ bool is_free_text(const Profile& profile, InferenceRules rules);
 bool is_constant(const Profile& profile);
 /// Whether the numbers rise by one a row, or are 0, 1, 2, ... or 1, 2, 3, ... in any order.
 bool counts_rows(const Profile& profile);
-/// For a column without a name: whole numbers that never repeat, as in a filtered or sampled index.
+/// For a column without a name: whole numbers that never repeat and lie close, as in a filtered or
+/// sampled index.
 bool is_row_index(const Profile& profile);
 
 /// Whether one of the words of a name such as `order_count` or `WeekNo` is among these, in the

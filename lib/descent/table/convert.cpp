@@ -39,6 +39,9 @@ class ColumnConverter {
     if (column_->kind == ColumnKind::date) {
       placeholders_ = column_->date.placeholders(schema.rules);
     }
+    if (column_->unit == units::percent) {
+      largest_bare_ = std::clamp(2 * training_magnitude(), 1.0, largest_cell);
+    }
   }
 
   struct Fault {
@@ -77,11 +80,12 @@ class ColumnConverter {
     const std::span<const double> numbers = parsed_->numbers;
     const bool is_bounded = column_->role == Role::weight || is_label();
     const double offset = column_->offset;
+    const double largest = largest_bare_;
     for (std::size_t row = 0; row < numbers.size(); ++row) {
       double number = numbers[row];
-      if ((is_bounded || std::abs(number) > largest_cell) &&
+      if ((is_bounded || std::abs(number) > largest) &&
           parsed_->word_of[row] == ParsedColumn::no_word) [[unlikely]] {
-        const Converted converted = tolerated(checked(number));
+        const Converted converted = tolerated(checked_bare(number));
         if (!converted.fault.empty()) {
           return {row, converted.fault};
         }
@@ -102,6 +106,12 @@ class ColumnConverter {
     if (column_->date.has_time) {
       cell[1] = static_cast<float>(value - days * seconds_per_day);
     }
+  }
+
+  /// Infinite while the training range is unknown.
+  double training_magnitude() const {
+    return std::max(std::abs(column_->lowest_cell.value_or(HUGE_VAL) + column_->offset),
+                    std::abs(column_->highest_cell.value_or(HUGE_VAL) + column_->offset));
   }
 
   bool is_label() const {
@@ -150,16 +160,56 @@ class ColumnConverter {
       }
       return is_label() ? checked(-1) : unreadable("a number");
     }
-    if (std::isnan(word.quantity.value)) {
-      return refused(mark_fault());
+    return std::isnan(word.quantity.value) ? refused(mark_fault()) : in_unit(word.quantity);
+  }
+
+  Converted in_unit(const Quantity& quantity) const {
+    const std::string& unit = column_->unit;
+    if (quantity.unit.empty()) {
+      return checked_bare(quantity.value);
     }
-    if (const std::optional<double> value = value_in_unit(word.quantity, column_->unit)) {
+    // Among larger numbers, 80% may as well mean 80.
+    if (quantity.unit == units::percent && unit.empty() && training_magnitude() <= 1) {
+      return checked(quantity.value);
+    }
+    if (const std::string_view fault = time_fault(quantity); !fault.empty()) {
+      return refused(std::string(fault));
+    }
+    if (const std::optional<double> value = value_in_unit(quantity, unit)) {
       return checked(*value);
+    }
+    if (quantity.unit == units::magnitude && unit.empty()) {
+      return unreadable("a number");
     }
     return refused(fmt::format(
         "has the unit {}, but the column's numbers have {}; write them all in one unit, or add it "
         "to data.missing",
-        quote(word.quantity.unit), column_->unit.empty() ? "none" : quote(column_->unit)));
+        quote(quantity.unit), unit.empty() ? "none" : quote(unit)));
+  }
+
+  /// Two fields may be hours and minutes or minutes and seconds, which matters beside three.
+  std::string_view time_fault(const Quantity& time) const {
+    if (time.unit == units::hours_minutes && column_->unit == units::duration) {
+      return "may be hours and minutes or minutes and seconds, beside times with three fields; "
+             "write all the column's times as h:mm:ss";
+    }
+    if (time.unit != units::duration || column_->unit != units::hours_minutes) {
+      return {};
+    }
+    const double earliest = std::min(3600.0, column_->lowest_cell.value_or(0) + column_->offset);
+    return std::fmod(time.value, 60) == 0 && time.value >= earliest
+               ? ""
+               : "does not fit the training times, whose two fields were read as hours and "
+                 "minutes; write it as those were, or train on times written as h:mm:ss";
+  }
+
+  Converted checked_bare(double number) const {
+    if (std::abs(number) > largest_bare_ && std::abs(number) <= largest_cell) {
+      return refused(
+          "has no percent sign, unlike the column's cells, of which 38% is 0.38; add "
+          "the sign, or divide it by 100");
+    }
+    return checked(number);
   }
 
   std::string mark_fault() const {
@@ -191,6 +241,10 @@ class ColumnConverter {
 
   Converted seconds_of(const Word& word) const {
     if (word.kind != Word::Kind::date) {
+      if (schema_->rules == InferenceRules::full &&
+          is_digit_placeholder(parse_number(word.text, mark_).value_or(missing_value))) {
+        return {};
+      }
       const std::string& pattern = column_->date.pattern;
       return unreadable(pattern.empty() ? "a date" : "a date of the format " + quote(pattern));
     }
@@ -242,6 +296,7 @@ class ColumnConverter {
   DateOrder order_;
   const CategoryIndex* categories_;
   std::vector<TimeSpan> placeholders_;
+  double largest_bare_ = largest_cell;
 };
 
 }  // namespace

@@ -47,16 +47,18 @@ struct MarkVotes {
 };
 
 /// The mark that a file has unless its cells show another.
-Decimal usual_mark(const MarkVotes& all, const Schema& schema, char separator) {
+Decimal usual_mark(const MarkVotes& all, const Schema& schema, VotedFile file) {
+  const char separator = file.separator;
+  const bool guesses = schema.rules == InferenceRules::basic;
   const bool all_points = all.ambiguous > 0 && all.ambiguous_commas == 0;
   const bool all_commas = all.ambiguous > 0 && all.ambiguous_commas == all.ambiguous;
   const bool is_borne_out =
       schema.decimal == Decimal::comma ? all_commas || all.votes.second > 0 : all.votes.first > 0;
   if (schema.decimal != Decimal::automatic &&
-      (schema.layout.separator.front() == separator || is_borne_out)) {
+      (schema.layout.separator.front() == separator || is_borne_out ||
+       (!file.shows_separator && !guesses))) {
     return schema.decimal;
   }
-  const bool guesses = schema.rules == InferenceRules::basic;
   if (separator == ',' ||
       (all_points && (guesses || (separator != ';' && !all.has_unmarked_beside)))) {
     return Decimal::point;
@@ -77,7 +79,7 @@ Decimal choose_mark(std::span<const DialectVotes> votes, const Schema& schema, V
     }
   }
   static_assert(Side{1} == Side::first && Decimal{1} == Decimal::point);
-  const auto usual = static_cast<Side>(usual_mark(all, schema, file.separator));
+  const auto usual = static_cast<Side>(usual_mark(all, schema, file));
   return static_cast<Decimal>(
       choose_side(all.votes, all.ambiguous, usual, file.is_whole, schema.rules));
 }

@@ -60,6 +60,8 @@ struct VotedFile {
   bool is_whole = false;
   /// Other formats always have a decimal point.
   bool is_delimited = true;
+  /// A lone column and named cells show none, and so no habit of writing numbers.
+  bool shows_separator = false;
 };
 
 /// The schema's dialect, unless the votes of its columns clearly show another where it has not been

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -12,6 +13,13 @@ namespace descent {
 namespace {
 
 constexpr int far_ranges = 10;
+
+std::string iso_date(double days) {
+  const std::chrono::year_month_day date{
+      std::chrono::sys_days(std::chrono::days(static_cast<int>(days)))};
+  return fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()},
+                     unsigned{date.day()});
+}
 
 }  // namespace
 
@@ -62,15 +70,15 @@ std::vector<std::string> DriftCounts::faults() const {
       found.push_back(fmt::format("column {}: all {} cells are missing, unlike most in training",
                                   quote(column.name), rows_));
     } else if (2 * outside_[column.slot] > filled) {
-      const std::string range =
-          column.kind == ColumnKind::date
-              ? "dates"
-              : fmt::format("{:g} to {:g}", *column.lowest_cell + column.offset,
-                            *column.highest_cell + column.offset);
+      const bool is_date = column.kind == ColumnKind::date;
+      const auto spelt = [&](double cell) {
+        return is_date ? iso_date(cell) : fmt::format("{:g}", cell + column.offset);
+      };
       found.push_back(fmt::format(
-          "column {}: {} of its {} cells lie over {} times the training range ({}) outside it, as "
-          "if they had another unit",
-          quote(column.name), outside_[column.slot], filled, far_ranges, range));
+          "column {}: {} of its {} cells lie over {} times the training range ({} to {}) outside "
+          "it{}",
+          quote(column.name), outside_[column.slot], filled, far_ranges, spelt(*column.lowest_cell),
+          spelt(*column.highest_cell), is_date ? "" : ", as if they had another unit"));
     }
   }
   return found;

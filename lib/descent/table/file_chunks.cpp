@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "descent/core/error.hpp"
@@ -27,10 +28,41 @@ void report_absent(const std::vector<std::string>& absent, const std::vector<std
   problems.throw_if_any();
 }
 
+std::vector<DialectVotes> votes_of(ParsedChunk chunk, const Schema& schema) {
+  chunk.parse();
+  std::vector<DialectVotes> votes(schema.columns.size());
+  for (std::size_t index = 0; index < votes.size(); ++index) {
+    votes[index] = chunk.column(index).votes;
+  }
+  return votes;
+}
+
+void warn_of_other_dialect(const TableFile& file, const Schema& schema, const Dialect& dialect,
+                           std::span<const DialectVotes> votes) {
+  const auto is_ambiguous = [](const DialectVotes& column) { return column.marks.both > 0; };
+  if (schema.decimal != Decimal::automatic && dialect.decimal != Decimal::automatic &&
+      dialect.decimal != schema.decimal && std::ranges::any_of(votes, is_ambiguous)) {
+    file.warn(fmt::format(
+        "numbers that fit either mark are read with a decimal {}, though training's had a {} "
+        "(data.decimal overrides this)",
+        name_of(dialect.decimal), name_of(schema.decimal)));
+  }
+  for (std::size_t index = 0; index < votes.size(); ++index) {
+    const Column& column = schema.columns[index];
+    if (column.date.order != DateOrder::automatic &&
+        dialect.date_orders[index] != column.date.order) {
+      file.warn(fmt::format(
+          "column {}: its dates are read {}, though training's were {} (data.date_order overrides "
+          "this)",
+          quote(column.name), name_of(dialect.date_orders[index]), name_of(column.date.order)));
+    }
+  }
+}
+
 }  // namespace
 
 ColumnPlaces match_columns(const Schema& schema, const std::vector<std::string>& names,
-                           const std::string& origin) {
+                           const std::string& origin, bool needs_all) {
   const bool is_same = names == schema.layout.names;
   const NameIndex offered(is_same ? std::vector<std::string>() : names);
   const NameIndex trained(is_same ? std::vector<std::string>() : schema.layout.names);
@@ -43,7 +75,7 @@ ColumnPlaces match_columns(const Schema& schema, const std::vector<std::string>&
         (place && names[*place] != column.name && trained.has_exactly(names[*place]))) {
       place.reset();
     }
-    const bool is_needed = column.role == Role::input || column.role == Role::target;
+    const bool is_needed = needs_all || column.role == Role::input || column.role == Role::target;
     if (!place && is_needed && column.kind != ColumnKind::ignored) {
       absent.push_back(column.name);
     }
@@ -58,19 +90,21 @@ ColumnPlaces match_columns(const Schema& schema, const std::vector<std::string>&
 }
 
 Dialect dialect_of(ParsedChunk chunk, const Schema& schema, VotedFile file) {
-  chunk.parse();
-  std::vector<DialectVotes> votes(schema.columns.size());
-  for (std::size_t index = 0; index < votes.size(); ++index) {
-    votes[index] = chunk.column(index).votes;
-  }
-  return choose_dialect(votes, schema, file);
+  return choose_dialect(votes_of(std::move(chunk), schema), schema, file);
+}
+
+VotedFile voted_file(const FileLayout& layout, bool is_whole) {
+  return {layout.delimited.separator, is_whole, layout.kind == FileKind::csv, layout.width > 1};
 }
 
 Dialect dialect_of(const TableFile& file, const Schema& schema) {
   const FileLayout& layout = file.layout();
-  return dialect_of(
+  const std::vector<DialectVotes> votes = votes_of(
       {schema, Decimal::point, file.sample(), match_columns(schema, file.names(), layout.name)},
-      schema, {layout.delimited.separator, layout.sample_is_whole, layout.kind == FileKind::csv});
+      schema);
+  Dialect dialect = choose_dialect(votes, schema, voted_file(layout, layout.sample_is_whole));
+  warn_of_other_dialect(file, schema, dialect, votes);
+  return dialect;
 }
 
 void for_chunks(TableFile& file, const Schema& schema, Decimal mark, Parallelism parallelism,

@@ -12,13 +12,16 @@
 namespace descent {
 
 /// Finds the columns that are not ignored among the names of `origin`, which may order them
-/// otherwise and have more. Throws InputError if they lack an input or a target.
+/// otherwise and have more. Throws InputError if they lack an input or a target, or with
+/// `needs_all` any.
 ColumnPlaces match_columns(const Schema& schema, const std::vector<std::string>& names,
-                           const std::string& origin);
+                           const std::string& origin, bool needs_all = false);
 
 /// The dialect of a chunk's rows.
 Dialect dialect_of(ParsedChunk chunk, const Schema& schema, VotedFile file);
-/// As the file's first rows show it.
+/// For the votes of a file's rows.
+VotedFile voted_file(const FileLayout& layout, bool is_whole);
+/// As the file's first rows show it. Warns where it gives cells another meaning than the schema's.
 Dialect dialect_of(const TableFile& file, const Schema& schema);
 
 /// A Stage that is given its lane's chunk.

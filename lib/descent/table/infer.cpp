@@ -77,11 +77,10 @@ void ignore_useless_inputs(Schema& schema, std::span<const Profile> profiles,
 /// As categories, numbers and dates lose their order.
 void warn_of_lost_values(const Column& column, const Profile& profile, Log& log) {
   const bool has_numbers = 2 * profile.numbers > profile.filled();
-  if (holds_padded_codes(profile)) {
+  if (const bool is_padded = holds_padded_codes(profile); is_padded || holds_short_codes(profile)) {
     log.info(
-        fmt::format("column {} holds zero-padded codes, so it is categorical (data.numeric "
-                    "overrides this)",
-                    quote(column.name)));
+        fmt::format("column {} holds {} codes, so it is categorical (data.numeric overrides this)",
+                    quote(column.name), is_padded ? "zero-padded" : "short"));
   } else if (has_numbers || 2 * profile.dates > profile.filled()) {
     log.warn(fmt::format(
         "column {0} is categorical, as its {1} stand beside {2}; to read those as missing, set "
@@ -118,6 +117,19 @@ void infer_number_format(Column& column, const Profile& profile, InferenceRules 
         "column {}: some cells have a percent sign, so that 38% is 0.38, but others such as {} "
         "have none; write them all alike",
         quote(column.name), profile.highest));
+  }
+  if (column.unit == units::magnitude && profile.has_k && profile.has_whole_b &&
+      !profile.has_fractional_b) {
+    throw InputError(fmt::format(
+        "column {}: beside K, the B of its whole numbers may mean bytes or billions; remove it "
+        "from bytes, or write billions with bn",
+        quote(column.name)));
+  }
+  if (column.unit == units::hours_minutes) {
+    log.info(fmt::format(
+        "column {}: times such as 12:30 are read as hours and minutes; write minutes and seconds "
+        "as 0:12:30",
+        quote(column.name)));
   }
   // A rare text may be a typing error, and several markers may mean different things, so the
   // conversion refuses those. One frequent marker loses nothing as a flagged gap.
@@ -162,11 +174,20 @@ void infer_date_format(DateFormat& format, const Profile& profile, InferenceRule
   constexpr int spare = 10;
   if (first <= last &&
       (first < format.first_year + spare || last >= format.first_year + 100 - spare)) {
-    format.first_year = short_years.any() ? first - (99 - (last - first)) / 2
-                                          : std::min(first + last, 2 * last) / 20 * 10 - 50;
+    format.first_year =
+        short_years.any() ? first - (99 - (last - first)) / 2 : (first + last) / 20 * 10 - 50;
   }
-  format.has_early_dates = first < 1900 + spare;
-  format.has_late_dates = last >= 2100 - spare;
+  // pandas puts times without a date on 1900-01-01. A placeholder has few spellings.
+  constexpr std::size_t max_spellings = 10;
+  const bool holds_times = profile.placeholder_has_time &&
+                           (profile.real_dates == 0 ||
+                            profile.distinct_texts.count() > profile.real_dates + max_spellings);
+  const std::size_t enough = std::clamp<std::size_t>(profile.real_dates, 1, min_evidence);
+  format.has_early_dates = holds_times || profile.early_dates >= enough ||
+                           (short_years.any() && first < Profile::first_usual_year);
+  format.has_late_dates =
+      profile.late_dates >= enough || (short_years.any() && last > Profile::last_usual_year);
+  format.has_time = format.has_time || holds_times;
 }
 
 void infer_column(Column& column, const Profile& profile, const Schema& schema, Log& log) {

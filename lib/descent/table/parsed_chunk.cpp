@@ -243,7 +243,7 @@ Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnK
     word.text = found->second;
   }
   if (lists(markers, word.text) ||
-      (!marker_numbers.empty() && lists(marker_numbers, parse_number(word.text, mark_)))) {
+      (!marker_numbers.empty() && lists(marker_numbers, marker_number(word.text)))) {
     word.kind = Word::Kind::missing;
     // So that it is not taken for a category.
     word.text = {};
@@ -270,6 +270,13 @@ Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnK
   return word;
 }
 
+std::optional<double> ParsedChunk::marker_number(std::string_view text) const {
+  const auto read = schema_->rules == InferenceRules::full ? written_number : parse_number;
+  const std::optional<double> number = read(text, mark_);
+  // While the mark is open, a number that reads in only one way is read so.
+  return number || mark_ != Decimal::automatic ? number : read(text, Decimal::comma);
+}
+
 bool ParsedChunk::read_number(Word& word) const {
   const auto read = [&](Decimal mark) -> std::optional<Quantity> {
     if (schema_->rules == InferenceRules::full) {
@@ -282,7 +289,7 @@ bool ParsedChunk::read_number(Word& word) const {
   std::optional<Quantity> own = read(mark_);
   std::optional<Quantity> other;
   if (word.text.find_first_of(".,") != std::string_view::npos) {
-    const bool is_time = own && own->unit.find(':') != std::string::npos;
+    const bool is_time = own && is_time_notation(own->unit);
     if (!own || may_group_thousands(word.text)) {
       other = read(by_comma ? Decimal::point : Decimal::comma);
     }

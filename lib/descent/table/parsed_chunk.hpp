@@ -104,6 +104,7 @@ class alignas(128) ParsedChunk {
   void parse_decimals(std::size_t index, ColumnKind kind);
   void set_word(std::size_t index, std::size_t row, std::string_view written, ColumnKind kind);
   Word make_word(std::size_t index, std::string_view written, ColumnKind kind);
+  std::optional<double> marker_number(std::string_view text) const;
   bool read_number(Word& word) const;
   bool read_date(Word& word, std::size_t index);
   const Replacements& replacements(std::size_t index) const;

@@ -41,7 +41,7 @@ void Profile::add(const ParsedChunk& chunk, std::size_t index, const Column& col
     } else if (word.kind == Word::Kind::date) {
       dates += word.rows;
       distinct_texts.add(word.text);
-      add_date(*parsed.dates[word.date].any());
+      add_date(*parsed.dates[word.date].any(), word.rows);
     } else {
       add_text(word);
     }
@@ -88,8 +88,9 @@ void Profile::add_numbers_of(const Column& column, std::span<const double> value
       ++tried_as_dates_;
       if (const std::optional<Date> date = date_of_digits(number)) {
         ++digit_dates;
-        add_date(*date);
+        add_date(*date, 1);
       }
+      digit_placeholders += is_digit_placeholder(number) ? 1 : 0;
     }
   }
 }
@@ -111,6 +112,12 @@ void Profile::add_number_word(const Word& word) {
   if (unit == units::percent) {
     highest_percent = std::max(highest_percent, value);
   }
+  if (unit == units::magnitude) {
+    has_k = has_k || word.text.ends_with('K') || word.text.ends_with('k');
+    bool& has_b = word.with_point || word.with_comma ? has_fractional_b : has_whole_b;
+    has_b = has_b || word.text.ends_with('B');
+  }
+  short_codes += !unit.empty() && is_short_code(word.text) ? word.rows : 0;
   misfits += std::isnan(value) ? word.rows : 0;
   zero_padded += word.is_zero_padded() ? word.rows : 0;
   if (word.is_zero_padded() || !(unit.empty() || is_sign(unit))) {
@@ -136,7 +143,7 @@ void Profile::add_text(const Word& word) {
   names_a_region = names_a_region || (all_capitals && std::ranges::count(regions, word.text) > 0);
 }
 
-void Profile::add_date(const Date& date) {
+void Profile::add_date(const Date& date, std::size_t rows) {
   static const std::vector<TimeSpan> placeholders = DateFormat().placeholders(InferenceRules::full);
   const double seconds = date.seconds(DateFormat().first_year);
   const bool is_placeholder = std::ranges::any_of(placeholders, [&](const TimeSpan& span) {
@@ -148,7 +155,10 @@ void Profile::add_date(const Date& date) {
     return;
   }
   has_time = has_time || !is_midnight;
+  real_dates += rows;
   if (!date.lacks_century) {
+    early_dates += date.year < first_usual_year ? rows : 0;
+    late_dates += date.year > last_usual_year ? rows : 0;
     first_year = std::min<int>(first_year, date.year);
     last_year = std::max<int>(last_year, date.year);
   }

@@ -15,6 +15,9 @@ namespace descent {
 struct Profile {
   static constexpr std::size_t max_frequencies = 1000;
   static constexpr std::size_t max_units = 16;
+  /// The years before and after these are near a placeholder.
+  static constexpr int first_usual_year = 1910;
+  static constexpr int last_usual_year = 2089;
 
   // Each cell is one of these.
   std::size_t missing = 0;
@@ -43,6 +46,14 @@ struct Profile {
   std::size_t zero_padded = 0;
   /// Such as 20240305.
   std::size_t digit_dates = 0;
+  /// Such as 0 and 99999999 among those.
+  std::size_t digit_placeholders = 0;
+  /// Such as `2A`.
+  std::size_t short_codes = 0;
+  /// Whether there are such as `5K`, `5B` and `5.5B`.
+  bool has_k = false;
+  bool has_whole_b = false;
+  bool has_fractional_b = false;
   /// By their unit. Those beyond the limit are under `?`.
   std::map<std::string, std::size_t, std::less<>> units;
   double highest_percent = 0;
@@ -64,6 +75,10 @@ struct Profile {
 
   bool placeholder_has_time = false;
   // Of the dates that are no placeholders.
+  std::size_t real_dates = 0;
+  /// Those that come near the placeholders of 1900 and 2100, or lie beyond them.
+  std::size_t early_dates = 0;
+  std::size_t late_dates = 0;
   bool has_time = false;
   /// Among those that are written with their century.
   int first_year = 9999;
@@ -83,7 +98,7 @@ struct Profile {
   void add_numbers_of(const Column& column, std::span<const double> values);
   void add_number_word(const Word& word);
   void add_text(const Word& word);
-  void add_date(const Date& date);
+  void add_date(const Date& date, std::size_t rows);
   void follow_rise(const ParsedChunk& chunk, std::size_t index, std::size_t records_before);
 
   /// The file's first number, less its row.

@@ -25,6 +25,7 @@ class Surveyor {
   }
 
   void add(TrainingFile& file, Parallelism parallelism) {
+    match_columns(requested_, file.file->names(), file.file->layout().name, true);
     const Dialect assumed = file.dialect ? *file.dialect : dialect_of(*file.file, requested_);
     std::vector<DialectVotes> votes(requested_.columns.size());
     std::ranges::for_each(survey_.profiles, &Profile::begin_file);
@@ -69,9 +70,7 @@ class Surveyor {
 
   void settle_dialect(TrainingFile& file, std::span<const DialectVotes> votes,
                       const Dialect& assumed) {
-    const FileLayout& layout = file.file->layout();
-    Dialect found = choose_dialect(
-        votes, requested_, {layout.delimited.separator, true, layout.kind == FileKind::csv});
+    Dialect found = choose_dialect(votes, requested_, voted_file(file.file->layout(), true));
     Votes marks;
     for (const DialectVotes& column : votes) {
       marks += column.marks;

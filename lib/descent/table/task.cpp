@@ -42,7 +42,9 @@ TaskChoice choose_by_histogram(const Column& target, const Profile& profile) {
   const std::string holding = fmt::format("holds {} distinct whole numbers", distinct);
   if (name_has(target.name, {"class", "label", "category", "type", "digit", "code", "cluster",
                              "group", "species", "id"})) {
-    return {Task::classification, holding + " and is named like classes"};
+    return is_named_for_a_quantity(target.name)
+               ? TaskChoice{Task::automatic, holding}
+               : TaskChoice{Task::classification, holding + " and is named like classes"};
   }
   if (is_named_for_a_quantity(target.name) ||
       name_has(target.name, {"n", "num", "cnt", "number"})) {
@@ -53,11 +55,15 @@ TaskChoice choose_by_histogram(const Column& target, const Profile& profile) {
   }
   if (distinct <= max_guessed_classes) {
     constexpr std::size_t max_grades = 10;
-    const bool may_count = has_thin_tail(profile) && (profile.lowest <= 1 || distinct > max_grades);
+    // A broad hump thins out only at its very end.
+    const auto counts = profile.frequencies | std::views::values;
+    const bool may_count = distinct > max_grades ? has_thin_tail(profile) ||
+                                                       5 * counts.back() <= std::ranges::max(counts)
+                                                 : has_thin_tail(profile) && profile.lowest <= 1;
     return {may_count ? Task::automatic : Task::classification, holding};
   }
-  const bool has_every_code = profile.lowest <= 1 && profile.lowest >= 0 &&
-                              profile.highest - profile.lowest + 1 == static_cast<double>(distinct);
+  const bool has_every_code =
+      profile.lowest >= 0 && profile.highest - profile.lowest + 1 == static_cast<double>(distinct);
   constexpr std::size_t min_rows_each = 5;
   const bool may_be_codes =
       profile.numbers >= min_rows_each * distinct && (has_every_code || !has_thin_tail(profile));
@@ -67,7 +73,9 @@ TaskChoice choose_by_histogram(const Column& target, const Profile& profile) {
 TaskChoice choose_for_numbers(const Column& target, const Profile& profile, InferenceRules rules) {
   const std::size_t distinct = profile.frequencies.size();
   const bool is_full = rules == InferenceRules::full;
-  const bool recurs = profile.all_whole && distinct <= Profile::max_frequencies &&
+  // The conversion names a number that breaks the decimal mark; as a class it would pass.
+  const bool recurs = profile.all_whole && (profile.misfits == 0 || !is_full) &&
+                      distinct <= Profile::max_frequencies &&
                       (distinct <= 2 || 2 * distinct <= profile.numbers);
   constexpr std::size_t surely_classes = 3;
   if (recurs && distinct <= (is_full ? surely_classes : max_guessed_classes)) {
@@ -86,6 +94,9 @@ TaskChoice choose_for_one(const Column& target, const Profile& profile, Inferenc
   }
   if (rules == InferenceRules::full && holds_padded_codes(profile)) {
     return {Task::classification, "holds zero-padded codes"};
+  }
+  if (holds_short_codes(profile)) {
+    return {Task::classification, "holds short codes"};
   }
   // A text among many numbers is more likely a marker than a class; the conversion will name it.
   const bool has_many_numbers =
