@@ -3,6 +3,7 @@
 #include "descent/core/error.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/onnx_export.hpp"
+#include "descent/run/protected_files.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {
@@ -23,7 +24,7 @@ class ExportCommand final : public Command {
     }
     Console console(false);
     const descent::Model model = descent::load_model(model_);
-    descent::refuse_to_replace(onnx_, {descent::model_path(model_)});
+    descent::refuse_to_replace(onnx_, descent::protected_files(model_));
     const std::string bytes = descent::export_onnx(model, console);
     onnx_ == "-" ? print(bytes) : descent::write_file(onnx_, bytes);
     return exit_status::done;

@@ -46,7 +46,7 @@ std::string config_text(const descent::Config& config, const descent::Plan& plan
   descent::Value data = descent::Value::map({{"data", settings.at("data")}});
   data.find("data")->set("task", name_of(plan.config.data.task));
   settings.erase("data");
-  const descent::Table& table = *plan.data->table;
+  const descent::Table& table = plan.table();
   std::string text = fmt::format(
       "# Run this with `trainer --config FILE`; add --dry-run to see all that it would do.\n"
       "# The table has {} rows, and its columns are read so:\n{}\n"
@@ -60,7 +60,7 @@ std::string config_text(const descent::Config& config, const descent::Plan& plan
         "# For this table the preset stands for these settings. A key in this file overrides "
         "them,\n"
         "# and data.validation or a split by time takes the place of the folds.\n";
-    text += as_comment(descent::tabular_recipe(descent::facts_of(table)));
+    text += as_comment(to_yaml(preset_for(config, table, plan.initial)));
     text += "preset: tabular\n";
     settings.erase("preset");
   }

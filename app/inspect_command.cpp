@@ -10,7 +10,7 @@
 #include "descent/kernels/reduction.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/report/text_table.hpp"
-#include "descent/train/checkpoint.hpp"
+#include "descent/run/checkpoint.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {
@@ -25,7 +25,7 @@ void describe_model(const descent::Model& model, descent::Value& facts) {
   }
   facts.set("inputs", descent::describe_inputs(encoder));
   facts.set("networks", model.members.size());
-  facts.set("model", to_value(model.architecture));
+  facts.set("model", to_value(model.members.front().architecture));
   facts.set("loss", to_value(model.loss));
 }
 

@@ -1,12 +1,18 @@
 #include "launch.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <fstream>
 #include <new>
+#include <thread>
 
 #include "console.hpp"
 #include "exit_status.hpp"
+#include "signals.hpp"
 
 #ifdef DESCENT_HAS_MPI
 #include "descent/distributed/mpi_cluster.hpp"
@@ -38,17 +44,38 @@ int report(const Outcome& outcome) {
   return outcome.status;
 }
 
-/// As Open MPI, MPICH and srun tell it. SLURM_NTASKS is no sign: a batch script has it too.
+std::string of_parent(const char* file) {
+  std::ifstream text(fmt::format("/proc/{}/{}", getppid(), file));
+  return {std::istreambuf_iterator<char>(text), {}};
+}
+
+/// Every process inside a Slurm step has its count of tasks. A rank is one that srun itself
+/// started, or that it offers PMIx to, outside an interactive shell.
+bool is_slurm_task() {
+  return of_parent("comm").starts_with("slurmstepd") ||
+         (!environment("PMIX_RANK").empty() && environment("SLURM_PTY_PORT").empty());
+}
+
+/// As Open MPI, MPICH and srun tell it; 0 without a launcher.
 std::size_t launched_ranks() {
   if (environment("DESCENT_MPI") == "off") {
-    return 1;
+    return 0;
   }
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const std::string count = environment(name); !count.empty()) {
+  for (const std::string name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const std::string count = environment(name.c_str());
+        !count.empty() && (!name.starts_with("SLURM") || is_slurm_task())) {
       return std::strtoul(count.c_str(), nullptr, 10);
     }
   }
-  return 1;
+  return 0;
+}
+
+/// A script that runs on each rank decides for itself which of them call a command.
+bool is_run_by_script() {
+  const std::string inherited = of_parent("environ");
+  return std::ranges::any_of(
+      std::array{"OMPI_COMM_WORLD_RANK=", "PMI_RANK=", "PMIX_RANK="},
+      [&](const char* name) { return inherited.find(name) != std::string::npos; });
 }
 
 std::unique_ptr<descent::Cluster> join_cluster() {
@@ -82,7 +109,33 @@ int run_on_cluster(const std::function<int(descent::Cluster&)>& command) {
     own.message = fmt::format("rank {}: {}", cluster->rank(), own.message);
   }
   const Outcome outcome = cluster->conclude(own);
-  return cluster->leads() ? report(outcome) : outcome.status;
+  const int status = cluster->leads() ? report(outcome) : outcome.status;
+  // A launcher would take a rank's death for a crash.
+  if (cluster->size() == 1) {
+    reraise_interrupt(status);
+  }
+  return status;
+}
+
+int run_once(const std::string& words, const std::function<int()>& command) {
+  if (launched_ranks() <= 1 || is_run_by_script()) {
+    return command();
+  }
+  return run_on_cluster([&](descent::Cluster& cluster) {
+    const std::string own = std::filesystem::current_path().string() + '\n' + words;
+    const bool repeats_the_lead = cluster.broadcast(own, 0) == own && !cluster.leads();
+    return repeats_the_lead ? exit_status::done : command();
+  });
+}
+
+void report_binding(const descent::Cluster& cluster, descent::Log& log) {
+  const std::size_t cores = std::thread::hardware_concurrency();
+  if (launched_ranks() > 0 && cores > 1 && descent::allowed_cores().count() == 1) {
+    const std::string message =
+        "the launcher has bound this rank to one core; for threads, pass --bind-to none to mpirun, "
+        "or --cpus-per-task to srun";
+    cores / cluster.neighbours() > 1 ? log.warn(message) : log.info(message);
+  }
 }
 
 }  // namespace trainer

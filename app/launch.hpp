@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "descent/core/log.hpp"
 #include "descent/optim/cluster.hpp"
 
 namespace trainer {
@@ -12,5 +13,12 @@ int run_reporting_errors(const std::function<int()>& command);
 /// The same for a command that several ranks can share. MPI starts only if a launcher such as
 /// mpirun started several; then all end with the same status, and the lead alone reports.
 int run_on_cluster(const std::function<int(descent::Cluster&)>& command);
+
+/// For a command that ranks cannot share: those that were given the lead's `words` leave it to
+/// that.
+int run_once(const std::string& words, const std::function<int()>& command);
+
+/// Says so if a launcher has bound this process to a single core.
+void report_binding(const descent::Cluster& cluster, descent::Log& log);
 
 }  // namespace trainer

@@ -1,7 +1,12 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <csignal>
 
 #include "command.hpp"
 #include "console.hpp"
+#include "descent/core/text.hpp"
 #include "descent/kernels/instruction_set.hpp"
 #include "exit_status.hpp"
 #include "launch.hpp"
@@ -24,7 +29,24 @@ std::vector<Subcommand> all_subcommands() {
 
 namespace {
 
-int dispatch(int argc, char** argv) {
+/// Else the next file that is opened would take a closed stream's place, and get its text. These
+/// stand-ins fail as the closed ones do.
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
+/// Whether ranks share the work: they do in training and in sweeps.
+bool is_parallel(const std::vector<std::string>& words) {
+  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+  return !words.empty() && (words.front() == "sweep" || words.front().starts_with('-')) &&
+         !has("--help") && !has("-h") && !has("--version");
+}
+
+int run_command(int argc, char** argv) {
   // A file size limit is then a failed write, like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   if (const std::string name = environment("DESCENT_KERNEL"); !name.empty()) {
@@ -34,6 +56,13 @@ int dispatch(int argc, char** argv) {
   const std::vector<Subcommand> subcommands = all_subcommands();
   Command* command = parse_command_line(argc, argv, *train, subcommands);
   return command != nullptr ? command->run() : exit_status::done;
+}
+
+int dispatch(int argc, char** argv) {
+  occupy_standard_streams();
+  const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  const auto command = [=] { return run_command(argc, argv); };
+  return is_parallel(words) ? command() : run_once(descent::join(words, "\n"), command);
 }
 
 }  // namespace

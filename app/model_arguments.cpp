@@ -1,6 +1,7 @@
 #include "model_arguments.hpp"
 
 #include "descent/config/stack.hpp"
+#include "descent/run/protected_files.hpp"
 
 namespace trainer {
 namespace {
@@ -35,6 +36,11 @@ void ModelArguments::declare(Arguments& arguments) {
 
 std::vector<std::filesystem::path> ModelArguments::files() const {
   return descent::expand_globs({data.begin(), data.end()});
+}
+
+void ModelArguments::check_output(const std::filesystem::path& output) const {
+  descent::refuse_to_replace(output, files());
+  descent::refuse_to_replace(output, descent::protected_files(model));
 }
 
 descent::StreamOptions ModelArguments::stream_options() const {

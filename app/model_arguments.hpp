@@ -17,6 +17,8 @@ struct ModelArguments {
   void declare(Arguments& arguments);
   /// With globs expanded.
   std::vector<std::filesystem::path> files() const;
+  /// Throws InputError if the output is the model or a table, or belongs to the model's run.
+  void check_output(const std::filesystem::path& output) const;
   descent::StreamOptions stream_options() const;
 };
 

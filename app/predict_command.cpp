@@ -27,10 +27,9 @@ class PredictCommand final : public Command {
     const descent::Model model = descent::load_model(given_.model);
     descent::StreamOptions options = given_.stream_options();
     options.carry = keep_;
-    descent::refuse_to_replace(out_, {descent::model_path(given_.model)});
+    given_.check_output(out_.empty() ? "-" : out_);
     std::vector<descent::TableSource> sources;
     for (const std::filesystem::path& path : given_.files()) {
-      descent::refuse_to_replace(out_, {path});
       sources.push_back({path});
     }
 

@@ -11,6 +11,7 @@
 #include "descent/report/comparison_page.hpp"
 #include "descent/report/run_page.hpp"
 #include "descent/report/sweep_page.hpp"
+#include "descent/run/protected_files.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {
@@ -28,7 +29,8 @@ RunRecord read_run(const std::filesystem::path& folder, std::string_view fault) 
   return RunRecord::read(folder);
 }
 
-/// Runs go by their folders' names, or by the paths as given if two names are the same.
+/// Runs go by their folders' names, or if two are the same by the paths as given, of which an
+/// absolute one keeps its last two parts.
 std::vector<RunRecord> read_compared_runs(const std::vector<std::string>& folders) {
   std::vector<RunRecord> runs;
   runs.reserve(folders.size());
@@ -40,7 +42,11 @@ std::vector<RunRecord> read_compared_runs(const std::vector<std::string>& folder
   };
   if (std::ranges::any_of(runs, is_repeated)) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      runs[i].name = folders[i];
+      const std::filesystem::path folder =
+          absolute(std::filesystem::path(folders[i]) / "").lexically_normal().parent_path();
+      runs[i].name = std::filesystem::path(folders[i]).is_absolute()
+                         ? (folder.parent_path().filename() / folder.filename()).string()
+                         : folders[i];
     }
   }
   return runs;
@@ -75,11 +81,8 @@ class ReportCommand final : public Command {
                  ? "comparison.html"
                  : std::filesystem::path(folders_.front()) / descent::page_file_name;
     }
-    for (const std::filesystem::path folder : folders_) {
-      descent::refuse_to_replace(
-          out_, {folder / "config.yaml", folder / "metrics.csv", folder / "summary.json",
-                 folder / "model.safetensors", folder / descent::diagnostics_file_name,
-                 folder / "sweep.yaml", folder / "trials.csv", folder / "best.yaml"});
+    for (const std::string& folder : folders_) {
+      descent::refuse_to_replace(out_, descent::protected_files(folder));
     }
     return out_;
   }

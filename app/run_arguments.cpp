@@ -1,7 +1,7 @@
 #include "run_arguments.hpp"
 
 #include "descent/core/error.hpp"
-#include "descent/train/format_1.hpp"
+#include "descent/run/format_1.hpp"
 #include "descent/train/read_config.hpp"
 #include "exit_status.hpp"
 
@@ -44,7 +44,7 @@ descent::Begun RunArguments::begun() const {
 }
 
 descent::Config RunArguments::read_config(descent::Begun begun) const {
-  descent::Config given = descent::read_config(config, overrides, begun);
+  descent::Config given = config_of_file(descent::read_config(config, overrides, begun), config);
   return resume ? config_for_folder(std::move(given), out) : given;
 }
 
@@ -54,7 +54,8 @@ std::filesystem::path RunArguments::make_folder() const {
 
 int enforce(const descent::Expectations& expectations, const descent::Metrics& metrics,
             Console& console) {
-  const std::vector<std::string> missed = missed_expectations(expectations, metrics);
+  const std::vector<std::string> missed =
+      descent::missed_expectations(check_expectations(expectations, metrics));
   for (const std::string& sentence : missed) {
     console.error(sentence);
   }

@@ -2,8 +2,8 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "descent/run/run_folder.hpp"
 #include "descent/train/config.hpp"
-#include "descent/train/run_folder.hpp"
 
 namespace trainer {
 

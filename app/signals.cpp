@@ -27,6 +27,7 @@ void on_stop_signal(int signal) {
     first_signal_at = milliseconds_now();
     first_signal = signal;
   } else if (milliseconds_now() - first_signal_at > 1000) {
+    reraise_interrupt(exit_status::interrupted + signal);
     _exit(exit_status::interrupted + signal);
   }
 }
@@ -47,6 +48,17 @@ void catch_stop_signals() {
   }
   action.sa_handler = SIG_IGN;
   sigaction(SIGPIPE, &action, nullptr);
+}
+
+void reraise_interrupt(int status) {
+  if (status == exit_status::interrupted + SIGINT) {
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    static_cast<void>(std::signal(SIGINT, SIG_DFL));
+    pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
+    static_cast<void>(std::raise(SIGINT));
+  }
 }
 
 int agree_on_stop_signal(descent::Cluster& cluster) {

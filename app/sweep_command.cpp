@@ -27,7 +27,7 @@ std::optional<std::size_t> parse_count(std::string_view text) {
 
 std::size_t parse_jobs(const std::string& text, const descent::Cluster& cluster) {
   if (text.empty()) {
-    return descent::usable_cores(cluster.neighbours());
+    return cluster.cores();
   }
   const std::size_t jobs = parse_count(text).value_or(0);
   if (jobs < 1 || jobs > 1024) {
@@ -91,6 +91,7 @@ class SweepCommand final : public Command {
                                     .cluster = &cluster};
     Console console(given_.quiet || !cluster.leads());
     descent::MemoryLog log(cluster.leads() ? &console : nullptr);
+    report_binding(cluster, log);
     const descent::Config config = given_.read_config(descent::Begun::no);
     descent::Sweep sweep(config, log);
     check_shard(settings.shard, sweep.options());
@@ -99,7 +100,9 @@ class SweepCommand final : public Command {
     catch_stop_signals();
     SweepDisplay display(console, sweep.options());
     settings.should_stop = [] { return stop_signal() != 0; };
-    settings.make_observer = [] { return std::make_unique<descent::RunReporter>(false); };
+    settings.make_reporter = [](const auto& folder) {
+      return std::make_unique<descent::RunReporter>(folder, false);
+    };
     settings.on_result = [&](const descent::Trial& trial) { display.show(trial); };
     const bool was_stopped = !sweep.run(settings);
     agree_on_stop_signal(cluster);
@@ -136,7 +139,8 @@ class SweepCommand final : public Command {
   int conclude(descent::Sweep& sweep, bool was_stopped, const descent::Expectations& expectations,
                Console& console) const {
     // Shards that end together take turns, so the last one's table has all their trials.
-    const descent::FolderLock turn(sweep.folder() / "trials", descent::FolderLock::Busy::wait);
+    const descent::FileLock turn =
+        lock_folder(sweep.folder() / "trials", descent::FileLock::Busy::wait);
     sweep.gather_other_shards();
     const std::string status = status_of(sweep, was_stopped);
     write_sweep_results(sweep, status);

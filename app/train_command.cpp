@@ -6,11 +6,13 @@
 #include "descent/report/metric_tables.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/report/run_reporter.hpp"
+#include "descent/run/run.hpp"
+#include "descent/run/smoke.hpp"
+#include "descent/run/summary_file.hpp"
 #include "descent/sweep/trial_planner.hpp"
+#include "descent/train/observers.hpp"
 #include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
-#include "descent/train/run.hpp"
-#include "descent/train/smoke.hpp"
 #include "exit_status.hpp"
 #include "launch.hpp"
 #include "progress_display.hpp"
@@ -26,42 +28,40 @@ using descent::Summary;
 using descent::Value;
 
 void print_plan(const Plan& plan, bool json) {
-  const descent::TextTable columns = descent::column_table(*plan.data->table);
-  const descent::TextTable parameters = descent::parameter_table(plan);
+  const descent::TextTable columns = descent::column_table(plan.table());
+  const descent::TextTable parameters = descent::parameter_table(plan.first());
   if (json) {
-    const Value data = summary_to_value({}, *plan.data);
+    const Value data = summary_to_value({}, plan);
     print(to_pretty_json(Value::map({{"status", "dry_run"},
                                      {"task", data.at("task")},
                                      {"rows", data.at("rows")},
                                      {"columns", data.at("columns")},
-                                     {"steps", plan.total_steps()},
+                                     {"steps", plan.first().total_steps()},
                                      {"parameters", table_to_value(parameters)},
                                      {"config", to_value(plan.config)}})));
     return;
   }
-  const descent::Split& split = (plan.folds.empty() ? plan : plan.folds.front()).data->split;
+  const descent::Split& split = plan.first().data->split;
   print(fmt::format("{}\n{}\n", format_table(columns), format_table(parameters)));
-  if (!plan.folds.empty()) {
-    print(fmt::format("{} folds over {} rows, of which the first is:\n", plan.folds.size(),
-                      plan.data->split.train.size()));
+  if (plan.members.size() > 1) {
+    print(fmt::format("{} {} over {} rows, of which the first is:\n", plan.members.size(),
+                      plan.kind_of_members(), plan.row_counts().train));
   }
   print(fmt::format("{} with {} loss; {} training, {} validation and {} test rows\n",
                     name_of(plan.config.data.task), plan.config.loss.type(), split.train.size(),
                     split.validation.size(), split.test.size()));
   print(fmt::format("{} parameters in about {}; {} epochs of {} steps\n",
-                    descent::format_count(plan.weight_count),
-                    descent::format_bytes(plan.memory_bytes), plan.config.train.epochs,
-                    plan.steps_per_epoch()));
+                    descent::format_count(plan.first().weight_count),
+                    descent::format_bytes(plan.first().memory_bytes), plan.config.train.epochs,
+                    plan.first().steps_per_epoch()));
 }
 
-void print_summary(const Summary& summary, const std::filesystem::path& folder) {
-  const std::string model = summary.folds.empty()
-                                ? fmt::format("that of epoch {}", summary.best_epoch)
-                                : fmt::format("the ensemble of {} folds", summary.folds.size());
+void print_summary(const Summary& summary, bool has_folds, const std::filesystem::path& folder) {
+  const std::string model = describe_model(summary, has_folds);
   print(fmt::format("{} after {} epochs ({} steps) in {}; the model is {}\n",
                     summary.stopped_early ? "stopped early" : "completed", summary.epochs,
                     summary.steps, format_duration(summary.seconds), model));
-  print(format_table(descent::metrics_table(summary)));
+  print(format_table(descent::metrics_table(summary, has_folds)));
   print(fmt::format("results are in {}\n", folder.string()));
 }
 
@@ -96,6 +96,7 @@ class TrainCommand final : public Command {
     Console console(given_.quiet);
     descent::RunOptions options{.folder = {}, .existing = given_.existing(), .cluster = &cluster};
     options.earlier.pass_on_to(cluster.leads() ? &console : nullptr);
+    report_binding(cluster, options.earlier);
     const descent::Config config = given_.read_config(given_.begun());
     if (config.run.sweep && !smoke_) {
       options.earlier.warn(
@@ -113,18 +114,21 @@ class TrainCommand final : public Command {
     }
 
     catch_stop_signals();
-    options.should_stop = [&](const descent::Progress&) {
-      return agree_on_stop_signal(cluster) != 0;
-    };
+    descent::StopWhen signalled(
+        [&](const descent::Progress&) { return agree_on_stop_signal(cluster) != 0; });
     if (!cluster.leads()) {
-      follow_run(plan, options);
+      follow_run(plan, cluster, signalled);
       return exit_status::done;
     }
     ProgressDisplay display(console);
-    options.observers = {&display};
-    options.make_observer = [] { return std::make_unique<descent::RunReporter>(true); };
+    descent::Observers observers;
+    observers.add(signalled);
+    observers.add(display);
+    options.make_reporter = [](const auto& folder) {
+      return std::make_unique<descent::RunReporter>(folder, true);
+    };
     options.folder = given_.make_folder();
-    return conclude(descent::run(plan, options, console), plan, options.folder, console);
+    return conclude(descent::run(plan, options, observers), plan, options.folder, console);
   }
 
   int smoke(const descent::Config& config, Console& console) const {
@@ -134,7 +138,7 @@ class TrainCommand final : public Command {
     }
     const Summary summary = run_smoke(plan);
     if (given_.json) {
-      print(to_pretty_json(summary_to_value(summary, *plan.data)));
+      print(to_pretty_json(summary_to_value(summary, plan)));
     }
     if (summary.status == Status::diverged) {
       console.error(summary.message);
@@ -142,7 +146,7 @@ class TrainCommand final : public Command {
     }
     if (!given_.json && !given_.quiet) {
       print(fmt::format("smoke run passed: {} steps on {} rows, saved, resumed and predicted\n",
-                        summary.steps, plan.data->split.train.size()));
+                        summary.steps, plan.row_counts().train));
     }
     return exit_status::done;
   }
@@ -150,9 +154,9 @@ class TrainCommand final : public Command {
   int conclude(const Summary& summary, const Plan& plan, const std::filesystem::path& folder,
                Console& console) const {
     if (given_.json) {
-      print(to_pretty_json(summary_to_value(summary, *plan.data)));
+      print(to_pretty_json(summary_to_value(summary, plan, folder)));
     } else if (summary.status == Status::completed && !given_.quiet) {
-      print_summary(summary, folder);
+      print_summary(summary, plan.config.train.is_cross_validation(), folder);
     }
     if (summary.status == Status::diverged) {
       console.error(summary.message);

@@ -56,7 +56,8 @@ endif()
 
 descent_install_library(descent_training training
   config/foreign.hpp config/yaml.hpp formats/json.hpp formats/safetensors.hpp
-  model/model_file.hpp model/onnx_export.hpp model/table_prediction.hpp)
+  model/model_file.hpp model/onnx_export.hpp model/predictor.hpp model/table_prediction.hpp
+  train/fit.hpp)
 
 # Libraries outside the system's folders, such as a conda environment's, are found where they were.
 set_target_properties(trainer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "descent/report/run_reporter.hpp"
+#include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
 #include "descent/train/trainer.hpp"
 #include "support/project.hpp"
@@ -39,9 +40,9 @@ long allocations_in_steady_steps(const std::vector<std::string>& settings) {
   MemoryLog log;
   const Config config = read_config(project / "run.yaml", settings);
   const long before_plan = allocations;
-  const Plan plan = make_plan(config, load_dataset(config, log), log);
+  const Plan plan = plan_run(config, log);
   REQUIRE(allocations > before_plan);
-  Trainer trainer(plan);
+  Trainer trainer(plan.first());
   trainer.step();
   const long before = allocations;
   for (int step = 0; step < 5; ++step) {
@@ -81,11 +82,10 @@ TEST_CASE("sampling diagnostics allocates nothing, however long the run") {
   const Project project;
   MemoryLog log;
   const Config config = read_config(project / "run.yaml");
-  const Plan plan = make_plan(config, load_dataset(config, log), log);
-  const Trainer trainer(plan);
-  const RunFolder folder(project / "a", Existing::refuse, {});
-  const RunView run{plan, trainer, folder};
-  RunReporter reporter(false);
+  const Plan plan = plan_run(config, log);
+  Trainer trainer(plan.first());
+  const FitView run{plan, trainer.progress().history, 0, &trainer};
+  RunReporter reporter(project.path(), false);
   reporter.on_start(run);
   const long before = allocations;
   for (std::int64_t step = 0; step < 20'000; ++step) {

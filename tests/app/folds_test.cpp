@@ -137,7 +137,7 @@ TEST_CASE("folds: the model, the curve and the summary are the folds' mean") {
 }
 
 TEST_CASE("folds: nothing is fitted on held-out rows, and errors are in the target's units") {
-  const Project project(three_folds + "data: {train: line.csv, target: y}");
+  const Project project(three_folds + "data: {train: line.csv, target: y, min_category_rows: 1}");
   write_line_with_outlier(project);
   const Value summary = project.train("out");
   const std::vector<double> folds = column_numbers(project, "out/out_of_fold.csv", "fold");
@@ -213,7 +213,7 @@ TEST_CASE("folds: a signal saves every fold, also those that wait their turn") {
     wait_for_file(project / "out/folds/1/metrics.csv");
     check_refused(project, "out", {"--resume"}, {"another run"});
     process.signal(SIGINT);
-    CHECK(process.wait().status == 128 + SIGINT);
+    CHECK(process.wait().status == -SIGINT);
     const Value summary = project.summary("out");
     CHECK(summary.at("status") == "interrupted");
     const std::string epochs = fmt::format("train.epochs={}", summary.at("epochs").integer() + 2);
@@ -282,7 +282,9 @@ TEST_CASE("folds: settings are obeyed or refused") {
   const Finished missed = project.attempt("out", {"expect.validation_loss.max=0"});
   CHECK(missed.status == 4);
   check_mentions(missed.out, {"ensemble of 3 folds", " ± "});
-  check_refused(project, "next", {"model.init_from=out/model.safetensors"}, {"an ensemble"});
+  check_refused(project, "next", {"model.init_from=out", "train.folds=2"},
+                {"train.folds: 3", "init_member"});
+  check_refused(project, "next", {"model.init_from=out", "model.init_member=4"}, {"only 3"});
   project.train("next",
                 {"model.init_from=out/folds/2/model.safetensors", "optimizer.learning_rate=0"});
   CHECK(

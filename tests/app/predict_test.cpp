@@ -92,8 +92,11 @@ TEST_CASE("labels come back as written, IDs are carried, and formulas stay text"
   CHECK(safe.at(2).starts_with("007,'@SUM(A1),"));
   check_mentions(output_of(project, "trainer predict out signs.csv --keep id --raw"),
                  {"\n=1+1,-1,"});
-  check_mentions(run_trainer(project, {"predict", "out", "signs.csv", "--keep", "prediction"}).err,
-                 {"--keep 'prediction'", "of its own"});
+  check_mentions(
+      run_shell(project,
+                "sed 1s/id/prediction/ signs.csv | trainer predict out - --keep prediction")
+          .err,
+      {"column 'prediction'", "of its own"});
 }
 
 TEST_CASE("several numeric targets are predicted in their own units") {

@@ -195,13 +195,14 @@ TEST_CASE("quantile scaling tames outliers that overflow otherwise, and the mess
   project.train("quantile", {"data.normalize=quantile", "model.number_embedding=piecewise_linear"});
 }
 
-TEST_CASE("init_from says why one fold's model does not fit another, and its advice works") {
+TEST_CASE("init_from says why fresh encoders do not fit one fold's model") {
   const PresetProject project;
   project.train("first");
-  const Finished refused = project.attempt("all", {"model.init_from=first/folds/1"});
+  const Finished refused =
+      project.attempt("all", {"model.init_from=first/folds/1", "model.fresh_encoders=true"});
   CHECK(refused.status == 2);
-  check_mentions(refused.err, {"that model takes 9 numbers", "fold 5 takes 5", "train.fold"});
-  project.train("one", {"model.init_from=first/folds/1", "train.fold=1"});
+  check_mentions(refused.err, {"that model takes 9 numbers", "this one takes 5"});
+  project.train("kept", {"model.init_from=first/folds/1"});
 }
 
 TEST_CASE("validation rows that cannot judge are refused before training") {
@@ -229,8 +230,8 @@ TEST_CASE("validation rows that cannot judge are refused before training") {
 TEST_CASE("init_from takes a run folder, and notices another scaling") {
   const Project project;
   project.train("first");
-  const Finished second =
-      project.attempt("second", {"model.init_from=first", "data.normalize=quantile"});
+  const Finished second = project.attempt(
+      "second", {"model.init_from=first", "data.normalize=quantile", "model.fresh_encoders=true"});
   CHECK(second.status == 0);
   check_mentions(second.err, {"init_from: loaded", "only one of the two models"});
   CHECK(project.attempt("first", {"model.init_from=first", "--overwrite"}).status == 2);

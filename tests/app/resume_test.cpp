@@ -86,7 +86,8 @@ TEST_CASE("a signal saves, and the run goes on from there; one that comes twice 
     process.signal(next);
     // Two threads may take two signals in either order.
     const int status = process.wait().status;
-    CHECK((status == 128 + signal || status == 128 + next));
+    const auto status_for = [](int number) { return number == SIGINT ? -SIGINT : 128 + number; };
+    CHECK((status == status_for(signal) || status == status_for(next)));
     const Value summary = project.summary("out");
     CHECK(summary.at("status") == "interrupted");
 

@@ -27,8 +27,9 @@ bool may_use(const std::string& user, const std::string& used) {
       {"config", {"formats"}},
       {"distributed", {"optim"}},
       {"train", {"autodiff", "model", "config", "distributed"}},
-      {"sweep", {"train"}},
-      {"report", {"train"}},
+      {"run", {"train"}},
+      {"sweep", {"run"}},
+      {"report", {"run"}},
       {"descent.hpp", {"optim", "autodiff"}},
   };
   REQUIRE_MESSAGE(arrows.contains(user), "give the module ", user, " its arrows");

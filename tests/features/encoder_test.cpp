@@ -53,7 +53,9 @@ TEST_CASE("quantile scaling gives each number the normal quantile of its rank") 
   // The normal quantiles of 3/8 and 7/8, the mean ranks of the two values.
   CHECK(numbers[1] == doctest::Approx(-0.318639));
   CHECK(numbers[7] == doctest::Approx(1.150349));
-  const Encoder saved = Encoder::from_value(parse_json(to_json(encoder.to_value())));
+  std::vector<float> quantiles;
+  const Value value = parse_json(to_json(encoder.to_value(quantiles)));
+  const Encoder saved = Encoder::from_value(value, quantiles);
   CHECK(encode_all(fixture.load(), saved).numbers == numbers);
 }
 
@@ -170,15 +172,16 @@ TEST_CASE("an encoder binds to another table by name") {
 TEST_CASE("an encoder survives JSON exactly, and a damaged one is refused") {
   CsvFixture fixture(mixed_csv);
   const Encoder encoder = fit_on(fixture, {0, 2, 3});
-  const Value saved = parse_json(to_json(encoder.to_value()));
-  const Encoder restored = Encoder::from_value(saved);
-  CHECK(restored.to_value() == encoder.to_value());
+  std::vector<float> none;
+  const Value saved = parse_json(to_json(encoder.to_value(none)));
+  const Encoder restored = Encoder::from_value(saved, none);
+  CHECK(restored.to_value(none) == encoder.to_value(none));
   CHECK(encode_all(fixture.load(), restored) == encode_all(fixture.load(), encoder));
 
   const auto error_with = [&](std::string_view key, const Value& value) {
     Value damaged = saved;
     damaged.set(key, value);
-    return error_of([&] { Encoder::from_value(damaged); });
+    return error_of([&] { Encoder::from_value(damaged, none); });
   };
   check_mentions(error_with("numbers", 3), {"damaged"});
   check_mentions(error_with("targets", Value::list()), {"target"});
@@ -186,6 +189,8 @@ TEST_CASE("an encoder survives JSON exactly, and a damaged one is refused") {
   Value numbers = saved.at("numbers");
   numbers.items().front().set("scale", 0);
   check_mentions(error_with("numbers", numbers), {"'scale'"});
+  numbers.items().front().set("knots", 3);
+  check_mentions(error_with("numbers", numbers), {"lacks quantiles"});
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ ACTIVATIONS = ["relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"]
 BINS = "model.number_embedding={type: piecewise_linear, bins: %d, width: 3}"
 WAVES = "model.number_embedding={type: periodic, frequencies: 5, sigma: 0.3, width: 3}"
 VECTORS = "model.category_embedding={width: 3, min_categories: %d}"
-EXTRAS = ["input_scale", "layer_norm", "residual", "learned_slope"]
+EXTRAS = ["input_scale", "layer_norm", "residual", "learned_slope", "extrapolate"]
 ALL_EXTRAS = [f"model.{extra}=true" for extra in EXTRAS]
 EVERYTHING = [BINS % 256, VECTORS % 6, *ALL_EXTRAS, "data.normalize=quantile", "model.dropout=0.1"]
 INPUTS = NUMBERS + DATES + CATEGORIES

@@ -1,6 +1,8 @@
+#include <array>
 #include <cmath>
 #include <numeric>
 
+#include "descent/core/random.hpp"
 #include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/tallies.hpp"
@@ -45,12 +47,12 @@ TEST_CASE("metrics agree with scikit-learn") {
     std::vector<ErrorTally> errors(task == Task::regression ? predictions.cols : 0);
     for (std::size_t row = 0; row < predictions.rows; ++row) {
       if (task == Task::classification) {
-        classes.add_class(predictions.row(row), static_cast<std::size_t>(truths(row, 0)));
+        classes.add_class(predictions.row(row), static_cast<std::size_t>(truths(row, 0)), 1);
       } else if (task == Task::multilabel) {
-        classes.add_labels(predictions.row(row), truths.row(row));
+        classes.add_labels(predictions.row(row), truths.row(row), 1);
       }
       for (std::size_t col = 0; col < errors.size(); ++col) {
-        errors[col].add(predictions(row, col), truths(row, col));
+        errors[col].add(predictions(row, col), truths(row, col), 1);
       }
     }
     const Metrics ours =
@@ -63,6 +65,34 @@ TEST_CASE("metrics agree with scikit-learn") {
     for (std::size_t truth = 0; task == Task::classification && truth < predictions.cols; ++truth) {
       CHECK(Value::list_of(classes.confusion()[truth]) == peer.at("confusion").items()[truth]);
     }
+  }
+}
+
+TEST_CASE("a row of weight k counts as k rows") {
+  Random random(0, "weights");
+  std::array tallies{ClassTally(3), ClassTally(3)};
+  std::array<ErrorTally, 2> errors;
+  for (int row = 0; row < 200; ++row) {
+    // Coarse, so that scores tie.
+    const double first = static_cast<double>(random.below(5) + 1) / 8;
+    const std::vector probabilities{first, 0.25, 0.75 - first};
+    const std::size_t truth = random.below(3);
+    const std::size_t weight = random.below(4);
+    tallies[0].add_class(probabilities, truth, static_cast<double>(weight));
+    errors[0].add(first, static_cast<double>(truth), static_cast<double>(weight));
+    for (std::size_t copy = 0; copy < weight; ++copy) {
+      tallies[1].add_class(probabilities, truth, 1);
+      errors[1].add(first, static_cast<double>(truth), 1);
+    }
+  }
+  const auto metrics_of = [&](std::size_t which) {
+    Metrics metrics = tallies.at(which).result(Task::classification);
+    std::ranges::copy(regression_metrics({&errors.at(which), 1}), std::back_inserter(metrics));
+    return metrics;
+  };
+  for (const Metric& repeated : metrics_of(1)) {
+    CAPTURE(repeated.name);
+    CHECK(value_of(metrics_of(0), repeated.name) == doctest::Approx(repeated.value).epsilon(1e-12));
   }
 }
 
@@ -85,8 +115,8 @@ TEST_CASE("losses agree with PyTorch") {
 
 TEST_CASE("a class that never occurs does not count, and one class alone has no curve") {
   ClassTally tally(3);
-  tally.add_class(std::vector{0.6, 0.3, 0.1}, 0);
-  tally.add_class(std::vector{0.3, 0.6, 0.1}, 0);
+  tally.add_class(std::vector{0.6, 0.3, 0.1}, 0, 1);
+  tally.add_class(std::vector{0.3, 0.6, 0.1}, 0, 1);
   const Metrics metrics = tally.result(Task::classification);
   CHECK(value_of(metrics, "balanced_accuracy") == 0.5);
   CHECK(value_of(metrics, "macro_f1") == doctest::Approx(1.0 / 3));

@@ -107,7 +107,8 @@ std::vector<Architecture> layer_kinds() {
   for (const std::string& options : std::vector<std::string>{
            polyline, waves, "number_embedding: {type: piecewise_linear, bins: 9, width: 17}",
            "category_embedding: {width: 3}", "input_scale: true", "layer_norm: true",
-           "residual: true", "learned_slope: true", polyline + ", " + rest, waves + ", " + rest}) {
+           "extrapolate: true", "residual: true", "learned_slope: true", polyline + ", " + rest,
+           waves + ", " + rest}) {
     Problems problems;
     const std::string yaml = "{hidden: [5, 5, 5], activation: tanh, " + options + "}";
     kinds.push_back(

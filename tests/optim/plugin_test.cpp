@@ -1,4 +1,5 @@
-#include "descent/train/checkpoint.hpp"
+#include "descent/run/checkpoint.hpp"
+#include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
 #include "descent/train/trainer.hpp"
 #include "optim/fixtures.hpp"
@@ -82,7 +83,7 @@ TEST_CASE("a user's own rule, regularizer, constraint and schedule work in specs
       {"at least 0"});
   MemoryLog log;
   const Config config = read_config(project / "run.yaml");
-  const Plan plan = make_plan(config, load_dataset(config, log), log);
+  const MemberPlan plan = plan_run(config, log).first();
 
   Trainer first(plan);
   while (first.progress().step < 13) {

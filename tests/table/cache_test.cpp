@@ -34,7 +34,8 @@ TEST_CASE("a cached table is the parsed one, with its guesses logged again") {
   const Encoder encoder = fit_on(fixture, {0, 1});
   fixture.options.cache = {};
   CHECK(cached.fingerprint() == fixture.load().fingerprint());
-  CHECK(encoder.to_value() == fit_on(fixture, {0, 1}).to_value());
+  std::vector<float> none;
+  CHECK(encoder.to_value(none) == fit_on(fixture, {0, 1}).to_value(none));
   CHECK(encode_all(cached, encoder) == encode_all(fixture.load(), encoder));
 }
 

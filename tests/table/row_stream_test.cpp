@@ -45,6 +45,12 @@ std::string days_of_march(int count) {
 
 }  // namespace
 
+Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows) {
+  RowReader reader(schema);
+  reader.read(rows);
+  return reader.table();
+}
+
 TEST_CASE("a stream gives the cells of training, whatever the order, extras and spelling") {
   StreamFixture fixture(mixed);
   const Texts rows = fixture.read(mixed, {.with_targets = true});

@@ -7,9 +7,9 @@
 #include <functional>
 #include <set>
 
+#include "descent/run/run.hpp"
 #include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
-#include "descent/train/run.hpp"
 #include "support/project.hpp"
 
 namespace descent::test {
@@ -79,7 +79,8 @@ TEST_CASE("a run syncs all that resuming and predicting need") {
     return 0;
   });
   MemoryLog log;
-  run(plan_run(read_config(project / "run.yaml"), log), {.folder = project / "out"}, log);
+  Observer nobody;
+  run(plan_run(read_config(project / "run.yaml"), log), {.folder = project / "out"}, nobody);
   for (const char* name :
        {"config.yaml", "step-000000000009.safetensors", "model.safetensors", "summary.json"}) {
     CHECK_MESSAGE(synced_files.contains(name), std::string(name), " was not synced");

@@ -11,16 +11,16 @@
 namespace descent::test {
 namespace {
 
-Plan plan_with(const std::string& settings) {
+MemberPlan plan_with(const std::string& settings) {
   const Project project(settings);
   MemoryLog log;
-  return plan_run(read_config(project / "run.yaml"), log);
+  return plan_run(read_config(project / "run.yaml"), log).first();
 }
 
 }  // namespace
 
 TEST_CASE("each step has dropout masks of its own, the same whenever it is taken") {
-  const Plan plan = plan_with("model: {dropout: 0.5}");
+  const MemberPlan plan = plan_with("model: {dropout: 0.5}");
   const Variables variables = first_variables(plan);
   Replica replica(plan, variables, 32, 1);
   const double first = replica.compute(plan.data->split.train, 0);
@@ -29,7 +29,7 @@ TEST_CASE("each step has dropout masks of its own, the same whenever it is taken
 }
 
 TEST_CASE("a pass treats denormal weights as zeros, and gives the thread its mode back") {
-  const Plan plan = plan_with("");
+  const MemberPlan plan = plan_with("");
   const Variables variables = first_variables(plan);
   const Tensor& weight = std::ranges::find(variables, "output.weight", &Variable::name)->value;
   weight.fill(0);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <fstream>
 #include <string>
@@ -43,17 +44,18 @@ void tighten_by_group(GroupLimits& limits, const std::filesystem::path& group) {
   tighten(limits.bytes, limit_in(group / "memory.limit_in_bytes"));
 }
 
-std::size_t affinity_cores() {
+}  // namespace
+
+CoreSet allowed_cores() {
 #ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
-    return static_cast<std::size_t>(CPU_COUNT(&allowed));
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+    return std::bit_cast<CoreSet>(allowed);
   }
 #endif
-  return std::thread::hardware_concurrency();
+  const std::size_t all =
+      std::min<std::size_t>(std::thread::hardware_concurrency(), CoreSet().size());
+  return ~CoreSet() >> (CoreSet().size() - all);
 }
-
-}  // namespace
 
 GroupLimits group_limits(const std::filesystem::path& mount,
                          const std::filesystem::path& membership) {
@@ -74,9 +76,9 @@ GroupLimits group_limits(const std::filesystem::path& mount,
   return limits;
 }
 
-std::size_t usable_cores(std::size_t neighbours) {
-  std::size_t cores =
-      std::min<std::size_t>(affinity_cores(), std::thread::hardware_concurrency() / neighbours);
+std::size_t usable_cores(std::size_t neighbours, std::size_t sharers) {
+  std::size_t cores = std::min<std::size_t>(allowed_cores().count() / sharers,
+                                            std::thread::hardware_concurrency() / neighbours);
   if (const auto quota = group_limits().cores) {
     cores = std::min(cores, static_cast<std::size_t>(std::floor(*quota)) / neighbours);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -7,9 +8,12 @@
 namespace descent {
 
 /// The cores that this process may use, within its CPU affinity and its container's quota.
-/// `neighbours` processes share the machine, and a launcher may or may not have bound each to cores
-/// of its own.
-std::size_t usable_cores(std::size_t neighbours = 1);
+/// `neighbours` processes share the machine, and `sharers` of them, this one included, its CPU set.
+std::size_t usable_cores(std::size_t neighbours = 1, std::size_t sharers = 1);
+
+/// The cores of this process's CPU affinity, by their numbers.
+using CoreSet = std::bitset<1024>;
+CoreSet allowed_cores();
 
 /// The bytes that this process may use, within its container's and its own limits.
 double usable_memory();

@@ -24,10 +24,13 @@ std::int64_t purpose_of_sum(std::span<Number> numbers) {
 }  // namespace
 
 MpiCluster::MpiCluster()
-    : wire_(std::make_unique<Wire>()),
-      rank_(wire_->rank()),
-      size_(wire_->size()),
-      neighbours_(wire_->neighbours()) {}
+    : wire_(std::make_unique<Wire>()), rank_(wire_->rank()), size_(wire_->size()) {
+  const CoreSet own = allowed_cores();
+  for (const CoreSet& cores : wire_->gather_on_machine(own)) {
+    ++neighbours_;
+    sharers_ += (cores & own).any() ? 1 : 0;
+  }
+}
 
 MpiCluster::~MpiCluster() {
   const bool is_unwinding = std::uncaught_exceptions() > 0;

@@ -21,6 +21,7 @@ class MpiCluster final : public Cluster {
   std::size_t rank() const override { return rank_; }
   std::size_t size() const override { return size_; }
   std::size_t neighbours() const override { return neighbours_; }
+  std::size_t cores() const override { return usable_cores(neighbours_, sharers_); }
 
   std::unique_ptr<Updater> make_updater() override;
   std::string broadcast(std::string bytes, std::size_t root) override;
@@ -42,7 +43,9 @@ class MpiCluster final : public Cluster {
   std::unique_ptr<Wire> wire_;
   std::size_t rank_;
   std::size_t size_;
-  std::size_t neighbours_;
+  std::size_t neighbours_ = 0;
+  /// The neighbours, this rank included, that may run on one of its cores.
+  std::size_t sharers_ = 0;
   std::optional<Outcome> outcome_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "descent/distributed/mpi_cluster.hpp"
 
@@ -38,12 +39,15 @@ class MpiCluster::Wire {
   std::size_t rank() const { return ask(MPI_Comm_rank, world_); }
   std::size_t size() const { return ask(MPI_Comm_size, world_); }
 
-  std::size_t neighbours() const {
+  /// What each rank on this one's machine passes.
+  template <class Bits>
+  std::vector<Bits> gather_on_machine(const Bits& own) const {
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(world_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    const std::size_t count = ask(MPI_Comm_size, machine);
+    std::vector<Bits> all(ask(MPI_Comm_size, machine));
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, machine);
     MPI_Comm_free(&machine);
-    return count;
+    return all;
   }
 
   void sum(std::span<float> numbers) const { reduce(numbers, MPI_FLOAT, MPI_SUM); }

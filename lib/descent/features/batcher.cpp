@@ -68,7 +68,7 @@ Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
   for (const NumberEncoding& encoding : encoder.numbers()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
     if (!encoding.scores.knots.empty()) {
-      ranked_.push_back({numbers_.shift.size(), encoding.scores});
+      ranked_.push_back({numbers_.shift.size(), &encoding.scores});
     }
     numbers_.add(column, encoding);
     if (encoding.flagged) {
@@ -78,7 +78,7 @@ Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
   for (const CategoryEncoding& encoding : encoder.categories()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::categorical);
     categories_.push_back({.slot = column.slot,
-                           .codes = encoding.codes_for(column),
+                           .codes = encoding.codes_for(column.categories),
                            .missing = encoding.missing_code()});
   }
   for (const DateEncoding& encoding : encoder.dates()) {
@@ -101,7 +101,7 @@ void Batcher::bind_targets(const Encoder& encoder) {
     }
     const Column& column = bound_column(*table_, encoding.name, ColumnKind::categorical);
     class_targets_.push_back(
-        {.slot = column.slot, .codes = places_among(column, encoder.classes())});
+        {.slot = column.slot, .codes = places_among(column.categories, encoder.classes())});
   }
 }
 
@@ -123,7 +123,7 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
   });
   for (const auto& [input, scores] : ranked_) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      batch.numbers(row, input) = scores(batch.numbers(row, input));
+      batch.numbers(row, input) = (*scores)(batch.numbers(row, input));
     }
   }
 }
@@ -137,12 +137,13 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch, Team
   });
 }
 
+double Batcher::row_weight(std::span<const float> cells) const {
+  const double cell = weight_column_ != nullptr ? weight_column_->value_in(cells) : 1;
+  return std::isnan(cell) ? weights_.fill : cell;
+}
+
 float Batcher::weight_of(std::span<const float> cells) const {
-  double weight = 1;
-  if (weight_column_ != nullptr) {
-    const double cell = weight_column_->value_in(cells);
-    weight = std::isnan(cell) ? weights_.fill : cell;
-  }
+  double weight = row_weight(cells);
   if (!weights_.classes.empty()) {
     const std::int32_t label = class_targets_.front().code_in(cells.data());
     weight *= label == unseen_category ? 0 : weights_.classes[label];

@@ -11,7 +11,7 @@
 
 namespace descent {
 
-/// An encoder bound to a table, which must outlive it.
+/// An encoder bound to a table. Both must outlive it.
 class Batcher {
  public:
   /// Throws InputError if the table lacks one of the encoder's inputs. If it has no targets,
@@ -21,6 +21,9 @@ class Batcher {
   /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
   void fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const;
+
+  /// A row's cell of the weight column, or 1. The loss also heeds the class's weight.
+  double row_weight(std::span<const float> cells) const;
 
  private:
   /// Numeric columns that are neighbours both in the table and in the batch.
@@ -52,7 +55,7 @@ class Batcher {
 
   struct Ranked {
     std::size_t input = 0;
-    NormalScores scores;
+    const NormalScores* scores = nullptr;
   };
 
   struct Date {

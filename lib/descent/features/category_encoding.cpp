@@ -93,15 +93,15 @@ CategoryEncoding fit_categories(const Column& column, std::span<const std::int64
 
 }  // namespace
 
-std::vector<std::int32_t> places_among(const Column& column,
+std::vector<std::int32_t> places_among(const std::vector<std::string>& names,
                                        const std::vector<std::string>& known) {
   std::unordered_map<std::string_view, std::size_t> places;
   for (std::size_t place = 0; place < known.size(); ++place) {
     places.emplace(known[place], place);
   }
   std::vector<std::int32_t> codes;
-  codes.reserve(column.categories.size());
-  for (const std::string& category : column.categories) {
+  codes.reserve(names.size() + 1);
+  for (const std::string& category : names) {
     const auto found = places.find(category);
     codes.push_back(found == places.end() ? unseen_category
                                           : static_cast<std::int32_t>(found->second));
@@ -110,9 +110,9 @@ std::vector<std::int32_t> places_among(const Column& column,
   return codes;
 }
 
-std::vector<std::int32_t> CategoryEncoding::codes_for(const Column& column) const {
-  std::vector<std::int32_t> own = places_among(column, categories);
-  const std::vector<std::int32_t> in_pool = places_among(column, pooled);
+std::vector<std::int32_t> CategoryEncoding::codes_for(const std::vector<std::string>& names) const {
+  std::vector<std::int32_t> own = places_among(names, categories);
+  const std::vector<std::int32_t> in_pool = places_among(names, pooled);
   for (std::size_t category = 0; has_pool && category < own.size(); ++category) {
     if (own[category] == unseen_category &&
         (pooled.empty() || in_pool[category] != unseen_category)) {

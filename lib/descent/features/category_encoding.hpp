@@ -25,8 +25,8 @@ struct CategoryEncoding {
   std::int32_t missing_code() const {
     return missing ? static_cast<std::int32_t>(categories.size()) : unseen_category;
   }
-  /// The code of each of the column's categories, and last that of one beyond them.
-  std::vector<std::int32_t> codes_for(const Column& column) const;
+  /// The code of each of these categories, and last that of one beyond them.
+  std::vector<std::int32_t> codes_for(const std::vector<std::string>& names) const;
 
   static std::vector<CategoryEncoding> fit(const Table& table,
                                            const std::vector<const Column*>& columns,
@@ -36,8 +36,9 @@ struct CategoryEncoding {
   static CategoryEncoding from_value(const Value& value);
 };
 
-/// The place among `known` of each of the column's categories, and last of one beyond them;
+/// The place among `known` of each of the `names`, and last of one beyond them;
 /// `unseen_category` for those that it lacks.
-std::vector<std::int32_t> places_among(const Column& column, const std::vector<std::string>& known);
+std::vector<std::int32_t> places_among(const std::vector<std::string>& names,
+                                       const std::vector<std::string>& known);
 
 }  // namespace descent

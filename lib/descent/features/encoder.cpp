@@ -81,6 +81,28 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   return encoder;
 }
 
+Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
+                             const std::function<bool(std::size_t, std::size_t)>& may_grow) const {
+  Encoder encoder = fresh;
+  encoder.numbers_ = numbers_;
+  encoder.dates_ = dates_;
+  if (keeps_targets && task_ == fresh.task_ && target_names() == fresh.target_names()) {
+    encoder.targets_ = targets_;
+  }
+  for (std::size_t column = 0; column < categories_.size(); ++column) {
+    const CategoryEncoding& own = categories_[column];
+    const CategoryEncoding& other = fresh.categories_.at(column);
+    CategoryEncoding both{own.name,
+                          {},
+                          own.missing || other.missing,
+                          own.has_pool || (other.has_pool && other.pooled.empty()),
+                          own.pooled};
+    std::ranges::set_union(own.categories, other.categories, std::back_inserter(both.categories));
+    encoder.categories_[column] = may_grow(own.codes(), both.codes()) ? both : own;
+  }
+  return encoder;
+}
+
 RowShape Encoder::shape() const {
   const auto flags = std::ranges::count(numbers_, true, &NumberEncoding::flagged);
   RowShape shape;
@@ -105,22 +127,26 @@ std::vector<std::string> Encoder::target_names() const {
   return names;
 }
 
-Value Encoder::to_value() const {
-  return Value::map({{"numbers", write_each(numbers_)},
-                     {"categories", write_each(categories_)},
-                     {"targets", write_each(targets_)},
-                     {"classes", Value::list_of(classes_)},
-                     {"task", name_of(task_)},
-                     {"dates", write_each(dates_)},
-                     {"weights", weights_.to_value()}});
+Value Encoder::to_value(std::vector<float>& quantiles) const {
+  Value value = Value::map({{"categories", write_each(categories_)},
+                            {"classes", Value::list_of(classes_)},
+                            {"task", name_of(task_)},
+                            {"dates", write_each(dates_)},
+                            {"weights", weights_.to_value()}});
+  value.set("numbers", write_each(numbers_, quantiles));
+  value.set("targets", write_each(targets_, quantiles));
+  return value;
 }
 
-Encoder Encoder::from_value(const Value& value) {
+Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles) {
+  const auto read_number = [&](const Value& item) {
+    return NumberEncoding::from_value(item, quantiles);
+  };
   try {
     Encoder encoder;
-    encoder.numbers_ = read_each(value.at("numbers"), NumberEncoding::from_value);
+    encoder.numbers_ = read_each(value.at("numbers"), read_number);
     encoder.categories_ = read_each(value.at("categories"), CategoryEncoding::from_value);
-    encoder.targets_ = read_each(value.at("targets"), NumberEncoding::from_value);
+    encoder.targets_ = read_each(value.at("targets"), read_number);
     encoder.classes_ = read_each(value.at("classes"), read_saved_text);
     encoder.task_ = descent::from_value<Task>(value.at("task"), "task");
     encoder.dates_ = read_each(value.at("dates"), DateEncoding::from_value);
@@ -132,10 +158,10 @@ Encoder Encoder::from_value(const Value& value) {
   }
 }
 
-Schema schema_for_model(Schema schema, std::span<const Encoder> encoders) {
+Schema schema_for_model(Schema schema, std::span<const Encoder* const> encoders) {
   std::map<std::string, std::vector<std::string>> named;
-  for (const Encoder& encoder : encoders) {
-    for (const CategoryEncoding& encoding : encoder.categories()) {
+  for (const Encoder* encoder : encoders) {
+    for (const CategoryEncoding& encoding : encoder->categories()) {
       std::ranges::copy(encoding.categories, std::back_inserter(named[encoding.name]));
       std::ranges::copy(encoding.pooled, std::back_inserter(named[encoding.name]));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,9 +19,16 @@ class Encoder {
   static Encoder fit(const Table& table, std::span<const std::uint32_t> train_rows,
                      const DataOptions& options, Log& log);
 
-  Value to_value() const;
+  /// This encoder, with the categories and classes that one fitted on other rows of the same inputs
+  /// adds. A column gets them if it `may_grow` from its codes to the new number. The targets'
+  /// scaling stays if asked, and if they are the same.
+  Encoder extended_by(const Encoder& fresh, bool keeps_targets,
+                      const std::function<bool(std::size_t, std::size_t)>& may_grow) const;
+
+  /// The knots and scores of quantile scaling go to `quantiles`.
+  Value to_value(std::vector<float>& quantiles) const;
   /// Throws InputError for anything that `to_value` could not have written.
-  static Encoder from_value(const Value& value);
+  static Encoder from_value(const Value& value, std::span<const float> quantiles);
 
   RowShape shape() const;
   /// Never `automatic`.
@@ -53,6 +61,6 @@ class Encoder {
 };
 
 /// What a model keeps of its table's schema: of the categories, only those that an encoder names.
-Schema schema_for_model(Schema schema, std::span<const Encoder> encoders);
+Schema schema_for_model(Schema schema, std::span<const Encoder* const> encoders);
 
 }  // namespace descent

@@ -53,17 +53,20 @@ void fit_by_ranks(NumberEncoding& encoding, double offset, std::vector<float> so
     cell = (cell - floats.shift) * floats.factor;
   }
   encoding.scores = NormalScores::fit(sorted);
+  if (normalize == Normalize::quantile_linear) {
+    encoding.scores.straighten_tails();
+  }
 }
 
-NormalScores read_normal_scores(const Value& value) {
-  const auto read_float = [](const Value& item) {
-    return static_cast<float>(read_saved_number(item));
-  };
-  NormalScores map{read_each(value.at("knots"), read_float),
-                   read_each(value.at("scores"), read_float)};
+NormalScores take_normal_scores(std::int64_t count, std::span<const float>& quantiles) {
+  require_saved(count >= 0 && count <= std::ssize(quantiles) / 2, "it lacks quantiles");
+  const auto own = quantiles.first(2 * count);
+  quantiles = quantiles.subspan(own.size());
+  NormalScores map{{own.begin(), own.begin() + count}, {own.begin() + count, own.end()}};
   const bool rises = std::ranges::adjacent_find(map.knots, std::greater_equal()) == map.knots.end();
-  require_saved(rises && map.knots.size() != 1 && map.knots.size() == map.scores.size(),
-                "'knots' must rise, and each needs a score");
+  require_saved(rises && map.knots.size() != 1 &&
+                    std::ranges::all_of(own, [](float x) { return std::isfinite(x); }),
+                "its quantiles must be finite and rise");
   return map;
 }
 
@@ -85,7 +88,7 @@ std::vector<NumberEncoding> NumberEncoding::fit(const Table& table,
   for (std::size_t i = 0; i < columns.size(); ++i) {
     encodings.push_back(number_encoding(*columns[i], moments[i], rows.size(), normalize));
   }
-  if (normalize == Normalize::robust || normalize == Normalize::quantile) {
+  if (normalize != Normalize::standard && normalize != Normalize::none) {
     constexpr std::size_t max_ranked_rows = 100'000;
     const Rows sample = sample_of_rows(rows, max_ranked_rows);
     for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -96,25 +99,24 @@ std::vector<NumberEncoding> NumberEncoding::fit(const Table& table,
   return encodings;
 }
 
-Value NumberEncoding::to_value() const {
+Value NumberEncoding::to_value(std::vector<float>& quantiles) const {
+  quantiles.insert(quantiles.end(), scores.knots.begin(), scores.knots.end());
+  quantiles.insert(quantiles.end(), scores.scores.begin(), scores.scores.end());
   return Value::map({{"name", name},
                      {"center", center},
                      {"scale", scale},
                      {"fill", fill},
                      {"flagged", flagged},
-
-                     {"knots", Value::list_of(scores.knots)},
-                     {"scores", Value::list_of(scores.scores)}});
+                     {"knots", scores.knots.size()}});
 }
 
-NumberEncoding NumberEncoding::from_value(const Value& value) {
+NumberEncoding NumberEncoding::from_value(const Value& value, std::span<const float>& quantiles) {
   NumberEncoding encoding{.name = value.at("name").text(),
                           .center = read_saved_number(value.at("center")),
                           .scale = read_saved_number(value.at("scale")),
                           .fill = read_saved_number(value.at("fill")),
                           .flagged = value.at("flagged").boolean(),
-
-                          .scores = read_normal_scores(value)};
+                          .scores = take_normal_scores(value.at("knots").integer(), quantiles)};
   require_saved(encoding.scale >= NumberEncoding::min_scale, "'scale' must be positive");
   return encoding;
 }

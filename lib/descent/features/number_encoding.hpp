@@ -40,8 +40,9 @@ struct NumberEncoding {
   static std::vector<NumberEncoding> fit(const Table& table,
                                          const std::vector<const Column*>& columns,
                                          std::span<const std::uint32_t> rows, Normalize normalize);
-  Value to_value() const;
-  static NumberEncoding from_value(const Value& value);
+  /// These append its knots and scores to `quantiles`, and take them off its front.
+  Value to_value(std::vector<float>& quantiles) const;
+  static NumberEncoding from_value(const Value& value, std::span<const float>& quantiles);
 };
 
 }  // namespace descent

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 #include "descent/core/knots.hpp"
@@ -19,6 +20,40 @@ double normal_score_of(double share) {
     step = (share - normal_share_below(score)) / density;
   }
   return score;
+}
+
+/// For the tail above the median.
+void straighten_upper_tail(NormalScores& map) {
+  constexpr double quartile = 0.674;
+  const std::vector<float> normal = map.scores;
+  const std::size_t last = normal.size() - 1;
+  const std::size_t middle =
+      std::min<std::size_t>(std::ranges::upper_bound(normal, 0) - normal.begin(), last);
+  const std::size_t base = std::max<std::size_t>(middle, 1) - 1;
+  const auto slope = [&](std::size_t from, std::size_t to) {
+    return (double{map.scores[to]} - map.scores[from]) / (double{map.knots[to]} - map.knots[from]);
+  };
+  for (std::size_t knot = base + 1; knot < last; ++knot) {
+    const double rise = normal[knot + 1] - normal[knot];
+    const double straight = slope(base, knot) * (double{map.knots[knot + 1]} - map.knots[knot]);
+    map.scores[knot + 1] = static_cast<float>(
+        map.scores[knot] + (normal[knot] >= quartile ? std::min(rise, straight) : rise));
+  }
+  // Twice as far as the median is from the end, at the slope of the tail's outer half.
+  const double reach = 2 * (double{map.knots[last]} - map.knots[base]);
+  const auto end = static_cast<float>(map.knots[last] + reach);
+  if (std::isfinite(2 * end) && end > map.knots[last]) {
+    map.scores.push_back(
+        static_cast<float>(map.scores[last] + reach * slope((base + last) / 2, last)));
+    map.knots.push_back(end);
+  }
+}
+
+void mirror(NormalScores& map) {
+  for (std::vector<float>* numbers : {&map.knots, &map.scores}) {
+    std::ranges::reverse(*numbers);
+    std::ranges::transform(*numbers, numbers->begin(), std::negate());
+  }
 }
 
 }  // namespace
@@ -50,6 +85,13 @@ NormalScores NormalScores::fit(std::span<const float> sorted) {
     }
   }
   return map.knots.size() > 1 ? map : NormalScores();
+}
+
+void NormalScores::straighten_tails() {
+  for (int tail = 0; tail < 2 && !knots.empty(); ++tail) {
+    straighten_upper_tail(*this);
+    mirror(*this);
+  }
 }
 
 float NormalScores::operator()(float number) const {

@@ -18,6 +18,11 @@ struct NormalScores {
   /// Gives no knots unless some numbers differ.
   static NormalScores fit(std::span<const float> sorted);
 
+  /// Normal scores stretch a short tail, where a network then learns to ignore them. This makes no
+  /// bin beyond the quartiles steeper than the map is on average up to it, so a long tail is still
+  /// compressed. Then it adds a knot at each end, so that a trend goes on for a bounded distance.
+  void straighten_tails();
+
   /// Constant beyond the knots.
   float operator()(float number) const;
 };

@@ -18,11 +18,11 @@ inline void require_saved(bool holds, std::string_view fault) {
   }
 }
 
-template <class Item>
-Value write_each(const std::vector<Item>& items) {
+template <class Item, class... Extras>
+Value write_each(const std::vector<Item>& items, Extras&... extras) {
   Value list = Value::list();
   for (const Item& item : items) {
-    list.push_back(item.to_value());
+    list.push_back(item.to_value(extras...));
   }
   return list;
 }

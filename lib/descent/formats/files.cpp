@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <optional>
+#include <random>
 #include <system_error>
 #include <utility>
 
@@ -44,6 +46,20 @@ void sync_folder_of(const std::filesystem::path& path) {
   }
 }
 
+/// The descriptor that a path such as /dev/stdout or /dev/fd/3 leads to, link by link. Opening it
+/// anew would lose its position and its appending.
+std::optional<int> descriptor_named(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (int links = 0; links < 40 && fs::is_symlink(path, error); ++links) {
+    if (fs::equivalent(path.parent_path(), "/dev/fd", error)) {
+      return std::stoi(path.filename());
+    }
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return std::nullopt;
+}
+
 struct CloseStream {
   void operator()(std::FILE* stream) const { std::fclose(stream); }
 };
@@ -70,25 +86,30 @@ std::string read_file(const std::filesystem::path& path) {
   return content;
 }
 
-AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+AtomicFile::AtomicFile(std::filesystem::path path, Readers readers) : path_(std::move(path)) {
   std::error_code missing;
   const auto status = std::filesystem::status(path_, missing);
-  if (!std::filesystem::is_other(status)) {
+  if (const std::optional<int> open_already = descriptor_named(path_)) {
+    descriptor_ = fcntl(*open_already, F_DUPFD_CLOEXEC, 0);
+  } else if (std::filesystem::is_other(status)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
     if (std::filesystem::exists(status) && std::filesystem::is_symlink(path_, missing)) {
       path_ = std::filesystem::weakly_canonical(path_);
     }
-    temporary_ = fmt::format("{}.tmp-{}", path_.string(), getpid());
+    // Containers that share a folder may well share a process ID too.
+    std::random_device random;
+    temporary_ = fmt::format("{}.tmp-{:08x}{:08x}", path_.string(), random(), random());
+    const bool keeps_mode = std::filesystem::is_regular_file(status) && readers == Readers::usual;
+    descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                       keeps_mode || readers == Readers::owner ? 0600 : 0666);
+    if (keeps_mode && descriptor_ >= 0) {
+      // Some file systems have no modes, which is no failure.
+      fchmod(descriptor_, static_cast<mode_t>(status.permissions() & std::filesystem::perms::all));
+    }
   }
-  const std::filesystem::path& written = temporary_.empty() ? path_ : temporary_;
-  descriptor_ =
-      open(written.c_str(),
-           (temporary_.empty() ? O_WRONLY : O_RDWR) | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     fail_to_write(path_);
-  }
-  if (std::filesystem::is_regular_file(status)) {
-    // A private file stays private. Some file systems have no modes, which is no failure.
-    fchmod(descriptor_, static_cast<mode_t>(status.permissions() & std::filesystem::perms::all));
   }
 }
 
@@ -136,9 +157,13 @@ void AtomicFile::commit(Sync sync) {
 void refuse_to_replace(const std::filesystem::path& output,
                        const std::vector<std::filesystem::path>& inputs) {
   for (const std::filesystem::path& input : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
-      throw InputError(fmt::format(
-          "{}: this is an input, and would be replaced; write somewhere else", output.string()));
+    std::error_code absent;
+    const std::filesystem::path written = output == "-" ? "/dev/stdout" : output;
+    if (std::filesystem::is_regular_file(written, absent) &&
+        std::filesystem::equivalent(written, input == "-" ? "/dev/stdin" : input, absent)) {
+      throw InputError(
+          fmt::format("{}: this is an input, and would be replaced; write somewhere else",
+                      (output == "-" ? input : output).string()));
     }
   }
 }

@@ -14,13 +14,16 @@ std::string read_file(const std::filesystem::path& path);
 /// Whether a file is on the disk, and so survives a power cut, before it gets its name.
 enum class Sync : std::uint8_t { no, yes };
 
-/// A file that appears whole or not at all. It is written as `<name>.tmp-<pid>`, which is removed
-/// unless `commit` renames it. Failures throw SystemError.
-/// A replaced file keeps its mode, a link is followed, and a device or pipe such as /dev/stdout is
-/// written directly.
+/// Who may read a new file: as the umask says, or its owner alone.
+enum class Readers : std::uint8_t { usual, owner };
+
+/// A file that appears whole or not at all. It is written as `<name>.tmp-<random>`, which is
+/// removed unless `commit` renames it. Failures throw SystemError. A replaced file keeps its mode,
+/// a link is followed, and a device, a pipe or an open descriptor such as /dev/stdout is appended
+/// to.
 class AtomicFile {
  public:
-  explicit AtomicFile(std::filesystem::path path);
+  explicit AtomicFile(std::filesystem::path path, Readers readers = Readers::usual);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
@@ -40,7 +43,8 @@ class AtomicFile {
   int descriptor_ = -1;
 };
 
-/// Throws InputError if `output` is one of the inputs, under any name.
+/// Throws InputError if `output` is one of the inputs, under any name. `-` is standard input among
+/// those, and standard output here.
 void refuse_to_replace(const std::filesystem::path& output,
                        const std::vector<std::filesystem::path>& inputs);
 

@@ -10,33 +10,55 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Value from_json(const Json& json) {
-  if (json.is_object()) {
-    Value map = Value::map();
-    for (const auto& [key, item] : json.items()) {
-      map.entries().push_back({key, from_json(item)});
+/// Builds a Value from the parser's events. The library's own ordered tree would search a map for
+/// each key that is added.
+class ValueBuilder final : public Json::json_sax_t {
+ public:
+  Value result() && { return std::move(open_.front().items().front()); }
+
+  bool null() override { return add({}); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(std::int64_t value) override { return add(value); }
+  bool number_unsigned(std::uint64_t value) override {
+    return add(value > INT64_MAX ? Value(static_cast<double>(value)) : Value(value));
+  }
+  bool number_float(double value, const std::string&) override { return add(value); }
+  bool string(std::string& value) override { return add(std::move(value)); }
+  bool binary(Json::binary_t&) override { return false; }
+  bool start_object(std::size_t) override { return open(Value::map()); }
+  bool start_array(std::size_t) override { return open(Value::list()); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    Value whole = std::move(open_.back());
+    open_.pop_back();
+    return add(std::move(whole));
+  }
+  bool key(std::string& name) override {
+    open_.back().entries().push_back({std::move(name), {}});
+    return true;
+  }
+  bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+    throw InputError(fmt::format("not valid JSON: {}", error.what()));
+  }
+
+ private:
+  bool open(Value container) {
+    if (constexpr std::size_t deepest = 64; open_.size() > deepest + 1) {
+      throw InputError(fmt::format("the JSON is nested deeper than {} levels", deepest));
     }
-    return map;
+    open_.push_back(std::move(container));
+    return true;
   }
-  if (json.is_array()) {
-    Value list = Value::list();
-    for (const Json& item : json) {
-      list.push_back(from_json(item));
-    }
-    return list;
+
+  bool add(Value value) {
+    Value& parent = open_.back();
+    (parent.is_map() ? parent.entries().back().value : parent.items().emplace_back()) =
+        std::move(value);
+    return true;
   }
-  if (json.is_string()) {
-    return json.get<std::string>();
-  }
-  if (json.is_boolean()) {
-    return json.get<bool>();
-  }
-  const bool too_large = json.is_number_unsigned() && json.get<std::uint64_t>() > INT64_MAX;
-  if (json.is_number_integer() && !too_large) {
-    return json.get<std::int64_t>();
-  }
-  return json.is_number() ? Value(json.get<double>()) : Value();
-}
+
+  std::vector<Value> open_{Value::list()};
+};
 
 Json as_json(const Value& value) {
   Json json;
@@ -59,8 +81,10 @@ Json as_json(const Value& value) {
       break;
     case Value::Kind::map:
       json = Json::object();
+      json.get_ref<Json::object_t&>().reserve(value.entries().size());
       for (const auto& [key, item] : value.entries()) {
-        json[key] = as_json(item);
+        // Its `operator[]` would search for the key.
+        json.get_ref<Json::object_t&>().emplace_back(key, as_json(item));
       }
       break;
   }
@@ -74,18 +98,9 @@ std::string dump_json(const Value& value, int indent) {
 }  // namespace
 
 Value parse_json(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
-    constexpr int deepest = 64;
-    if (depth > deepest) {
-      throw InputError(fmt::format("the JSON is nested deeper than {} levels", deepest));
-    }
-    return true;
-  };
-  try {
-    return from_json(Json::parse(text, limit_depth));
-  } catch (const Json::exception& error) {
-    throw InputError(fmt::format("not valid JSON: {}", error.what()));
-  }
+  ValueBuilder builder;
+  Json::sax_parse(text, &builder);
+  return std::move(builder).result();
 }
 
 std::string to_json(const Value& value) { return dump_json(value, -1); }

@@ -26,6 +26,25 @@ struct TensorFile {
   const Tensor* find(std::string_view name) const;
 };
 
+/// For looking up many tensors. The list must outlive it.
+class TensorIndex {
+ public:
+  explicit TensorIndex(const std::vector<NamedTensor>& tensors) {
+    for (const auto& [name, tensor] : tensors) {
+      by_name_.emplace(name, &tensor);
+    }
+  }
+
+  /// Null if there is none.
+  const Tensor* find(std::string_view name) const {
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? nullptr : found->second;
+  }
+
+ private:
+  std::map<std::string_view, const Tensor*> by_name_;
+};
+
 /// Atomically, as F32, with a checksum in the metadata. Equal content gives equal bytes.
 void save_safetensors(const std::filesystem::path& path, const TensorFile& file,
                       Sync sync = Sync::yes);

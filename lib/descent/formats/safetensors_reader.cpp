@@ -113,6 +113,11 @@ Tensor decode_stored(const StoredTensor& stored, const FloatType& type, std::str
                                  stored.end - stored.begin, format_shape(stored.shape), type.name));
   }
   Tensor tensor = Tensor::zeros(stored.shape);
+  if (type.name == "F32") {
+    std::ranges::copy(data.substr(stored.begin, stored.end - stored.begin),
+                      reinterpret_cast<char*>(tensor.data()));
+    return tensor;
+  }
   for (std::size_t i = 0; i < tensor.size(); ++i) {
     tensor[i] = type.decode(&data[stored.begin + i * type.width]);
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <unordered_set>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -30,14 +31,15 @@ std::string head_of(const TensorFile& file) {
   Value header = Value::map();
   header.set(safetensors::metadata_key, metadata_with_blank_checksum(file));
   std::size_t offset = 0;
+  std::unordered_set<std::string_view> names{safetensors::metadata_key};
   for (const auto& [name, tensor] : file.tensors) {
-    if (header.find(name) != nullptr) {
+    if (!names.insert(name).second) {
       throw InputError(fmt::format("cannot save a tensor as {}: the name is taken", quote(name)));
     }
     const std::size_t end = offset + tensor.values().size_bytes();
-    header.set(name, Value::map({{"dtype", "F32"},
-                                 {"shape", Value::list_of(tensor.shape())},
-                                 {"data_offsets", Value::list({offset, end})}}));
+    header.entries().push_back({name, Value::map({{"dtype", "F32"},
+                                                  {"shape", Value::list_of(tensor.shape())},
+                                                  {"data_offsets", Value::list({offset, end})}})});
     offset = end;
   }
   std::string json = to_json(header);

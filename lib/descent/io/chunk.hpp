@@ -29,6 +29,8 @@ struct Chunk {
   /// Row after row, each `width` long. The texts are borrowed.
   std::vector<std::string_view> texts = {};
   std::vector<double> numbers = {};
+  /// For each record that is no row, such as one of totals, how many rows come before it.
+  std::vector<std::uint32_t> skipped = {};
   /// What ended it early. It is for the reader to throw, after it has used the rows.
   std::exception_ptr failure = nullptr;
   // The texts lie in one of these, unless their source holds them.

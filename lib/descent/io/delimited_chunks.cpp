@@ -46,9 +46,12 @@ class DelimitedChunks final : public ChunkSource {
   void split(Chunk& chunk) const override {
     const std::size_t width = layout_->width;
     static constexpr std::string_view empty_cell;
+    chunk.skipped.clear();
     for (CsvParser parser(chunk.piece, layout_->name, dialect_); parser.next();) {
       const CellViews cells = parser.cells().empty() ? CellViews(&empty_cell, 1) : parser.cells();
       if (!is_data(cells)) {
+        chunk.skipped.insert(chunk.skipped.end(), cells.size() > 1 ? 1 : 0,
+                             static_cast<std::uint32_t>(chunk.rows()));
         continue;
       }
       if (cells.size() == width || is_padded(cells)) {

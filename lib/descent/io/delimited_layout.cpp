@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -333,6 +334,18 @@ class TableFinder {
   FileLayout* layout_;
 };
 
+/// Guessing a layout takes seconds on so many cells, so the first line is counted before that.
+void refuse_too_many_columns(std::string_view text, std::optional<char> given,
+                             const std::string& name) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  for (const char separator : given ? std::string{*given} : std::string(",;\t|")) {
+    if (std::cmp_greater_equal(std::ranges::count(line, separator), file_limits::columns)) {
+      CsvPiece piece{std::string(line), 1};
+      CsvParser(piece, name, {separator}).next();
+    }
+  }
+}
+
 }  // namespace
 
 void sniff_delimited(std::string_view start, std::string_view tail, const Sniffing& given,
@@ -346,6 +359,7 @@ void sniff_delimited(std::string_view start, std::string_view tail, const Sniffi
   const auto first_line =
       static_cast<std::size_t>(options.skip_rows.given.value_or(declared ? 1 : 0)) + 1;
   std::optional<char> separator = options.given_separator() ? options.given_separator() : declared;
+  refuse_too_many_columns(from_line(start, first_line), separator, layout.name);
   if (!separator) {
     separator = guess_separator(start, first_line, sniffing.expected.training.names);
   }

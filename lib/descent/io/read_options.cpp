@@ -33,7 +33,7 @@ void ReadOptions::declare(Options& options) {
       .below(static_cast<double>(file_limits::columns));
   options.check(
       "encoding", [this] { return !encoding.given || is_encoding(*encoding.given); },
-      "expected a name that `iconv --list` shows, such as windows-1252");
+      "expected a name that `iconv --list` shows, such as windows-1252, latin1 or utf-8");
   options.check(
       "separator", [this] { return lowercase(separator) == "auto" || given_separator(); },
       "expected `auto`, `tab`, `whitespace` or one punctuation mark in quotes, such as \";\"");

@@ -6,6 +6,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/model/model_file.hpp"
 #include "descent/table/schema.hpp"
 
 namespace descent {
@@ -80,19 +81,43 @@ void add_columns(const Value& encoder, Schema& schema) {
   }
 }
 
+/// Version 1 listed them in JSON.
+Tensor take_quantiles(Value& encoder) {
+  std::vector<float> quantiles;
+  for (const char* key : {"numbers", "targets"}) {
+    for (Value& number : encoder.find(key)->items()) {
+      for (const char* list : {"knots", "scores"}) {
+        for (const Value& item : number.at(list).items()) {
+          quantiles.push_back(static_cast<float>(item.number()));
+        }
+      }
+      number.set("knots", number.at("knots").items().size());
+    }
+  }
+  return Tensor::of({quantiles.size()}, quantiles);
+}
+
 }  // namespace
 
-Value migrate_model_of_format_1(Value content) {
+Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors) {
   if (content.at("encoders").items().empty()) {
     throw InputError("it holds no network");
   }
   Schema schema = schema_of_reading(content.at("encoders").items().front().at("reading"));
+  Value members = Value::list();
+  const std::size_t count = content.at("encoders").items().size();
   for (Value& encoder : content.find("encoders")->items()) {
     add_columns(encoder, schema);
     for (Value& category : encoder.find("categories")->items()) {
       category.set("has_pool", !category.at("pooled").items().empty());
     }
+    tensors.push_back({member_prefix(members.items().size(), count) + std::string(quantiles_name),
+                       take_quantiles(encoder)});
+    members.push_back(Value::map({{"architecture", content.at("architecture")},
+                                  {"encoder", encoder},
+                                  {"weight", 1 / static_cast<double>(count)}}));
   }
+  content.set("members", std::move(members));
   content.set("schema", schema.to_value());
   return content;
 }

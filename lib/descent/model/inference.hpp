@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <span>
 
 #include "descent/features/batcher.hpp"
@@ -20,19 +21,29 @@ class Inference {
   const Model& model() const { return model_; }
 
   /// Calls `use(ConstMatrix outputs, const Batch&)` for the rows, in order, a batch at a time. The
-  /// outputs are logits or encoded values; an ensemble's are those of its members' mean prediction.
+  /// outputs are logits or encoded values; an ensemble's are those of its members' weighted mean.
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
-    for (std::size_t first = 0; first < rows.size(); first += max_rows) {
-      const auto part = rows.subspan(first, std::min(max_rows, rows.size() - first));
+    for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
+      const auto part = rows.subspan(first, std::min(batch_rows_, rows.size() - first));
       const ConstMatrix outputs = outputs_for(part);
       use(outputs, members_.front().buffer.first(part.size()));
     }
   }
 
+  /// Calls `use(row, decoded)` for all the table's rows. Throws InputError for a prediction that is
+  /// not finite; `rows_before` is for that message.
+  void for_predictions(std::size_t rows_before,
+                       const std::function<void(std::size_t, std::span<const double>)>& use);
+
+  /// The row's cell of `data.weight`, or 1.
+  double weight_of(std::size_t row) const {
+    return members_.front().batcher.row_weight(table_.row(row));
+  }
+
  private:
   struct BoundMember {
-    BoundMember(const Architecture& architecture, const Model::Member& member, const Table& table);
+    BoundMember(const Model::Member& member, const Table& table, std::size_t batch_rows);
     /// Head 0 must come first: it encodes the rows.
     Matrix forward(std::span<const std::uint32_t> rows, std::size_t head, Team& team);
 
@@ -45,7 +56,9 @@ class Inference {
   ConstMatrix outputs_for(std::span<const std::uint32_t> rows);
 
   const Model& model_;
+  const Table& table_;
   Team& team_;
+  std::size_t batch_rows_;
   std::deque<BoundMember> members_;
   std::vector<double> decoded_;
   std::vector<double> means_;

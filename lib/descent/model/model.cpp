@@ -2,15 +2,20 @@
 
 namespace descent {
 
-Model make_model(Architecture architecture, Loss loss, std::vector<Model::Member> members,
-                 const Schema& schema) {
-  std::vector<Encoder> encoders;
+Model Model::alone(std::size_t member) const {
+  Model one{loss, {members.at(member)}, schema};
+  one.members.front().weight = 1;
+  return one;
+}
+
+Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema) {
+  std::vector<const Encoder*> encoders;
   encoders.reserve(members.size());
   for (const Model::Member& member : members) {
-    encoders.push_back(member.encoder);
+    encoders.push_back(&member.encoder);
   }
-  return {std::move(architecture), std::move(loss), std::move(members),
-          std::make_shared<const Schema>(schema_for_model(schema, encoders))};
+  auto kept = std::make_shared<const Schema>(schema_for_model(schema, encoders));
+  return {std::move(loss), std::move(members), std::move(kept)};
 }
 
 Value describe_inputs(const Encoder& encoder) {

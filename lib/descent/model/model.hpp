@@ -14,13 +14,14 @@ namespace descent {
 struct Model {
   /// One trained network, and the encoder that was fitted with it.
   struct Member {
+    Architecture architecture;
     Encoder encoder;
     Variables variables;
+    /// Its share of the prediction. A model's sum to 1.
+    double weight = 1;
   };
 
-  Architecture architecture;
   Loss loss;
-  /// One, or one for each fold; their predictions are averaged.
   std::vector<Member> members;
   /// How it reads a raw table.
   std::shared_ptr<const Schema> schema;
@@ -28,15 +29,12 @@ struct Model {
   /// For the task, the targets and the classes, on which all members agree.
   const Encoder& encoder() const { return members.front().encoder; }
   /// One member as a model of its own.
-  Model alone(std::size_t member) const {
-    return {architecture, loss, {members.at(member)}, schema};
-  }
+  Model alone(std::size_t member) const;
   std::size_t outputs() const { return encoder().shape().outputs; }
 };
 
 /// A model of these members, with as much of their table's schema as they need.
-Model make_model(Architecture architecture, Loss loss, std::vector<Model::Member> members,
-                 const Schema& schema);
+Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema);
 
 /// Each input column's name and kind, in the order in which the network takes them.
 Value describe_inputs(const Encoder& encoder);

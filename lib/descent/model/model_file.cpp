@@ -14,7 +14,7 @@ namespace {
 
 constexpr Envelope model_envelope{.format = model_format, .version = 2};
 
-Variables stored_variables(const TensorFile& file, const Network& network,
+Variables stored_variables(const TensorIndex& file, const Network& network,
                            const std::string& prefix) {
   Variables variables;
   for (const nn::Weight& weight : network.weights()) {
@@ -43,18 +43,27 @@ void check_fits_schema(const Encoder& encoder, const Schema& schema) {
   }
 }
 
-Model unpack_model(const Value& content, const TensorFile& file) {
-  Model model{.architecture = from_value<Architecture>(content.at("architecture")),
-              .loss = from_value<Loss>(content.at("loss")),
+Model unpack_model(const Value& content, const TensorIndex& file) {
+  Model model{.loss = from_value<Loss>(content.at("loss")),
               .members = {},
               .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema")))};
-  const std::vector<Value>& encoders = content.at("encoders").items();
-  for (const Value& stored : encoders) {
-    const std::string prefix = member_prefix(model.members.size(), encoders.size());
-    Encoder encoder = Encoder::from_value(stored);
-    check_fits_schema(encoder, *model.schema);
-    const Network network(model.architecture, encoder.shape());
-    model.members.push_back({std::move(encoder), stored_variables(file, network, prefix)});
+  const std::vector<Value>& members = content.at("members").items();
+  for (const Value& stored : members) {
+    const std::string prefix = member_prefix(model.members.size(), members.size());
+    const Tensor* quantiles = file.find(prefix + std::string(quantiles_name));
+    Model::Member member{
+        from_value<Architecture>(stored.at("architecture")),
+        Encoder::from_value(stored.at("encoder"),
+                            quantiles != nullptr ? quantiles->values() : std::span<float>()),
+        {},
+        stored.at("weight").number()};
+    check_fits_schema(member.encoder, *model.schema);
+    if (member.weight <= 0 || member.weight > 1) {
+      throw InputError("a member's weight is no share");
+    }
+    member.variables =
+        stored_variables(file, Network(member.architecture, member.encoder.shape()), prefix);
+    model.members.push_back(std::move(member));
   }
   if (model.members.empty()) {
     throw InputError("it holds no network");
@@ -69,18 +78,26 @@ std::string member_prefix(std::size_t member, std::size_t members) {
 }
 
 void save_model(const std::filesystem::path& path, const Model& model, Sync sync) {
-  Value encoders = Value::list();
+  Value members = Value::list();
   std::vector<NamedTensor> tensors;
-  for (std::size_t i = 0; i < model.members.size(); ++i) {
-    encoders.push_back(model.members[i].encoder.to_value());
-    for (const Variable& variable : model.members[i].variables) {
-      tensors.push_back({member_prefix(i, model.members.size()) + variable.name, variable.value});
+  for (const Model::Member& member : model.members) {
+    const std::string prefix = member_prefix(members.items().size(), model.members.size());
+    std::vector<float> quantiles;
+    Value stored =
+        Value::map({{"architecture", to_value(member.architecture)}, {"weight", member.weight}});
+    stored.set("encoder", member.encoder.to_value(quantiles));
+    members.push_back(std::move(stored));
+    for (const Variable& variable : member.variables) {
+      tensors.push_back({prefix + variable.name, variable.value});
+    }
+    if (!quantiles.empty()) {
+      tensors.push_back(
+          {prefix + std::string(quantiles_name), Tensor::of({quantiles.size()}, quantiles)});
     }
   }
-  const Value content = Value::map({{"architecture", to_value(model.architecture)},
-                                    {"loss", to_value(model.loss)},
-                                    {"schema", model.schema->to_value()},
-                                    {"encoders", encoders}});
+  Value content = Value::map({{"loss", to_value(model.loss)}});
+  content.set("schema", model.schema->to_value());
+  content.set("members", std::move(members));
   save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);
 }
 
@@ -104,9 +121,13 @@ Model load_model(const std::filesystem::path& path) {
 }
 
 Model model_from(const TensorFile& file, const std::string& name) {
-  const Value content = model_envelope.open(file, name);
+  Value content = model_envelope.open(file, name);
   try {
-    return unpack_model(version_of(file) == 1 ? migrate_model_of_format_1(content) : content, file);
+    std::vector<NamedTensor> tensors = file.tensors;
+    if (version_of(file) == 1) {
+      content = migrate_model_of_format_1(std::move(content), tensors);
+    }
+    return unpack_model(content, TensorIndex(tensors));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: not a usable model: {}", name, error.what()));
   }

@@ -10,6 +10,10 @@ namespace descent {
 inline constexpr std::string_view model_format = "descent.model";
 inline constexpr std::string_view model_file_name = "model.safetensors";
 
+/// The tensor with the knots and scores of a member's quantile scaling, which are too many for
+/// JSON.
+inline constexpr std::string_view quantiles_name = "encoder.quantiles";
+
 /// What stands before the names of a member's tensors: `fold1.`, or nothing if it is the only one.
 std::string member_prefix(std::size_t member, std::size_t members);
 

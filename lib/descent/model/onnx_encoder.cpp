@@ -115,7 +115,7 @@ EncodedRows add_encoder(Builder& graph, const Encoder& encoder, const Table& tab
   }
   EncodedRows rows{.numbers = parts.empty() ? Name() : graph.join(parts), .codes = {}};
   for (const CategoryEncoding& encoding : encoder.categories()) {
-    std::vector<std::int32_t> codes = encoding.codes_for(table.at(encoding.name));
+    std::vector<std::int32_t> codes = encoding.codes_for(table.at(encoding.name).categories);
     codes.push_back(encoding.missing_code());
     rows.codes.push_back(
         graph.apply("Gather", {graph.list(codes), cells.by_column.at(encoding.name)}));

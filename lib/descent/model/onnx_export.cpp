@@ -39,15 +39,14 @@ Name mean_prediction(Builder& graph, const Model& model) {
     const Model::Member& member = model.members[i];
     const std::string prefix = member_prefix(i, model.members.size());
     const EncodedRows rows = add_encoder(graph, member.encoder, table, cells);
-    for (const Name& raw : add_network(graph, model.architecture, member, rows, prefix)) {
-      decoded.push_back(decode(graph, raw, member.encoder));
+    const std::vector<Name> heads = add_network(graph, member, rows, prefix);
+    const double share = member.weight / static_cast<double>(heads.size());
+    for (const Name& raw : heads) {
+      const Name own = decode(graph, raw, member.encoder);
+      decoded.push_back(share == 1 ? own : graph.apply("Mul", {own, graph.scalar(share)}));
     }
   }
-  if (decoded.size() == 1) {
-    return decoded.front();
-  }
-  const Name count = graph.scalar(static_cast<double>(decoded.size()));
-  return graph.apply("Div", {graph.apply("Sum", decoded), count});
+  return decoded.size() == 1 ? decoded.front() : graph.apply("Sum", decoded);
 }
 
 Name likeliest_class(Builder& graph, const Name& probabilities,

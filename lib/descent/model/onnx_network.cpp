@@ -124,10 +124,9 @@ class LayerGraph final : public nn::Graph {
 
 }  // namespace
 
-std::vector<Name> add_network(Builder& graph, const Architecture& architecture,
-                              const Model::Member& member, const EncodedRows& rows,
+std::vector<Name> add_network(Builder& graph, const Model::Member& member, const EncodedRows& rows,
                               const std::string& prefix) {
-  Network network(architecture, member.encoder.shape());
+  Network network(member.architecture, member.encoder.shape());
   network.bind(member.variables, 1, Network::Use::inference);
   LayerGraph layers(graph, rows.codes, prefix);
   std::vector<Name> outputs;

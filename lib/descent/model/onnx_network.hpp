@@ -8,8 +8,7 @@ namespace descent::onnx {
 
 /// Adds a member's network, and returns each head's raw outputs. The weights' names follow
 /// `prefix`.
-std::vector<Name> add_network(Builder& graph, const Architecture& architecture,
-                              const Model::Member& member, const EncodedRows& rows,
+std::vector<Name> add_network(Builder& graph, const Model::Member& member, const EncodedRows& rows,
                               const std::string& prefix);
 
 }  // namespace descent::onnx

@@ -18,7 +18,8 @@ Scorer::Scorer(const Model& model)
 void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
   inference.for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
     for (std::size_t row = 0; row < outputs.rows; ++row) {
-      add_row(inference.model().encoder(), outputs.row(row), batch.targets.row(row));
+      add_row(inference.model().encoder(), outputs.row(row), batch.targets.row(row),
+              inference.weight_of(batch.ids[row]));
       if (task_ == Task::classification && batch.targets(row, 0) == unseen_category) {
         batch.targets(row, 0) = 0;
         batch.weights[row] = 0;
@@ -30,7 +31,7 @@ void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
 }
 
 void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs,
-                     std::span<const float> targets) {
+                     std::span<const float> targets, double weight) {
   ++rows_;
   if (!std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
     all_finite_ = false;
@@ -38,14 +39,14 @@ void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs,
   }
   decode_outputs(encoder, outputs, decoded_);
   if (task_ == Task::classification && targets.front() == unseen_category) {
-    classes_.add_unknown_class(decoded_);
+    classes_.add_unknown_class(decoded_, weight);
   } else if (task_ == Task::classification) {
-    classes_.add_class(decoded_, static_cast<std::size_t>(targets.front()));
+    classes_.add_class(decoded_, static_cast<std::size_t>(targets.front()), weight);
   } else if (task_ == Task::multilabel) {
-    classes_.add_labels(decoded_, targets);
+    classes_.add_labels(decoded_, targets, weight);
   }
   for (std::size_t i = 0; i < errors_.size(); ++i) {
-    errors_[i].add(decoded_[i], encoder.decode_target(i, targets[i]));
+    errors_[i].add(decoded_[i], encoder.decode_target(i, targets[i]), weight);
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace descent {
 
-/// Scores predictions as they come. Each row counts once, however they are cut into batches. Only
-/// the loss heeds row and class weights.
+/// Scores predictions as they come. Each row counts by its weight, however they are cut into
+/// batches. Only the loss also heeds class weights.
 class Scorer {
  public:
   /// Of the model, only the loss, the task and the number of outputs matter.
@@ -24,7 +24,7 @@ class Scorer {
 
  private:
   void add_row(const Encoder& encoder, std::span<const float> outputs,
-               std::span<const float> targets);
+               std::span<const float> targets, double weight);
 
   Task task_;
   LossMeter meter_;

@@ -5,7 +5,7 @@
 #include "descent/core/log.hpp"
 #include "descent/formats/csv_writer.hpp"
 #include "descent/io/table_source.hpp"
-#include "descent/model/model.hpp"
+#include "descent/model/predictor.hpp"
 #include "descent/model/tallies.hpp"
 #include "descent/table/stream_options.hpp"
 
@@ -28,17 +28,8 @@ struct Evaluation {
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
                           StreamOptions options, Log& log);
 
-struct Prediction {
-  /// The class, or the labels with `|` between them; empty for regression.
-  std::string label;
-  /// By class or label, its probability; or by target, its value.
-  std::map<std::string, double> values;
-};
-
-/// Many rows in one call are much faster than one call for each.
+/// These two make a Predictor for one call.
 std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows);
-
-/// `predict_row(model, {{"age", "39"}, {"job", "nurse"}})`. An empty text is a missing cell.
 Prediction predict_row(const Model& model, const NamedRow& row);
 
 }  // namespace descent

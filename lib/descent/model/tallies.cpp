@@ -33,29 +33,34 @@ double surprise(double probability) {
 
 }  // namespace
 
-void BinaryTally::add(bool is_true, bool is_predicted) {
-  trues_ += is_true ? 1 : 0;
-  predictions_ += is_predicted ? 1 : 0;
-  hits_ += is_true && is_predicted ? 1 : 0;
+void BinaryTally::add(bool is_true, bool is_predicted, double weight) {
+  trues_ += is_true ? weight : 0;
+  predictions_ += is_predicted ? weight : 0;
+  hits_ += is_true && is_predicted ? weight : 0;
 }
 
-void BinaryTally::add_score(bool is_true, double probability) {
-  (is_true ? true_scores_ : false_scores_).push_back(static_cast<float>(probability));
+void BinaryTally::add_score(bool is_true, double probability, double weight) {
+  (is_true ? true_scores_ : false_scores_).emplace_back(probability, weight);
 }
 
 double BinaryTally::roc_auc() {
-  if (true_scores_.empty() || false_scores_.empty()) {
-    return undefined;
-  }
   std::ranges::sort(true_scores_);
-  double wins = 0;
-  for (const float score : false_scores_) {
-    const auto ties = std::ranges::equal_range(true_scores_, score);
-    wins +=
-        static_cast<double>(true_scores_.end() - ties.end()) + static_cast<double>(ties.size()) / 2;
+  // The weight of the true rows before each.
+  std::vector<double> below{0};
+  for (const auto& [score, weight] : true_scores_) {
+    below.push_back(below.back() + weight);
   }
-  return wins / static_cast<double>(true_scores_.size()) /
-         static_cast<double>(false_scores_.size());
+  double wins = 0;
+  double falses = 0;
+  for (const auto& [score, weight] : false_scores_) {
+    const auto ties =
+        std::ranges::equal_range(true_scores_, score, {}, &std::pair<float, float>::first);
+    wins += weight * (below.back() - (below[ties.begin() - true_scores_.begin()] +
+                                      below[ties.end() - true_scores_.begin()]) /
+                                         2);
+    falses += weight;
+  }
+  return below.back() > 0 && falses > 0 ? wins / below.back() / falses : undefined;
 }
 
 ClassTally::ClassTally(std::size_t classes) : labels_(classes) {
@@ -64,51 +69,54 @@ ClassTally::ClassTally(std::size_t classes) : labels_(classes) {
   }
 }
 
-void ClassTally::add_score(std::size_t label, bool is_true, double probability) {
+void ClassTally::add_score(std::size_t label, bool is_true, double probability, double weight) {
   if (++scores_ <= max_scores) {
-    labels_[label].add_score(is_true, probability);
+    labels_[label].add_score(is_true, probability, weight);
   }
 }
 
-void ClassTally::add_class(std::span<const double> probabilities, std::size_t truth) {
-  log_loss_ += surprise(probabilities[truth]);
-  add_prediction(probabilities, truth);
+void ClassTally::add_class(std::span<const double> probabilities, std::size_t truth,
+                           double weight) {
+  log_loss_ += weight * surprise(probabilities[truth]);
+  add_prediction(probabilities, truth, weight);
 }
 
-void ClassTally::add_unknown_class(std::span<const double> probabilities) {
-  ++unknown_rows_;
-  add_prediction(probabilities, labels_.size());
+void ClassTally::add_unknown_class(std::span<const double> probabilities, double weight) {
+  unknown_rows_ += weight;
+  add_prediction(probabilities, labels_.size(), weight);
 }
 
-void ClassTally::add_prediction(std::span<const double> probabilities, std::size_t truth) {
+void ClassTally::add_prediction(std::span<const double> probabilities, std::size_t truth,
+                                double weight) {
   const std::size_t predicted = likeliest(probabilities);
-  ++rows_;
-  correct_rows_ += predicted == truth ? 1 : 0;
+  rows_ += weight;
+  correct_rows_ += predicted == truth ? weight : 0;
   if (truth < confusion_.size()) {
     ++confusion_[truth][predicted];
   }
   for (std::size_t label = 0; label < labels_.size(); ++label) {
-    labels_[label].add(label == truth, label == predicted);
+    labels_[label].add(label == truth, label == predicted, weight);
     // Two classes have one curve.
     if (labels_.size() > 2 || label == 1) {
-      add_score(label, label == truth, probabilities[label]);
+      add_score(label, label == truth, probabilities[label], weight);
     }
   }
 }
 
-void ClassTally::add_labels(std::span<const double> probabilities, std::span<const float> truths) {
+void ClassTally::add_labels(std::span<const double> probabilities, std::span<const float> truths,
+                            double weight) {
   bool all_correct = true;
   for (std::size_t label = 0; label < labels_.size(); ++label) {
     const double probability = probabilities[label];
     const bool is_true = truths[label] != 0;
     all_correct = all_correct && is_true == is_predicted(probability);
-    log_loss_ +=
-        surprise(is_true ? probability : 1 - probability) / static_cast<double>(labels_.size());
-    labels_[label].add(is_true, is_predicted(probability));
-    add_score(label, is_true, probability);
+    log_loss_ += weight * surprise(is_true ? probability : 1 - probability) /
+                 static_cast<double>(labels_.size());
+    labels_[label].add(is_true, is_predicted(probability), weight);
+    add_score(label, is_true, probability, weight);
   }
-  ++rows_;
-  correct_rows_ += all_correct ? 1 : 0;
+  rows_ += weight;
+  correct_rows_ += all_correct ? weight : 0;
 }
 
 Metrics ClassTally::result(Task task) {
@@ -131,13 +139,17 @@ Metrics ClassTally::result(Task task) {
           {"log_loss", log_loss_ / (rows_ - unknown_rows_)}};
 }
 
-void ErrorTally::add(double prediction, double truth) {
-  squared_error_ += (prediction - truth) * (prediction - truth);
-  absolute_error_ += std::abs(prediction - truth);
-  // Welford's update.
+void ErrorTally::add(double prediction, double truth, double weight) {
+  if (weight == 0) {
+    return;
+  }
+  squared_error_ += weight * (prediction - truth) * (prediction - truth);
+  absolute_error_ += weight * std::abs(prediction - truth);
+  // Welford's update, with weights (West, 1979).
   const double deviation = truth - mean_;
-  mean_ += deviation / ++rows_;
-  squared_deviation_ += deviation * (truth - mean_);
+  rows_ += weight;
+  mean_ += deviation / (rows_ / weight);
+  squared_deviation_ += weight * deviation * (truth - mean_);
 }
 
 double ErrorTally::rmse() const { return std::sqrt(squared_error_ / rows_); }

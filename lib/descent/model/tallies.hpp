@@ -5,18 +5,18 @@
 
 #include "descent/model/metrics.hpp"
 
-// Running sums behind the metrics, which are defined as in scikit-learn.
+// Running sums behind the metrics, which are defined as in scikit-learn with `sample_weight`.
 namespace descent {
 
-/// Counts by true class (rows) and predicted class (columns).
+/// Counts of rows, unweighted, by true class (rows) and predicted class (columns).
 using ConfusionMatrix = std::vector<std::vector<std::int64_t>>;
 
 /// One class or label against all the rest.
 class BinaryTally {
  public:
-  void add(bool is_true, bool is_predicted);
+  void add(bool is_true, bool is_predicted, double weight);
   /// For the area under the curve.
-  void add_score(bool is_true, double probability);
+  void add_score(bool is_true, double probability, double weight);
 
   bool occurs() const { return trues_ > 0; }
   bool occurs_or_is_predicted() const { return trues_ + predictions_ > 0; }
@@ -30,8 +30,9 @@ class BinaryTally {
   double hits_ = 0;
   double trues_ = 0;
   double predictions_ = 0;
-  std::vector<float> true_scores_;
-  std::vector<float> false_scores_;
+  /// Each a probability and its row's weight.
+  std::vector<std::pair<float, float>> true_scores_;
+  std::vector<std::pair<float, float>> false_scores_;
 };
 
 /// For classification and for multi-label targets.
@@ -43,17 +44,18 @@ class ClassTally {
 
   explicit ClassTally(std::size_t classes);
 
-  void add_class(std::span<const double> probabilities, std::size_t truth);
+  void add_class(std::span<const double> probabilities, std::size_t truth, double weight);
   /// A miss, with no log loss. All such rows count as one further class.
-  void add_unknown_class(std::span<const double> probabilities);
-  void add_labels(std::span<const double> probabilities, std::span<const float> truths);
+  void add_unknown_class(std::span<const double> probabilities, double weight);
+  void add_labels(std::span<const double> probabilities, std::span<const float> truths,
+                  double weight);
 
   Metrics result(Task task);
   const ConfusionMatrix& confusion() const { return confusion_; }
 
  private:
-  void add_prediction(std::span<const double> probabilities, std::size_t truth);
-  void add_score(std::size_t label, bool is_true, double probability);
+  void add_prediction(std::span<const double> probabilities, std::size_t truth, double weight);
+  void add_score(std::size_t label, bool is_true, double probability, double weight);
 
   std::vector<BinaryTally> labels_;
   ConfusionMatrix confusion_;
@@ -67,7 +69,7 @@ class ClassTally {
 /// For one target of a regression.
 class ErrorTally {
  public:
-  void add(double prediction, double truth);
+  void add(double prediction, double truth, double weight);
 
   double rmse() const;
   double mae() const { return absolute_error_ / rows_; }

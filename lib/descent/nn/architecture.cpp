@@ -25,6 +25,8 @@ void Architecture::declare(Options& options) {
            "An ensemble of networks that share nearly all weights; each row trains one.")
       .at_least(1)
       .at_most(1000);
+  options.add("extrapolate", extrapolate,
+              "In a regression, continue each number's linear trend beyond its training range.");
 }
 
 }  // namespace descent

@@ -23,6 +23,7 @@ struct Architecture {
   bool residual = false;
   bool learned_slope = false;
   std::int64_t heads = 1;
+  bool extrapolate = false;
 
   void declare(Options& options);
   /// Whether a categorical column with so many codes is embedded, and not one-hot.

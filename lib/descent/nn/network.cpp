@@ -15,6 +15,7 @@
 #include "descent/nn/residual.hpp"
 #include "descent/nn/scale.hpp"
 #include "descent/nn/sloped_activation.hpp"
+#include "descent/nn/trend.hpp"
 
 namespace descent {
 
@@ -29,6 +30,9 @@ Kind& Network::append(Arguments&&... arguments) {
 
 Network::Network(const Architecture& architecture, const RowShape& rows)
     : heads_(architecture.heads) {
+  const nn::Clamp* clamp = architecture.extrapolate && rows.numbers > 0
+                               ? &append<nn::Clamp>(storage_, rows.numbers)
+                               : nullptr;
   nn::DenseInputs inputs = append_inputs(architecture, rows);
   for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
     inputs = append_hidden(architecture, layer, inputs);
@@ -37,6 +41,9 @@ Network::Network(const Architecture& architecture, const RowShape& rows)
     append<nn::HeadScale>(storage_, "head_units", heads_, Shape(inputs.numbers, 1), head_);
   }
   append<nn::Dense>(storage_, "output", inputs, rows.outputs, architecture.init);
+  if (clamp != nullptr) {
+    append<nn::Trend>(storage_, *clamp, rows.outputs);
+  }
 }
 
 std::size_t Network::append_number_embedding(const NumberEmbedding& kind, std::size_t numbers) {

@@ -21,7 +21,7 @@ class PiecewiseLinear final : public Layer {
   std::size_t width() const { return output_.width; }
 
   Matrix forward(Matrix input, const Pass& pass) override;
-  /// This is always the first layer, so it gives no gradient back.
+  /// No trained layer comes before it, so it gives no gradient back.
   Matrix backward(Matrix gradient, const Pass& pass, bool) override;
   Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 

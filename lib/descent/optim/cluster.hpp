@@ -4,6 +4,7 @@
 #include <string>
 
 #include "descent/core/error.hpp"
+#include "descent/core/machine.hpp"
 #include "descent/optim/updater.hpp"
 
 namespace descent {
@@ -36,6 +37,8 @@ class Cluster {
   virtual std::size_t size() const { return 1; }
   /// How many ranks share this one's machine.
   virtual std::size_t neighbours() const { return 1; }
+  /// The cores that this rank can keep busy without taking them from another.
+  virtual std::size_t cores() const { return usable_cores(); }
   bool leads() const { return rank() == 0; }
 
   /// The cluster must outlive it.

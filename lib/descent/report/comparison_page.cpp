@@ -56,7 +56,7 @@ TextTable differing_settings(const std::vector<RunRecord>& runs) {
     table.rows.push_back({key});
   }
   for (const RunRecord& run : runs) {
-    const Value settings = flatten(run.config);
+    const Value settings = flatten(without_folders(run.config));
     for (std::vector<std::string>& row : table.rows) {
       const Value* setting = settings.find(row.front());
       row.push_back(format_setting(setting != nullptr ? *setting : Value()));

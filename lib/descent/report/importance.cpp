@@ -10,8 +10,11 @@
 #include "descent/model/model_file.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/report/run_record.hpp"
-#include "descent/train/checkpointer.hpp"
-#include "descent/train/format_1.hpp"
+#include "descent/run/checkpointer.hpp"
+#include "descent/run/format_1.hpp"
+#include "descent/run/summary_file.hpp"
+#include "descent/train/held_out.hpp"
+#include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
 
 namespace descent {
@@ -73,15 +76,16 @@ void sort_effects(std::vector<Importance::Effect>& effects) {
   });
 }
 
-/// The mean over the members, each on rows that it did not train on.
-Importance out_of_fold_importance(const Model& ensemble, const Dataset& data) {
-  const std::size_t folds = data.folds.size();
-  const auto count = static_cast<double>(folds);
-  Importance mean{.part = "out-of-fold", .metric = metric_names(data.encoder.task()).at(1)};
-  for (std::size_t fold = 0; fold < folds; ++fold) {
-    const Importance own = permutation_importance(
-        ensemble.alone(fold), *data.table,
-        ShownRows::of(data.folds[fold]->split, Importance::max_rows / folds));
+/// The mean over the parts, each on rows that it did not train on if it has any.
+Importance mean_importance(const std::vector<HeldOut>& parts, const Table& table) {
+  const auto count = static_cast<double>(parts.size());
+  Importance mean{.part = "out-of-fold", .metric = metric_names(table.task()).at(1)};
+  for (const HeldOut& part : parts) {
+    Importance own = permutation_importance(
+        part.model, table, ShownRows::of(*part.split, Importance::max_rows / parts.size()));
+    if (parts.size() == 1) {
+      return own;
+    }
     mean.rows += own.rows;
     for (const Importance::Effect& effect : own.effects) {
       const auto known =
@@ -126,24 +130,25 @@ Importance permutation_importance(const Model& model, const Table& table, const 
 
 Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   const Model model = load_model(folder);
-  const std::shared_ptr<const Dataset> data =
-      load_dataset(config_for_folder(read_config(folder / "config.yaml"), folder), log);
+  Plan plan =
+      plan_run(config_for_folder(read_config(folder / "config.yaml", {}, Begun::yes), folder), log);
   const Value diagnostics = read_json_if_present(folder / diagnostics_file_name);
   const Value* trained_on = diagnostics.find("data");
-  if (trained_on != nullptr && trained_on->text() != fingerprint_of(*data)) {
+  if (trained_on != nullptr && trained_on->text() != fingerprint_of(plan.table())) {
     throw InputError(fmt::format(
         "{}: the data was {} in training and is now {}; restore it, or leave out --importance",
-        folder.string(), trained_on->text(), fingerprint_of(*data)));
+        folder.string(), trained_on->text(), fingerprint_of(plan.table())));
   }
-  if (model.members.size() != std::max<std::size_t>(1, data->folds.size())) {
+  if (const Value summary = read_json_if_present(folder / "summary.json");
+      !summary.is_null() && summary_from_value(summary).refitted) {
+    plan = make_refit_plan(plan, 1);
+  }
+  if (model.members.size() != plan.members.size()) {
     throw InputError(fmt::format(
         "{}: the model does not have the folds that config.yaml names; restore the file",
         folder.string()));
   }
-  return data->folds.empty()
-             ? permutation_importance(model, *data->table,
-                                      ShownRows::of(data->split, Importance::max_rows))
-             : out_of_fold_importance(model, *data);
+  return mean_importance(held_out_parts(plan, model), plan.table());
 }
 
 }  // namespace descent

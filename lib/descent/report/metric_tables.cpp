@@ -32,10 +32,19 @@ TextTable metrics_table(const Metrics& metrics) {
   return table;
 }
 
-TextTable metrics_table(const Summary& summary) {
+std::string describe_model(const Summary& summary, bool has_folds) {
+  if (summary.refitted) {
+    return fmt::format("a refit on all rows for {} epochs", summary.best_epoch);
+  }
+  return summary.members.empty() ? fmt::format("that of epoch {}", summary.best_epoch)
+                                 : fmt::format("the ensemble of {} {}", summary.members.size(),
+                                               has_folds ? "folds" : "members");
+}
+
+TextTable metrics_table(const Summary& summary, bool has_folds) {
   TextTable table = metrics_table(summary.metrics);
-  const std::vector<Metrics> each = summary.fold_metrics();
-  if (each.empty()) {
+  const std::vector<Metrics> each = summary.member_metrics();
+  if (each.empty() || !has_folds) {
     return table;
   }
   std::ranges::replace(table.headings, "validation", "out of fold");
@@ -52,13 +61,13 @@ TextTable metrics_table(const Summary& summary) {
   return table;
 }
 
-TextTable fold_table(const std::vector<Summary>& folds, Task task) {
+TextTable member_table(const std::vector<Summary>& folds, bool has_folds, Task task) {
   const std::string main = metric_names(task).at(1);
   std::vector<std::string> shown{"validation_loss", "validation_" + main};
   if (!std::isnan(value_of(folds.front().metrics, "test_" + main))) {
     shown.push_back("test_" + main);
   }
-  TextTable table{{"fold", "status", "epochs", "best epoch"}};
+  TextTable table{{has_folds ? "fold" : "member", "status", "epochs", "best epoch"}};
   table.headings.insert(table.headings.end(), shown.begin(), shown.end());
   for (const Summary& fold : folds) {
     table.rows.push_back({std::to_string(table.rows.size() + 1),

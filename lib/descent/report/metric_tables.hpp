@@ -10,10 +10,13 @@ namespace descent {
 TextTable metrics_table(const Metrics& metrics);
 
 /// The same for a run, and for a cross-validation also the mean and the spread of the folds' own.
-TextTable metrics_table(const Summary& summary);
+TextTable metrics_table(const Summary& summary, bool has_folds);
+
+/// "that of epoch 12", "the ensemble of 5 folds", ...
+std::string describe_model(const Summary& summary, bool has_folds);
 
 /// A row for each fold, with its main metrics.
-TextTable fold_table(const std::vector<Summary>& folds, Task task);
+TextTable member_table(const std::vector<Summary>& folds, bool has_folds, Task task);
 
 TextTable confusion_table(const ConfusionMatrix& confusion,
                           const std::vector<std::string>& classes);

@@ -1,12 +1,13 @@
 #include "descent/report/model_checks.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "descent/model/decode.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/table/row_sample.hpp"
-#include "descent/train/out_of_fold.hpp"
+#include "descent/train/held_out.hpp"
 #include "descent/train/replica.hpp"
 
 namespace descent {
@@ -79,26 +80,23 @@ ShownRows ShownRows::of(const Split& split, std::size_t most) {
   return {"training", sample_of_rows(split.train, most)};
 }
 
-Value measure_fit(const Model& model, const Dataset& data) {
+Value measure_fit(const Model& model, const Plan& plan) {
   constexpr std::size_t max_points = 1000;
   constexpr std::size_t max_counted = 100'000;
   const std::size_t most = model.encoder().task() == Task::regression ? max_points : max_counted;
-  if (data.folds.empty()) {
-    const auto [part, rows] = ShownRows::of(data.split, most);
-    Inference inference(model, *data.table);
-    return fit_on(model, part, {{&inference, rows}});
-  }
-  OutOfFold members(model, data);
+  const std::vector<HeldOut> parts = held_out_parts(plan, model);
+  std::deque<Inference> inferences;
   std::vector<Showing> showings;
-  showings.reserve(data.folds.size());
-  for (std::size_t fold = 0; fold < data.folds.size(); ++fold) {
-    showings.push_back({&members.of_fold(fold), sample_of_rows(data.folds[fold]->split.validation,
-                                                               most / data.folds.size())});
+  std::string name;
+  for (const HeldOut& part : parts) {
+    ShownRows shown = ShownRows::of(*part.split, most / parts.size());
+    name = parts.size() > 1 ? "out-of-fold" : shown.part;
+    showings.push_back({&inferences.emplace_back(part.model, plan.table()), std::move(shown.rows)});
   }
-  return fit_on(model, "out-of-fold", showings);
+  return fit_on(model, name, showings);
 }
 
-Value count_dead_units(const Model& model, Plan plan) {
+Value count_dead_units(const Model& model, MemberPlan plan) {
   constexpr std::size_t max_rows = 1024;
   constexpr std::size_t rows_at_once = 64;
   // Dropout can hide a live unit from each of a few rows.
@@ -106,7 +104,7 @@ Value count_dead_units(const Model& model, Plan plan) {
   Replica replica(plan, model.members.front().variables, rows_at_once, 1);
   replica.compute(sample_of_rows(plan.data->split.train, max_rows), 0);
   // A unit's last bias tells: through a layer norm, live neighbours reach a dead unit's dense one.
-  const std::string biased = model.architecture.layer_norm ? "norm" : "dense";
+  const std::string biased = plan.config.model.architecture.layer_norm ? "norm" : "dense";
   Value layers = Value::list();
   for (const Gradient& gradient : replica.gradients()) {
     const std::int64_t zeros = std::ranges::count(gradient.value.values(), 0.0F);

@@ -17,10 +17,10 @@ struct ShownRows {
 
 /// `part` and `rows`; then `classes` and `confusion`, or by target under `targets` a sample of
 /// `actual` and `predicted` values. An ensemble is measured out of fold.
-Value measure_fit(const Model& model, const Dataset& data);
+Value measure_fit(const Model& model, const Plan& plan);
 
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample
 /// of the training rows gives them a gradient.
-Value count_dead_units(const Model& model, Plan plan);
+Value count_dead_units(const Model& model, MemberPlan plan);
 
 }  // namespace descent

@@ -12,6 +12,7 @@
 #include "descent/report/metric_tables.hpp"
 #include "descent/report/page.hpp"
 #include "descent/report/run_charts.hpp"
+#include "descent/run/summary_file.hpp"
 
 namespace descent {
 namespace {
@@ -86,10 +87,10 @@ void add_confusion(Page& page, const Value& fit, const std::string& caption) {
   }
 }
 
-void add_fit(Page& page, const Value& fit) {
+void add_fit(Page& page, const Value& fit, bool is_refitted) {
   const std::string caption =
-      fmt::format("The saved model on {} {} rows.", format_count(fit.at("rows").number()),
-                  fit.at("part").text());
+      fmt::format("The {} on {} {} rows.", is_refitted ? "model before its refit" : "saved model",
+                  format_count(fit.at("rows").number()), fit.at("part").text());
   if (const Value* targets = fit.find("targets")) {
     page.add_section("Predicted against actual", caption);
     page.add_charts(prediction_charts(*targets));
@@ -137,20 +138,21 @@ void add_training(Page& page, const RunRecord& run) {
   }
 }
 
-void add_metrics(Page& page, const Summary& summary, Task task) {
+void add_metrics(Page& page, const Value& saved) {
+  const Summary summary = summary_from_value(saved);
+  const bool has_folds = saved.find("folds") != nullptr;
   if (summary.best_epoch > 0) {
-    page.add_section(
-        "Metrics",
-        summary.folds.empty()
-            ? fmt::format("Of the saved model, which is that of epoch {}.", summary.best_epoch)
-            : "Out of fold, each row is predicted by the fold that did not train on it. The test "
-              "rows are predicted by the ensemble. The spread is the standard deviation.");
-    page.add_table(metrics_table(summary));
+    std::string caption = has_folds ? "Out of fold, each row is predicted by the fold that did not "
+                                      "train on it. The spread is the standard deviation. "
+                                    : "";
+    page.add_section("Metrics", caption + "The saved model, which gives any test scores, is " +
+                                    describe_model(summary, has_folds) + '.');
+    page.add_table(metrics_table(summary, has_folds));
   }
-  if (!summary.folds.empty()) {
-    page.add_section("Folds",
-                     "The curves above are the folds' mean, and the best epoch is their median.");
-    page.add_table(fold_table(summary.folds, task));
+  if (!summary.members.empty()) {
+    page.add_section(has_folds ? "Folds" : "Members",
+                     "The curves above are their mean, and the best epoch is their median.");
+    page.add_table(member_table(summary.members, has_folds, from_value<Task>(saved.at("task"))));
   }
 }
 
@@ -163,15 +165,21 @@ std::string run_page(const RunRecord& run, const std::optional<Importance>& impo
   if (!metrics.empty()) {
     page.add_figures(headline_figures(run, metrics));
   }
+  if (const Value* checks = run.summary.find("expect");
+      checks != nullptr && run.status() == "completed") {
+    for (const std::string& sentence : missed_expectations(*checks)) {
+      page.add_finding("A threshold of expect was missed: " + sentence + '.');
+    }
+  }
   for (const std::string& sentence : findings_about(run)) {
     page.add_finding(sentence);
   }
   add_training(page, run);
   if (!run.summary.is_null()) {
-    add_metrics(page, summary_from_value(run.summary), from_value<Task>(run.summary.at("task")));
+    add_metrics(page, run.summary);
   }
   if (const Value* fit = run.diagnostics.find("fit")) {
-    add_fit(page, *fit);
+    add_fit(page, *fit, !run.summary.is_null() && summary_from_value(run.summary).refitted);
   }
   if (importance) {
     add_importance(page, *importance);
@@ -179,8 +187,8 @@ std::string run_page(const RunRecord& run, const std::optional<Importance>& impo
   if (const Value* parameters = run.diagnostics.find("parameters")) {
     add_parameters(page, *parameters);
   }
-  page.add_section("Config", "Every setting, resolved.");
-  page.add_code(to_yaml(run.config));
+  page.add_section("Config", "Every setting, resolved. Files are shown without their folders.");
+  page.add_code(to_yaml(without_folders(run.config)));
   return page.html();
 }
 

@@ -12,6 +12,7 @@
 #include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/model/model_file.hpp"
 
 namespace descent {
 namespace {
@@ -116,6 +117,27 @@ Value read_json_if_present(const std::filesystem::path& file) {
     throw InputError(
         fmt::format("{}: {}; restore the file, or remove it", file.string(), error.what()));
   }
+}
+
+Value without_folders(Value tree) {
+  if (tree.is_map()) {
+    for (Value::Entry& entry : tree.entries()) {
+      entry.value = without_folders(std::move(entry.value));
+    }
+  } else if (tree.is_list()) {
+    std::ranges::transform(tree.items(), tree.items().begin(), without_folders);
+  } else if (tree.is_text() && tree.text().size() > 1 && tree.text().front() == '/') {
+    const std::filesystem::path path = tree.text();
+    const std::string name = folder_title(path);
+    return name == model_file_name ? folder_title(path.parent_path()) + '/' + name : name;
+  } else if (tree.is_text()) {
+    std::vector<std::string> words = split(tree.text(), ' ');
+    for (std::string& word : words) {
+      word.erase(0, word.size() > 1 && word.front() == '/' ? word.rfind('/') + 1 : 0);
+    }
+    return join(words, " ");
+  }
+  return tree;
 }
 
 std::string folder_title(const std::filesystem::path& folder) {

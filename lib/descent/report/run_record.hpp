@@ -45,6 +45,10 @@ struct RunRecord {
 /// Null if there is no such file. An InputError names the file.
 Value read_json_if_present(const std::filesystem::path& file);
 
+/// Pages are passed on, and a path may name its owner. This cuts each absolute path in the texts of
+/// a tree down to its file's name, and for a run's model its folder's too.
+Value without_folders(Value tree);
+
 /// The folder's own name, also for `.` or a path that ends in a slash.
 std::string folder_title(const std::filesystem::path& folder);
 

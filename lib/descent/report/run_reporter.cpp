@@ -1,113 +1,116 @@
 #include "descent/report/run_reporter.hpp"
 
+#include <fmt/format.h>
+
 #include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/report/loss_plot.hpp"
 #include "descent/report/model_checks.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/report/run_page.hpp"
-#include "descent/train/checkpointer.hpp"
+#include "descent/run/summary_file.hpp"
 
 namespace descent {
 
-RunReporter::Recording::Recording(const RunView& run)
-    : events(run.folder.path(), run.trainer.progress().history),
-      probe(run.trainer.variables(), run.trainer.gradients()) {
-  if (run.trainer.progress().step > 0) {
-    take_up(run);
+void RunReporter::on_start(const FitView& fit) {
+  std::filesystem::remove(folder_ / page_file_name);
+  events_.emplace(folder_, fit.history);
+  if (fit.trainer != nullptr) {
+    start_recording(*fit.trainer);
+  } else {
+    std::filesystem::remove(folder_ / diagnostics_file_name);
   }
-  probe.before(run.trainer.progress().step);
 }
 
-void RunReporter::Recording::take_up(const RunView& run) {
-  const std::int64_t step = run.trainer.progress().step;
+void RunReporter::start_recording(const Trainer& trainer) {
+  const auto fresh = [&] {
+    return Recording{trainer.shares(), {trainer.variables(), trainer.gradients()}};
+  };
+  recording_ = fresh();
+  const std::int64_t step = trainer.progress().step;
   try {
-    const Value saved = parse_json(read_file(run.folder / diagnostics_file_name));
-    trace = StepTrace::from_value(saved.at("steps"));
-    trace.rewind(step);
-    probe.restore(saved.at("tensors"), step);
+    if (step > 0) {
+      const Value saved = parse_json(read_file(folder_ / diagnostics_file_name));
+      recording_->trace = StepTrace::from_value(saved.at("steps"));
+      recording_->trace.rewind(step);
+      recording_->probe.restore(saved.at("tensors"), step);
+    }
   } catch (const InputError&) {
     // The file is not synced, so a power cut may damage it. That must not keep a run from resuming.
-    trace = StepTrace();
-    probe = TensorProbe(run.trainer.variables(), run.trainer.gradients());
+    recording_ = fresh();
   }
+  recording_->probe.before(step);
 }
 
-Value RunReporter::Recording::to_value(const RunView& run) const {
-  Value value = Value::map({{"shares", run.trainer.shares()}});
-  value.set("steps", trace.to_value());
-  value.set("tensors", probe.to_value());
+Value RunReporter::recorded() const {
+  Value value = Value::map();
+  if (recording_) {
+    value.set("shares", recording_->shares);
+    value.set("steps", recording_->trace.to_value());
+    value.set("tensors", recording_->probe.to_value());
+  }
   return value;
 }
 
-void RunReporter::on_start(const RunView& run) {
-  std::filesystem::remove(run.folder / page_file_name);
-  recording_ = std::make_unique<Recording>(run);
-}
-
-void RunReporter::on_step(const RunView&, const StepResult& step) {
-  recording_->trace.add(step.step, step.mean_loss, step.learning_rate);
-  recording_->probe.after(step.step);
-  recording_->probe.before(step.step + 1);
-}
-
-void RunReporter::on_epoch(const RunView& run, const EpochRow& row) {
-  recording_->events.append(row);
-  plotter_.on_epoch(run, row);
-}
-
-void RunReporter::on_checkpoint(const RunView& run) {
-  write_file(run.folder / diagnostics_file_name, to_json(recording_->to_value(run)), Sync::no);
-}
-
-void RunReporter::on_end(const RunView& run, const Summary& summary) {
-  recording_->events.flush();
-  Value diagnostics = recording_->to_value(run);
-  recording_.reset();
-  plotter_.on_end(run, summary);
-
-  if (summary.best_epoch > 0) {
-    diagnostics.set("fit", measure_fit(run.trainer.best_model(), *run.plan.data));
-    diagnostics.set("layers", count_dead_units(run.trainer.best_model(), run.plan));
+void RunReporter::on_step(const FitView&, const StepResult& step) {
+  if (recording_) {
+    recording_->trace.add(step.step, step.mean_loss, step.learning_rate);
+    recording_->probe.after(step.step);
+    recording_->probe.before(step.step + 1);
   }
-  conclude(run.plan, run.folder, summary, std::move(diagnostics));
 }
 
-void RunReporter::on_folds_start(const FoldsView& folds) {
-  std::filesystem::remove(folds.folder / page_file_name);
-  std::filesystem::remove(folds.folder / diagnostics_file_name);
-  mean_events_ = std::make_unique<EventFile>(folds.folder.path(), folds.history);
-}
-
-void RunReporter::on_folds_epoch(const FoldsView& folds, const EpochRow& row) {
-  mean_events_->append(row);
-  plotter_.on_folds_epoch(folds, row);
-}
-
-void RunReporter::on_folds_end(const FoldsView& folds, const Summary& summary,
-                               const Model* ensemble) {
-  mean_events_->flush();
-  mean_events_.reset();
-  plotter_.on_folds_end(folds, summary, ensemble);
-  Value diagnostics = Value::map();
-  if (ensemble != nullptr) {
-    diagnostics.set("fit", measure_fit(*ensemble, *folds.plan.data));
+void RunReporter::on_epoch(const FitView& fit, const EpochRow& row) {
+  events_->append(row);
+  if (std::chrono::steady_clock::now() - drawn_at_ > std::chrono::seconds(5)) {
+    draw_losses(fit.plan, fit.history, fit.trainer != nullptr ? fit.trainer->best_epoch() : 0);
   }
-  conclude(folds.plan, folds.folder, summary, std::move(diagnostics));
 }
 
-void RunReporter::conclude(const Plan& plan, const RunFolder& folder, const Summary& summary,
-                           Value diagnostics) const {
-  diagnostics.set("data", fingerprint_of(*plan.data));
-  diagnostics.set("parameters", table_to_value(parameter_table(plan)));
-  write_file(folder / diagnostics_file_name, to_json(diagnostics), Sync::no);
+void RunReporter::on_checkpoint() {
+  write_file(folder_ / diagnostics_file_name, to_json(recorded()), Sync::no);
+}
+
+void RunReporter::on_end(const Plan& plan, const FitResult& result) {
+  events_->flush();
+  draw_losses(plan, result.history, result.summary.best_epoch);
+  Value diagnostics = recorded();
+  if (result.validated) {
+    diagnostics.set("fit", measure_fit(*result.validated, plan));
+  }
+  if (const bool is_one_network = std::exchange(recording_, std::nullopt).has_value();
+      is_one_network && result.validated) {
+    diagnostics.set("layers", count_dead_units(*result.validated, plan.first()));
+  }
+  diagnostics.set("data", fingerprint_of(plan.table()));
+  diagnostics.set("parameters", table_to_value(parameter_table(plan.first())));
+  write_file(folder_ / diagnostics_file_name, to_json(diagnostics), Sync::no);
   if (writes_page_) {
-    const RunRecord record{.name = folder_title(folder.path()),
+    const RunRecord record{.name = folder_title(folder_),
                            .config = to_value(plan.config),
-                           .curves = Curves::read(folder.path()),
-                           .summary = summary_to_value(summary, *plan.data),
+                           .curves = Curves::read(folder_),
+                           .summary = summary_to_value(result.summary, plan),
                            .diagnostics = std::move(diagnostics)};
-    write_file(folder / page_file_name, run_page(record), Sync::no);
+    write_file(folder_ / page_file_name, run_page(record), Sync::no);
   }
+}
+
+void RunReporter::draw_losses(const Plan& plan, const std::vector<EpochRow>& history,
+                              std::int64_t best_epoch) {
+  LossCurves curves{.title = fmt::format("{}: {} loss", join(plan.table().schema().targets),
+                                         plan.config.loss.type()),
+                    .train = {},
+                    .validation = {},
+                    .best_epoch = std::min<std::size_t>(best_epoch, history.size())};
+  for (const EpochRow& row : history) {
+    curves.train.push_back(value_of(row.metrics, "train_loss"));
+    if (plan.row_counts().validation > 0) {
+      curves.validation.push_back(value_of(row.metrics, "validation_loss"));
+    }
+  }
+  write_file(folder_ / "loss.svg", loss_svg(curves), Sync::no);
+  drawn_at_ = std::chrono::steady_clock::now();
 }
 
 }  // namespace descent

@@ -1,52 +1,45 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "descent/report/event_file.hpp"
-#include "descent/report/loss_plotter.hpp"
 #include "descent/report/step_trace.hpp"
 #include "descent/report/tensor_probe.hpp"
-#include "descent/train/observer.hpp"
+#include "descent/run/run_recorder.hpp"
 
 namespace descent {
 
 /// Everything that a run draws: loss.svg, TensorBoard's events, diagnostics.json and report.html.
-/// It follows one run at a time.
-class RunReporter final : public Observer {
+class RunReporter final : public Reporter {
  public:
   /// A sweep's trials write no page of their own.
-  explicit RunReporter(bool writes_page) : writes_page_(writes_page) {}
+  RunReporter(std::filesystem::path folder, bool writes_page)
+      : folder_(std::move(folder)), writes_page_(writes_page) {}
 
-  void on_start(const RunView& run) override;
-  void on_step(const RunView& run, const StepResult& step) override;
-  void on_epoch(const RunView& run, const EpochRow& row) override;
-  void on_checkpoint(const RunView& run) override;
-  void on_end(const RunView& run, const Summary& summary) override;
-
-  void on_folds_start(const FoldsView& folds) override;
-  void on_folds_epoch(const FoldsView& folds, const EpochRow& row) override;
-  void on_folds_end(const FoldsView& folds, const Summary& summary, const Model* ensemble) override;
+  void on_start(const FitView& fit) override;
+  void on_step(const FitView& fit, const StepResult& step) override;
+  void on_epoch(const FitView& fit, const EpochRow& row) override;
+  void on_checkpoint() override;
+  void on_end(const Plan& plan, const FitResult& result) override;
 
  private:
-  /// What is kept from a run's start to its end.
+  /// The steps of one network.
   struct Recording {
-    explicit Recording(const RunView& run);
-    void take_up(const RunView& run);
-    Value to_value(const RunView& run) const;
-
-    EventFile events;
-    StepTrace trace;
+    std::size_t shares;
     TensorProbe probe;
+    StepTrace trace{};
   };
 
-  /// Completes the diagnostics, and writes them and the page.
-  void conclude(const Plan& plan, const RunFolder& folder, const Summary& summary,
-                Value diagnostics) const;
+  void start_recording(const Trainer& trainer);
+  Value recorded() const;
+  void draw_losses(const Plan& plan, const std::vector<EpochRow>& history, std::int64_t best_epoch);
 
+  std::filesystem::path folder_;
   bool writes_page_;
-  LossPlotter plotter_;
-  std::unique_ptr<Recording> recording_;
-  std::unique_ptr<EventFile> mean_events_;
+  std::optional<EventFile> events_;
+  std::optional<Recording> recording_;
+  std::chrono::steady_clock::time_point drawn_at_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace descent

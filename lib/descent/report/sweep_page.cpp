@@ -202,7 +202,7 @@ bool holds_sweep_results(const std::filesystem::path& folder) {
 }
 
 std::string sweep_page(const std::filesystem::path& folder) {
-  const Value summary = read_json_if_present(folder / "summary.json");
+  const Value summary = without_folders(read_json_if_present(folder / "summary.json"));
   const std::string& metric = summary.at("metric").text();
   const auto keys = from_value<std::vector<std::string>>(summary.at("parameters"));
   const TrialEntries trials = ranked_entries(summary);

@@ -26,8 +26,11 @@ void keep_at_stride(std::vector<Sample>& samples, const std::vector<std::int64_t
   samples.resize(kept);
 }
 
-void restore_samples(std::vector<double>& samples, const Value& saved, std::size_t count) {
-  const std::vector<double> numbers = numbers_in(saved);
+void restore_samples(std::vector<double>& samples, const Value& saved, std::size_t tensor,
+                     std::size_t count) {
+  const std::vector<double> numbers = tensor < saved.entries().size()
+                                          ? numbers_in(saved.entries()[tensor].value)
+                                          : std::vector<double>();
   if (numbers.size() < count) {
     throw InputError("a tensor lacks samples");
   }
@@ -38,10 +41,11 @@ void restore_samples(std::vector<double>& samples, const Value& saved, std::size
 
 TensorProbe::TensorProbe(const Variables& variables, const Gradients& gradients) {
   steps_.reserve(max_samples);
+  auto gradient = gradients.begin();
   for (const Variable& variable : variables) {
-    const auto gradient = std::ranges::find(gradients, variable.name, &Gradient::name);
-    if (gradient != gradients.end()) {
-      tensors_.push_back({variable.name, variable.value, gradient->value, variable.value.clone()});
+    if (gradient != gradients.end() && gradient->name == variable.name) {
+      tensors_.push_back(
+          {variable.name, variable.value, gradient++->value, variable.value.clone()});
       tensors_.back().gradient_norms.reserve(max_samples);
       tensors_.back().update_ratios.reserve(max_samples);
     }
@@ -88,8 +92,8 @@ Value TensorProbe::to_value() const {
   Value norms = Value::map();
   Value ratios = Value::map();
   for (const Watched& tensor : tensors_) {
-    norms.set(tensor.name, Value::list_of(tensor.gradient_norms));
-    ratios.set(tensor.name, Value::list_of(tensor.update_ratios));
+    norms.entries().push_back({tensor.name, Value::list_of(tensor.gradient_norms)});
+    ratios.entries().push_back({tensor.name, Value::list_of(tensor.update_ratios)});
   }
   Value value = Value::map({{"stride", stride_}, {"steps", Value::list_of(steps_)}});
   value.set("gradient_norm", std::move(norms));
@@ -104,10 +108,9 @@ void TensorProbe::restore(const Value& saved, std::int64_t step) {
       steps_.push_back(sampled.integer());
     }
   }
-  for (Watched& tensor : tensors_) {
-    restore_samples(tensor.gradient_norms, saved.at("gradient_norm").at(tensor.name),
-                    steps_.size());
-    restore_samples(tensor.update_ratios, saved.at("update_ratio").at(tensor.name), steps_.size());
+  for (std::size_t i = 0; i < tensors_.size(); ++i) {
+    restore_samples(tensors_[i].gradient_norms, saved.at("gradient_norm"), i, steps_.size());
+    restore_samples(tensors_[i].update_ratios, saved.at("update_ratio"), i, steps_.size());
   }
 }
 

@@ -13,7 +13,8 @@ class TensorProbe {
   /// A sample reads the weights a few times over, which costs about as much as the cheapest step.
   static constexpr std::int64_t min_stride = 32;
 
-  /// Both are read at each sample, and must outlive this.
+  /// Both are read at each sample, and must outlive this. The gradients are in the variables'
+  /// order.
   TensorProbe(const Variables& variables, const Gradients& gradients);
 
   /// To be called around each step. Neither allocates.

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
 
 namespace descent {
 namespace {
@@ -100,10 +102,32 @@ Space::Space(const Config& config) : options_(settled_options(config)), seed_(co
   for (const SweepParameter& parameter : options_.parameters.list) {
     dimensions_.push_back({parameter.kind == Kind::choices ? parameter.values.size() : 0});
   }
+  if (options_.method == SweepMethod::random) {
+    draw_points();
+  }
+}
+
+void Space::draw_points() {
+  std::set<std::string> seen;
+  // Among n settings the last new one takes about n draws. Beyond many times that, there is none.
+  const std::size_t max_draws = 1000 + 20 * trials();
+  for (std::size_t draw = 0; drawn_.size() < trials() && draw < max_draws;) {
+    const Random stream = Random(seed_, "trials").fork(drawn_.size());
+    Point point = random_point(dimensions_, draw == 0 ? stream : stream.fork(draw));
+    ++draw;
+    if (options_.with_replacement || seen.insert(to_json(settings_at(point))).second) {
+      drawn_.push_back(std::move(point));
+      draw = 0;
+    }
+  }
+  options_.trials = std::ssize(drawn_);
 }
 
 Point Space::point_of(std::size_t index) const {
-  if (options_.method != SweepMethod::grid) {
+  if (options_.method == SweepMethod::random) {
+    return drawn_.at(index);
+  }
+  if (options_.method == SweepMethod::tpe) {
     return random_point(dimensions_, Random(seed_, "trials").fork(index));
   }
   Point point(dimensions_.size());

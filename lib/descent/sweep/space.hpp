@@ -28,9 +28,13 @@ class Space {
   Value settings_at(const Point& point) const;
 
  private:
+  void draw_points();
+
   SweepOptions options_;
   std::int64_t seed_;
   std::vector<Dimension> dimensions_;
+  /// Of a random sweep, each trial's.
+  std::vector<Point> drawn_;
 };
 
 }  // namespace descent

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "descent/formats/json.hpp"
+#include "descent/run/checkpointer.hpp"
 #include "descent/sweep/given_settings.hpp"
 #include "descent/sweep/trial_run.hpp"
-#include "descent/train/checkpointer.hpp"
 
 namespace descent {
 namespace {
@@ -23,14 +23,14 @@ Sweep::Sweep(const Config& config, Log& log)
     : seed_(config.run.seed), space_(config), planner_(config, log) {
   planner_.validate(space_);
   settings_ = given_settings(config, space_.options());
-  fingerprint_ = fingerprint_of(*planner_.plan_for(space_.settings_at(space_.point_of(0))).data);
+  fingerprint_ = fingerprint_of(planner_.plan_for(space_.settings_at(space_.point_of(0))).table());
 }
 
 void Sweep::open_folder(const SweepSettings& settings) {
   Cluster& cluster = *settings.cluster;
   if (cluster.leads()) {
     folder_.emplace(settings.make_folder())
-        .claim(settings_, fingerprint_, settings.existing, settings.shard);
+        .claim(settings_, fingerprint_, settings.existing, settings.shard, planner_.inputs());
     cluster.broadcast(folder().string(), 0);
   } else {
     folder_.emplace(cluster.broadcast("", 0));
@@ -130,7 +130,7 @@ bool Sweep::run_stage(const Stage& stage, Budget budget, const SweepSettings& se
                         .options = options(),
                         .budget = budget,
                         .runs_at_once = count_runs_at_once(own.size(), settings),
-                        .make_observer = settings.make_observer,
+                        .make_reporter = settings.make_reporter,
                         .should_stop = [&] { return stopped || settings.should_stop(); }};
   const auto work = [&] {
     for (std::size_t taken = next++; taken < own.size() && !stopped; taken = next++) {

@@ -3,9 +3,9 @@
 #include <functional>
 #include <limits>
 
+#include "descent/run/run.hpp"
 #include "descent/sweep/sweep_folder.hpp"
 #include "descent/sweep/trial_planner.hpp"
-#include "descent/train/run.hpp"
 
 namespace descent {
 
@@ -21,7 +21,7 @@ struct SweepSettings {
   Cluster* cluster = &Cluster::alone();
   /// Asked from any thread. Trials under way then save and stop.
   std::function<bool()> should_stop = [] { return false; };
-  ObserverFactory make_observer{};
+  ReporterFactory make_reporter{};
   /// Told, one call at a time, whenever a trial has ended or reached a rung.
   std::function<void(const Trial&)> on_result = [](const Trial&) {};
 };

@@ -6,8 +6,8 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/train/format_1.hpp"
-#include "descent/train/moved_files.hpp"
+#include "descent/run/format_1.hpp"
+#include "descent/run/moved_files.hpp"
 
 namespace descent {
 namespace {
@@ -22,14 +22,26 @@ std::vector<fs::path> trial_folders(const fs::path& sweep) {
   return entries_matching(sweep / "trials", {"[0-9][0-9][0-9][0-9]*"});
 }
 
+std::vector<fs::path> files_of_sweep(const fs::path& sweep) {
+  std::vector<fs::path> files = entries_matching(sweep, sweep_file_names);
+  for (const fs::path& trial : trial_folders(sweep)) {
+    std::vector<fs::path> runs = entries_matching(trial, {"repeat-[0-9]*"});
+    runs.push_back(trial);
+    for (const fs::path& run : runs) {
+      std::ranges::copy(all_files_of_run(run), std::back_inserter(files));
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 void SweepFolder::claim(const Value& settings, const std::string& fingerprint, Existing existing,
-                        Shard shard) {
+                        Shard shard, const std::vector<fs::path>& inputs) {
   const bool is_shared = shard.count > 1;
-  lock_.emplace(is_shared
-                    ? path_ / fmt::format(".shard-{}-of-{}", shard.index % shard.count, shard.count)
-                    : path_);
+  lock_.emplace(lock_folder(
+      is_shared ? path_ / fmt::format(".shard-{}-of-{}", shard.index % shard.count, shard.count)
+                : path_));
   const fs::path file = path_ / "sweep.yaml";
   // In this order, a shard that starts beside this one cannot have its file taken for a stranger's.
   const std::vector<fs::path> others = entries_matching(path_, sweep_file_names);
@@ -44,6 +56,9 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, E
         fmt::format("{}: this folder already holds a sweep; add --resume to continue it or "
                     "--overwrite to replace it, or choose another --out",
                     path_.string()));
+  }
+  for (const fs::path& own : holds_sweep ? files_of_sweep(path_) : std::vector<fs::path>()) {
+    refuse_to_replace(own, inputs);
   }
   const std::string heading = fmt::format("{}# Its data: {}.\n", settings_heading, fingerprint);
   if (holds_sweep && existing == Existing::overwrite) {
@@ -64,11 +79,7 @@ void SweepFolder::check_same_sweep(const Value& settings) const {
   Problems ignored;
   Value saved = follow_moved_files(
       parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored), settings);
-  // These are only the keys that were given, so one that is absent does not show version 1.
-  if (settings == migrate_settings(settings) &&
-      is_word(settings.at("data").at("inference"), "basic")) {
-    saved = migrate_settings(std::move(saved));
-  }
+  saved = migrate_given_settings(std::move(saved), settings);
   // Without halving no trial depends on later ones, so there may be more of them.
   const bool may_grow =
       settings.at("sweep").at("halving").is_null() &&

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "descent/run/run_folder.hpp"
 #include "descent/sweep/trial.hpp"
-#include "descent/train/run_folder.hpp"
 
 namespace descent {
 
@@ -24,8 +24,10 @@ class SweepFolder {
   explicit SweepFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
   /// Locks the folder, or a shard's part of it, and saves `settings`. Throws InputError if it holds
-  /// a sweep that must not be touched, or one with other settings or data.
-  void claim(const Value& settings, const std::string& fingerprint, Existing existing, Shard shard);
+  /// a sweep that must not be touched, one that wrote any of the `inputs`, or one with other
+  /// settings or data.
+  void claim(const Value& settings, const std::string& fingerprint, Existing existing, Shard shard,
+             const std::vector<std::filesystem::path>& inputs);
 
   const std::filesystem::path& path() const { return path_; }
   /// Relative to the sweep's folder.
@@ -46,7 +48,7 @@ class SweepFolder {
   void remove_sweep() const;
 
   std::filesystem::path path_;
-  std::optional<FolderLock> lock_;
+  std::optional<FileLock> lock_;
 };
 
 }  // namespace descent

@@ -8,6 +8,7 @@
 #include "descent/config/difference.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/run/run_folder.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/read_config.hpp"
 
@@ -15,7 +16,8 @@ namespace descent {
 namespace {
 
 /// The keys of `data` that change the table, but leave its rows.
-const std::vector<std::string> column_keys{"ignore", "categorical", "numeric", "columns", "cache"};
+const std::vector<std::string> column_keys{"ignore",  "categorical", "numeric",
+                                           "columns", "cache",       "id"};
 
 Value without_keys(Value map, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
@@ -128,10 +130,11 @@ void TrialPlanner::validate(const Space& space) {
   SpaceWarnings warnings(log_);
   for (const Point& point : validate_settings(space)) {
     const Plan plan = plan_for(space.settings_at(point), 0, warnings);
-    max_memory_ = std::max(max_memory_, plan.memory_bytes);
+    max_memory_ = std::max(max_memory_, plan.first().memory_bytes);
     check_sweep_metric(base_, plan.config.data.task, problems);
     max_epochs = std::max(max_epochs, plan.config.train.epochs);
-    fold_counts.insert(plan.folds.size());
+    fold_counts.insert(plan.config.train.folds.value_or(0));
+    std::ranges::copy(input_files(plan.config), std::inserter(inputs_, inputs_.end()));
     tasks.insert(plan.config.data.task);
   }
   if (tasks.size() > 1) {

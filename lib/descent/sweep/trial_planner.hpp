@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "descent/sweep/space.hpp"
 #include "descent/train/planner.hpp"
 
@@ -22,6 +24,9 @@ class TrialPlanner {
   /// `repeat` is added to the seed.
   Plan plan_for(const Value& settings, std::int64_t repeat = 0);
 
+  /// The files that any trial reads, once they are validated.
+  std::vector<std::filesystem::path> inputs() const { return {inputs_.begin(), inputs_.end()}; }
+
  private:
   Plan plan_for(const Value& settings, std::int64_t repeat, Log& log);
   Config config_for(const Value& settings, Problems& problems) const;
@@ -30,6 +35,7 @@ class TrialPlanner {
   Config base_;
   Log& log_;
   Planner planner_;
+  std::set<std::filesystem::path> inputs_;
   double max_memory_ = 0;
 };
 

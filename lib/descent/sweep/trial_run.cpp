@@ -26,17 +26,18 @@ std::optional<TrialResult> TrialRun::result_of(const Trial& trial) const {
 
 Summary TrialRun::train_repeat(const Trial& trial, std::int64_t repeat) const {
   Plan plan = planner.plan_for(trial.settings, repeat);
-  plan.runs_at_once = runs_at_once;
+  for (MemberPlan& member : plan.members) {
+    member.runs_at_once = runs_at_once;
+  }
   // Files are checksummed, and a trial that a power cut damages is cheap to run again.
-  RunOptions run_options{.folder = folder.run_folder(trial.number, repeat),
-                         .existing = Existing::resume,
-                         .make_observer = make_observer,
-                         .sync = Sync::no};
-  run_options.should_stop = [this](const Progress& progress) {
+  const RunOptions run_options{.folder = folder.run_folder(trial.number, repeat),
+                               .existing = Existing::resume,
+                               .make_reporter = make_reporter,
+                               .sync = Sync::no};
+  StopWhen stop([this](const Progress& progress) {
     return (budget && progress.epochs_done() >= *budget) || should_stop();
-  };
-  MemoryLog unheard;
-  return run(plan, run_options, unheard);
+  });
+  return run(std::move(plan), run_options, stop);
 }
 
 std::optional<TrialResult> TrialRun::train(const Trial& trial) const {

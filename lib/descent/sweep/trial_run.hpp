@@ -1,8 +1,8 @@
 #pragma once
 
+#include "descent/run/run.hpp"
 #include "descent/sweep/sweep_folder.hpp"
 #include "descent/sweep/trial_planner.hpp"
-#include "descent/train/run.hpp"
 
 namespace descent {
 
@@ -13,7 +13,7 @@ struct TrialRun {
   const SweepOptions& options;
   std::optional<std::int64_t> budget;
   std::size_t runs_at_once = 1;
-  ObserverFactory make_observer;
+  ReporterFactory make_reporter;
   std::function<bool()> should_stop;
 
   /// The saved result if there is one; else it trains, continuing from any checkpoints. Empty if it

@@ -1,10 +1,7 @@
 #include "descent/table/cache.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -13,6 +10,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/formats/checksum.hpp"
+#include "descent/formats/file_lock.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/table/cache_file.hpp"
 #include "descent/table/load.hpp"
@@ -22,7 +20,7 @@ namespace descent {
 namespace {
 
 /// Raise it when the same files and options come to give another table.
-constexpr std::string_view cache_version = DESCENT_VERSION "/3";
+constexpr std::string_view cache_version = DESCENT_VERSION "/4";
 
 std::filesystem::path users_cache_folder() {
   if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') {
@@ -45,10 +43,11 @@ std::filesystem::path cache_path(DataOptions options) {
   options.test.fraction = 0;
   Value shaping = to_value(options);
   std::vector<std::string> idle_keys = DataOptions::encoding_keys();
-  idle_keys.insert(idle_keys.end(), {"cache", "task", "split", "split_seed"});
+  idle_keys.insert(idle_keys.end(), {"cache", "task", "split", "split_seed", "group_duplicates"});
   for (const std::string& key : idle_keys) {
     shaping.erase(key);
   }
+  shaping.set("known", options.known ? options.known->to_value() : Value());
   return folder / (checksum_of({to_json(shaping)}) + ".table");
 }
 
@@ -83,33 +82,13 @@ std::string stamp_of_sources(const DataOptions& options, const Value& config) {
   return checksum_of({cache_version, stamps});
 }
 
-/// Waits for its turn to write a cache file. The kernel ends the lock with its process.
-class CacheLock {
- public:
-  explicit CacheLock(const std::filesystem::path& file)
-      : descriptor_(open((file.string() + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-    if (descriptor_ < 0) {
-      const std::string reason = std::generic_category().message(errno);
-      throw InputError(fmt::format("data.cache: cannot write in {}: {}; name another folder",
-                                   file.parent_path().string(), reason));
-    }
-    int result = 0;
-    do {
-      result = flock(descriptor_, LOCK_EX);
-    } while (result != 0 && errno == EINTR);
-    held_ = result == 0;
+FileLock lock_cache_file(const std::filesystem::path& file) {
+  try {
+    return {file.string() + ".lock", FileLock::Busy::wait};
+  } catch (const SystemError& error) {
+    throw InputError(fmt::format("data.cache: {}; name another folder", error.what()));
   }
-  ~CacheLock() { close(descriptor_); }
-  CacheLock(const CacheLock&) = delete;
-  CacheLock& operator=(const CacheLock&) = delete;
-
-  /// False on a file system without locks, where each process writes a file of its own.
-  bool held() const { return held_; }
-
- private:
-  int descriptor_;
-  bool held_ = false;
-};
+}
 
 /// A killed writer leaves its temporary file, which may be very large.
 void remove_abandoned(const std::filesystem::path& file) {
@@ -162,11 +141,12 @@ Table load_through_cache(const DataOptions& options, const Value& config, Log& l
   if (auto table = reuse_cache(path, stamp, options.task, log, unheard)) {
     return std::move(*table);
   }
-  const CacheLock lock(path);
+  const FileLock lock = lock_cache_file(path);
   if (auto table = reuse_cache(path, stamp, options.task, log, log)) {
     return std::move(*table);
   }
-  if (lock.held()) {
+  // Without locks, each process writes a file of its own.
+  if (lock.state() == FileLock::State::held) {
     remove_abandoned(path);
   }
   MemoryLog guesses(&log);

@@ -80,6 +80,7 @@ Value describe_table(const Table& table) {
   const auto [train, validation, test] = table.file_rows();
   return Value::map({{"schema", table.schema().to_value()},
                      {"notes", std::move(notes)},
+                     {"labels", table.labels().to_value()},
                      {"rows", Value::list({train, validation, test})}});
 }
 
@@ -91,7 +92,8 @@ Table described_table(const Value& value, std::shared_ptr<const float> cells, st
   const auto rows = [&](std::size_t part) {
     return static_cast<std::size_t>(value.at("rows").items().at(part).integer());
   };
-  return Table(std::move(schema), {rows(0), rows(1), rows(2)}, std::move(cells), hash);
+  return Table(std::move(schema), {rows(0), rows(1), rows(2)}, std::move(cells),
+               RowLabels::from_value(value.at("labels")), hash);
 }
 
 }  // namespace
@@ -99,7 +101,8 @@ Table described_table(const Value& value, std::shared_ptr<const float> cells, st
 void write_cache_file(const std::filesystem::path& path, const std::string& stamp,
                       const MemoryLog& log,
                       const std::function<Table(const std::shared_ptr<CellStore>&)>& read) {
-  AtomicFile file(path);
+  // No mode that is copied could follow a source's folders, groups and access lists.
+  AtomicFile file(path, Readers::owner);
   const auto cells = std::make_shared<CellStore>(file.descriptor());
   const Table table = read(cells);
   CacheFooter footer{.cells_size = cells->cells().size_bytes()};

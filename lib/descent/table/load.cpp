@@ -13,6 +13,7 @@
 #include "descent/table/column_summary.hpp"
 #include "descent/table/drift.hpp"
 #include "descent/table/infer.hpp"
+#include "descent/table/known_schema.hpp"
 #include "descent/table/request.hpp"
 #include "descent/table/sources.hpp"
 #include "descent/table/survey.hpp"
@@ -110,6 +111,9 @@ class Loader {
         options_ = with_file_names(options, *files_.front().file, config, problems);
         problems.throw_if_any();
         requested_ = requested_schema(options_, *files_.front().file);
+        if (options.known) {
+          requested_ = with_known_inputs(requested_, *options.known, options_.cells, log);
+        }
         expected = expected_after(*files_.front().file, requested_);
       }
     });
@@ -117,7 +121,7 @@ class Loader {
     warn_of_shared_files(sources_, log);
   }
 
-  Schema read_training_files(RowCounts& counts) {
+  Schema read_training_files(RowCounts& counts, RowLabels& labels) {
     Survey survey = complete_survey();
     for (const TrainingFile& file : files_) {
       counts.train += file.rows;
@@ -127,7 +131,12 @@ class Loader {
     Schema schema =
         infer_schema(with_dialects(requested_, files_), survey.profiles, options_.time, *log_);
     survey.profiles = {};
+    labels = std::move(survey.labels);
     std::unique_ptr<Converter> rows = std::move(survey.first_guess);
+    if (options_.known) {
+      restore_known_columns(schema, requested_);
+      rows.reset();
+    }
     if (!rows || !rows->schema().converts_like(schema)) {
       rows = convert_again(schema, counts.train);
     }
@@ -136,6 +145,7 @@ class Loader {
     }
     log_dialect(schema, files_, *log_);
     summarize_columns(schema, cells_->cells(), *log_);
+    widen_ranges(schema, requested_);
     return schema;
   }
 
@@ -145,7 +155,9 @@ class Loader {
     counts.validation = read_held_out(sources_.validation, "data.validation", rows);
     counts.test = read_held_out(sources_.test, "data.test", rows);
     schema = rows.schema();
-    add_annotations_as_markers(schema, *files_.front().file);
+    if (!options_.known) {
+      add_annotations_as_markers(schema, *files_.front().file);
+    }
     return schema;
   }
 
@@ -191,8 +203,10 @@ class Loader {
       return;
     }
     const bool is_declared = requested_.columns[index].kind == ColumnKind::categorical;
-    const std::vector<std::size_t> places =
-        merge_spellings(column, rows.counts(index), schema, is_declared);
+    // A model's categories keep their spelling.
+    std::vector<std::size_t> counts(rows.counts(index).begin(), rows.counts(index).end());
+    std::fill_n(counts.begin(), requested_.columns[index].categories.size(), SIZE_MAX);
+    const std::vector<std::size_t> places = merge_spellings(column, counts, schema, is_declared);
     if (const std::size_t merged = places.size() - column.categories.size(); merged > 0) {
       log_->info(fmt::format("column {}: {} spellings are read as others of the same category",
                              quote(column.name), merged));
@@ -253,13 +267,14 @@ Table read_table(const DataOptions& options, const Value& config, Log& log, Para
                  const std::shared_ptr<CellStore>& cells) {
   Loader loader(options, config, log, parallelism, *cells);
   RowCounts counts;
-  Schema schema = loader.read_held_out_files(loader.read_training_files(counts), counts);
+  RowLabels labels;
+  Schema schema = loader.read_held_out_files(loader.read_training_files(counts, labels), counts);
   if (constexpr auto limit = std::numeric_limits<std::uint32_t>::max(); counts.total() > limit) {
     throw InputError(
         fmt::format("the files have more than {} rows; use fewer", format_count(limit)));
   }
   cells->reserve(cells->cells().size());
-  return Table(std::move(schema), counts, {cells, cells->cells().data()});
+  return Table(std::move(schema), counts, {cells, cells->cells().data()}, std::move(labels));
 }
 
 Table load_table(const DataOptions& options, const Value& config, Log& log,

@@ -13,7 +13,7 @@ std::vector<std::string> choice_names(SplitKind) {
 std::vector<std::string> choice_names(InferenceRules) { return {"full", "basic"}; }
 
 std::vector<std::string> choice_names(Normalize) {
-  return {"standard", "robust", "quantile", "none"};
+  return {"standard", "robust", "quantile", "quantile_linear", "none"};
 }
 
 void Codec<Holdout>::read(const Value& value, Holdout& target, const Place& place) {
@@ -128,6 +128,10 @@ void declare_targets(DataOptions& data, Options& options) {
       .usually_one();
   options.add("task", data.task,
               "`auto` follows the target's cells, and asks where they do not tell.");
+  options.add("group_duplicates", data.group_duplicates,
+              "Keep the copies of a row in one part of a split, and in one fold.");
+  options.add("id", data.id,
+              "A column that names the rows. It is no input, and is copied into predictions.");
   options.add("weight", data.weight, "A column that says how much each row counts in the loss.");
   options
       .add("class_weights", data.class_weights,
@@ -149,7 +153,8 @@ void declare_inputs(DataOptions& data, Options& options) {
               "distribution.");
   options
       .add("min_category_rows", data.min_category_rows,
-           "Categories with fewer training rows are pooled. `auto` is 5 in a column of over 20.")
+           "Categories with fewer training rows are pooled. `auto` is 5 in a column of over 20, "
+           "else mostly 2.")
       .at_least(1);
   options
       .add("max_categories", data.max_categories,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 
 namespace descent {
 
+struct Schema;
+
 enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
 std::vector<std::string> choice_names(Task);
 
@@ -21,7 +24,7 @@ std::vector<std::string> choice_names(Task);
 enum class InferenceRules : std::uint8_t { full, basic };
 std::vector<std::string> choice_names(InferenceRules);
 
-enum class Normalize : std::uint8_t { standard, robust, quantile, none };
+enum class Normalize : std::uint8_t { standard, robust, quantile, quantile_linear, none };
 std::vector<std::string> choice_names(Normalize);
 
 enum class SplitKind : std::uint8_t { automatic, stratified, random, grouped, time };
@@ -98,6 +101,8 @@ struct DataOptions {
   SplitKind split = SplitKind::automatic;
   std::optional<std::string> group;
   std::optional<std::string> time;
+  bool group_duplicates = true;
+  std::optional<std::string> id;
   std::optional<std::string> weight;
   ClassWeights class_weights;
 
@@ -106,6 +111,8 @@ struct DataOptions {
   CellOptions cells;
   InferenceRules inference = InferenceRules::full;
   CacheChoice cache;
+  /// No setting: the schema of a model whose inputs are to be read as it reads them.
+  std::shared_ptr<const Schema> known;
 
   void declare(Options& options);
   /// Never `automatic`.

@@ -21,6 +21,9 @@ bool go_together(std::string_view earlier, std::string_view later) {
   if (later == "ignore") {
     return earlier != "target";
   }
+  if (later == "id") {
+    return earlier == "group" || earlier == "time" || earlier == "ignore";
+  }
   if (later == "categorical") {
     return earlier == "target" || earlier == "group";
   }
@@ -157,6 +160,10 @@ void assign_roles(const DataOptions& options, Schema& schema) {
   for (const std::string& name : options.ignore) {
     named(name).kind = ColumnKind::ignored;
   }
+  if (options.id) {
+    named(*options.id).is_id = true;
+    named(*options.id).kind = ColumnKind::ignored;
+  }
   if (options.weight) {
     named(*options.weight).role = Role::weight;
     named(*options.weight).kind = ColumnKind::numeric;
@@ -188,6 +195,7 @@ DataOptions with_file_names(DataOptions options, const TableFile& file, const Va
   resolver.resolve("numeric", options.numeric);
   resolver.resolve("columns", options.cells.columns);
   check_declared_types(options, resolver);
+  resolver.resolve("id", options.id);
   resolver.resolve("ignore", options.ignore);
   resolver.resolve("rename", options.cells.rename.columns);
   resolver.resolve("date_order", options.cells.date_order.columns);

@@ -93,6 +93,11 @@ void RowStream::read(const std::vector<TableSource>& sources, const std::vector<
 
 void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
   const Dialect dialect = dialect_of(file, converter_.schema());
+  if (const Column* id = converter_.schema().id();
+      id != nullptr && !std::exchange(has_read_, true) && NameIndex(file.names()).find(id->name) &&
+      !NameIndex(options_.carry).find(id->name)) {
+    options_.carry.insert(options_.carry.begin(), id->name);
+  }
   const std::vector<std::size_t> carried = carried_places(file, options_.carry);
   const auto convert = [&](ParsedChunk& chunk, std::size_t index) {
     Lane& lane = lanes_[index];
@@ -121,6 +126,9 @@ void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
   constexpr std::size_t usual_columns = 100;
   Parallelism parallelism = options_.parallelism;
   parallelism.chunk_bytes *= std::clamp<std::size_t>(file.names().size() / usual_columns, 1, 8);
+  // A cell takes at least its separator's byte, and mostly more.
+  parallelism.chunk_bytes =
+      std::min(parallelism.chunk_bytes, 2 * file.names().size() * options_.max_chunk_rows);
   for_chunks(file, converter_.schema(), dialect.decimal, parallelism, stages);
 }
 
@@ -142,9 +150,11 @@ void RowStream::report() const {
   problems.throw_if_any();
 }
 
-Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows) {
-  const Converter converter(schema_for_reading(schema, {}));
-  const Schema& inputs = converter.schema();
+RowReader::RowReader(const Schema& schema)
+    : converter_(schema_for_reading(schema, {})), table_(converter_.schema()) {}
+
+void RowReader::read(const std::vector<NamedRow>& rows) {
+  const Schema& inputs = converter_.schema();
   ColumnPlaces places(inputs.columns.size());
   std::iota(places.begin(), places.end(), 0);
   const auto where = [&](std::size_t place, RowLines lines) {
@@ -155,10 +165,7 @@ Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows) {
       dialect_of({inputs, Decimal::point, cells, places}, inputs, {.is_whole = true});
   ParsedChunk chunk(inputs, dialect.decimal, cells, places, where);
   chunk.parse();
-  Table table(inputs);
-  converter.convert(chunk, dialect,
-                    show_rows(table, std::make_shared<std::vector<float>>(), rows.size()));
-  return table;
+  converter_.convert(chunk, dialect, show_rows(table_, cells_, rows.size()));
 }
 
 }  // namespace descent

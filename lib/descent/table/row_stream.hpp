@@ -37,6 +37,8 @@ class RowStream {
   /// Puts each chunk into its lane, and takes it through the stages. At the end it warns of dropped
   /// rows and unknown categories, and throws InputError if an input seems broken.
   void read(const std::vector<TableSource>& sources, const std::vector<Stage>& stages);
+  /// StreamOptions::carry, after the schema's ID if the first file has that. Known once a chunk is.
+  const std::vector<std::string>& carried_names() const { return options_.carry; }
   const Lane& lane(std::size_t index) const { return lanes_[index]; }
 
  private:
@@ -51,9 +53,23 @@ class RowStream {
   UnknownCells unknown_;
   std::size_t rows_ = 0;
   std::size_t dropped_ = 0;
+  bool has_read_ = false;
 };
 
-/// A table without targets. Cells are read as those of a comma-separated file are.
-Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows);
+/// Reads rows from a program with a model's schema, as those of a file are read.
+class RowReader {
+ public:
+  explicit RowReader(const Schema& schema);
+
+  /// Puts them in the table's place.
+  void read(const std::vector<NamedRow>& rows);
+  /// Always the same object, without targets.
+  const Table& table() const { return table_; }
+
+ private:
+  Converter converter_;
+  Table table_;
+  std::shared_ptr<std::vector<float>> cells_ = std::make_shared<std::vector<float>>();
+};
 
 }  // namespace descent

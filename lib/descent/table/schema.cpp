@@ -102,6 +102,7 @@ void Column::declare(Options& options) {
   options.add("na_is_category", na_is_category, "Whether NA is one.");
   options.add("lowest_cell", lowest_cell, "In training.");
   options.add("highest_cell", highest_cell, "In training.");
+  options.add("is_id", is_id, "Whether it names the row.");
   options.add("is_mostly_filled", is_mostly_filled, "In training.");
 }
 
@@ -154,6 +155,11 @@ Schema Schema::from_value(const Value& value) {
   check_saved_schema(schema);
   schema.assign_slots();
   return schema;
+}
+
+const Column* Schema::id() const {
+  const auto found = std::ranges::find(columns, true, &Column::is_id);
+  return found == columns.end() ? nullptr : &*found;
 }
 
 std::size_t Schema::width() const {

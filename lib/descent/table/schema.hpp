@@ -65,6 +65,8 @@ struct Column {
   std::optional<double> highest_cell = {};
   /// Whether most training rows have a cell.
   bool is_mostly_filled = false;
+  /// Whether its text names the row. It is then no input, but may be a group or a time.
+  bool is_id = false;
 
   // These are not saved.
   /// Where its cell stands in a row of a table. An ignored column has no cell.
@@ -102,6 +104,8 @@ struct Schema {
   /// Throws InputError for what `to_value` could not have written.
   static Schema from_value(const Value& value);
 
+  /// The column of `data.id`, or null.
+  const Column* id() const;
   /// The cells in a row.
   std::size_t width() const;
   /// Numeric inputs come first, so that a batch takes them in one run, and targets last.

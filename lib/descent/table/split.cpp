@@ -13,6 +13,7 @@
 
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
+#include "descent/table/duplicates.hpp"
 #include "descent/table/setting_error.hpp"
 
 namespace descent {
@@ -82,7 +83,29 @@ struct Stratum {
   double size = 0;
 };
 
-std::vector<Stratum> shuffled_strata(const Table& table, const DataOptions& options) {
+using Duplicates = std::vector<Duplicate>;
+
+/// A split by groups or times has its own rule for what belongs together.
+Duplicates duplicates_for(const Table& table, const DataOptions& options) {
+  const SplitKind kind = options.split_kind();
+  const bool is_drawn = kind == SplitKind::stratified || kind == SplitKind::random;
+  return options.group_duplicates && is_drawn ? find_duplicates(table) : Duplicates();
+}
+
+/// Adds to sorted rows their copies.
+void add_duplicates(Rows& rows, const Duplicates& duplicates) {
+  const auto originals = std::ssize(rows);
+  for (const auto [row, original] : duplicates) {
+    if (std::binary_search(rows.begin(), rows.begin() + originals, original)) {
+      rows.push_back(row);
+    }
+  }
+  std::inplace_merge(rows.begin(), rows.begin() + originals, rows.end());
+}
+
+/// Without the duplicates, which follow their originals.
+std::vector<Stratum> shuffled_strata(const Table& table, const DataOptions& options,
+                                     const Duplicates& duplicates) {
   const Column& target = *table.targets().front();
   std::vector<Rows> groups;
   if (options.split_kind() == SplitKind::random) {
@@ -95,6 +118,9 @@ std::vector<Stratum> shuffled_strata(const Table& table, const DataOptions& opti
   Random random(options.split_seed, "split");
   std::vector<Stratum> strata;
   for (Rows& rows : groups) {
+    std::erase_if(rows, [&](std::uint32_t row) {
+      return std::ranges::binary_search(duplicates, row, {}, &Duplicate::row);
+    });
     random.shuffle(std::span(rows));
     const auto size = static_cast<double>(rows.size());
     strata.push_back({std::move(rows), size});
@@ -121,8 +147,9 @@ Rows draw_fraction(std::vector<Stratum>& strata, double fraction, std::string_vi
   return drawn;
 }
 
-Split split_by_strata(const Table& table, const DataOptions& options) {
-  std::vector<Stratum> strata = shuffled_strata(table, options);
+Split split_by_strata(const Table& table, const DataOptions& options,
+                      const Duplicates& duplicates) {
+  std::vector<Stratum> strata = shuffled_strata(table, options, duplicates);
   Split split;
   // The test rows come first, so that they stay the same whatever the validation fraction.
   split.test = draw_fraction(strata, options.test.fraction, "data.test");
@@ -217,9 +244,7 @@ std::vector<Rows> deal_groups(const RowKey& key_of, const Rows& rows, std::size_
   return hands;
 }
 
-}  // namespace
-
-Split split_rows(const Table& table, const DataOptions& options) {
+Split split_with(const Table& table, const DataOptions& options, const Duplicates& duplicates) {
   const RowCounts& counts = table.file_rows();
   DataOptions drawn = options;
   drawn.validation.fraction = counts.validation > 0 ? 0 : options.validation.fraction;
@@ -227,9 +252,10 @@ Split split_rows(const Table& table, const DataOptions& options) {
   const SplitKind kind = options.split_kind();
   Split split = kind == SplitKind::grouped || kind == SplitKind::time
                     ? split_by_key(table, drawn)
-                    : split_by_strata(table, drawn);
+                    : split_by_strata(table, drawn, duplicates);
   for (Rows* part : {&split.train, &split.validation, &split.test}) {
     restore_order(*part, counts.train);
+    add_duplicates(*part, duplicates);
   }
   if (counts.validation > 0) {
     split.validation = consecutive_rows(counts.train, counts.validation);
@@ -238,6 +264,13 @@ Split split_rows(const Table& table, const DataOptions& options) {
     split.test = consecutive_rows(counts.train + counts.validation, counts.test);
   }
   return split;
+}
+
+}  // namespace
+
+Split split_rows(const Table& table, const DataOptions& options) {
+  const bool draws_rows = options.validation.fraction > 0 || options.test.fraction > 0;
+  return split_with(table, options, draws_rows ? duplicates_for(table, options) : Duplicates());
 }
 
 std::size_t count_groups(const Table& table, DataOptions options) {
@@ -258,11 +291,12 @@ std::vector<Split> split_into_folds(const Table& table, const DataOptions& optio
                        "which a split by time forbids; set train.folds: none, or remove the time "
                        "split");
   }
-  const Split whole = split_rows(table, options);
+  const Duplicates duplicates = duplicates_for(table, options);
+  const Split whole = split_with(table, options, duplicates);
   const bool is_grouped = options.split_kind() == SplitKind::grouped;
-  std::vector<Rows> hands = is_grouped
-                                ? deal_groups(split_key(table, options), whole.train, folds)
-                                : deal_strata(shuffled_strata(table, options), whole.train, folds);
+  std::vector<Rows> hands =
+      is_grouped ? deal_groups(split_key(table, options), whole.train, folds)
+                 : deal_strata(shuffled_strata(table, options, duplicates), whole.train, folds);
   if (const auto filled = std::ranges::count_if(hands, std::not_fn(&Rows::empty));
       filled < std::ssize(hands)) {
     throw SettingError("train.folds",
@@ -273,6 +307,7 @@ std::vector<Split> split_into_folds(const Table& table, const DataOptions& optio
   std::vector<Split> splits;
   for (Rows& held_out : hands) {
     std::ranges::sort(held_out);
+    add_duplicates(held_out, duplicates);
     Rows rest;
     rest.reserve(whole.train.size() - held_out.size());
     std::ranges::set_difference(whole.train, held_out, std::back_inserter(rest));

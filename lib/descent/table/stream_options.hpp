@@ -26,6 +26,8 @@ struct StreamOptions {
   CellOptions cells = {};
   /// Whether an input that seems broken only gets a warning.
   bool allow_drift = false;
+  /// Roughly, for a caller that needs much memory for each row.
+  std::size_t max_chunk_rows = 1'000'000;
   /// Its threads are the stream's lanes.
   Parallelism parallelism = {};
 };

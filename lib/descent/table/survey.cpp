@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
 #include "descent/table/infer.hpp"
+#include "descent/table/name_index.hpp"
 
 namespace descent {
 namespace {
@@ -14,6 +16,16 @@ void adopt(Schema& schema, const Dialect& dialect) {
     DateOrder& order = schema.columns[index].date.order;
     order = order == DateOrder::automatic ? dialect.date_orders[index] : order;
   }
+}
+
+std::optional<std::size_t> place_of_id(const TableFile& file, const Schema& schema) {
+  const Column* id = schema.id();
+  const auto place = id != nullptr ? NameIndex(file.names()).find(id->name) : std::nullopt;
+  if (id != nullptr && !place) {
+    throw InputError(file.layout().name + " has no column " + quote(id->name) +
+                     ", which data.id names");
+  }
+  return place;
 }
 
 class Surveyor {
@@ -30,6 +42,8 @@ class Surveyor {
     std::vector<DialectVotes> votes(requested_.columns.size());
     std::ranges::for_each(survey_.profiles, &Profile::begin_file);
     file.rows = file.dropped = 0;
+    const std::optional<std::size_t> id_place = place_of_id(*file.file, requested_);
+    survey_.labels.skip(file.file->layout().delimited.annotations.size());
     const auto add_chunk = [&](ParsedChunk& chunk, std::size_t) {
       chunk.source().throw_failure();
       for (std::size_t index = 0; index < votes.size(); ++index) {
@@ -37,6 +51,7 @@ class Surveyor {
         survey_.profiles[index].add(chunk, index, requested_.columns[index],
                                     file.rows + file.dropped);
       }
+      survey_.labels.add(chunk, id_place);
       file.rows += chunk.rows();
       file.dropped += chunk.dropped();
       convert_on_guess(chunk, assumed);

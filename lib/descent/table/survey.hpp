@@ -7,6 +7,7 @@
 #include "descent/table/convert.hpp"
 #include "descent/table/file_chunks.hpp"
 #include "descent/table/profile.hpp"
+#include "descent/table/row_labels.hpp"
 
 namespace descent {
 
@@ -26,6 +27,7 @@ struct TrainingFile {
 /// chunk suggests. Those rows count only if all rows together give the same schema.
 struct Survey {
   std::vector<Profile> profiles;
+  RowLabels labels;
   /// Empty if a row did not fit, or a file's dialect was not the one that was assumed.
   std::unique_ptr<Converter> first_guess;
   /// False if a file's decimal mark was not the one that was assumed, so that it must be repeated.

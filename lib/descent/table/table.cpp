@@ -31,9 +31,10 @@ class ChainedHash {
 }  // namespace
 
 Table::Table(Schema schema, RowCounts file_rows, std::shared_ptr<const float> cells,
-             std::optional<std::uint64_t> cells_hash)
+             RowLabels labels, std::optional<std::uint64_t> cells_hash)
     : schema_(std::make_shared<const Schema>(std::move(schema))),
       names_(std::make_shared<const NameIndex>(schema_->layout.names)),
+      labels_(std::make_shared<const RowLabels>(std::move(labels))),
       width_(schema_->width()),
       file_rows_(file_rows),
       cells_(std::move(cells)),

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "descent/table/name_index.hpp"
+#include "descent/table/row_labels.hpp"
 #include "descent/table/schema.hpp"
 
 namespace descent {
@@ -27,7 +28,7 @@ class Table {
  public:
   /// `cells_hash` is the cells' XXH3 hash, if that is known already.
   explicit Table(Schema schema, RowCounts file_rows = {}, std::shared_ptr<const float> cells = {},
-                 std::optional<std::uint64_t> cells_hash = std::nullopt);
+                 RowLabels labels = {}, std::optional<std::uint64_t> cells_hash = std::nullopt);
 
   const Schema& schema() const { return *schema_; }
   const std::vector<Column>& columns() const { return schema_->columns; }
@@ -39,6 +40,7 @@ class Table {
   std::vector<const Column*> targets() const;
   Task task() const { return schema_->task; }
 
+  const RowLabels& labels() const { return *labels_; }
   std::size_t rows() const { return file_rows_.total(); }
   const RowCounts& file_rows() const { return file_rows_; }
   std::span<const float> row(std::size_t index) const {
@@ -58,6 +60,7 @@ class Table {
  private:
   std::shared_ptr<const Schema> schema_;
   std::shared_ptr<const NameIndex> names_;
+  std::shared_ptr<const RowLabels> labels_;
   std::size_t width_;
   RowCounts file_rows_;
   std::shared_ptr<const float> cells_;

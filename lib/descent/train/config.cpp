@@ -1,6 +1,9 @@
 #include "descent/train/config.hpp"
 
+#include <algorithm>
+
 #include "descent/core/random.hpp"
+#include "descent/core/text.hpp"
 
 namespace descent {
 
@@ -29,8 +32,20 @@ void ModelOptions::declare(Options& options) {
   options.add(
       "init_skip", init_skip,
       "Globs of parameters that start afresh instead, such as \"output.*\" for a new head.");
+  options.add("init_member", init_member, "Start from only this member of an ensemble.")
+      .at_least(1)
+      .sparse();
+  options.add(
+      "fresh_encoders", fresh_encoders,
+      "Fit scaling and categories on the new data, instead of keeping those of `init_from`.");
+  options.check("init_member", [this] { return !init_member || init_from; }, "needs `init_from`");
   options.check(
       "init_skip", [this] { return init_skip.empty() || init_from; }, "needs `init_from`");
+}
+
+bool ModelOptions::skips(const std::string& parameter) const {
+  return std::ranges::any_of(
+      init_skip, [&](const std::string& glob) { return glob_matches(glob, parameter); });
 }
 
 void EarlyStopping::declare(Options& options) {
@@ -65,6 +80,7 @@ void TrainOptions::declare(Options& options) {
       .at_least(1)
       .at_most(1e9)
       .sparse();
+  options.add("refit", refit, "Once validation has chosen the epochs, train again on all rows.");
   options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
   options.check(
       "fold", [this] { return fold.value_or(0) <= folds.value_or(0); },
@@ -96,6 +112,27 @@ std::int64_t RunConfig::own_seed() const {
     return seed;
   }
   return static_cast<std::int64_t>(Random(seed, "fold").fork(*train.fold).bits());
+}
+
+Config read_settings(Value tree, Problems& problems) {
+  Config config{.run = {}, .tree = tree};
+  RunConfig& run = config.run;
+  const Value* folds = setting_in(config.tree, "train", "folds");
+  const bool has_folds = folds != nullptr && folds->is_number() && folds->number() != 0;
+  // Folds take the place of `data.validation`, so with them it defaults to none.
+  if (has_folds) {
+    run.data.validation = {};
+  }
+  tree.erase("preset");
+  Codec<RunConfig>::read(tree, run, Place(problems));
+  if (!has_folds) {
+    run.train.folds.reset();
+  } else if (!run.data.validation.empty()) {
+    config.report(problems, "data.validation",
+                  "train.folds takes the place of the validation rows; remove one of the two, or "
+                  "set it to 0");
+  }
+  return config;
 }
 
 const Value* setting_in(const Value& tree, std::string_view section, std::string_view key) {

@@ -28,8 +28,13 @@ struct ModelOptions {
   Architecture architecture;
   std::optional<std::filesystem::path> init_from;
   std::vector<std::string> init_skip;
+  /// From 1.
+  std::optional<std::int64_t> init_member;
+  bool fresh_encoders = false;
 
   void declare(Options& options);
+  /// Whether `init_skip` matches the parameter.
+  bool skips(const std::string& parameter) const;
 };
 
 struct EarlyStopping {
@@ -53,8 +58,10 @@ struct TrainOptions {
   /// From 1.
   std::optional<std::int64_t> fold;
   std::optional<std::int64_t> schedule_epochs;
+  bool refit = false;
 
   void declare(Options& options);
+  bool is_cross_validation() const { return folds && !fold; }
 };
 
 struct CheckpointOptions {
@@ -90,12 +97,26 @@ struct Config {
   RunConfig run;
   Value tree;
   Begun begun = Begun::no;
+  /// A copy of `model.init_from` that stands in for it.
+  std::optional<std::filesystem::path> initial_copy{};
 
   /// Reports a fault of the setting at a dotted key, with the line that wrote it.
   void report(Problems& problems, const std::string& key, std::string_view message) const {
     problems.add(origin_of(tree, key), key, message);
   }
 };
+
+/// Reads a tree as it stands, and checks each section by itself.
+Config read_settings(Value tree, Problems& problems);
+
+/// One section of a tree. What is faulty keeps its default.
+template <class Section>
+Section read_section(const Value& tree, std::string_view name, Problems& problems) {
+  Section section;
+  const Value* given = tree.find(name);
+  Codec<Section>::read(given != nullptr ? *given : Value::map(), section, Place(problems));
+  return section;
+}
 
 /// Null unless the tree's section has the key and it is not reset.
 const Value* setting_in(const Value& tree, std::string_view section, std::string_view key);

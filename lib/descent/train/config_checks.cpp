@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "descent/core/text.hpp"
 #include "descent/model/metrics.hpp"
@@ -42,6 +43,12 @@ void check_metrics(const Config& config, Task task, Problems& problems) {
     check_metric(config, "train.early_stopping.metric", stopping->metric, known, problems);
   }
   check_sweep_metric(config, task, problems);
+  if (const RunConfig& run = config.run;
+      run.train.refit && run.data.validation.empty() && !run.train.folds) {
+    config.report(
+        problems, "train.refit",
+        "there are no validation rows to choose the epochs; set data.validation, or remove this");
+  }
   for (const std::string& metric : metric_names(task)) {
     known.push_back("test_" + metric);
   }
@@ -88,6 +95,11 @@ void check_column_names(const DataOptions& options, const Value& config, Problem
   } catch (const InputError& error) {
     problems.add({}, {}, error.what());
   }
+}
+
+Network stand_in_network(const Architecture& architecture, std::size_t numbers) {
+  constexpr std::size_t many = std::numeric_limits<std::int32_t>::max();
+  return {architecture, {.numbers = numbers, .categories = {many}, .targets = 1, .outputs = 1}};
 }
 
 void check_against_network(const Config& config, const Network& network, Problems& problems) {

@@ -13,6 +13,8 @@ void check_files_exist(const Config& config, Problems& problems);
 /// alone. Says nothing of a pipe or an absent file.
 void check_column_names(const DataOptions& options, const Value& config, Problems& problems);
 
+/// Until the data is encoded, the network is taken to have a column of any number of categories.
+Network stand_in_network(const Architecture& architecture, std::size_t numbers);
 /// Globs must match, and something must be left to train.
 void check_against_network(const Config& config, const Network& network, Problems& problems);
 

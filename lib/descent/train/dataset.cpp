@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <iterator>
-
 #include "descent/core/machine.hpp"
 #include "descent/table/load.hpp"
 #include "descent/table/setting_error.hpp"
@@ -12,55 +9,63 @@
 namespace descent {
 namespace {
 
-std::shared_ptr<const Dataset> fitted(std::shared_ptr<const Table> table, Split split,
-                                      const DataOptions& options, Log& log) {
-  Encoder encoder = Encoder::fit(*table, split.train, options, log);
-  return std::make_shared<const Dataset>(
-      Dataset{std::move(table), std::move(split), std::move(encoder)});
-}
-
-std::shared_ptr<const Dataset> fitted_for_each(const std::shared_ptr<const Table>& table,
-                                               std::vector<Split> splits,
-                                               const DataOptions& options, Log& log) {
-  Rows all;
-  std::ranges::merge(splits.front().train, splits.front().validation, std::back_inserter(all));
-  std::vector<std::shared_ptr<const Dataset>> folds;
-  MemoryLog much_the_same;
-  for (Split& split : splits) {
-    folds.push_back(fitted(table, std::move(split), options, folds.empty() ? log : much_the_same));
+Encoder encoder_for(const RunConfig& config, const Table& table, const Rows& rows,
+                    const InitialModel& initial, Log& log) {
+  Encoder fresh = Encoder::fit(table, rows, config.data, log);
+  const Model* kept = initial.kept_by(config.model);
+  if (kept == nullptr) {
+    return fresh;
   }
-  const Dataset& first = *folds.front();
-  return std::make_shared<const Dataset>(
-      Dataset{table, {all, all, first.split.test}, first.encoder, folds});
+  const Model::Member& member = kept->members[initial.member_for(config)];
+  // A column's weights are either one-hot or embedded, so it cannot grow from one into the other.
+  const auto may_grow = [&](std::size_t before, std::size_t after) {
+    return member.architecture.embeds(before) == member.architecture.embeds(after);
+  };
+  return member.encoder.extended_by(fresh, !config.model.skips("output.weight"), may_grow);
 }
 
 }  // namespace
 
-std::shared_ptr<const Dataset> make_dataset(const Config& config,
-                                            const std::shared_ptr<const Table>& table, Log& log) {
-  const DataOptions& options = config.run.data;
+Table load_table_of(const Config& config, const Model* model, Log& log) {
+  const std::optional<std::int64_t> given = config.run.train.threads.count;
+  DataOptions options = config.run.data;
+  if (model != nullptr) {
+    Schema known = *model->schema;
+    if (config.run.model.skips("output.weight")) {
+      known.targets.clear();
+    }
+    options.known = std::make_shared<const Schema>(std::move(known));
+  }
+  return load_table(options, config.tree, log,
+                    {.threads = given ? static_cast<std::size_t>(*given) : usable_cores()});
+}
+
+std::vector<Split> make_splits(const Config& config, const Table& table) {
   const TrainOptions& train = config.run.train;
   try {
     if (!train.folds) {
-      return fitted(table, split_rows(*table, options), options, log);
+      return {split_rows(table, config.run.data)};
     }
-    std::vector<Split> splits = split_into_folds(*table, options, *train.folds);
-    return train.fold ? fitted(table, std::move(splits.at(*train.fold - 1)), options, log)
-                      : fitted_for_each(table, std::move(splits), options, log);
+    std::vector<Split> splits = split_into_folds(table, config.run.data, *train.folds);
+    return train.fold ? std::vector{splits.at(*train.fold - 1)} : std::move(splits);
   } catch (const SettingError& error) {
     throw error.located_in(config.tree);
   }
 }
 
-std::shared_ptr<const Table> load_table_of(const Config& config, Log& log) {
-  const std::optional<std::int64_t> given = config.run.train.threads.count;
-  const Parallelism parallelism{.threads =
-                                    given ? static_cast<std::size_t>(*given) : usable_cores()};
-  return std::make_shared<const Table>(load_table(config.run.data, config.tree, log, parallelism));
-}
-
-std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log) {
-  return make_dataset(config, load_table_of(config, log), log);
+Datasets encode_for_members(const RunConfig& config, const std::shared_ptr<const Table>& table,
+                            std::vector<Split> splits, const InitialModel& initial, Log& log) {
+  const std::vector<RunConfig> members = member_configs(config, initial);
+  splits.resize(members.size(), splits.size() < members.size() ? splits.front() : Split());
+  Datasets data;
+  MemoryLog much_the_same;
+  for (Split& split : splits) {
+    Encoder encoder = encoder_for(members[data.size()], *table, split.train, initial,
+                                  data.empty() ? log : much_the_same);
+    data.push_back(
+        std::make_shared<const Dataset>(Dataset{table, std::move(split), std::move(encoder)}));
+  }
+  return data;
 }
 
 Value dataset_settings(const RunConfig& config) {
@@ -69,8 +74,8 @@ Value dataset_settings(const RunConfig& config) {
   return Value::map({{"data", to_value(config.data)}, {"train", train}});
 }
 
-std::string fingerprint_of(const Dataset& data) {
-  return fmt::format("{} rows, hash {:016x}", data.table->rows(), data.table->fingerprint());
+std::string fingerprint_of(const Table& table) {
+  return fmt::format("{} rows, hash {:016x}", table.rows(), table.fingerprint());
 }
 
 }  // namespace descent

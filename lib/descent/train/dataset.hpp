@@ -3,34 +3,36 @@
 #include <memory>
 
 #include "descent/core/log.hpp"
-#include "descent/features/encoder.hpp"
 #include "descent/table/split.hpp"
-#include "descent/train/config.hpp"
+#include "descent/train/initial_model.hpp"
 
 namespace descent {
 
-/// Rows, cut and encoded. Runs with the same `data` section and folds can share one.
+/// The rows of one network, split and encoded.
 struct Dataset {
   std::shared_ptr<const Table> table;
   Split split;
   Encoder encoder;
-  /// In a cross-validation, each fold's own. Then every row but the test rows is both a training
-  /// and a validation row above, and the encoder is the first fold's.
-  std::vector<std::shared_ptr<const Dataset>> folds{};
 };
 
-/// Reads the run's files, with no more threads than it may train with.
-std::shared_ptr<const Table> load_table_of(const Config& config, Log& log);
+/// One for each member of a fit. Fits with the same `data` section and folds can share them.
+using Datasets = std::vector<std::shared_ptr<const Dataset>>;
 
-std::shared_ptr<const Dataset> load_dataset(const Config& config, Log& log);
-/// The same for a table that is loaded already.
-std::shared_ptr<const Dataset> make_dataset(const Config& config,
-                                            const std::shared_ptr<const Table>& table, Log& log);
+/// Reads the config's files, with no more threads than it may train with. Given a model, its
+/// inputs are read as that reads them.
+Table load_table_of(const Config& config, const Model* model, Log& log);
 
-/// The settings that decide how a table is cut and encoded, under their own keys.
+/// The split of each fold that the config trains, or else the only one.
+std::vector<Split> make_splits(const Config& config, const Table& table);
+
+/// `splits` has one for each member, or one for all.
+Datasets encode_for_members(const RunConfig& config, const std::shared_ptr<const Table>& table,
+                            std::vector<Split> splits, const InitialModel& initial, Log& log);
+
+/// The settings that decide how a table is split and encoded, under their own keys.
 Value dataset_settings(const RunConfig& config);
 
 /// Tells whether two runs see the same cells.
-std::string fingerprint_of(const Dataset& data);
+std::string fingerprint_of(const Table& table);
 
 }  // namespace descent

@@ -19,8 +19,10 @@ struct Bounds {
 /// By the name of one of a summary's metrics.
 using Expectations = std::map<std::string, Bounds>;
 
-/// A sentence for each bound that the metrics miss. NaN misses every bound.
-std::vector<std::string> missed_expectations(const Expectations& expectations,
-                                             const Metrics& metrics);
+/// By metric, its `value`, `min`, `max`, and whether it `met` them. NaN misses every bound.
+Value check_expectations(const Expectations& expectations, const Metrics& metrics);
+
+/// A sentence for each of those checks that was not met.
+std::vector<std::string> missed_expectations(const Value& checks);
 
 }  // namespace descent

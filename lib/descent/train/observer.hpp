@@ -1,50 +1,78 @@
 #pragma once
 
-#include "descent/train/run_folder.hpp"
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "descent/core/log.hpp"
+#include "descent/model/model.hpp"
+#include "descent/train/progress.hpp"
 #include "descent/train/summary.hpp"
-#include "descent/train/trainer.hpp"
 
 namespace descent {
 
-/// A run as its observers see it.
-struct RunView {
-  const Plan& plan;
-  const Trainer& trainer;
-  const RunFolder& folder;
-};
+struct Plan;
+class Trainer;
 
-/// A cross-validation as its observers see it.
-struct FoldsView {
+/// A fit under way.
+struct FitView {
   const Plan& plan;
-  const RunFolder& folder;
-  /// The mean over the folds, for the epochs that all are through with.
+  /// Of several members their mean, for the epochs that all are through with.
   const std::vector<EpochRow>& history;
-  /// Of all folds together, unless some stop early.
+  /// Of all members together, unless some stop early.
   std::int64_t steps_left = 0;
+  /// Null if the fit has several members.
+  Trainer* trainer = nullptr;
 };
 
-/// Is told how a run goes. Progress lines, plots and pages are observers; the run prints nothing.
-class Observer {
+struct FitResult {
+  Summary summary;
+  std::vector<EpochRow> history{};
+  /// Absent if training diverged or was stopped before any epoch was of use.
+  std::optional<Model> model{};
+  /// The model that the validation metrics are of: `model`, unless that was refitted.
+  std::optional<Model> validated{};
+};
+
+/// Hears how a fit goes, and may stop it. Run folders, checkpoints, progress lines and signals are
+/// observers; a fit itself touches no disk and prints nothing. Calls come from any thread, but
+/// one at a time.
+class Observer : public Log {
  public:
-  virtual ~Observer() = default;
+  void info(const std::string&) override {}
+  void warn(const std::string&) override {}
 
-  /// After a resume, the trainer already has a history.
-  virtual void on_start(const RunView&) {}
+  /// Comes before any message but those of planning. It may restore the view's trainer to an
+  /// earlier state.
+  virtual void on_start(const FitView&) {}
+  /// Asked before each step of a network. True ends the fit as `interrupted`.
+  virtual bool should_stop(const Progress&) { return false; }
   /// Must be quick, and should allocate nothing.
-  virtual void on_step(const RunView&, const StepResult&) {}
-  virtual void on_epoch(const RunView&, const EpochRow&) {}
-  /// Just before one is saved, so that what is saved here is never behind it.
-  virtual void on_checkpoint(const RunView&) {}
-  /// However the run ended, unless by an error.
-  virtual void on_end(const RunView&, const Summary&) {}
+  virtual void on_step(const FitView&, const StepResult&) {}
+  virtual void on_epoch(const FitView&, const EpochRow&) {}
+  /// After a network's last step, unless it diverged.
+  virtual void on_trained(const FitView&) {}
+  /// However the fit ended, unless by an error.
+  virtual void on_end(const Plan&, const FitResult&) {}
 
-  /// A cross-validation tells these instead, one at a time but from any thread. Each of its folds
-  /// is a run with an observer of its own.
-  virtual void on_folds_start(const FoldsView&) {}
-  virtual void on_folds_step(const FoldsView&, const StepResult&) {}
-  virtual void on_folds_epoch(const FoldsView&, const EpochRow&) {}
-  /// The ensemble is null if none was saved.
-  virtual void on_folds_end(const FoldsView&, const Summary&, const Model* /*ensemble*/) {}
+  /// Each of several members is a fit of its own, and so is a refit. They may run side by side, and
+  /// are followed by what this returns, if anything. `name` is `folds/2`, `members/2` or `refit`.
+  virtual std::unique_ptr<Observer> observe_part(const std::string& /*name*/) { return nullptr; }
+};
+
+/// Stops a fit and all its parts once a condition holds. Members ask it from their own threads.
+class StopWhen final : public Observer {
+ public:
+  explicit StopWhen(std::function<bool(const Progress&)> condition)
+      : condition_(std::move(condition)) {}
+
+  bool should_stop(const Progress& progress) override { return condition_(progress); }
+  std::unique_ptr<Observer> observe_part(const std::string&) override {
+    return std::make_unique<StopWhen>(condition_);
+  }
+
+ private:
+  std::function<bool(const Progress&)> condition_;
 };
 
 }  // namespace descent

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "descent/config/difference.hpp"
-#include "descent/config/yaml.hpp"
 #include "descent/core/text.hpp"
 #include "descent/table/setting_error.hpp"
 #include "descent/table/split.hpp"
-#include "descent/train/config.hpp"
+#include "descent/train/config_checks.hpp"
+#include "descent/train/read_config.hpp"
 
 namespace descent {
 namespace {
@@ -28,30 +28,100 @@ bool is_presets(const Value& value) {
   return !value.is_list() || std::ranges::all_of(value.items(), is_presets);
 }
 
-void erase_if_presets(Value& tree, std::string_view section, std::string_view key) {
-  if (const Value* value = setting_in(tree, section, key); value != nullptr && is_presets(*value)) {
-    tree.find(section)->erase(key);
+Value marked_as_presets(Value value) {
+  if (value.is_map()) {
+    for (Value::Entry& entry : value.entries()) {
+      entry.value = marked_as_presets(std::move(entry.value));
+    }
+  } else if (value.is_list()) {
+    std::ranges::transform(value.items(), value.items().begin(), marked_as_presets);
   }
+  return value.from({preset_source()});
+}
+
+TableShape shape_of(const Config& config, const Table& table) {
+  constexpr std::size_t inputs_of_a_date = 5;
+  try {
+    return {.rows = table.file_rows().train,
+            .numbers = table.select(Role::input, ColumnKind::numeric).size() +
+                       inputs_of_a_date * table.select(Role::input, ColumnKind::date).size(),
+            .categories = table.select(Role::input, ColumnKind::categorical).size(),
+            .classes = table.targets().front()->categories.size(),
+            .groups = config.run.data.group ? count_groups(table, config.run.data)
+                                            : table.file_rows().train};
+  } catch (const SettingError& error) {
+    throw error.located_in(config.tree);
+  }
+}
+
+bool is_off(const Value* setting) {
+  return setting != nullptr && (*setting == Value(0) || is_word(*setting, "none"));
+}
+
+/// Without folds, the rows that choose the epochs are trained on afterwards.
+void follow_own_split(Value& train, const Value& own, const TableShape& table) {
+  const Value* validation = setting_in(own, "data", "validation");
+  const Value* split = setting_in(own, "data", "split");
+  if (validation != nullptr || setting_in(own, "data", "time") != nullptr ||
+      (split != nullptr && is_word(*split, "time"))) {
+    train.set("folds", 0);
+  }
+  const Value* own_train = own.find("train");
+  const Value* folds = own_train != nullptr ? own_train->find("folds") : nullptr;
+  if (folds != nullptr ? !is_off(folds) && !folds->is_null() : !is_off(train.find("folds"))) {
+    return;
+  }
+  // Under `validation: 0` rows are held out only to find the epochs, if the user has not set them.
+  const Value* refit = setting_in(own, "train", "refit");
+  constexpr std::size_t min_rows = 20;
+  if (is_off(validation) && (table.rows < min_rows || table.groups < 2 ||
+                             (refit != nullptr ? *refit == Value(false)
+                                               : setting_in(own, "train", "epochs") != nullptr))) {
+    train.erase("early_stopping");
+  } else {
+    train.set("refit", true);
+  }
+}
+
+Value adapted_preset(const Value& own, const TableShape& table, const InitialModel& initial) {
+  Value settings = tabular_preset(table);
+  Problems told_later;
+  const auto model = read_section<ModelOptions>(own, "model", told_later);
+  if (const Model* kept = initial.kept_by(model)) {
+    settings.set("model", to_value(kept->members.front().architecture));
+  }
+  if (initial.members() > 1 && !model.init_member) {
+    settings.find("train")->set("folds", initial.members());
+  }
+  follow_own_split(*settings.find("train"), own, table);
+  return marked_as_presets(std::move(settings));
+}
+
+/// Such as the one for an embedding of numbers, if there are none.
+void drop_unmatched_entries(Value& tree, const TableShape& table) {
+  Value* entries = tree.find("params");
+  if (entries == nullptr || !entries->is_list()) {
+    return;
+  }
+  Problems told_later;
+  const auto model = read_section<ModelOptions>(tree, "model", told_later);
+  const auto parameters = stand_in_network(model.architecture, table.numbers).parameter_names();
+  std::erase_if(entries->items(), [&](const Value& entry) {
+    const auto matches = [&](const std::string& name) {
+      return glob_matches(entry.at("match").text(), name);
+    };
+    return is_presets(entry) && std::ranges::none_of(parameters, matches);
+  });
 }
 
 }  // namespace
 
-TableFacts facts_of(const Table& table) {
-  constexpr std::size_t inputs_of_a_date = 5;
-  return {.rows = table.file_rows().train,
-          .numbers = table.select(Role::input, ColumnKind::numeric).size() +
-                     inputs_of_a_date * table.select(Role::input, ColumnKind::date).size(),
-          .categories = table.select(Role::input, ColumnKind::categorical).size(),
-          .classes = table.targets().front()->categories.size()};
-}
-
 std::vector<std::string> preset_names() { return {"tabular", "none"}; }
 
-Value preset_settings(const Value& name, const TableFacts& table, Problems& problems) {
-  if (!read_choice(name, preset_names(), Place(problems, "preset"))) {
-    return {};
-  }
-  return parse_yaml(tabular_recipe(table), preset_source(), problems);
+Value preset_settings(const Value& name, Problems& problems) {
+  return read_choice(name, preset_names(), Place(problems, "preset"))
+             ? marked_as_presets(tabular_preset({}))
+             : Value();
 }
 
 Value without_preset(Value tree) {
@@ -65,56 +135,42 @@ Value without_preset(Value tree) {
   return tree;
 }
 
-void renew_preset(Value& tree, const Value& settings) {
-  for_twins(tree, settings, [](Value& own, const Value& renewed) {
-    if (is_presets(own)) {
-      own = renewed;
-    }
+Config read_with_preset(Value tree, const TableShape& table, const InitialModel& initial,
+                        Problems& problems) {
+  if (tree.find("preset") == nullptr) {
+    return read_settings(std::move(tree), problems);
+  }
+  Value own = without_preset(std::move(tree));
+  const Value settings = adapted_preset(own, table, initial);
+  // What is left of the preset in a list that the user has edited follows the table too.
+  for_twins(own, settings, [](Value& value, const Value& renewed) {
+    value = is_presets(value) ? renewed : value;
   });
+  StackRules rules = run_stack_rules();
+  rules.preset = [&](const Value&, Problems&) -> Value { return settings; };
+  tree = stack_config(std::move(own), {}, rules, problems);
+  drop_unmatched_entries(tree, table);
+  Config config = read_settings(std::move(tree), problems);
+  if (RunConfig& run = config.run;
+      run.train.refit && !run.train.folds && run.data.validation.empty()) {
+    run.data.validation = DataOptions().validation;
+  }
+  return config;
 }
 
-void yield_to_own_split(Value& tree) {
-  const Value* validation = setting_in(tree, "data", "validation");
-  const Value* split = setting_in(tree, "data", "split");
-  const bool is_by_time =
-      setting_in(tree, "data", "time") != nullptr || (split != nullptr && is_word(*split, "time"));
-  if (validation != nullptr || is_by_time) {
-    erase_if_presets(tree, "train", "folds");
+Config fit_preset(const Config& config, const Table& table, const InitialModel& initial) {
+  if (config.tree.find("preset") == nullptr) {
+    return config;
   }
-  const Value* folds = setting_in(tree, "train", "folds");
-  const auto is_off = [](const Value& value) {
-    return value == Value(0) || is_word(value, "none");
-  };
-  if (validation != nullptr && is_off(*validation) && (folds == nullptr || is_off(*folds))) {
-    erase_if_presets(tree, "train", "early_stopping");
-  }
+  Problems problems;
+  Config fitted = read_with_preset(config.tree, shape_of(config, table), initial, problems);
+  problems.throw_if_any();
+  fitted.begun = config.begun;
+  return fitted;
 }
 
-void yield_to_groups(Value& tree, const Table& table, const DataOptions& options) {
-  const Value* folds = setting_in(tree, "train", "folds");
-  if (!options.group || folds == nullptr || !is_presets(*folds) || *folds == Value(0)) {
-    return;
-  }
-  try {
-    const auto groups = static_cast<std::int64_t>(count_groups(table, options));
-    Value fewer(groups > 1 ? std::min(groups, folds->integer()) : 0);
-    tree.find("train")->set("folds", fewer.from(folds->origin()));
-  } catch (const SettingError& error) {
-    throw error.located_in(tree);
-  }
-}
-
-void drop_unmatched_entries(Value& tree, const std::vector<std::string>& parameters) {
-  Value* entries = tree.find("params");
-  if (entries == nullptr || !entries->is_list()) {
-    return;
-  }
-  std::erase_if(entries->items(), [&](const Value& entry) {
-    const auto matches = [&](const std::string& name) {
-      return glob_matches(entry.at("match").text(), name);
-    };
-    return is_presets(entry) && std::ranges::none_of(parameters, matches);
-  });
+Value preset_for(const Config& config, const Table& table, const InitialModel& initial) {
+  return adapted_preset(without_preset(config.tree), shape_of(config, table), initial);
 }
 
 }  // namespace descent

@@ -1,33 +1,29 @@
 #pragma once
 
-#include "descent/core/problems.hpp"
 #include "descent/table/table.hpp"
+#include "descent/train/initial_model.hpp"
 #include "descent/train/tabular.hpp"
 
-// A preset is stacked before the table is read, so that faults come early, and again once its size
+// A preset is stacked before the table is read, so that faults come early, and again once its shape
 // is known. Its settings are told from the user's by their origin.
 namespace descent {
 
-TableFacts facts_of(const Table& table);
-
 std::vector<std::string> preset_names();
 
-/// Null, with a problem reported, for an unknown name.
-Value preset_settings(const Value& name, const TableFacts& table, Problems& problems);
+/// For a table of the default shape. Null, with a problem reported, for an unknown name.
+Value preset_settings(const Value& name, Problems& problems);
 
 /// A stacked tree with only the user's settings. A list that the user has edited stays whole.
 Value without_preset(Value tree);
 
-/// Gives what is left of the preset in such lists the values that it has in `settings`.
-void renew_preset(Value& tree, const Value& settings);
+/// Reads a stacked tree, with its preset, if it has one, stacked anew for such a table.
+Config read_with_preset(Value tree, const TableShape& table, const InitialModel& initial,
+                        Problems& problems);
 
-/// Removes the preset's folds and early stopping where the user's split leaves no room for them.
-void yield_to_own_split(Value& tree);
+/// The same for a config whose table is loaded. Throws InputError.
+Config fit_preset(const Config& config, const Table& table, const InitialModel& initial);
 
-/// Lowers the preset's folds to the number of groups, if the rows are split by fewer.
-void yield_to_groups(Value& tree, const Table& table, const DataOptions& options);
-
-/// Removes the preset's `params` entries that match none of the parameters.
-void drop_unmatched_entries(Value& tree, const std::vector<std::string>& parameters);
+/// What the config's preset stands for on the table, beside the user's settings.
+Value preset_for(const Config& config, const Table& table, const InitialModel& initial);
 
 }  // namespace descent

@@ -6,6 +6,16 @@
 
 namespace descent {
 
+/// What one update did.
+struct StepResult {
+  /// The step that was taken, from 0.
+  std::int64_t step = 0;
+  std::size_t rows = 0;
+  double mean_loss = 0;
+  double learning_rate = 0;
+  bool ended_epoch = false;
+};
+
 /// A row of metrics.csv.
 struct EpochRow {
   /// From 1.

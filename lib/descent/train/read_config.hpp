@@ -1,7 +1,6 @@
 #pragma once
 
 #include "descent/config/stack.hpp"
-#include "descent/table/table.hpp"
 #include "descent/train/config.hpp"
 
 namespace descent {
@@ -11,14 +10,12 @@ namespace descent {
 Config read_config(const std::filesystem::path& file,
                    const std::vector<std::string>& overrides = {}, Begun begun = Begun::no);
 
-/// The same with a map in the file's place.
+/// The same with YAML text, or a map, in the file's place.
+Config parse_config(const std::string& yaml, const std::vector<std::string>& overrides = {});
 Config config_of_map(Value map, const std::vector<std::string>& overrides = {});
 
 /// The same for a tree that is already stacked; problems are only reported.
 Config config_from(Value tree, Problems& problems, Begun begun = Begun::no);
-
-/// The config with its preset, if it has one, adapted to the table.
-Config fit_preset(const Config& config, const Table& table);
 
 /// What stacking needs to know about a run's config.
 StackRules run_stack_rules();

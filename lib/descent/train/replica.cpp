@@ -4,7 +4,7 @@
 
 namespace descent {
 
-Replica::Replica(const Plan& plan, const Variables& variables, std::size_t max_rows,
+Replica::Replica(const MemberPlan& plan, const Variables& variables, std::size_t max_rows,
                  std::size_t threads)
     : max_rows_(max_rows),
       masks_(plan.config.own_seed(), "dropout"),

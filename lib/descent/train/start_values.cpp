@@ -4,16 +4,18 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "descent/core/text.hpp"
 #include "descent/features/batcher.hpp"
-#include "descent/formats/envelope.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/formats/safetensors.hpp"
 #include "descent/kernels/reduction.hpp"
 #include "descent/model/model_file.hpp"
+#include "descent/model/new_categories.hpp"
 #include "descent/nn/knot_choice.hpp"
 #include "descent/nn/piecewise_linear.hpp"
+#include "descent/nn/trend.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/table/row_sample.hpp"
 
@@ -29,14 +31,6 @@ std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
   return names;
 }
 
-/// Null for a file that trainer did not write as a model.
-std::optional<Encoder> encoder_in(const TensorFile& file, const std::string& name) {
-  if (format_of(file) != model_format || !file.checksummed) {
-    return std::nullopt;
-  }
-  return model_from(file, name).encoder();
-}
-
 /// The likely cause of other shapes in the first layers, even on the same table.
 void report_other_inputs(const Config& config, const RowShape& earlier, const RowShape& now,
                          Problems& problems) {
@@ -47,14 +41,11 @@ void report_other_inputs(const Config& config, const RowShape& earlier, const Ro
     return fmt::format("{} numbers and {} categories", rows.numbers,
                        std::reduce(rows.categories.begin(), rows.categories.end()));
   };
-  const std::optional<std::int64_t> fold = config.run.train.fold;
-  config.report(
-      problems, "model.init_from",
-      fmt::format(
-          "that model takes {}, and {} takes {}: the inputs follow the columns, and the gaps and "
-          "categories in the training rows{}",
-          describe(earlier), fold ? fmt::format("fold {}", *fold) : "this one", describe(now),
-          fold ? "; to go on with one fold on its own rows, set train.fold to its number" : ""));
+  config.report(problems, "model.init_from",
+                fmt::format("that model takes {}, and this one takes {}: fresh encoders follow the "
+                            "columns, and the gaps and "
+                            "categories in the training rows",
+                            describe(earlier), describe(now)));
 }
 
 /// Weights of the right shape still mean something else if the columns or the classes differ.
@@ -89,8 +80,7 @@ void warn_of_other_meaning(const Encoder& earlier, const Encoder& encoder, Log& 
 }
 
 /// Why the file cannot start this weight; empty if it can.
-std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
-  const Tensor* stored = file.find(weight.name);
+std::string obstacle_to(const nn::Weight& weight, const Tensor* stored, const TensorFile& file) {
   if (const auto other = file.skipped.find(weight.name); other != file.skipped.end()) {
     return fmt::format("is of type {}, not floating point", other->second);
   }
@@ -104,75 +94,102 @@ std::string obstacle_to(const nn::Weight& weight, const TensorFile& file) {
   return kernels::all_finite(stored->values()) ? "" : "is not finite in the file";
 }
 
-void fit_knots(const Dataset& data, const Tensor& knots) {
-  constexpr std::size_t max_cells = 2'000'000;
+/// A date's place in time has one, but not its place in the week or the year, nor a flag.
+std::vector<bool> inputs_with_trend(const Encoder& encoder) {
+  std::vector<bool> has_trend(encoder.shape().numbers);
+  std::fill_n(has_trend.begin(), encoder.numbers().size(), true);
+  std::size_t input = has_trend.size();
+  for (const DateEncoding& date : std::views::reverse(encoder.dates())) {
+    has_trend[input -= date.inputs()] = true;
+  }
+  return has_trend;
+}
+
+/// Fills in a variable that is fitted to a sample of the training rows, not learned.
+void fit_to_rows(const Dataset& data, const Variable& variable) {
   constexpr std::size_t min_rows = 2000;
+  const bool is_slope = variable.name == nn::Trend::slope_name;
+  const std::size_t max_cells = is_slope ? 200'000 : 2'000'000;
   const RowShape shape = data.encoder.shape();
   const Rows rows = sample_of_rows(
       data.split.train, std::max(min_rows, max_cells / (shape.numbers + shape.categories.size())));
   BatchBuffer buffer(shape, rows.size());
   const Batch sample = buffer.first(rows.size());
   Batcher(*data.table, data.encoder).fill(rows, sample);
-  nn::choose_knots(sample.numbers, knots.matrix());
+  if (variable.name == nn::PiecewiseLinear::knots_name) {
+    nn::choose_knots(sample.numbers, variable.value.matrix());
+  } else if (!is_slope) {
+    nn::fit_ranges(sample.numbers, variable.value.matrix());
+  } else if (data.encoder.task() == Task::regression) {
+    nn::fit_slopes(sample, inputs_with_trend(data.encoder), variable.value.matrix());
+  }
 }
 
 }  // namespace
 
-std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
-                                           const Encoder& encoder, Problems& problems, Log& log) {
+std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Config& config,
+                                         const Network& network, const Encoder& encoder,
+                                         Problems& problems, Log& log) {
+  if (!initial.file) {
+    return {};
+  }
   const ModelOptions& options = config.run.model;
-  if (!options.init_from) {
-    return {};
+  const bool keeps_encoders = initial.kept_by(options) != nullptr;
+  const Model::Member* member =
+      initial.model ? &initial.model->members[initial.member_for(config.run)] : nullptr;
+  TensorFile file = member != nullptr ? TensorFile() : *initial.file;
+  if (member != nullptr) {
+    for (const Variable& variable :
+         keeps_encoders ? variables_for(*member, encoder) : member->variables) {
+      file.tensors.push_back({variable.name, variable.value});
+    }
   }
-  const std::filesystem::path path = model_path(*options.init_from);
-  const TensorFile file = load_model_file(*options.init_from);
-  if (file.find("fold1." + network.weights().front().name) != nullptr) {
-    config.report(problems, "model.init_from",
-                  "this file holds an ensemble of folds; name one network, such as "
-                  "folds/1/model.safetensors of that run");
-    return {};
-  }
+  const TensorIndex index(file.tensors);
   std::vector<NamedTensor> taken;
   std::vector<std::string> fresh;
   for (const nn::Weight& weight : network.weights()) {
-    const auto matches = [&](const std::string& glob) { return glob_matches(glob, weight.name); };
-    if (std::ranges::any_of(options.init_skip, matches) ||
+    // The slopes belong to the targets, as the output layer does.
+    const bool is_slope = weight.name == nn::Trend::slope_name;
+    if (options.skips(weight.name) || (is_slope && options.skips("output.weight")) ||
         (!weight.fitted && resolve(config.run.recipe, weight.name).init.entry)) {
       fresh.push_back(weight.name);
-    } else if (const std::string obstacle = obstacle_to(weight, file); !obstacle.empty()) {
+    } else if (const std::string obstacle = obstacle_to(weight, index.find(weight.name), file);
+               !obstacle.empty()) {
       const std::string layer = weight.name.substr(0, weight.name.find('.'));
       config.report(problems, "model.init_from",
                     fmt::format("{} {}; to start it afresh, set model.init_skip: [\"{}.*\"]",
                                 quote(weight.name), obstacle, layer));
     } else {
-      taken.push_back({weight.name, *file.find(weight.name)});
+      taken.push_back({weight.name, *index.find(weight.name)});
     }
   }
-  const std::optional<Encoder> earlier = encoder_in(file, path.string());
-  if (earlier && taken.size() + fresh.size() < network.weights().size()) {
-    report_other_inputs(config, earlier->shape(), encoder.shape(), problems);
-  } else if (earlier && problems.count() == 0) {
-    warn_of_other_meaning(*earlier, encoder, log);
+  if (member != nullptr && !keeps_encoders) {
+    taken.size() + fresh.size() < network.weights().size()
+        ? report_other_inputs(config, member->encoder.shape(), encoder.shape(), problems)
+        : warn_of_other_meaning(member->encoder, encoder, log);
   }
   if (problems.count() == 0) {
-    log.info(fmt::format("init_from: loaded {} of the {} tensors in {}: {}{}", taken.size(),
-                         file.tensors.size(), path.string(), join(names_of(taken)),
-                         fresh.empty() ? "" : "; starting afresh: " + join(fresh)));
+    log.info(fmt::format(
+        "init_from: loaded {} of the {} tensors in {}: {}{}{}", taken.size(), file.tensors.size(),
+        model_path(*options.init_from).string(), join(names_of(taken)),
+        keeps_encoders ? "; keeping its scaling and categories (model.fresh_encoders fits new ones)"
+                       : "",
+        fresh.empty() ? "" : "; starting afresh: " + join(fresh)));
   }
   return taken;
 }
 
-Variables first_variables(const Plan& plan) {
+Variables first_variables(const MemberPlan& plan) {
   const RunConfig& config = plan.config;
   const Network network(config.model.architecture, plan.data->encoder.shape());
   Variables variables = network.make_variables(config.own_seed());
+  const TensorIndex start_values(plan.start_values);
   for (Variable& variable : variables) {
     const ResolvedSpec spec = resolve(config.recipe, variable.name);
-    const auto start = std::ranges::find(plan.start_values, variable.name, &NamedTensor::name);
-    if (start != plan.start_values.end()) {
-      variable.value.assign(start->tensor);
-    } else if (variable.name == nn::PiecewiseLinear::knots_name) {
-      fit_knots(*plan.data, variable.value);
+    if (const Tensor* start = start_values.find(variable.name)) {
+      variable.value.assign(*start);
+    } else if (!variable.trainable) {
+      fit_to_rows(*plan.data, variable);
     } else if (const std::optional<Initializer>& init = spec.init.value) {
       init->fill(variable.value, initial_stream(config.own_seed(), variable.name));
     }

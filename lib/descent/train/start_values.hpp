@@ -9,10 +9,11 @@ namespace descent {
 
 /// The tensors of `model.init_from` that the network takes. Each parameter that `model.init_skip`
 /// does not match must be there with its shape, so that nothing starts afresh unnoticed.
-std::vector<NamedTensor> load_start_values(const Config& config, const Network& network,
-                                           const Encoder& encoder, Problems& problems, Log& log);
+std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Config& config,
+                                         const Network& network, const Encoder& encoder,
+                                         Problems& problems, Log& log);
 
 /// The variables that training starts from; frozen ones are not trainable.
-Variables first_variables(const Plan& plan);
+Variables first_variables(const MemberPlan& plan);
 
 }  // namespace descent

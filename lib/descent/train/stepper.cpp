@@ -5,13 +5,12 @@
 namespace descent {
 namespace {
 
-std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster, std::size_t rows) {
+std::size_t threads_per_worker(const MemberPlan& plan, const Cluster& cluster, std::size_t rows) {
   if (const auto count = plan.config.train.threads.count) {
     // Threads beyond the cores would give the same bits, only later.
-    return std::clamp<std::size_t>(*count / plan.folds_at_once, 1, usable_cores());
+    return std::clamp<std::size_t>(*count / plan.members_at_once, 1, usable_cores());
   }
-  const std::size_t cores =
-      usable_cores(cluster.neighbours()) / plan.runs_at_once / plan.folds_at_once;
+  const std::size_t cores = cluster.cores() / plan.runs_at_once / plan.members_at_once;
   // With fewer multiplications of a batch for each thread, hand-overs cost more than they save.
   constexpr double min_work = 1e6;
   const double busy = static_cast<double>(rows) * plan.weight_count / min_work;
@@ -22,7 +21,7 @@ std::size_t threads_per_worker(const Plan& plan, const Cluster& cluster, std::si
 
 }  // namespace
 
-Stepper::Stepper(const Plan& plan, const Variables& variables, Cluster& cluster)
+Stepper::Stepper(const MemberPlan& plan, const Variables& variables, Cluster& cluster)
     : workers_(plan.config.train.workers),
       shards_(cluster.size() * workers_.size()),
       first_shard_(cluster.rank() * workers_.size()),

@@ -1,36 +1,31 @@
 #pragma once
 
-#include "descent/train/plan.hpp"
-#include "descent/train/progress.hpp"
+#include "descent/model/metrics.hpp"
 
 namespace descent {
 
 enum class Status : std::uint8_t { completed, diverged, interrupted };
 std::vector<std::string> choice_names(Status);
 
-/// How a run ended.
+/// How a fit ended.
 struct Summary {
   Status status = Status::completed;
   /// Why it diverged.
   std::string message{};
   bool stopped_early = false;
+  /// Whether the model was then trained again on all rows, for `best_epoch` epochs.
+  bool refitted = false;
   std::int64_t epochs = 0;
   std::int64_t steps = 0;
-  /// 0 if no model was saved.
+  /// 0 if there is no model.
   std::int64_t best_epoch = 0;
-  /// The saved model's.
   Metrics metrics{};
   double seconds = 0;
-  std::filesystem::path folder{};
-  /// Of a cross-validation, each fold's that has run.
-  std::vector<Summary> folds{};
+  /// If it had several members, each one's that has run.
+  std::vector<Summary> members{};
 
-  /// Each fold's metrics; empty unless there is an ensemble.
-  std::vector<Metrics> fold_metrics() const;
+  /// Each of those members' metrics; empty unless there is a model.
+  std::vector<Metrics> member_metrics() const;
 };
-
-/// The content of summary.json.
-Value summary_to_value(const Summary& summary, const Dataset& data);
-Summary summary_from_value(const Value& value);
 
 }  // namespace descent

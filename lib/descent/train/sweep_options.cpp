@@ -129,6 +129,8 @@ void SweepOptions::declare(Options& options) {
   options.add("repeats", repeats, "Seeds for each trial; the mean counts.")
       .at_least(1)
       .at_most(1000);
+  options.add("with_replacement", with_replacement,
+              "Let `random` draw the same settings more than once.");
   options.add("halving", halving, "Stop weak trials early.");
 }
 

@@ -51,6 +51,7 @@ struct SweepOptions {
   SweepParameters parameters;
   std::int64_t repeats = 1;
   std::optional<Halving> halving;
+  bool with_replacement = false;
 
   void declare(Options& options);
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "descent/io/number.hpp"
+
 namespace descent {
 namespace {
 
@@ -28,7 +30,7 @@ struct Sizes {
   double patience;
 };
 
-Sizes sizes_for(const TableFacts& table) {
+Sizes sizes_for(const TableShape& table) {
   const auto rows = static_cast<double>(std::max<std::size_t>(table.rows, 1));
   const auto columns = static_cast<double>(table.numbers + table.categories);
   Sizes sizes{};
@@ -45,6 +47,10 @@ Sizes sizes_for(const TableFacts& table) {
   const double passes = std::clamp((min_folds - 1) * wanted_epochs, usual_work / work_of_pass,
                                    max_work / work_of_pass);
   sizes.folds = std::clamp(2 * std::round((passes / wanted_epochs + 1) / 2), min_folds, 8.0);
+  // A very wide table's networks are large, and each fold adds one to the model.
+  if (constexpr double max_weights = 12e6; sizes.folds * weights > max_weights) {
+    sizes.folds = min_folds;
+  }
   if (constexpr double min_passes = 60; passes < min_passes || rows < 2 * sizes.folds) {
     sizes.folds = 0;
   }
@@ -54,51 +60,57 @@ Sizes sizes_for(const TableFacts& table) {
   return sizes;
 }
 
-std::string model_section(const TableFacts& table, const Sizes& sizes) {
+/// So that a saved config is easy to read.
+double with_two_digits(double number) { return *parse_number(fmt::format("{:.2g}", number)); }
+
+Value whole(double number) { return std::llround(number); }
+
+Value model_options(const TableShape& table, const Sizes& sizes) {
   const double scarcity = std::min(std::sqrt(16'000 / sizes.rows), 1.6);
-  const double dropout = (table.classes > 2 ? 0.15 : 0.25) * scarcity;
-  // Layer norm steadies a regression, but lets a network learn a few rows by heart sooner.
-  const bool layer_norm = table.classes == 0 && sizes.rows >= 2000;
-  return fmt::format(
-      "model:\n"
-      "  hidden: [{0}, {0}]\n"
-      "  number_embedding: {{type: piecewise_linear, bins: {1}, width: {2}}}\n"
-      "  category_embedding: {{width: {2}}}\n"
-      "  input_scale: true\n"
-      "  layer_norm: {5}\n"
-      "  activation: {3}\n"
-      "  learned_slope: true\n"
-      "  dropout: {4:.2g}\n"
-      "  init: {{type: xavier, gain: 0.3}}\n",
-      hidden_units, sizes.bins, sizes.width, table.classes > 0 ? "gelu" : "relu", dropout,
-      layer_norm);
-}
-
-std::string update_sections(const TableFacts& table, const Sizes& sizes) {
-  // A bin keeps its rise only if its gradient stands out from noise, which falls as 1 / sqrt(rows).
-  const double sparsity = 0.012 / std::sqrt(sizes.rows);
-  return fmt::format(
-      "{}"
-      "optimizer: {{type: adamw, learning_rate: {}, weight_decay: 0.1, beta2: 0.99}}\n"
-      "averaging: {{decay: 0.998, warmup: true}}\n"
-      "params:\n"
-      "  - {{match: number_embedding.weight, regularizer: {{type: l1, coefficient: {:.2g}}}}}\n",
-      table.classes > 2 ? "loss: {type: cross_entropy, label_smoothing: 0.05}\n" : "",
-      table.classes > 0 ? 0.004 : 0.003, sparsity);
-}
-
-std::string train_section(const Sizes& sizes) {
-  return fmt::format(
-      "train: {{batch_size: {}, epochs: {}, early_stopping: {{patience: {}}}, folds: {}}}\n",
-      sizes.batch, sizes.epochs, sizes.patience, sizes.folds);
+  return Value::map(
+      {{"hidden", Value::list({whole(hidden_units), whole(hidden_units)})},
+       {"number_embedding", Value::map({{"type", "piecewise_linear"},
+                                        {"bins", whole(sizes.bins)},
+                                        {"width", whole(sizes.width)}})},
+       {"category_embedding", Value::map({{"width", whole(sizes.width)}})},
+       {"input_scale", true},
+       // It steadies a regression, but lets a network learn a few rows by heart sooner.
+       {"layer_norm", table.classes == 0 && sizes.rows >= 2000},
+       {"activation", table.classes > 0 ? "gelu" : "relu"},
+       {"learned_slope", true},
+       {"dropout", with_two_digits((table.classes > 2 ? 0.15 : 0.25) * scarcity)},
+       // Among very many numbers, a linear fit finds trends in noise.
+       {"extrapolate", table.classes == 0 && table.numbers <= 100},
+       {"init", Value::map({{"type", "xavier"}, {"gain", 0.3}})}});
 }
 
 }  // namespace
 
-std::string tabular_recipe(const TableFacts& table) {
+Value tabular_preset(const TableShape& table) {
   const Sizes sizes = sizes_for(table);
-  return "data: {normalize: quantile}\n" + model_section(table, sizes) +
-         update_sections(table, sizes) + train_section(sizes);
+  // A bin keeps its rise only if its gradient stands out from noise, which falls as 1 / sqrt(rows).
+  const Value sparsity =
+      Value::map({{"type", "l1"}, {"coefficient", with_two_digits(0.012 / std::sqrt(sizes.rows))}});
+  const double folds =
+      table.groups > 1 ? std::min(sizes.folds, static_cast<double>(table.groups)) : 0;
+  Value options = Value::map(
+      {{"data", Value::map({{"normalize", "quantile_linear"}})},
+       {"model", model_options(table, sizes)},
+       {"optimizer", Value::map({{"type", "adamw"},
+                                 {"learning_rate", table.classes > 0 ? 0.004 : 0.003},
+                                 {"weight_decay", 0.1},
+                                 {"beta2", 0.99}})},
+       {"averaging", Value::map({{"decay", 0.998}, {"warmup", true}})},
+       {"params", Value::list({Value::map(
+                      {{"match", "number_embedding.weight"}, {"regularizer", sparsity}})})},
+       {"train", Value::map({{"batch_size", whole(sizes.batch)},
+                             {"epochs", whole(sizes.epochs)},
+                             {"early_stopping", Value::map({{"patience", whole(sizes.patience)}})},
+                             {"folds", whole(folds)}})}});
+  if (table.classes > 2) {
+    options.set("loss", Value::map({{"type", "cross_entropy"}, {"label_smoothing", 0.05}}));
+  }
+  return options;
 }
 
 }  // namespace descent

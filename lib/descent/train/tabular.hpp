@@ -1,11 +1,11 @@
 #pragma once
 
-#include <string>
+#include "descent/core/value.hpp"
 
 namespace descent {
 
 /// All that the preset may know of a table. The defaults stand in until it is read.
-struct TableFacts {
+struct TableShape {
   std::size_t rows = 10'000;
   /// Numeric inputs, with those made from dates.
   std::size_t numbers = 10;
@@ -13,10 +13,12 @@ struct TableFacts {
   std::size_t categories = 0;
   /// 0 unless the task is classification.
   std::size_t classes = 0;
+  /// How many folds there can be: the groups, or else the rows.
+  std::size_t groups = 10'000;
 };
 
-/// What `preset: tabular` stands for on such a table, as YAML. docs/accuracy.md gives the
+/// The options that `preset: tabular` stands for on such a table. docs/accuracy.md gives the
 /// measurements.
-std::string tabular_recipe(const TableFacts& table);
+Value tabular_preset(const TableShape& table);
 
 }  // namespace descent

@@ -13,10 +13,11 @@
 namespace descent {
 namespace {
 
-Model first_model(const Plan& plan) {
+Model first_model(const MemberPlan& plan) {
   const Encoder& encoder = plan.data->encoder;
-  return make_model(plan.config.model.architecture, plan.config.loss,
-                    {{encoder, first_variables(plan)}}, plan.data->table->schema());
+  return make_model(plan.config.loss,
+                    {{plan.config.model.architecture, encoder, first_variables(plan)}},
+                    plan.data->table->schema());
 }
 
 Model deep_copy(Model model) {
@@ -28,22 +29,22 @@ Model deep_copy(Model model) {
 
 }  // namespace
 
-Trainer::Trainer(const Plan& plan, Cluster& cluster)
+Trainer::Trainer(const MemberPlan& plan, Cluster& cluster)
     : plan_(plan),
       live_(first_model(plan)),
       best_(deep_copy(live_)),
       stepper_(plan, variables(), cluster),
       inference_(live_, *plan.data->table, stepper_.team()),
-      judge_(plan.monitored_metric(), plan.config.train.early_stopping) {
+      evaluator_(plan.monitored_metric(), plan.config.train.early_stopping) {
   begin_epoch();
 }
 
 bool Trainer::is_finished() const {
-  return progress_.epochs_done() >= plan_.config.train.epochs || judge_.is_out_of_patience();
+  return progress_.epochs_done() >= plan_.config.train.epochs || evaluator_.is_out_of_patience();
 }
 
 bool Trainer::stopped_early() const {
-  return judge_.is_out_of_patience() && progress_.epochs_done() < plan_.config.train.epochs;
+  return evaluator_.is_out_of_patience() && progress_.epochs_done() < plan_.config.train.epochs;
 }
 
 void Trainer::begin_epoch() {
@@ -123,13 +124,13 @@ void Trainer::end_epoch(double learning_rate) {
     const Metrics scores = score(inference_, validation, "validation_");
     row.metrics.insert(row.metrics.end(), scores.begin(), scores.end());
   }
-  if (judge_.show(row)) {
+  if (evaluator_.add(row)) {
     for (std::size_t i = 0; i < variables().size(); ++i) {
       best_.members.front().variables[i].value.assign(variables()[i].value);
     }
   }
   optimizer.swap_averages();
-  optimizer.observe(judge_.badness(row));
+  optimizer.observe(evaluator_.badness(row));
 
   progress_.history.push_back(std::move(row));
   progress_.rows_done = 0;
@@ -167,7 +168,7 @@ void Trainer::restore(Progress progress, const std::vector<NamedTensor>& saved) 
 
   progress_ = std::move(progress);
   for (const EpochRow& row : progress_.history) {
-    judge_.show(row);
+    evaluator_.add(row);
   }
   begin_epoch();
 }

@@ -1,26 +1,16 @@
 #pragma once
 
 #include "descent/model/scorer.hpp"
-#include "descent/train/judge.hpp"
+#include "descent/train/evaluator.hpp"
 #include "descent/train/progress.hpp"
 #include "descent/train/stepper.hpp"
 
 namespace descent {
 
-/// What one update did.
-struct StepResult {
-  /// The step that was taken, from 0.
-  std::int64_t step = 0;
-  std::size_t rows = 0;
-  double mean_loss = 0;
-  double learning_rate = 0;
-  bool ended_epoch = false;
-};
-
-/// A run in memory, one step at a time. It touches no file. The plan must outlive it.
+/// Trains one network, a step at a time. The plan must outlive it.
 class Trainer {
  public:
-  explicit Trainer(const Plan& plan, Cluster& cluster = Cluster::alone());
+  explicit Trainer(const MemberPlan& plan, Cluster& cluster = Cluster::alone());
 
   bool is_finished() const;
   bool stopped_early() const;
@@ -33,7 +23,7 @@ class Trainer {
   void check_state();
 
   const Progress& progress() const { return progress_; }
-  std::int64_t best_epoch() const { return judge_.best_epoch(); }
+  std::int64_t best_epoch() const { return evaluator_.best_epoch(); }
   const Model& best_model() const { return best_; }
   const Variables& variables() const { return live_.members.front().variables; }
   const Gradients& gradients() const { return stepper_.gradients(); }
@@ -54,12 +44,12 @@ class Trainer {
   double update(std::span<const std::uint32_t> rows);
   void end_epoch(double learning_rate);
 
-  const Plan& plan_;
+  const MemberPlan& plan_;
   Model live_;
   Model best_;
   Stepper stepper_;
   Inference inference_;
-  Judge judge_;
+  Evaluator evaluator_;
   Progress progress_;
   /// The training rows in this epoch's order.
   Rows order_;

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "descent/model/model.hpp"
+#include "descent/table/stream_options.hpp"
+
+namespace descent {
+
+struct Prediction {
+  /// The class, or the labels with `|` between them; empty for regression.
+  std::string label;
+  /// By class or label, its probability; or by target, its value.
+  std::map<std::string, double> values;
+};
+
+/// A model that is ready for raw rows. It keeps its buffers between calls, so each thread needs its
+/// own; they share the weights.
+class Predictor {
+ public:
+  explicit Predictor(Model model);
+  Predictor(Predictor&&) noexcept;
+  Predictor& operator=(Predictor&&) noexcept;
+  ~Predictor();
+
+  /// `predict({{"age", "39"}, {"job", "nurse"}})`. An empty text is a missing cell. Throws
+  /// InputError for a bad one.
+  Prediction predict(const NamedRow& row);
+  /// Faster than one call for each.
+  std::vector<Prediction> predict_rows(const std::vector<NamedRow>& rows);
+
+ private:
+  struct Bound;
+  std::unique_ptr<Bound> bound_;
+};
+
+}  // namespace descent

@@ -1,0 +1,109 @@
+#include "descent/run/format_1.hpp"
+
+#include "descent/config/yaml.hpp"
+#include "descent/formats/files.hpp"
+#include "descent/run/run_folder.hpp"
+#include "descent/train/preset.hpp"
+#include "descent/train/read_config.hpp"
+
+namespace descent {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The settings whose default has changed. Null stands for one that only the preset sets otherwise.
+const Value& old_defaults() {
+  static const Value defaults =
+      Value::map({{"data", Value::map({{"inference", "basic"},
+                                       {"max_categories", 1000},
+                                       {"group_duplicates", false},
+                                       {"normalize", Value()}})},
+                  {"model", Value::map({{"fresh_encoders", true}, {"extrapolate", false}})},
+                  {"train", Value::map({{"refit", false}, {"folds", Value()}})},
+                  {"sweep", Value::map({{"with_replacement", true}})}});
+  return defaults;
+}
+
+/// Gives `settings` the values that `source` has for those keys, where it has none.
+Value with_changed_keys(Value settings, const Value& source) {
+  for (const auto& [section, keys] : old_defaults().entries()) {
+    for (const Value::Entry& entry : keys.entries()) {
+      const Value* value = setting_in(source, section, entry.key);
+      const bool has_section = settings.find(section) != nullptr && settings.at(section).is_map();
+      if (value != nullptr && setting_in(settings, section, entry.key) == nullptr &&
+          (has_section || section != "sweep")) {
+        (has_section ? *settings.find(section) : settings.set(section, Value::map()))
+            .set(entry.key, Value(*value).from({}));
+      }
+    }
+  }
+  return settings;
+}
+
+bool has_old_rules(const Value& settings) {
+  const Value* rules = setting_in(settings, "data", "inference");
+  return rules != nullptr && is_word(*rules, "basic");
+}
+
+/// Null if there is no such file.
+Value saved_yaml(const fs::path& file) {
+  Problems ignored;
+  std::error_code absent;
+  return fs::exists(file, absent) ? parse_yaml(read_file(file), std::make_shared<Source>(), ignored)
+                                  : Value();
+}
+
+/// A run's resolved config; of a sweep, a trial's, with the sweep's own section.
+Value resolved_settings_in(const fs::path& folder) {
+  Value settings = saved_yaml(folder / "config.yaml");
+  for (const fs::path& trial : entries_matching(folder / "trials", {"[0-9]*"})) {
+    settings = settings.is_null() ? saved_yaml(trial / "config.yaml") : settings;
+  }
+  if (const Value sweep = saved_yaml(folder / "sweep.yaml");
+      sweep.find("sweep") != nullptr && settings.is_map()) {
+    settings.set("sweep", with_changed_keys(sweep, old_defaults()).at("sweep"));
+  }
+  return settings;
+}
+
+Config with_settings_of(const Config& config, const Value& source) {
+  Problems problems;
+  Config changed =
+      config_from(with_changed_keys(without_preset(config.tree), source), problems, config.begun);
+  problems.throw_if_any();
+  return changed;
+}
+
+}  // namespace
+
+Value migrate_settings(Value saved) {
+  const bool is_old = saved.is_map() && setting_in(saved, "data", "inference") == nullptr;
+  return is_old ? with_changed_keys(std::move(saved), old_defaults()) : saved;
+}
+
+Value migrate_given_settings(Value saved, const Value& now) {
+  return has_old_rules(now) ? with_changed_keys(std::move(saved), now) : saved;
+}
+
+Config config_of_file(Config config, const fs::path& file) {
+  const bool is_resolved = is_saved_config(file) ||
+                           (fs::is_regular_file(file) && read_file(file).starts_with("# Trial "));
+  const bool is_old = is_resolved && setting_in(saved_yaml(file), "data", "inference") == nullptr;
+  return is_old ? with_settings_of(config, old_defaults()) : config;
+}
+
+Config config_for_folder(Config config, const fs::path& folder) {
+  if (Value saved = migrate_settings(resolved_settings_in(folder)); has_old_rules(saved)) {
+    if (config.tree.find("preset") == nullptr) {
+      saved.find("data")->erase("normalize");
+      saved.find("train")->erase("folds");
+    }
+    config = with_settings_of(config, saved);
+  }
+  if (std::error_code absent; fs::exists(folder / initial_model_file_name, absent)) {
+    config.initial_copy = folder / initial_model_file_name;
+  }
+  return config;
+}
+
+}  // namespace descent

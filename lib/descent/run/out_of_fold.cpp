@@ -1,0 +1,109 @@
+#include "descent/run/out_of_fold.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "descent/core/text.hpp"
+#include "descent/model/decode.hpp"
+#include "descent/model/inference.hpp"
+#include "descent/model/prediction_csv.hpp"
+#include "descent/train/held_out.hpp"
+
+namespace descent {
+namespace {
+
+void write_target(const Column& target, std::span<const float> cells, CsvWriter& csv) {
+  if (target.kind == ColumnKind::categorical) {
+    csv.text(target.categories[static_cast<std::size_t>(cells[target.slot])]);
+  } else if (target.offset == 0) {
+    csv.number(cells[target.slot]);
+  } else {
+    csv.number(target.value_in(cells));
+  }
+}
+
+class OutOfFoldWriter {
+ public:
+  OutOfFoldWriter(const Plan& plan, const Model& ensemble)
+      : table_(plan.table()), folds_(held_out_parts(plan, ensemble)), ids_(table_.labels().ids()) {
+    for (const HeldOut& fold : folds_) {
+      inferences_.emplace_back(fold.model, table_);
+    }
+  }
+
+  std::string headings() const {
+    const Encoder& encoder = folds_.front().model.encoder();
+    std::vector<std::string> names{"row", "fold"};
+    for (const std::string& name : encoder.target_names()) {
+      names.push_back(encoder.targets().size() == 1 ? "target" : "target_" + name);
+    }
+    std::ranges::copy(PredictionColumns(encoder).headings(), std::back_inserter(names));
+    if (const Column* id = table_.schema().id()) {
+      names.insert(names.begin() + 1,
+                   id->name + (std::ranges::count(names, id->name) > 0 ? "_" : ""));
+    }
+    CsvWriter csv;
+    std::ranges::for_each(names, [&](const std::string& name) { csv.text(name); });
+    csv.end_row();
+    return csv.take();
+  }
+
+  /// For the held-out rows among so many of the table's.
+  std::string lines(std::size_t first, std::size_t count) {
+    std::vector<std::string> lines(count);
+    for (std::size_t fold = 0; fold < folds_.size(); ++fold) {
+      const Encoder& encoder = folds_[fold].model.encoder();
+      const PredictionColumns columns(encoder);
+      std::vector<double> decoded(encoder.shape().outputs);
+      const Rows& held_out = folds_[fold].split->validation;
+      const std::span own(std::ranges::lower_bound(held_out, first),
+                          std::ranges::lower_bound(held_out, first + count));
+      inferences_[fold].for_batches(own, [&](ConstMatrix outputs, const Batch& batch) {
+        for (std::size_t i = 0; i < outputs.rows; ++i) {
+          write_known_cells(batch.ids[i], fold);
+          decode_outputs(encoder, outputs.row(i), decoded);
+          columns.write_cells(decoded, csv_);
+          csv_.end_row();
+          lines[batch.ids[i] - first] = csv_.take();
+        }
+      });
+    }
+    return join(lines, "");
+  }
+
+ private:
+  void write_known_cells(std::size_t row, std::size_t fold) {
+    csv_.text(std::to_string(table_.labels().record_of(row)));
+    if (!ids_.empty()) {
+      csv_.text(ids_[row]);
+    }
+    csv_.text(std::to_string(fold + 1));
+    for (const Column* target : targets_) {
+      write_target(*target, table_.row(row), csv_);
+    }
+  }
+
+  const Table& table_;
+  std::vector<const Column*> targets_ = table_.targets();
+  std::vector<HeldOut> folds_;
+  std::vector<std::string_view> ids_;
+  std::deque<Inference> inferences_;
+  CsvWriter csv_;
+};
+
+}  // namespace
+
+void save_out_of_fold(const std::filesystem::path& file, const Plan& plan, const Model& ensemble,
+                      Sync sync) {
+  constexpr std::size_t cells_at_once = 100'000;
+  const std::size_t rows_at_once = cells_at_once / (ensemble.outputs() + 10) + 1;
+  OutOfFoldWriter writer(plan, ensemble);
+  AtomicFile out(file);
+  out.write(writer.headings());
+  for (std::size_t first = 0; first < plan.table().file_rows().train; first += rows_at_once) {
+    out.write(writer.lines(first, rows_at_once));
+  }
+  out.commit(sync);
+}
+
+}  // namespace descent

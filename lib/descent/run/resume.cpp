@@ -1,0 +1,182 @@
+#include "descent/run/resume.hpp"
+
+#include <fmt/format.h>
+
+#include "descent/config/difference.hpp"
+#include "descent/config/yaml.hpp"
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/run/checkpoint.hpp"
+#include "descent/run/format_1.hpp"
+#include "descent/run/moved_files.hpp"
+#include "descent/run/summary_file.hpp"
+#include "descent/train/trainer.hpp"
+
+namespace descent {
+namespace {
+
+bool may_change(std::string_view key) {
+  return key == "train.epochs" || key == "train.threads" || key == "train.workers" ||
+         key == "train.schedule_epochs" || key.starts_with("checkpoint") ||
+         key.starts_with("expect") ||
+         // Version 1 guessed it. The fingerprint tells whether the cells are the same.
+         key == "data.encoding";
+}
+
+/// Reading the saved settings gives keys that are newer than they are their defaults.
+void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedule_steps,
+                         const RunFolder& folder) {
+  auto before = from_value<RunConfig>(migrate_settings(saved));
+  before.recipe.default_length(schedule_steps);
+  now.recipe.default_length(schedule_steps);
+  // A checkpoint's JSON does not keep the bytes of a path that is not UTF-8.
+  const auto as_saved = [](const RunConfig& run) { return parse_json(to_json(to_value(run))); };
+  const Value wanted = as_saved(now);
+  const std::string changes =
+      describe_changes(follow_moved_files(as_saved(before), wanted), wanted, may_change);
+  if (!changes.empty()) {
+    throw InputError(
+        fmt::format("{}: cannot resume, since the settings differ:\n{}"
+                    "only epochs, threads, workers, checkpoint and expect may change; "
+                    "undo the rest, or start anew with --overwrite or another --out",
+                    folder.path().string(), changes));
+  }
+}
+
+void check_same_rows(const Checkpoint& checkpoint, const MemberPlan& plan,
+                     const RunFolder& folder) {
+  if (const std::string now = fingerprint_of(*plan.data->table); now != checkpoint.fingerprint) {
+    throw InputError(
+        fmt::format("{}: cannot resume, since the data has changed: it was {}, and is now {}; "
+                    "restore it, or start anew with --overwrite or another --out",
+                    folder.path().string(), checkpoint.fingerprint, now));
+  }
+  if (checkpoint.progress.step > plan.total_steps()) {
+    throw InputError(
+        fmt::format("{}: this run is already past epoch {}; raise train.epochs to at least {}",
+                    folder.path().string(), plan.config.train.epochs,
+                    (checkpoint.progress.step - 1) / plan.steps_per_epoch() + 1));
+  }
+}
+
+struct SavedCheckpoint {
+  std::string bytes;
+  Checkpoint checkpoint;
+};
+
+std::optional<SavedCheckpoint> newest_whole_checkpoint(const RunFolder& folder, Log& log) {
+  for (const std::filesystem::path& path : folder.checkpoints()) {
+    // A file that cannot be read may well be whole, so that is no reason to go back.
+    std::string bytes = read_file(path);
+    TensorFile file;
+    std::string fault = path.string() + ": it has no checksum";
+    try {
+      file = parse_safetensors(bytes, path.string());
+    } catch (const InputError& error) {
+      fault = error.what();
+    }
+    if (file.checksummed) {
+      return SavedCheckpoint{std::move(bytes), checkpoint_from(file, path.string())};
+    }
+    log.warn("passing over a damaged checkpoint: " + fault);
+  }
+  return std::nullopt;
+}
+
+/// A summary or model that cannot be read is written again from the checkpoint.
+std::optional<Summary> completed_summary(const RunFolder& folder) {
+  try {
+    Summary summary = summary_from_value(parse_json(read_file(folder / "summary.json")));
+    load_model(folder.path());
+    return summary.status == Status::completed ? std::optional(summary) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+Value saved_config(const RunFolder& folder) {
+  Problems ignored;
+  return parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
+}
+
+void check_can_start(const Plan& plan) {
+  if (!plan.initial.fault.empty()) {
+    throw InputError(
+        "there is no checkpoint to go on from, and model.init_from cannot start the run again: " +
+        plan.initial.fault);
+  }
+}
+
+void check_members_can_resume(const Plan& plan, const RunFolder& folder, Log& log) {
+  for (std::size_t member = 0; member < plan.members.size(); ++member) {
+    const std::filesystem::path path = folder / plan.folder_of_member(member);
+    if (std::filesystem::exists(path / "config.yaml")) {
+      check_resumption(plan.alone(member), RunFolder(path, Existing::resume, {}), log);
+    }
+  }
+}
+
+}  // namespace
+
+Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log) {
+  const MemberPlan& first = plan.first();
+  Resumption found{.schedule_epochs = plan.config.train.epochs};
+  const std::optional<Summary> summary = completed_summary(folder);
+  const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, log);
+  if (saved) {
+    check_same_settings(saved->checkpoint.config, plan.config, saved->checkpoint.schedule_steps,
+                        folder);
+    check_same_rows(saved->checkpoint, first, folder);
+    found.schedule_epochs = saved->checkpoint.schedule_steps / first.steps_per_epoch();
+  } else if (summary || !folder.checkpoints().empty() || folder.holds_members()) {
+    check_same_settings(saved_config(folder), plan.config, first.total_steps(), folder);
+  }
+  if (folder.holds_members()) {
+    const TrainOptions train = from_value<RunConfig>(saved_config(folder)).train;
+    found.schedule_epochs = train.schedule_epochs.value_or(train.epochs);
+    check_members_can_resume(plan, folder, log);
+  }
+  if (summary && (summary->stopped_early || summary->epochs == plan.config.train.epochs)) {
+    found.finished = summary;
+  } else if (summary && !saved && !folder.holds_members()) {
+    throw InputError(
+        fmt::format("{}: this run is complete and has no checkpoint to go on from; start a "
+                    "new one from its model with model.init_from",
+                    folder.path().string()));
+  } else if (!saved && !folder.holds_members()) {
+    check_can_start(plan);
+  }
+  return found;
+}
+
+std::string newest_checkpoint(const Plan& plan, const RunFolder& folder) {
+  MemoryLog said_before;
+  std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, said_before);
+  if (!saved) {
+    return {};
+  }
+  try {
+    check_same_settings(saved->checkpoint.config, plan.config, saved->checkpoint.schedule_steps,
+                        folder);
+    check_same_rows(saved->checkpoint, plan.first(), folder);
+  } catch (const InputError&) {
+    // Only a refit gets here, whose settings follow from the run before it. It starts anew.
+    return {};
+  }
+  return std::move(saved->bytes);
+}
+
+void share_checkpoint(const FitView& fit, std::string bytes, Cluster& cluster) {
+  bytes = cluster.broadcast(std::move(bytes), 0);
+  if (bytes.empty()) {
+    check_can_start(fit.plan);
+    return;
+  }
+  const std::string name = "the checkpoint";
+  const Checkpoint checkpoint = checkpoint_from(parse_safetensors(bytes, name), name);
+  fit.trainer->restore(checkpoint.progress, checkpoint.tensors);
+}
+
+}  // namespace descent

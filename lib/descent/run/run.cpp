@@ -1,0 +1,105 @@
+#include "descent/run/run.hpp"
+
+#include <fmt/format.h>
+
+#include "descent/config/difference.hpp"
+#include "descent/core/error.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/kernels/instruction_set.hpp"
+#include "descent/run/resume.hpp"
+#include "descent/train/fit_plan.hpp"
+#include "descent/train/observers.hpp"
+
+namespace descent {
+namespace {
+
+/// Ranks stay in step only if they compute the same, down to the instruction set.
+void check_same_on_all_ranks(const Plan& plan, Cluster& cluster) {
+  if (cluster.size() == 1) {
+    return;
+  }
+  Value own = to_value(plan.config);
+  own.set("the data", fingerprint_of(plan.table()));
+  own.set("DESCENT_KERNEL", kernels::instruction_set());
+  const std::vector<Difference> found =
+      differences(parse_json(cluster.broadcast(to_json(own), 0)), parse_json(to_json(own)));
+  if (!found.empty()) {
+    throw InputError(fmt::format(
+        "{} is {} on rank 0 and {} on rank {}; make it the same on all ranks", found.front().key,
+        to_json(found.front().first), to_json(found.front().second), cluster.rank()));
+  }
+  // This waits for the other ranks' verdicts, so that nothing is written if one of them objects.
+  cluster.largest(0);
+}
+
+/// With more epochs, schedules keep the length of the first start. It is written into the config,
+/// so that running the saved one again gives the same weights.
+void keep_first_schedule(Plan& plan, std::int64_t epochs, Log& log) {
+  if (epochs == plan.config.train.epochs || plan.config.train.schedule_epochs) {
+    return;
+  }
+  plan.set_schedule_epochs(epochs);
+  const Schedule& schedule = plan.first().config.recipe.schedule;
+  const std::int64_t steps = plan.first().total_steps();
+  const std::int64_t length = schedule.timing().total_steps.value_or(steps);
+  if (length < steps && schedule.type() != "constant" && schedule.type() != "none") {
+    log.warn(fmt::format(
+        "the schedule ends at step {}, as it did at the first start; then its last factor holds",
+        length));
+  }
+}
+
+/// Gives each network the state that the lead's recorder found for it.
+class Follower final : public Observer {
+ public:
+  explicit Follower(Cluster& cluster) : cluster_(cluster) {}
+
+  void on_start(const FitView& fit) override {
+    if (fit.trainer != nullptr) {
+      share_checkpoint(fit, {}, cluster_);
+    }
+  }
+
+  std::unique_ptr<Observer> observe_part(const std::string&) override {
+    return std::make_unique<Follower>(cluster_);
+  }
+
+ private:
+  Cluster& cluster_;
+};
+
+}  // namespace
+
+Summary run(Plan plan, const RunOptions& options, Observer& observer) {
+  Cluster& cluster = *options.cluster;
+  check_same_on_all_ranks(plan, cluster);
+  RunFolder folder(options.folder, options.existing, input_files(plan.config));
+
+  MemoryLog earlier = options.earlier;
+  earlier.pass_on_to(&observer);
+  Resumption found = check_resumption(plan, folder, earlier);
+  if (found.finished) {
+    observer.info("this run is finished; there is nothing to resume");
+    return *found.finished;
+  }
+  cluster.broadcast(std::to_string(found.schedule_epochs), 0);
+  keep_first_schedule(plan, found.schedule_epochs, earlier);
+
+  RunRecorder recorder(std::move(folder), {options.make_reporter, options.sync, &cluster}, earlier);
+  Observers all;
+  all.add(recorder);
+  all.add(observer);
+  return fit(plan, all, cluster).summary;
+}
+
+void follow_run(Plan plan, Cluster& cluster, Observer& observer) {
+  check_same_on_all_ranks(plan, cluster);
+  Follower follower(cluster);
+  keep_first_schedule(plan, std::stoll(cluster.broadcast("", 0)), follower);
+  Observers all;
+  all.add(follower);
+  all.add(observer);
+  fit(plan, all, cluster);
+}
+
+}  // namespace descent

@@ -1,0 +1,102 @@
+#include "descent/run/smoke.hpp"
+
+#include <algorithm>
+
+#include "descent/core/error.hpp"
+#include "descent/formats/temporary_folder.hpp"
+#include "descent/model/model_file.hpp"
+#include "descent/model/table_prediction.hpp"
+#include "descent/run/run.hpp"
+#include "descent/table/row_sample.hpp"
+#include "descent/table/sources.hpp"
+#include "descent/train/planner.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::size_t first_sample_rows = 2000;
+constexpr std::size_t max_batch_rows = 128;
+constexpr std::size_t max_scored_rows = 128;
+
+Plan plan_on_first_rows(Config config, Log& log) {
+  for (const std::size_t rows : {first_sample_rows, 30 * first_sample_rows}) {
+    config.run.data.read.max_rows = rows;
+    try {
+      MemoryLog said;
+      Plan plan = plan_run(config, said);
+      said.replay(log);
+      return plan;
+    } catch (const InputError&) {
+      // The fault may be the sample's alone. If it is not, the whole table shows it again.
+      continue;
+    }
+  }
+  config.run.data.read.max_rows = ReadOptions().max_rows;
+  return plan_run(config, log);
+}
+
+void predict_first_rows(const Plan& plan, const Model& model) {
+  Problems ignored;
+  const std::vector<TableSource> sources = find_sources(plan.config.data, Value(), ignored).train;
+  const auto is_file = [](const TableSource& source) {
+    return std::filesystem::is_regular_file(source.path);
+  };
+  if (!std::ranges::all_of(sources, is_file)) {
+    return;  // A pipe has been read already.
+  }
+  StreamOptions options{.allow_drift = true};
+  options.read.max_rows = max_scored_rows;
+  MemoryLog unheard;
+  predict_table(model, sources, options, Formulas::keep, [](std::string_view) {}, unheard);
+}
+
+}  // namespace
+
+Plan make_smoke_plan(Config config, Log& log) {
+  config.run.data.cache = {};
+  const Plan whole_plan = plan_on_first_rows(std::move(config), log);
+  MemberPlan plan = whole_plan.first();
+
+  // Two epochs of two steps, at the rates that a longer run would start with.
+  TrainOptions& train = plan.config.train;
+  plan.config.recipe.default_length(plan.total_steps());
+  plan.config.checkpoint = {};
+  train.epochs = 2;
+  train.batch_size = std::min<std::int64_t>(train.batch_size, max_batch_rows);
+  train.accumulate = std::min<std::int64_t>(train.accumulate, 2);
+  Dataset sample = *plan.data;
+  const Split& whole = plan.data->split;
+  sample.split = {.train = sample_of_rows(whole.train, 2 * plan.rows_per_step()),
+                  .validation = sample_of_rows(whole.validation, max_scored_rows),
+                  .test = sample_of_rows(whole.test, max_scored_rows)};
+  plan.data = std::make_shared<const Dataset>(std::move(sample));
+  plan.schedule_steps = plan.total_steps();
+  // A metric such as roc_auc may be undefined on so few rows.
+  train.early_stopping.reset();
+  plan.config.expect.clear();
+  return {
+      plan.config, {plan}, whole_plan.members.size() == 1 ? whole_plan.initial : InitialModel()};
+}
+
+Summary run_smoke(const Plan& plan) {
+  const TemporaryFolder folder("trainer-smoke");
+  Observer nobody;
+  Summary whole = run(plan, {.folder = folder.path() / "whole", .sync = Sync::no}, nobody);
+  if (whole.status != Status::completed) {
+    return whole;
+  }
+  const RunOptions in_two_parts{
+      .folder = folder.path() / "parts", .existing = Existing::resume, .sync = Sync::no};
+  StopWhen after_a_step([](const Progress& progress) { return progress.step == 1; });
+  run(plan, in_two_parts, after_a_step);
+  run(plan, in_two_parts, nobody);
+
+  if (read_file(model_path(in_two_parts.folder)) !=
+      read_file(model_path(folder.path() / "whole"))) {
+    throw Error("smoke run: resuming gave another model than training in one go");
+  }
+  predict_first_rows(plan, load_model(in_two_parts.folder));
+  return whole;
+}
+
+}  // namespace descent

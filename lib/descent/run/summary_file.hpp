@@ -1,0 +1,13 @@
+#pragma once
+
+#include "descent/train/plan.hpp"
+#include "descent/train/summary.hpp"
+
+namespace descent {
+
+/// The content of summary.json. `folder` is the run's, if it has one.
+Value summary_to_value(const Summary& summary, const Plan& plan,
+                       const std::filesystem::path& folder = {});
+Summary summary_from_value(const Value& value);
+
+}  // namespace descent

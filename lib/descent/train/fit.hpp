@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+
+#include "descent/table/table.hpp"
+#include "descent/train/config.hpp"
+#include "descent/train/observer.hpp"
+#include "descent/train/read_config.hpp"
+
+// Training for C++ programs.
+namespace descent {
+
+/// Reads the files that the config's `data` section names.
+Table load_table(const Config& config, Log& log);
+
+/// Trains in memory, to the bits that `trainer --config` gives. The only file that it touches is
+/// `model.init_from`. Throws InputError for settings that do not fit the table, NonFiniteError if
+/// training diverges, and Error if the observer stops it before there is a model.
+Model fit(const Table& table, const Config& config, Observer& observer);
+Model fit(const Table& table, const Config& config);
+
+}  // namespace descent

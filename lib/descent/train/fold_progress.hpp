@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mutex>
+
+#include "descent/train/observers.hpp"
+#include "descent/train/plan.hpp"
+
+namespace descent {
+
+/// Merges the events of a fit's members into one mean curve and one stream for its observer. Both
+/// arguments must outlive it.
+class FoldProgress {
+ public:
+  FoldProgress(const Plan& plan, Observer& observer);
+
+  /// The observers of one member, for a thread of its own.
+  std::unique_ptr<Observers> observe(std::size_t member);
+
+  const std::vector<EpochRow>& history() const { return history_; }
+
+ private:
+  class MemberObserver;
+
+  struct MemberState {
+    std::vector<EpochRow> history{};
+    std::int64_t steps_left = 0;
+    /// No more epochs will come.
+    bool is_finished = false;
+  };
+
+  FitView view() const;
+  bool has_next_epoch() const;
+  EpochRow next_epoch() const;
+  void add_epochs();
+
+  const Plan& plan_;
+  Observer& observer_;
+  std::mutex mutex_;
+  std::vector<MemberState> members_;
+  std::vector<EpochRow> history_;
+};
+
+}  // namespace descent

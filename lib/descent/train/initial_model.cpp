@@ -1,0 +1,89 @@
+#include "descent/train/initial_model.hpp"
+
+#include <fmt/format.h>
+
+#include "descent/core/error.hpp"
+#include "descent/formats/envelope.hpp"
+#include "descent/model/model_file.hpp"
+
+namespace descent {
+
+InitialModel InitialModel::load(const Config& config) {
+  InitialModel initial;
+  if (!config.run.model.init_from) {
+    return initial;
+  }
+  const std::filesystem::path path = config.initial_copy.value_or(*config.run.model.init_from);
+  Problems problems;
+  initial.try_to_use(config.begun, problems, [&](Problems&) {
+    initial.file = std::make_shared<const TensorFile>(load_model_file(path));
+    if (format_of(*initial.file) == model_format && initial.file->checksummed) {
+      initial.model =
+          std::make_shared<const Model>(model_from(*initial.file, model_path(path).string()));
+    }
+  });
+  return initial;
+}
+
+void InitialModel::try_to_use(Begun begun, Problems& problems,
+                              const std::function<void(Problems&)>& use) {
+  if (begun == Begun::no) {
+    use(problems);
+    return;
+  }
+  try {
+    Problems own;
+    use(own);
+    own.throw_if_any();
+  } catch (const InputError& error) {
+    fault = error.what();
+  }
+}
+
+std::size_t InitialModel::member_for(const RunConfig& config) const {
+  const std::int64_t number = config.model.init_member.value_or(config.train.fold.value_or(1));
+  return std::min<std::size_t>(number, members()) - 1;
+}
+
+const Model* InitialModel::kept_by(const ModelOptions& options) const {
+  // Without the first layer, nothing depends on how the inputs were encoded.
+  const bool is_linear = model && model->members.front().architecture.hidden.empty();
+  return options.fresh_encoders || options.skips(is_linear ? "output.weight" : "dense1.weight")
+             ? nullptr
+             : model.get();
+}
+
+std::vector<RunConfig> member_configs(const RunConfig& config, const InitialModel& initial) {
+  const bool by_fold = config.train.is_cross_validation();
+  const bool by_initial = !config.train.folds && !config.model.init_member && initial.members() > 1;
+  if (!by_fold && !by_initial) {
+    return {config};
+  }
+  std::vector<RunConfig> members(by_fold ? *config.train.folds : initial.members(), config);
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    RunConfig& own = members[member];
+    (by_fold ? own.train.fold : own.model.init_member) = member + 1;
+    // These are meant for the whole.
+    own.expect.clear();
+    own.train.refit = false;
+  }
+  return members;
+}
+
+void check_initial_members(const Config& config, const InitialModel& initial, Problems& problems) {
+  const auto members = static_cast<std::int64_t>(initial.members());
+  const std::optional<std::int64_t> chosen = config.run.model.init_member;
+  if (initial.file && chosen > members) {
+    config.report(problems, "model.init_member",
+                  fmt::format("the model of init_from has only {} of them", members));
+  }
+  if (!chosen && members > 1 && config.run.train.folds.value_or(members) != members) {
+    config.report(
+        problems, "train.folds",
+        fmt::format("each fold starts from a member of model.init_from, which has {0}; "
+                    "set train.folds: {0}, or start all from one with model.init_member: 1",
+                    members));
+  }
+}
+
+}  // namespace descent

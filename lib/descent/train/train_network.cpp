@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
+#include "descent/kernels/instruction_set.hpp"
+#include "descent/train/fit_plan.hpp"
+#include "descent/train/trainer.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::string_view divergence_remedy =
+    "lower optimizer.learning_rate, or add `constraint: {type: clip_global_norm, threshold: 1}`";
+
+constexpr std::string_view first_step_remedy =
+    "nothing was updated yet, so an input, a target or a first weight is too large; look for "
+    "outliers with --dry-run, or set data.normalize: quantile";
+
+void mark_diverged(Summary& summary, std::string_view cause) {
+  if (summary.status != Status::diverged) {
+    summary.status = Status::diverged;
+    summary.message = fmt::format("training diverged at step {}: {}; {}", summary.steps, cause,
+                                  summary.steps == 0 ? first_step_remedy : divergence_remedy);
+  }
+}
+
+FitView view_of(const Plan& plan, Trainer& trainer) {
+  const Progress& progress = trainer.progress();
+  return {plan, progress.history, plan.first().total_steps() - progress.step, &trainer};
+}
+
+Status take_steps(const Plan& plan, Trainer& trainer, Observer& observer) {
+  while (!trainer.is_finished()) {
+    if (observer.should_stop(trainer.progress())) {
+      return Status::interrupted;
+    }
+    const StepResult step = trainer.step();
+    observer.on_step(view_of(plan, trainer), step);
+    if (step.ended_epoch) {
+      observer.on_epoch(view_of(plan, trainer), trainer.progress().history.back());
+    }
+  }
+  return Status::completed;
+}
+
+/// Gives the result the best epoch's model and its metrics, if that model is of use.
+void take_best_model(const MemberPlan& plan, Trainer& trainer, FitResult& result, Log& log) {
+  Summary& summary = result.summary;
+  if (trainer.best_epoch() == 0) {
+    mark_diverged(summary, plan.monitored_metric() + " was not finite in any epoch");
+    return;
+  }
+  // Finite weights can still give outputs that are not.
+  const Split& split = plan.data->split;
+  Inference inference(trainer.best_model(), *plan.data->table, trainer.team());
+  const auto sample =
+      std::span(split.train).first(std::min(split.train.size(), Inference::max_rows));
+  const double sample_loss = value_of(score(inference, sample), "loss");
+  if (!std::isfinite(sample_loss)) {
+    mark_diverged(summary, "the model's outputs are not finite");
+    return;
+  }
+  // Targets are standardised, so a constant guess has a loss of a few units at most.
+  if (constexpr double useless = 100; sample_loss > useless) {
+    log.warn(fmt::format("the model's training loss is {}, far worse than a constant guess; {}",
+                         format_metric(sample_loss), divergence_remedy));
+  }
+  summary.best_epoch = trainer.best_epoch();
+  summary.metrics = result.history.at(summary.best_epoch - 1).metrics;
+  if (!split.test.empty()) {
+    std::ranges::copy(score(inference, split.test, "test_"), std::back_inserter(summary.metrics));
+  }
+  result.model = trainer.best_model();
+}
+
+}  // namespace
+
+FitResult train_network(const Plan& plan, Observer& observer, Cluster& cluster) {
+  const MemberPlan& network = plan.first();
+  Trainer trainer(network, cluster);
+  observer.on_start(view_of(plan, trainer));
+  if (const Progress& progress = trainer.progress(); progress.step > 0) {
+    observer.info(fmt::format("resuming at step {}, after {} whole epochs", progress.step,
+                              progress.epochs_done()));
+  }
+  const RowCounts rows = plan.row_counts();
+  observer.info(fmt::format("training {} parameters on {} rows ({} for validation, {} for test)",
+                            format_count(network.weight_count), rows.train, rows.validation,
+                            rows.test));
+  observer.info(fmt::format("kernels: {}; ranks x workers x threads: {} x {} x {}",
+                            kernels::instruction_set(), cluster.size(), plan.config.train.workers,
+                            trainer.threads()));
+  FitResult result;
+  Summary& summary = result.summary;
+  std::optional<std::string> divergence;
+  try {
+    summary.status = take_steps(plan, trainer, observer);
+    trainer.check_state();
+    observer.on_trained(view_of(plan, trainer));
+  } catch (const NonFiniteError& error) {
+    divergence = error.what();
+  }
+  result.history = trainer.progress().history;
+  summary.stopped_early = trainer.stopped_early();
+  summary.epochs = trainer.progress().epochs_done();
+  summary.steps = trainer.progress().step;
+  if (divergence) {
+    mark_diverged(summary, *divergence);
+  }
+  // A fit that ends early keeps its best model too; after divergence, if a metric vouches for it.
+  const bool is_vouched_for = !divergence || !network.monitored_metric().empty();
+  if (summary.status == Status::completed || (is_vouched_for && trainer.best_epoch() > 0)) {
+    take_best_model(network, trainer, result, observer);
+  }
+  return result;
+}
+
+}  // namespace descent
