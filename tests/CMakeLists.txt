@@ -68,8 +68,7 @@ find_program(DESCENT_PYTHON python3 HINTS /usr/bin)
 add_test(NAME schema COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/schema/schema_test.py)
 set_tests_properties(schema PROPERTIES ENVIRONMENT TRAINER=$<TARGET_FILE:trainer>)
 
-# The tests of all that threads share, for ThreadSanitizer. It needs only the optimizer library, so
-# that build stays short.
+# The tests of what the optimizer library's threads share, for ThreadSanitizer.
 add_executable(threads_test EXCLUDE_FROM_ALL
   core/pipeline_test.cpp core/team_test.cpp optim/updater_test.cpp support/main.cpp)
 descent_set_flags(threads_test)

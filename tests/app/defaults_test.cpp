@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <csignal>
 #include <functional>
 
 #include "descent/core/random.hpp"
@@ -69,6 +70,10 @@ TEST_CASE("refit: the model is that of a run on all rows for the best epochs, al
     CHECK((project.model_bytes("out") == project.model_bytes("by_hand")));
     check_mentions(project.read("out/refit/train.log"), {"resuming at step 6"});
     project.train("out", {rows, "train.refit=true", "--resume", "train.epochs=9"});
+    project.train("longer",
+                  {rows, "train.refit=true", "train.epochs=9", "train.schedule_epochs=4"});
+    CHECK(project.curve("longer/refit", "learning_rate").front() ==
+          project.curve("by_hand", "learning_rate").front());
     output_of(project,
               "trainer --config out/config.yaml --out again; trainer report out --importance");
     CHECK((project.model_bytes("again") == project.model_bytes("out")));
@@ -214,6 +219,33 @@ TEST_CASE("init_from: classes that the new rows lack stay, and new ones start un
   CHECK(load_model(project / "head").encoder().classes() == Arguments{"Chinstrap", "Emperor"});
   check_mentions(project.attempt("other", {"model.init_from=first", "data.ignore=[sex]"}).err,
                  {"'sex'", "model.fresh_encoders"});
+}
+
+TEST_CASE("init_from: a warning tells of rows that a clamping model cannot tell apart") {
+  const Project project("model: {extrapolate: true}");
+  project.train("first");
+  output_of(project, "sed s/,200/,203/ penguins.csv > later.csv");
+  check_mentions(project.attempt("second", {"model.init_from=first", "data.train=later.csv"}).err,
+                 {"beyond the range", "model.fresh_encoders"});
+}
+
+TEST_CASE("an extension that diverges or is interrupted leaves the finished run's model") {
+  const Project wild(
+      "data: {validation: 0, target: body_mass_g}\nmodel: {hidden: []}\noptimizer: {type: sgd, "
+      "learning_rate: 0.6}\ntrain: {epochs: 1}");
+  wild.train("out");
+  const std::string finished = wild.model_bytes("out");
+  CHECK(wild.attempt("out", {"--resume", "train.epochs=900"}).status == 3);
+  CHECK((wild.model_bytes("out") == finished));
+
+  const Project project("train: {refit: true}\ncheckpoint: {every_steps: 100, keep: 999}");
+  project.train("out");
+  Process longer(trainer_command(Project::arguments("out", {"--resume", "train.epochs=100000000"})),
+                 project.path());
+  wait_for_file(project / Project::checkpoint("out", 100));
+  longer.signal(SIGTERM);
+  longer.wait();
+  CHECK((project.model_bytes("out") == project.model_bytes("out/refit")));
 }
 
 TEST_CASE("metrics heed data.weight, but not the classes' weights") {

@@ -89,6 +89,22 @@ TEST_CASE("1, 2 and 3 ranks agree with the reference, with workers too") {
   check_reference_case("own_regularizer_and_frozen_layer", {"train.workers=3"}, mpirun(3));
 }
 
+TEST_CASE("under mpirun, a command that ranks cannot share answers once") {
+  const Project project("train: {refit: true}");
+  CHECK(run_ranks(project, 2, "out", {}).status == 0);
+  for (const Arguments& words :
+       {Arguments{"predict", "out", "penguins.csv"}, Arguments{"--version"}}) {
+    const Finished once = Process(mpirun(2) + trainer_command(words), project.path()).wait();
+    CHECK(once.status == 0);
+    CHECK(once.out == run_trainer(project, words).out);
+  }
+  const Arguments own_output{"sh", "-c", R"(exec "$@" --out "part$OMPI_COMM_WORLD_RANK")", "sh"};
+  Process(mpirun(2) + own_output + trainer_command({"predict", "out", "penguins.csv"}),
+          project.path())
+      .wait();
+  CHECK(project.read("part1") == project.read("part0"));
+}
+
 TEST_CASE("ranks resume to the same bits, or with another number of ranks") {
   const Project project("model: {dropout: 0.2}\ncheckpoint: {every_steps: 7, keep: 100}");
   const Finished whole = run_ranks(project, 2, "whole", {"--json"});

@@ -17,6 +17,12 @@ TEST_CASE("the tightest limit on the way to a version 2 group counts") {
   CHECK(limits.bytes == 4096);
 }
 
+TEST_CASE("processes that share a CPU set share out its cores") {
+  const std::size_t cores = allowed_cores().count();
+  CHECK(usable_cores(1, cores) == 1);
+  CHECK(usable_cores(1, 2) <= std::max<std::size_t>(1, cores / 2));
+}
+
 TEST_CASE("version 1 keeps each controller in its own tree") {
   const Scratch mount;
   mount.write("cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");

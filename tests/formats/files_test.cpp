@@ -43,4 +43,16 @@ TEST_CASE("a failure names the path and the cause") {
                  {"gone/file", "No such file"});
 }
 
+TEST_CASE("two writers of one file, with one process ID, do not share a temporary file") {
+  const Scratch scratch;
+  AtomicFile first(scratch / "file");
+  AtomicFile second(scratch / "file");
+  first.write("first");
+  second.write("2nd");
+  first.commit();
+  CHECK(read_file(scratch / "file") == "first");
+  second.commit();
+  CHECK(read_file(scratch / "file") == "2nd");
+}
+
 }  // namespace descent::test

@@ -35,7 +35,6 @@ TEST_CASE("the manual's example trains and predicts, and leaves no file") {
   const Project project;
   const WorkingFolder folder(project.path());
   const std::string files = output_of(project, "ls -AR");
-  // clang-format off
   const descent::Config config = descent::parse_config(R"(
     data: {train: penguins.csv, target: species, ignore: [sex, year, island]}
     train: {folds: 3}
@@ -45,9 +44,10 @@ TEST_CASE("the manual's example trains and predicts, and leaves no file") {
   const descent::Model model = descent::fit(table, config, observer);
 
   descent::Predictor predictor(model);
-  const descent::Prediction prediction = predictor.predict(
-      {{"bill_length_mm", "46"}, {"bill_depth_mm", "14"}, {"flipper_length_mm", "215"}, {"body_mass_g", ""}});
-  // clang-format on
+  const descent::Prediction prediction = predictor.predict({{"bill_length_mm", "46"},
+                                                            {"bill_depth_mm", "14"},
+                                                            {"flipper_length_mm", "215"},
+                                                            {"body_mass_g", ""}});
   CHECK(prediction.label == "Gentoo");
   CHECK(observer.epochs == 20);
   CHECK(output_of(project, "ls -AR") == files);
@@ -76,6 +76,8 @@ TEST_CASE("fit throws for divergence, and gives the best model so far when it is
   StopWhen at_once([](const Progress&) { return true; });
   CHECK_THROWS_AS(fit(table, config, at_once), Error);
   StopWhen after_an_epoch([](const Progress& progress) { return progress.epochs_done() == 1; });
+  const Config folds = read_config(project / "run.yaml", {"train.folds=2"});
+  CHECK_THROWS_AS(fit(table, folds, at_once), Error);
   save_model(project / "stopped", fit(table, config, after_an_epoch));
   project.train("out", {"train.epochs=1"});
   CHECK((project.read("stopped") == project.model_bytes("out")));

@@ -10,7 +10,8 @@
 namespace descent {
 
 inline constexpr std::string_view out_of_fold_file_name = "out_of_fold.csv";
-/// A run's copy of `model.init_from`, if it reads and encodes its data as that does.
+/// A run's copy of the model of `model.init_from`, which decides how it reads, encodes and splits
+/// its work.
 inline constexpr std::string_view initial_model_file_name = "initial_model.safetensors";
 
 /// What to do with a folder that already holds a run.

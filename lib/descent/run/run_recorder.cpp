@@ -27,7 +27,7 @@ void RunRecorder::on_start(const FitView& fit) {
   if (fit.trainer != nullptr && fit.trainer->progress().step == 0) {
     std::filesystem::remove(folder_ / model_file_name);
   }
-  if (plan.initial.kept_by(plan.config.model) != nullptr) {
+  if (plan.initial.model && !is_part_) {
     save_model(folder_ / initial_model_file_name, *plan.initial.model, settings_.sync);
   }
   metrics_.emplace(folder_ / "metrics.csv", plan, fit.history);
@@ -60,15 +60,14 @@ void RunRecorder::on_trained(const FitView& fit) {
 }
 
 void RunRecorder::on_end(const Plan& plan, const FitResult& result) {
-  if (result.model) {
+  // A run that is extended and ends early does not lose what it had.
+  const bool keeps_refit =
+      had_refit_ && !result.summary.refitted && std::filesystem::exists(folder_ / model_file_name);
+  if (result.model && !keeps_refit) {
     save_model(folder_ / model_file_name, *result.model, settings_.sync);
-  } else {
-    std::filesystem::remove(folder_ / model_file_name);
   }
   if (result.validated && plan.config.train.is_cross_validation()) {
     save_out_of_fold(folder_ / out_of_fold_file_name, plan, *result.validated, settings_.sync);
-  } else {
-    std::filesystem::remove(folder_ / out_of_fold_file_name);
   }
   log_->record(result.summary);
   reporter_->on_end(plan, result);
@@ -76,7 +75,10 @@ void RunRecorder::on_end(const Plan& plan, const FitResult& result) {
 }
 
 std::unique_ptr<Observer> RunRecorder::observe_part(const std::string& name) {
-  return std::make_unique<RunRecorder>(RunFolder(folder_ / name, Existing::resume, {}), settings_);
+  auto part =
+      std::make_unique<RunRecorder>(RunFolder(folder_ / name, Existing::resume, {}), settings_);
+  part->is_part_ = true;
+  return part;
 }
 
 }  // namespace descent

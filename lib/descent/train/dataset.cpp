@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "descent/core/machine.hpp"
+#include "descent/formats/json.hpp"
 #include "descent/table/load.hpp"
 #include "descent/table/setting_error.hpp"
 
@@ -17,6 +18,10 @@ Encoder encoder_for(const RunConfig& config, const Table& table, const Rows& row
     return fresh;
   }
   const Model::Member& member = kept->members[initial.member_for(config)];
+  if (to_json(describe_inputs(fresh)) != to_json(describe_inputs(member.encoder))) {
+    throw InputError(
+        "the table was not read with the schema of model.init_from; load it with this config");
+  }
   // A column's weights are either one-hot or embedded, so it cannot grow from one into the other.
   const auto may_grow = [&](std::size_t before, std::size_t after) {
     return member.architecture.embeds(before) == member.architecture.embeds(after);

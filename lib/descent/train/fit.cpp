@@ -18,7 +18,9 @@ void refit(const Plan& plan, FitResult& result, Observer& observer, Cluster& clu
   const Plan on_all_rows = make_refit_plan(plan, summary.best_epoch);
   observer.info(fmt::format("refitting on {} rows for {} epochs", on_all_rows.row_counts().train,
                             summary.best_epoch));
+  StopWhen stopped([&](const Progress& progress) { return observer.should_stop(progress); });
   Observers observers;
+  observers.add(stopped);
   observers.add(observer.observe_part("refit"));
   FitResult second = fit(on_all_rows, observers, cluster);
   summary.status = second.summary.status;

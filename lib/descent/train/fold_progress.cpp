@@ -23,6 +23,11 @@ class FoldProgress::MemberObserver final : public Observer {
     all_.add_epochs();
   }
 
+  bool should_stop(const Progress& progress) override {
+    const std::lock_guard lock(all_.mutex_);
+    return all_.observer_.should_stop(progress);
+  }
+
   void on_step(const FitView& fit, const StepResult& step) override {
     const std::lock_guard lock(all_.mutex_);
     state_.steps_left = fit.steps_left;

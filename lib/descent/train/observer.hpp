@@ -45,7 +45,7 @@ class Observer : public Log {
   /// Comes before any message but those of planning. It may restore the view's trainer to an
   /// earlier state.
   virtual void on_start(const FitView&) {}
-  /// Asked before each step of a network. True ends the fit as `interrupted`.
+  /// Asked before each step of any of the fit's networks. True ends the fit as `interrupted`.
   virtual bool should_stop(const Progress&) { return false; }
   /// Must be quick, and should allocate nothing.
   virtual void on_step(const FitView&, const StepResult&) {}
@@ -60,16 +60,13 @@ class Observer : public Log {
   virtual std::unique_ptr<Observer> observe_part(const std::string& /*name*/) { return nullptr; }
 };
 
-/// Stops a fit and all its parts once a condition holds. Members ask it from their own threads.
+/// Stops a fit once a condition holds.
 class StopWhen final : public Observer {
  public:
   explicit StopWhen(std::function<bool(const Progress&)> condition)
       : condition_(std::move(condition)) {}
 
   bool should_stop(const Progress& progress) override { return condition_(progress); }
-  std::unique_ptr<Observer> observe_part(const std::string&) override {
-    return std::make_unique<StopWhen>(condition_);
-  }
 
  private:
   std::function<bool(const Progress&)> condition_;

@@ -36,6 +36,7 @@ MemberPlan plan_member(const Config& config, std::shared_ptr<const Dataset> data
     plan.start_values = start_values_of(initial, config, network, encoder, faults, log);
   });
   problems.throw_if_any();
+  warn_of_rows_out_of_range(initial.kept_by(config.run.model), *plan.data, log);
   warn_of_idle_layers(config, encoder.shape(), log);
   warn_of_idle_updates(plan.config, plan.total_steps(), log);
   return plan;
@@ -111,9 +112,10 @@ void Plan::set_schedule_epochs(std::int64_t epochs) {
     member.config.recipe.default_length(member.schedule_steps);
     member.config.train.schedule_epochs.reset();
   }
-  // Folds' epochs can differ in their steps, so no one number of steps stands for all.
+  // The epochs of folds and of a refit differ in their steps, so no one number of steps stands for
+  // all.
   config.train.schedule_epochs = epochs;
-  if (members.size() == 1) {
+  if (members.size() == 1 && !config.train.refit) {
     config = first().config;
   }
 }

@@ -31,6 +31,11 @@ std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
   return names;
 }
 
+bool is_ranked(const Encoder& encoder) {
+  return std::ranges::any_of(encoder.numbers(),
+                             [](const auto& column) { return !column.scores.knots.empty(); });
+}
+
 /// The likely cause of other shapes in the first layers, even on the same table.
 void report_other_inputs(const Config& config, const RowShape& earlier, const RowShape& now,
                          Problems& problems) {
@@ -63,10 +68,6 @@ void warn_of_other_meaning(const Encoder& earlier, const Encoder& encoder, Log& 
         "init_from: that model has other input columns or categories, or another order of them, so "
         "its first layer may not fit");
   }
-  const auto is_ranked = [](const Encoder& some) {
-    return std::ranges::any_of(some.numbers(),
-                               [](const auto& column) { return !column.scores.knots.empty(); });
-  };
   if (is_ranked(earlier) != is_ranked(encoder)) {
     log.warn(
         "init_from: only one of the two models has data.normalize: quantile, so the first layer "
@@ -177,6 +178,33 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
         fresh.empty() ? "" : "; starting afresh: " + join(fresh)));
   }
   return taken;
+}
+
+void warn_of_rows_out_of_range(const Model* kept, const Dataset& data, Log& log) {
+  if (kept == nullptr ||
+      !(kept->members.front().architecture.extrapolate || is_ranked(kept->encoder()))) {
+    return;
+  }
+  constexpr std::size_t max_rows = 1000;
+  const Rows rows = sample_of_rows(data.split.train, max_rows);
+  for (const Column& known : kept->schema->columns) {
+    if (!known.is_input() || !known.lowest_cell || !known.highest_cell) {
+      continue;
+    }
+    const std::size_t slot = data.table->at(known.name).slot;
+    const auto beyond = std::ranges::count_if(rows, [&](std::uint32_t row) {
+      const double cell = data.table->row(row)[slot];
+      return cell < *known.lowest_cell || cell > *known.highest_cell;
+    });
+    if (10 * beyond > std::ssize(rows)) {
+      log.warn(
+          fmt::format("init_from: in column {}, {}% of the rows lie beyond the range that the "
+                      "model was trained on, where it cannot learn that column's effect; to let "
+                      "it, set model.fresh_encoders: true",
+                      quote(known.name), 100 * beyond / std::ssize(rows)));
+      return;
+    }
+  }
 }
 
 Variables first_variables(const MemberPlan& plan) {

@@ -13,6 +13,9 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
                                          const Network& network, const Encoder& encoder,
                                          Problems& problems, Log& log);
 
+/// A kept model that clamps its inputs cannot learn from how far rows lie beyond its range.
+void warn_of_rows_out_of_range(const Model* kept, const Dataset& data, Log& log);
+
 /// The variables that training starts from; frozen ones are not trainable.
 Variables first_variables(const MemberPlan& plan);
 
