@@ -24,7 +24,7 @@ class ExportCommand final : public Command {
     }
     Console console(false);
     const descent::Model model = descent::load_model(model_);
-    descent::refuse_to_replace(onnx_, descent::protected_files(model_));
+    descent::protect_runs(onnx_, model_);
     const std::string bytes = descent::export_onnx(model, console);
     onnx_ == "-" ? print(bytes) : descent::write_file(onnx_, bytes);
     return exit_status::done;

@@ -40,7 +40,7 @@ std::vector<std::filesystem::path> ModelArguments::files() const {
 
 void ModelArguments::check_output(const std::filesystem::path& output) const {
   descent::refuse_to_replace(output, files());
-  descent::refuse_to_replace(output, descent::protected_files(model));
+  descent::protect_runs(output, model);
 }
 
 descent::StreamOptions ModelArguments::stream_options() const {

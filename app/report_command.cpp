@@ -82,7 +82,7 @@ class ReportCommand final : public Command {
                  : std::filesystem::path(folders_.front()) / descent::page_file_name;
     }
     for (const std::string& folder : folders_) {
-      descent::refuse_to_replace(out_, descent::protected_files(folder));
+      descent::protect_runs(out_, folder);
     }
     return out_;
   }

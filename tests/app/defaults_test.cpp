@@ -120,6 +120,40 @@ TEST_CASE("preset: it follows a trend to its edge and past it, for a bounded dis
               {250, 290, -10, 240, 450}, 12);
 }
 
+TEST_CASE("extrapolate: a curve goes on as it ends, and noise has no trend") {
+  const Project project(on_rows + "model: {extrapolate: true}");
+  project.write("rows.csv", csv_of("a,noise,y", 2000, [](int, Random& random) {
+                  const double a = 6 * random.uniform();
+                  return fmt::format("{:.3f},{:.3f},{:.3f}", a, random.uniform(),
+                                     (a - 1) * (a - 1) + random.uniform());
+                }));
+  project.train("out");
+  const std::vector<double> y =
+      predictions_for(project, "out", "a,noise\n6,1\n7,1\n6,9\n0,1\n-1,1\n");
+  // The slopes in the middle of the outer quarters.
+  check_close({y[1] - y[0], y[4] - y[3]}, {8.5, 0.5}, 0.7);
+  CHECK(y[2] == y[0]);
+}
+
+TEST_CASE("an oversampled class of categorical rows stays on one side of a split") {
+  const Project project(on_rows + "train: {folds: 3}");
+  project.write("rows.csv", csv_of("a,b,c,d,e,f,y", 1000, [](int row, Random& random) {
+                  const std::size_t cells = row % 2 == 0
+                                                ? random.below(4096)
+                                                : static_cast<std::size_t>(row % 80) * 1237 % 4096;
+                  std::string line;
+                  for (std::size_t shift = 0; shift < 12; shift += 2) {
+                    line += fmt::format("k{},", (cells >> shift) & 3U);
+                  }
+                  return line + (row % 2 == 0 ? "usual" : "rare");
+                }));
+  project.train("out");
+  const Arguments folds = project.cells("out/out_of_fold.csv", "fold");
+  for (std::size_t row = 81; row < folds.size(); row += 2) {
+    CHECK(folds[row] == folds[row - 80]);
+  }
+}
+
 TEST_CASE("copies of a row stay on one side of a split") {
   const Project project(on_rows + "model: {hidden: [128]}\ntrain: {epochs: 60}");
   const std::string table = csv_of("a,b,c,d,e,f,y", 200, [](int, Random& random) {
@@ -259,6 +293,9 @@ TEST_CASE("metrics heed data.weight, but not the classes' weights") {
   project.write("new.csv", "a,w,y\n9.5,9,hi\n0.5,1,hi\n0.5,10,lo\n");
   CHECK(parse_json(output_of(project, "trainer evaluate out new.csv --json")).at("accuracy") ==
         0.95);
+  project.train("plain", {"data.weighted_metrics=false"});
+  CHECK(parse_json(output_of(project, "trainer evaluate plain new.csv --json")).at("accuracy") ==
+        2.0 / 3);
 }
 
 TEST_CASE("out_of_fold.csv and predictions can be joined to their file") {

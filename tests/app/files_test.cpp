@@ -17,8 +17,8 @@ TEST_CASE("no output replaces an input, a run's file or its data, under any name
         "predict out new.csv >> new.csv", "predict out new.csv --out /dev/stdout >> new.csv",
         "predict out new.csv --out link.csv",
         "predict out/model.safetensors new.csv --out out/out_of_fold.csv",
-        "export out --onnx penguins.csv", "export out --onnx out/folds/1/model.safetensors",
-        "report out --out link.csv",
+        "export out --onnx penguins.csv", "predict out/folds/1 new.csv --out out/model.safetensors",
+        "export out --onnx out/folds/1/model.safetensors", "report out --out link.csv",
         "--config run.yaml --out out --overwrite --set data.train=out/out_of*.csv --set "
         "data.target=target"}) {
     CAPTURE(command);

@@ -78,6 +78,7 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   }
   encoder.weights_ =
       WeightEncoding::fit(table, train_rows, encoder.classes_, options.class_weights);
+  encoder.weights_.in_metrics = options.weighted_metrics;
   return encoder;
 }
 

@@ -88,15 +88,19 @@ WeightEncoding WeightEncoding::fit(const Table& table, std::span<const std::uint
 }
 
 Value WeightEncoding::to_value() const {
-  return Value::map(
-      {{"column", column}, {"fill", fill}, {"classes", Value::list_of(classes)}, {"mean", mean}});
+  return Value::map({{"column", column},
+                     {"in_metrics", in_metrics},
+                     {"fill", fill},
+                     {"classes", Value::list_of(classes)},
+                     {"mean", mean}});
 }
 
 WeightEncoding WeightEncoding::from_value(const Value& value) {
   WeightEncoding encoding{.column = value.at("column").text(),
                           .fill = read_saved_amount(value.at("fill")),
                           .classes = read_each(value.at("classes"), read_saved_amount),
-                          .mean = read_saved_amount(value.at("mean"))};
+                          .mean = read_saved_amount(value.at("mean")),
+                          .in_metrics = value.at("in_metrics").boolean()};
   require_saved(encoding.mean > 0, "the mean weight must be positive");
   return encoding;
 }

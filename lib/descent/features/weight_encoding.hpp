@@ -17,6 +17,8 @@ struct WeightEncoding {
   /// In the order of the classes; empty if they weigh the same.
   std::vector<double> classes;
   double mean = 1;
+  /// Whether all metrics heed the column, and not the loss alone.
+  bool in_metrics = true;
 
   /// Weights whose mean over the rows is 1. `labels` are the encoder's classes.
   static WeightEncoding fit(const Table& table, std::span<const std::uint32_t> rows,

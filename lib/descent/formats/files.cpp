@@ -161,9 +161,9 @@ void refuse_to_replace(const std::filesystem::path& output,
     const std::filesystem::path written = output == "-" ? "/dev/stdout" : output;
     if (std::filesystem::is_regular_file(written, absent) &&
         std::filesystem::equivalent(written, input == "-" ? "/dev/stdin" : input, absent)) {
-      throw InputError(
-          fmt::format("{}: this is an input, and would be replaced; write somewhere else",
-                      (output == "-" ? input : output).string()));
+      throw InputError(fmt::format(
+          "{}: this is an input or belongs to a run, and would be replaced; write somewhere else",
+          (output == "-" ? input : output).string()));
     }
   }
 }

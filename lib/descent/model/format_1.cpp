@@ -108,6 +108,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
   const std::size_t count = content.at("encoders").items().size();
   for (Value& encoder : content.find("encoders")->items()) {
     add_columns(encoder, schema);
+    encoder.find("weights")->set("in_metrics", true);
     for (Value& category : encoder.find("categories")->items()) {
       category.set("has_pool", !category.at("pooled").items().empty());
     }

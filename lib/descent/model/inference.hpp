@@ -36,9 +36,11 @@ class Inference {
   void for_predictions(std::size_t rows_before,
                        const std::function<void(std::size_t, std::span<const double>)>& use);
 
-  /// The row's cell of `data.weight`, or 1.
+  /// How much the row counts in metrics.
   double weight_of(std::size_t row) const {
-    return members_.front().batcher.row_weight(table_.row(row));
+    return model_.encoder().weights().in_metrics
+               ? members_.front().batcher.row_weight(table_.row(row))
+               : 1;
   }
 
  private:

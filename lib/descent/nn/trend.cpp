@@ -13,25 +13,52 @@ namespace {
 
 using Doubles = std::vector<double>;
 
-/// For each number its part below its mean and its part above, each centred.
-std::vector<Doubles> hinge_features(ConstMatrix numbers) {
-  const auto centre = [](Doubles& column) {
-    const double mean =
-        std::accumulate(column.begin(), column.end(), 0.0) / static_cast<double>(column.size());
-    std::ranges::transform(column, column.begin(), [&](double x) { return x - mean; });
-  };
+/// The pieces of a polyline through a number, from the lowest.
+constexpr std::size_t segments = 4;
+
+/// At the quartiles, but so that each outer segment has a length if there are three values.
+std::array<double, segments + 1> segment_ends(Doubles numbers) {
+  std::ranges::sort(numbers);
+  const double low =
+      *std::min(std::ranges::upper_bound(numbers, numbers.front()), numbers.end() - 1);
+  const double high =
+      *(std::max(std::ranges::lower_bound(numbers, numbers.back()), numbers.begin() + 1) - 1);
+  std::array<double, segments + 1> ends{};
+  for (std::size_t end = 1; end < segments; ++end) {
+    ends.at(end) = std::min(std::max(numbers[numbers.size() * end / segments], low), high);
+  }
+  ends.front() = numbers.front();
+  ends.back() = numbers.back();
+  return ends;
+}
+
+/// A flag, a sine or a cosine is one straight segment, or none if it hardly varies.
+std::array<double, segments + 1> single_segment(const Doubles& numbers) {
+  const auto [low, high] = std::ranges::minmax(numbers);
+  std::array<double, segments + 1> ends{};
+  ends.fill(high - low > 0.5 ? high : low);
+  ends.front() = low;
+  return ends;
+}
+
+/// For each number, its centred part within each segment.
+std::vector<Doubles> segment_features(ConstMatrix numbers, const std::vector<bool>& has_trend) {
   std::vector<Doubles> features;
+  Doubles column(numbers.rows);
   for (std::size_t col = 0; col < numbers.cols; ++col) {
-    Doubles below(numbers.rows);
     for (std::size_t row = 0; row < numbers.rows; ++row) {
-      below[row] = numbers(row, col);
+      column[row] = numbers(row, col);
     }
-    centre(below);
-    Doubles above = below;
-    std::ranges::transform(below, below.begin(), [](double x) { return std::min(x, 0.0); });
-    std::ranges::transform(above, above.begin(), [](double x) { return std::max(x, 0.0); });
-    centre(features.emplace_back(std::move(below)));
-    centre(features.emplace_back(std::move(above)));
+    const auto ends = has_trend[col] ? segment_ends(column) : single_segment(column);
+    for (std::size_t segment = 0; segment < segments; ++segment) {
+      Doubles& part = features.emplace_back(column);
+      std::ranges::transform(part, part.begin(), [&](double x) {
+        return std::clamp(x, ends.at(segment), ends.at(segment + 1)) - ends.at(segment);
+      });
+      const double mean =
+          std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size());
+      std::ranges::transform(part, part.begin(), [&](double x) { return x - mean; });
+    }
   }
   return features;
 }
@@ -40,7 +67,8 @@ double dot_of(const Doubles& left, const Doubles& right) {
   return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
-/// By coordinate descent. The penalty is relative to each feature's variance.
+/// By coordinate descent. The penalty is relative to each feature's variance. A slope within three
+/// standard errors of zero is dropped, and others shrink: b (1 - 9 se^2 / b^2).
 Doubles ridge_regression(const std::vector<Doubles>& features, Doubles residuals) {
   constexpr int sweeps = 40;
   constexpr double penalty = 1e-3;
@@ -55,6 +83,11 @@ Doubles ridge_regression(const std::vector<Doubles>& features, Doubles residuals
       std::ranges::transform(residuals, features[i], residuals.begin(),
                              [&](double rest, double x) { return rest - change * x; });
     }
+  }
+  const double noise = dot_of(residuals, residuals) / static_cast<double>(residuals.size());
+  for (std::size_t i = 0; i < slopes.size(); ++i) {
+    const double signal = slopes[i] * slopes[i] * squares[i];
+    slopes[i] *= signal > 9 * noise ? 1 - 9 * noise / signal : 0;
   }
   return slopes;
 }
@@ -131,15 +164,16 @@ void fit_ranges(ConstMatrix numbers, Matrix ranges) {
 }
 
 void fit_slopes(const Batch& sample, const std::vector<bool>& has_trend, Matrix slopes) {
-  const std::vector<Doubles> features = hinge_features(sample.numbers);
+  const std::vector<Doubles> features = segment_features(sample.numbers, has_trend);
   for (std::size_t output = 0; output < slopes.rows; ++output) {
     Doubles targets(sample.rows());
     for (std::size_t row = 0; row < sample.rows(); ++row) {
       targets[row] = sample.targets(row, output);
     }
     const Doubles fitted = ridge_regression(features, std::move(targets));
-    for (std::size_t i = 0; i < fitted.size(); ++i) {
-      slopes(output, i) = has_trend[i / 2] ? static_cast<float>(fitted[i]) : 0;
+    for (std::size_t i = 0; i < slopes.cols; ++i) {
+      const std::size_t outer = i / 2 * segments + (i % 2 == 0 ? 0 : segments - 1);
+      slopes(output, i) = has_trend[i / 2] ? static_cast<float>(fitted[outer]) : 0;
     }
   }
 }

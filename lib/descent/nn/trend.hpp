@@ -51,8 +51,8 @@ class Trend final : public Layer {
 /// Each column's lowest and highest number.
 void fit_ranges(ConstMatrix numbers, Matrix ranges);
 
-/// Ridge regression of the targets on the numbers, with one slope below each number's mean and one
-/// above it. Only the inputs that `has_trend` keep theirs; the others just take their share of the
+/// Ridge regression of the targets on the numbers, with a slope for each quarter of each number.
+/// Only the inputs that `has_trend` keep their outer two; the others just take their share of the
 /// targets' variation.
 void fit_slopes(const Batch& sample, const std::vector<bool>& has_trend, Matrix slopes);
 

@@ -17,6 +17,7 @@ const Value& old_defaults() {
       Value::map({{"data", Value::map({{"inference", "basic"},
                                        {"max_categories", 1000},
                                        {"group_duplicates", false},
+                                       {"weighted_metrics", false},
                                        {"normalize", Value()}})},
                   {"model", Value::map({{"fresh_encoders", true}, {"extrapolate", false}})},
                   {"train", Value::map({{"refit", false}, {"folds", Value()}})},

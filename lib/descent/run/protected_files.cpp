@@ -8,6 +8,8 @@
 
 namespace descent {
 
+namespace {
+
 std::vector<std::filesystem::path> protected_files(const std::filesystem::path& model_or_folder) {
   namespace fs = std::filesystem;
   std::error_code ignored;
@@ -31,6 +33,22 @@ std::vector<std::filesystem::path> protected_files(const std::filesystem::path& 
   }
   std::erase_if(files, [](const fs::path& file) { return file.filename() == "report.html"; });
   return files;
+}
+
+}  // namespace
+
+void protect_runs(const std::filesystem::path& output,
+                  const std::filesystem::path& model_or_folder) {
+  std::error_code absent;
+  if (output != "-" && !std::filesystem::exists(output, absent)) {
+    return;
+  }
+  refuse_to_replace(output, protected_files(model_or_folder));
+  const std::filesystem::path folder =
+      std::filesystem::weakly_canonical(output, absent).parent_path();
+  if (is_saved_config(folder / "config.yaml")) {
+    refuse_to_replace(output, protected_files(folder));
+  }
 }
 
 }  // namespace descent

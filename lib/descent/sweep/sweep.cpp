@@ -1,5 +1,7 @@
 #include "descent/sweep/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -21,6 +23,10 @@ std::size_t rank_for(std::size_t index, const SweepSettings& settings) {
 
 Sweep::Sweep(const Config& config, Log& log)
     : seed_(config.run.seed), space_(config), planner_(config, log) {
+  if (space_.options().method == SweepMethod::random &&
+      space_.options().trials < config.run.sweep->trials) {
+    log.info(fmt::format("the sweep has only {} different settings", space_.trials()));
+  }
   planner_.validate(space_);
   settings_ = given_settings(config, space_.options());
   fingerprint_ = fingerprint_of(planner_.plan_for(space_.settings_at(space_.point_of(0))).table());

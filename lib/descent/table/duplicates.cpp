@@ -1,8 +1,10 @@
 #include "descent/table/duplicates.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -44,27 +46,38 @@ class RoleCells {
   std::vector<std::uint32_t> cells_;
 };
 
-/// Each row whose 64-bit hash an earlier one has; the others go to `distinct`.
-std::vector<Duplicate> repeated_rows(RoleCells& cells, std::uint32_t rows, Rows& distinct) {
-  constexpr std::uint32_t empty = UINT32_MAX;
-  std::vector<std::uint64_t> hashes(rows);
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    hashes[row] = cells.hash_of(row);
-  }
-  std::vector<std::uint32_t> buckets(std::size_t{rows} * 3 / 2 + 1, empty);
-  std::vector<Duplicate> repeated;
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    std::size_t at = hashes[row] % buckets.size();
-    while (buckets[at] != empty && hashes[buckets[at]] != hashes[row]) {
-      at = (at + 1) % buckets.size();
+/// For each row, the first with the same 64-bit hash. It takes 10 bytes for each row.
+Rows first_occurrences(RoleCells& cells, std::uint32_t rows) {
+  // A bucket holds a row from 1, and in the bits that this leaves a part of its hash.
+  const auto row_bits = static_cast<std::uint32_t>((std::uint64_t{1} << std::bit_width(rows)) - 1);
+  Rows buckets(std::size_t{rows} * 3 / 2 + 1);
+  const auto home_of = [&](std::uint64_t hash) { return (hash >> 33U) * buckets.size() >> 31U; };
+  const auto first_of = [&](std::uint32_t row, std::uint64_t hash) {
+    const std::uint32_t tag = static_cast<std::uint32_t>(hash) & ~row_bits;
+    for (std::size_t at = home_of(hash);; at = at + 1 < buckets.size() ? at + 1 : 0) {
+      buckets[at] = buckets[at] == 0 ? tag | (row + 1) : buckets[at];
+      const std::uint32_t found = (buckets[at] & row_bits) - 1;
+      if (found == row || ((buckets[at] & ~row_bits) == tag && cells.hash_of(found) == hash)) {
+        return found;
+      }
     }
-    if (buckets[at] == empty) {
-      distinct.push_back(buckets[at] = row);
-    } else {
-      repeated.push_back({row, buckets[at]});
+  };
+  // Each bucket is a cache miss, so a block's are asked for before the first is needed.
+  std::array<std::uint64_t, 32> hashes{};
+  Rows firsts;
+  firsts.reserve(rows);
+  while (firsts.size() < rows) {
+    const auto start = static_cast<std::uint32_t>(firsts.size());
+    const std::uint32_t count = std::min<std::uint32_t>(hashes.size(), rows - start);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      hashes.at(i) = cells.hash_of(start + i);
+      __builtin_prefetch(&buckets[home_of(hashes.at(i))]);
+    }
+    for (std::uint32_t i = 0; i < count; ++i) {
+      firsts.push_back(first_of(start + i, hashes.at(i)));
     }
   }
-  return repeated;
+  return firsts;
 }
 
 /// For each column, the sorted cells of some of the rows.
@@ -97,18 +110,34 @@ double chance_of(std::span<const std::uint32_t> row,
   return chance;
 }
 
+/// A Poisson count reaches k with a probability of at most expected^k / k!.
+bool is_plausible(std::size_t copies, double expected) {
+  double bound = 1;
+  for (std::size_t k = 1; k <= copies; ++k) {
+    bound *= expected / static_cast<double>(k);
+  }
+  return bound >= 0.01;
+}
+
 }  // namespace
 
 std::vector<Duplicate> find_duplicates(const Table& table) {
   const std::size_t rows = table.file_rows().train;
   RoleCells inputs(table, Role::input);
-  Rows distinct;
-  std::vector<Duplicate> repeated =
-      repeated_rows(inputs, static_cast<std::uint32_t>(rows), distinct);
+  const Rows firsts = first_occurrences(inputs, static_cast<std::uint32_t>(rows));
+  const auto is_first = [&](std::uint32_t row) { return firsts[row] == row; };
+  const auto all = std::views::iota(0U, static_cast<std::uint32_t>(rows));
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(all, is_first));
   // Where the usual row recurs this often, or one row is this common, that is the table's nature.
   constexpr std::size_t often = 20;
-  if (repeated.empty() || distinct.size() < std::max(often, rows / often)) {
+  if (count == rows || count < std::max(often, rows / often)) {
     return {};
+  }
+  Rows distinct;
+  distinct.reserve(count);
+  std::vector<Duplicate> repeated;
+  for (const std::uint32_t row : all) {
+    is_first(row) ? distinct.push_back(row) : repeated.push_back({row, firsts[row]});
   }
   RoleCells targets(table, Role::target);
   std::unordered_map<std::uint32_t, std::size_t> copies;
@@ -124,10 +153,10 @@ std::vector<Duplicate> find_duplicates(const Table& table) {
     return {};
   }
   const auto columns = sample_columns(inputs, distinct);
-  constexpr double plausible = 0.01;
   std::erase_if(copies, [&](const auto& entry) {
-    return entry.second > std::max(often, rows / 10) ||
-           static_cast<double>(rows) * chance_of(inputs.of(entry.first), columns) >= plausible;
+    const double expected = static_cast<double>(rows) * chance_of(inputs.of(entry.first), columns);
+    return expected > 0 &&
+           (entry.second > std::max(often, rows / 10) || is_plausible(entry.second, expected));
   });
   std::erase_if(repeated,
                 [&](const Duplicate& duplicate) { return !copies.contains(duplicate.original); });

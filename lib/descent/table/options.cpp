@@ -133,6 +133,8 @@ void declare_targets(DataOptions& data, Options& options) {
   options.add("id", data.id,
               "A column that names the rows. It is no input, and is copied into predictions.");
   options.add("weight", data.weight, "A column that says how much each row counts in the loss.");
+  options.add("weighted_metrics", data.weighted_metrics,
+              "Whether all metrics heed `weight`, and not the loss alone.");
   options
       .add("class_weights", data.class_weights,
            "How much each class counts in the loss: `balanced`, or {label: weight}.")
@@ -176,7 +178,7 @@ void DataOptions::declare(Options& options) {
 }
 
 std::vector<std::string> DataOptions::encoding_keys() {
-  return {"normalize", "min_category_rows", "max_categories", "class_weights"};
+  return {"normalize", "min_category_rows", "max_categories", "class_weights", "weighted_metrics"};
 }
 
 SplitKind DataOptions::split_kind() const {

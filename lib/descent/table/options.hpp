@@ -104,6 +104,7 @@ struct DataOptions {
   bool group_duplicates = true;
   std::optional<std::string> id;
   std::optional<std::string> weight;
+  bool weighted_metrics = true;
   ClassWeights class_weights;
 
   LabelFiles labels;

@@ -11,6 +11,10 @@ namespace descent {
 
 void RowLabels::add(ParsedChunk& chunk, std::optional<std::size_t> id_place) {
   const std::vector<std::uint32_t>& unseen = chunk.source().skipped;
+  if (!id_place && unseen.empty() && chunk.dropped() == 0) {
+    rows_ += static_cast<std::uint32_t>(chunk.rows());
+    return;
+  }
   std::size_t counted = 0;
   for (std::size_t row = 0; row <= chunk.rows(); ++row) {
     const bool is_end = row == chunk.rows();

@@ -18,6 +18,7 @@
 #include "descent/nn/trend.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/table/row_sample.hpp"
+#include "descent/train/preset.hpp"
 
 namespace descent {
 namespace {
@@ -77,6 +78,23 @@ void warn_of_other_meaning(const Encoder& earlier, const Encoder& encoder, Log& 
     log.warn(
         "init_from: that model has other classes; its output layer fits only with model.init_skip: "
         "[\"output.*\"]");
+  }
+}
+
+/// Settings that no tensor's shape gives away.
+void warn_of_other_settings(const Config& config, const Architecture& earlier, bool keeps_encoders,
+                            Log& log) {
+  const Architecture& now = config.run.model.architecture;
+  if (now.activation != earlier.activation || now.residual != earlier.residual) {
+    log.warn(
+        fmt::format("init_from: that model has activation: {} and residual: {}, and with others "
+                    "its weights give other answers",
+                    name_of(earlier.activation), earlier.residual));
+  }
+  if (keeps_encoders && setting_in(without_preset(config.tree), "data", "normalize") != nullptr) {
+    log.warn(
+        "init_from: data.normalize has no effect on that model's scaling, unless "
+        "model.fresh_encoders is set");
   }
 }
 
@@ -163,6 +181,9 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
     } else {
       taken.push_back({weight.name, *index.find(weight.name)});
     }
+  }
+  if (member != nullptr) {
+    warn_of_other_settings(config, member->architecture, keeps_encoders, log);
   }
   if (member != nullptr && !keeps_encoders) {
     taken.size() + fresh.size() < network.weights().size()
