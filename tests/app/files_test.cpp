@@ -10,6 +10,7 @@ TEST_CASE("no output replaces an input, a run's file or its data, under any name
   const Project project("train: {folds: 2}");
   project.train("out");
   output_of(project, "cp penguins.csv new.csv; ln -s penguins.csv link.csv; ln new.csv hard.csv");
+  project.write("again.yaml", "data: {train: out/out_of*.csv, target: target}");
   const std::string listing = "cat *.csv out/*.* out/folds/*/*.* | cksum";
   const std::string before = output_of(project, listing);
   for (const char* command :
@@ -19,10 +20,9 @@ TEST_CASE("no output replaces an input, a run's file or its data, under any name
         "predict out/model.safetensors new.csv --out out/out_of_fold.csv",
         "export out --onnx penguins.csv", "predict out/folds/1 new.csv --out out/model.safetensors",
         "export out --onnx out/folds/1/model.safetensors", "report out --out link.csv",
-        "--config run.yaml --out out --overwrite --set data.train=out/out_of*.csv --set "
-        "data.target=target"}) {
+        "--config again.yaml --out out --overwrite"}) {
     CAPTURE(command);
-    const Finished refused = run_shell(project, std::string("set -f; trainer ") + command);
+    const Finished refused = run_shell(project, std::string("trainer ") + command);
     CHECK(refused.status == 2);
     check_mentions(refused.err, {"would be replaced"});
     CHECK(output_of(project, listing) == before);

@@ -49,6 +49,7 @@ CASES = [
     ("classes", INPUTS, ["model.heads=3"]),
     ("values", INPUTS, [*EVERYTHING, "model.heads=2", "train.folds=2"]),
     ("classes", INPUTS, ["preset=tabular"]),
+    ("value", INPUTS, ["preset=tabular"]),
     ("classes", ["Add"], [BINS % 8, "data.normalize=quantile"]),
     ("classes", DATES, [BINS % 64]),
     ("classes", CATEGORIES, []),

@@ -43,6 +43,9 @@ class LayerGraph final : public nn::Graph {
   Node add(const Node& left, const Node& right) override {
     return graph_.apply("Add", {left, right});
   }
+  Node clamp(const Node& x, const Node& low, const Node& high) override {
+    return graph_.apply("Min", {graph_.apply("Max", {x, low}), high});
+  }
   Node subtract(const Node& left, const Node& right) override {
     return graph_.apply("Sub", {left, right});
   }

@@ -33,6 +33,7 @@ class Graph {
   virtual Node add(const Node& left, const Node& right) = 0;
   virtual Node subtract(const Node& left, const Node& right) = 0;
   virtual Node multiply(const Node& left, const Node& right) = 0;
+  virtual Node clamp(const Node& x, const Node& low, const Node& high) = 0;
   virtual Node activate(kernels::Activation function, const Node& x) = 0;
   /// sin(2 pi x).
   virtual Node sine_of_turns(const Node& x) = 0;

@@ -117,19 +117,24 @@ Matrix Clamp::forward(Matrix input, const Pass&) {
 
 Graph::Node Clamp::describe(const Graph::Node& input, Graph& graph) {
   const ConstMatrix range = range_.value.matrix();
-  std::vector<std::array<float, 4>> knots(range.rows);
-  std::vector<std::array<float, 8>> excesses(range.rows);
-  std::vector<Polyline> clamps;
-  std::vector<Polyline> lines;
-  for (std::size_t col = 0; col < range.rows; ++col) {
-    const float width = range(col, 1) - range(col, 0);
-    knots[col] = {range(col, 0) - width, range(col, 0), range(col, 1), range(col, 1) + width};
-    excesses[col] = {-width, 0, 0, 0, 0, 0, 0, width};
-    clamps.push_back({range.row(col), {&range(col, 0), 2, 1, 1}});
-    lines.push_back({knots[col], {excesses[col].data(), 4, 2, 2}});
+  const std::size_t inputs = range.rows;
+  std::vector<float> lows;
+  std::vector<float> highs;
+  std::vector<float> least_excess;
+  std::vector<float> most_excess;
+  for (std::size_t col = 0; col < inputs; ++col) {
+    const float width = highs.emplace_back(range(col, 1)) - lows.emplace_back(range(col, 0));
+    least_excess.insert(least_excess.end(), {-width, 0});
+    most_excess.insert(most_excess.end(), {0, width});
   }
-  described_excess_ = graph.reshape(graph.interpolate(input, lines), {2 * range.rows});
-  return graph.reshape(graph.interpolate(input, clamps), {range.rows});
+  const auto constant = [&](const std::vector<float>& values, std::size_t cols) {
+    return graph.matrix(range_.name, {values.data(), values.size() / cols, cols, cols});
+  };
+  Graph::Node clamped = graph.clamp(input, constant(lows, inputs), constant(highs, inputs));
+  const Graph::Node beyond = graph.reshape(graph.subtract(input, clamped), {inputs, 1});
+  described_excess_ = graph.reshape(
+      graph.clamp(beyond, constant(least_excess, 2), constant(most_excess, 2)), {2 * inputs});
+  return clamped;
 }
 
 Trend::Trend(Storage& storage, const Clamp& clamp, std::size_t outputs)

@@ -32,6 +32,14 @@ std::vector<std::string> names_of(const std::vector<NamedTensor>& tensors) {
   return names;
 }
 
+TensorFile tensors_of(const Variables& variables) {
+  TensorFile file;
+  for (const Variable& variable : variables) {
+    file.tensors.push_back({variable.name, variable.value});
+  }
+  return file;
+}
+
 bool is_ranked(const Encoder& encoder) {
   return std::ranges::any_of(encoder.numbers(),
                              [](const auto& column) { return !column.scores.knots.empty(); });
@@ -156,13 +164,10 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
   const bool keeps_encoders = initial.kept_by(options) != nullptr;
   const Model::Member* member =
       initial.model ? &initial.model->members[initial.member_for(config.run)] : nullptr;
-  TensorFile file = member != nullptr ? TensorFile() : *initial.file;
-  if (member != nullptr) {
-    for (const Variable& variable :
-         keeps_encoders ? variables_for(*member, encoder) : member->variables) {
-      file.tensors.push_back({variable.name, variable.value});
-    }
-  }
+  const TensorFile file =
+      member != nullptr
+          ? tensors_of(keeps_encoders ? variables_for(*member, encoder) : member->variables)
+          : *initial.file;
   const TensorIndex index(file.tensors);
   std::vector<NamedTensor> taken;
   std::vector<std::string> fresh;
