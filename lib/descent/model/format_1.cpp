@@ -114,9 +114,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
     }
     tensors.push_back({member_prefix(members.items().size(), count) + std::string(quantiles_name),
                        take_quantiles(encoder)});
-    members.push_back(Value::map({{"architecture", content.at("architecture")},
-                                  {"encoder", encoder},
-                                  {"weight", 1 / static_cast<double>(count)}}));
+    members.push_back(Value::map({{"weight", 1 / static_cast<double>(count)}}));
   }
   content.set("members", std::move(members));
   content.set("schema", schema.to_value());

@@ -48,12 +48,17 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
               .members = {},
               .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema")))};
   const std::vector<Value>& members = content.at("members").items();
+  const std::vector<Value>& encoders = content.at("encoders").items();
+  if (members.size() != encoders.size()) {
+    throw InputError("each member needs one encoder");
+  }
   for (const Value& stored : members) {
     const std::string prefix = member_prefix(model.members.size(), members.size());
     const Tensor* quantiles = file.find(prefix + std::string(quantiles_name));
+    const Value* own = stored.find("architecture");
     Model::Member member{
-        from_value<Architecture>(stored.at("architecture")),
-        Encoder::from_value(stored.at("encoder"),
+        from_value<Architecture>(own != nullptr ? *own : content.at("architecture")),
+        Encoder::from_value(encoders[model.members.size()],
                             quantiles != nullptr ? quantiles->values() : std::span<float>()),
         {},
         stored.at("weight").number()};
@@ -78,15 +83,18 @@ std::string member_prefix(std::size_t member, std::size_t members) {
 }
 
 void save_model(const std::filesystem::path& path, const Model& model, Sync sync) {
+  const Value architecture = to_value(model.members.at(0).architecture);
   Value members = Value::list();
+  Value encoders = Value::list();
   std::vector<NamedTensor> tensors;
   for (const Model::Member& member : model.members) {
     const std::string prefix = member_prefix(members.items().size(), model.members.size());
     std::vector<float> quantiles;
-    Value stored =
-        Value::map({{"architecture", to_value(member.architecture)}, {"weight", member.weight}});
-    stored.set("encoder", member.encoder.to_value(quantiles));
-    members.push_back(std::move(stored));
+    encoders.push_back(member.encoder.to_value(quantiles));
+    members.push_back(Value::map({{"weight", member.weight}}));
+    if (Value own = to_value(member.architecture); own != architecture) {
+      members.items().back().set("architecture", std::move(own));
+    }
     for (const Variable& variable : member.variables) {
       tensors.push_back({prefix + variable.name, variable.value});
     }
@@ -95,8 +103,9 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
           {prefix + std::string(quantiles_name), Tensor::of({quantiles.size()}, quantiles)});
     }
   }
-  Value content = Value::map({{"loss", to_value(model.loss)}});
+  Value content = Value::map({{"architecture", architecture}, {"loss", to_value(model.loss)}});
   content.set("schema", model.schema->to_value());
+  content.set("encoders", std::move(encoders));
   content.set("members", std::move(members));
   save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);
 }
