@@ -63,6 +63,33 @@ TEST_CASE("every rule follows its peer step by step, in either layout") {
   }
 }
 
+TEST_CASE("adafactor keeps a row and a column for each matrix, and all of a vector") {
+  const auto steps_of = [](const Shape& shape) {
+    const Variable w{"w", Tensor::zeros(shape)};
+    Optimizer optimizer({.optimizer = Adafactor{.learning_rate = 1, .min_scale = 1, .clip = 9}},
+                        {w});
+    optimizer.apply_gradients({{"w", Tensor::of(shape, {1, 2, 2, 1, -3, 3, 4, 4})}});
+    return std::pair(floats_of(w.value), optimizer.view_weights().slots);
+  };
+  // A first step is g / sqrt(row's mean square * column's / matrix's).
+  const auto [stacked, slots] = steps_of({2, 2, 2});
+  const float root = std::sqrt(2.5F);
+  check_near(Tensor::of({8}, stacked), {-1 / root, -2 / root, -2 / root, -1 / root, 1, -1, -1, -1},
+             1e-6);
+  CHECK(std::ranges::find(slots, "w/rows", &NamedTensor::name)->tensor.shape() == Shape{2, 2});
+  check_near(Tensor::of({8}, steps_of({8}).first), {-1, -1, -1, -1, 1, -1, -1, -1}, 1e-6);
+}
+
+TEST_CASE("a schedule-free rule refuses what would change its weights behind its back") {
+  const Variable w{"w", vector_of({1})};
+  for (const Recipe& recipe :
+       {Recipe{.optimizer = ScheduleFreeAdamW{}, .lookahead = Lookahead{}},
+        from_value<Recipe>(
+            parse_json(R"({"optimizer": "schedule_free_adamw", "constraint": "max_norm"})"))}) {
+    check_mentions(error_of([&] { Optimizer(recipe, {w}); }), {"schedule_free_adamw", "no effect"});
+  }
+}
+
 TEST_CASE("every schedule gives its peer's factors, after any warm-up") {
   const std::vector<Value>& losses = peer_inputs().at("losses").items();
   for (const Value& peer : peer_steps().at("schedules").items()) {

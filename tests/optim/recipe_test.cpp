@@ -76,7 +76,8 @@ TEST_CASE("with zero gradients every rule only decays, even at zero momentum") {
     const double decay = rule.type() == "lamb" ? 0.1 : 1;  // its trust ratio cancels the size
     Optimizer(rule_with(rule, "weight_decay", decay), {x})
         .apply_gradients({{"x", vector_of({0, 0})}});
-    check_near(x.value, {2, 0});
+    // FTRL solves for its weights from the gradients alone.
+    check_near(x.value, {rule.type() == "ftrl" ? 0.0F : 2.0F, 0});
   }
 }
 
@@ -129,7 +130,8 @@ TEST_CASE("a sparse gradient moves only its rows, as the dense one would") {
     CHECK(floats_of(table.value) ==
           Floats{rows.value[0], rows.value[1], 3, 0.5, rows.value[2], rows.value[3]});
     for (const NamedTensor& slot : sparse.get_weights().slots) {
-      CHECK((slot.tensor.shape().empty() || slot.tensor(1, 0) == 0));
+      const float initial = rule.type() == "ftrl" && slot.name == "w/squares" ? 0.1F : 0;
+      CHECK((slot.tensor.shape().empty() || slot.tensor(1, 0) == initial));
     }
   }
 }

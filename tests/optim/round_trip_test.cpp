@@ -1,5 +1,6 @@
 #include <rapidcheck.h>
 
+#include "descent/formats/json.hpp"
 #include "optim/fixtures.hpp"
 
 namespace descent::test {
@@ -15,7 +16,8 @@ Kind with_random_options(const Kind& component) {
     } else if (value.kind() == Value::Kind::integer) {
       value = *rc::gen::inRange(1, 6);
     } else if (value.kind() == Value::Kind::real && key != "period_mult") {
-      value = *rc::gen::resize(100, rc::gen::inRange(1, 997)) / 997.0;
+      value =
+          *rc::gen::resize(100, rc::gen::inRange(1, 997)) / (value.number() < 0 ? -997.0 : 997.0);
     } else if (value.is_list()) {
       value = Value::list({*rc::gen::inRange(0, 9)});
     }
@@ -40,6 +42,11 @@ Recipe any_recipe(const Rule& rule) {
     recipe.averaging = with_random_options(Averaging{});
     recipe.params = {
         {.match = "b", .optimizer = any_of_kind<Rule>(), .schedule = any_of_kind<Schedule>()}};
+  }
+  // That rule refuses lookahead and constraints on values.
+  if (contains(to_json(to_value(recipe)), ScheduleFreeAdamW::type)) {
+    recipe.lookahead.reset();
+    recipe.constraint = {constraint::ClipNorm{}};
   }
   return recipe;
 }

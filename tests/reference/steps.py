@@ -12,7 +12,7 @@ import jax
 import numpy as np
 import optax
 import torch
-from generate import make_rule
+from generate import keras, make_rule
 from torch.optim import lr_scheduler
 
 STEPS = 12
@@ -77,6 +77,55 @@ def by_torch(make_optimizer, penalty=None, averaged=False):
         yield {name: tensor.detach().numpy().copy() for name, tensor in shown.items()}
 
 
+def by_keras(make_optimizer):
+    variables = {name: keras.Variable(value) for name, value in START.items()}
+    optimizer = make_optimizer()
+    for step, gradient in enumerate(GRADIENTS):
+        optimizer.learning_rate = rate_at(step)
+        optimizer.apply([gradient[name] for name in variables], list(variables.values()))
+        yield {name: variable.numpy() for name, variable in variables.items()}
+
+
+def by_schedule_free(**options):
+    transform = optax.contrib.schedule_free_adamw(optax_rate, **options)
+    params, state = START, transform.init(START)
+    for gradient in GRADIENTS:
+        updates, state = transform.update(gradient, state, params)
+        params = optax.apply_updates(params, updates)
+        yield optax.contrib.schedule_free_eval_params(state, params)
+
+
+def optax_rate(step):
+    return jax.numpy.where(step < 6, 0.1, 0.03)
+
+
+def further_rule_cases():
+    free = {"type": "schedule_free_adamw"}
+    yield free, by_schedule_free()
+    yield (
+        free | {"beta1": 0.7, "beta2": 0.9, "weight_decay": 0.2},
+        by_schedule_free(b1=0.7, b2=0.9, weight_decay=0.2),
+    )
+    yield {"type": "ademamix"}, by_optax(optax.contrib.ademamix(optax_rate))
+    yield (
+        {"type": "ademamix", "beta3": 0.95, "alpha": 2, "weight_decay": 0.2},
+        by_optax(optax.contrib.ademamix(optax_rate, b3=0.95, alpha=2, weight_decay=0.2)),
+    )
+    yield {"type": "adafactor"}, by_torch(torch.optim.Adafactor)
+    factored = {"beta2_decay": -0.5, "weight_decay": 0.2}
+    yield (
+        {"type": "adafactor", "min_scale": 0.9, "clip": 1.05} | factored,
+        by_torch(lambda p: torch.optim.Adafactor(p, eps=(None, 0.9), d=1.05, **factored)),
+    )
+    yield {"type": "ftrl"}, by_keras(keras.optimizers.Ftrl)
+    penalties = {"l1": 0.8, "l2": 0.3, "l2_shrinkage": 0.2}
+    strengths = {f"{name}_regularization_strength": value for name, value in penalties.items()}
+    yield (
+        {"type": "ftrl", "beta": 0.5, "weight_decay": 0.2} | penalties,
+        by_keras(lambda: keras.optimizers.Ftrl(beta=0.5, weight_decay=0.2, **strengths)),
+    )
+
+
 def recipe_cases():
     # PyTorch's Muon iterates in bfloat16; here it keeps float64, like everything else.
     torch.Tensor.bfloat16 = torch.Tensor.clone
@@ -98,11 +147,13 @@ def recipe_cases():
         {"optimizer": {"type": "adam"}, "averaging": {"decay": 0.8}},
         by_torch(optim.Adam, averaged=True),
     )
-    lookahead = optax.lookahead(optax.adam(lambda n: jax.numpy.where(n < 6, 0.1, 0.03)), 3, 0.4)
+    lookahead = optax.lookahead(optax.adam(optax_rate), 3, 0.4)
     yield (
         {"optimizer": {"type": "adam"}, "lookahead": {"period": 3, "alpha": 0.4}},
         by_optax(lookahead, optax.LookaheadParams.init_synced(START), lambda both: both.fast),
     )
+    for options, steps in further_rule_cases():
+        yield {"optimizer": options}, steps
     penalties = [
         (
             {"type": "elastic_net", "l1_ratio": 0.25},

@@ -16,7 +16,19 @@ Parameter::Parameter(Variable variable, const Recipe& recipe)
       spec_(resolve(recipe, variable_.name)),
       lookahead_(recipe.lookahead),
       averaging_(recipe.averaging),
-      rule_slot_specs_(spec_.optimizer.value.slots()) {}
+      rule_slot_specs_(spec_.optimizer.value.slots()) {
+  if (std::ranges::count(rule_slot_specs_, "average_count", &SlotSpec::name) == 0) {
+    return;
+  }
+  // A rule that keeps an average itself makes the weights from it, and would undo changes to them.
+  averaging_.reset();
+  if (lookahead_ || !std::ranges::all_of(spec_.constraint.value, &Constraint::limits_gradients)) {
+    throw InputError(fmt::format(
+        "{} sets the weights of {} anew at each step, so {} would have no effect; remove it",
+        spec_.optimizer.value.type(), quote(variable_.name),
+        lookahead_ ? "lookahead" : "a constraint on values"));
+  }
+}
 
 void Parameter::make_slots(SlotStore& store) {
   if (slots_are_made_ || !is_trained()) {

@@ -50,7 +50,9 @@ class Parameter {
   void finish(const Context& context);
 
   /// The moving average of the values; null until there is one.
-  const Tensor* average() const { return Averaging::find_in(wrapper_slots_); }
+  const Tensor* average() const {
+    return Averaging::find_in(averaging_ ? wrapper_slots_ : rule_slots_);
+  }
 
  private:
   void check_sparse(const Gradient& gradient) const;

@@ -21,7 +21,11 @@ Registry<Rule>& Rule::registry() {
                           .add<RAdam>()
                           .add<Lion>()
                           .add<Lamb>()
-                          .add<Muon>();
+                          .add<Muon>()
+                          .add<ScheduleFreeAdamW>()
+                          .add<AdEMAMix>()
+                          .add<Adafactor>()
+                          .add<Ftrl>();
   return types;
 }
 

@@ -1,13 +1,17 @@
 #pragma once
 
 #include "descent/optim/rules/adadelta.hpp"
+#include "descent/optim/rules/adafactor.hpp"
 #include "descent/optim/rules/adagrad.hpp"
 #include "descent/optim/rules/adam.hpp"
 #include "descent/optim/rules/adamax.hpp"
+#include "descent/optim/rules/ademamix.hpp"
+#include "descent/optim/rules/ftrl.hpp"
 #include "descent/optim/rules/lamb.hpp"
 #include "descent/optim/rules/lion.hpp"
 #include "descent/optim/rules/muon.hpp"
 #include "descent/optim/rules/nadam.hpp"
 #include "descent/optim/rules/radam.hpp"
 #include "descent/optim/rules/rmsprop.hpp"
+#include "descent/optim/rules/schedule_free.hpp"
 #include "descent/optim/rules/sgd.hpp"

@@ -20,13 +20,14 @@ void check_slot_shape(const std::string& name, const Tensor& slot, const Shape& 
 }  // namespace
 
 Tensor SlotStore::ensure(const std::string& full_name, const SlotSpec& spec, const Tensor& like) {
-  const Shape& shape = spec.shape ? *spec.shape : like.shape();
+  const Shape shape =
+      spec.shape_for != nullptr ? spec.shape_for(like.shape()) : spec.shape.value_or(like.shape());
   if (const Tensor* present = find(full_name)) {
     check_slot_shape(full_name, *present, shape);
     return *present;
   }
   validate(spec.initial, full_name);
-  Tensor tensor = Tensor::zeros(shape, spec.shape ? Layout::row_major : like.layout());
+  Tensor tensor = Tensor::zeros(shape, spec.has_own_shape() ? Layout::row_major : like.layout());
   spec.initial.fill(tensor, Random(0, full_name));
   tensors_.emplace(full_name, tensor);
   return tensor;

@@ -17,6 +17,10 @@ struct SlotSpec {
   Initializer initial = init::Constant{};
   /// The variable's by default.
   std::optional<Shape> shape = std::nullopt;
+  /// Or one that follows from the variable's.
+  Shape (*shape_for)(const Shape&) = nullptr;
+
+  bool has_own_shape() const { return shape || shape_for != nullptr; }
 
   /// A single number that starts at `value`.
   static SlotSpec scalar(std::string name, double value = 0) {

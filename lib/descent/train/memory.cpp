@@ -19,7 +19,7 @@ double copies_of(const std::string& weight, const RunConfig& config) {
   if (spec.frozen.value) {
     return value_and_best;
   }
-  const auto is_full_size = [](const SlotSpec& slot) { return !slot.shape; };
+  const auto is_full_size = [](const SlotSpec& slot) { return !slot.has_own_shape(); };
   const auto slots = std::ranges::count_if(spec.optimizer.value.slots(), is_full_size);
   const bool edits_gradient = !spec.regularizer.value.is_none() || !spec.constraint.value.empty();
   const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +

@@ -1,0 +1,51 @@
+#include "descent/optim/rules/schedule_free.hpp"
+
+#include "descent/optim/rules/parts.hpp"
+
+namespace descent {
+
+void ScheduleFreeAdamW::declare(Options& options) {
+  declare_rate_and_decay(options, learning_rate, weight_decay);
+  declare_moments(options, beta1, beta2, epsilon);
+}
+
+std::vector<SlotSpec> ScheduleFreeAdamW::slots() const {
+  return {SlotSpec::scalar("average_count"),
+          SlotSpec::scalar("max_rate"),
+          SlotSpec::scalar("weight_sum"),
+          {"average"},
+          {"z"},
+          {"v"}};
+}
+
+void ScheduleFreeAdamW::update(const Update& update) const {
+  const double t = ++update.slot("average_count")[0];
+  if (t == 1) {
+    update.slot("z").assign(update.value);
+    update.slot("average").assign(update.value);
+  }
+  // The sum is in units of the highest rate's square. At a steady rate it then counts, exactly.
+  float& max_rate = update.slot("max_rate")[0];
+  float& weight_sum = update.slot("weight_sum")[0];
+  const auto rate = static_cast<float>(update.rate);
+  if (rate > max_rate) {
+    weight_sum *= (max_rate / rate) * (max_rate / rate);
+    max_rate = rate;
+  }
+  const float share = 1 / ++weight_sum;
+  const auto decay = static_cast<float>(update.decay);
+  const auto towards_z = static_cast<float>(1 - beta1);
+  const auto unbias = static_cast<float>(1 / bias_correction(beta2, t));
+  const MovingAverage second(beta2);
+  const RootDivisor divisor(epsilon, false);
+  const auto move = [=](float& w, float g, float& average, float& z, float& v) {
+    z -= rate * (g / divisor.of(unbias * second.add(v, g * g)) + decay * w);
+    average += share * (z - average);
+    w = average + towards_z * (z - average);
+  };
+  kernels::for_each_element(update.team, update.value.size(), move, update.value.data(),
+                            update.gradient.data(), update.slot("average").data(),
+                            update.slot("z").data(), update.slot("v").data());
+}
+
+}  // namespace descent
