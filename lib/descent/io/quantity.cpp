@@ -36,7 +36,7 @@ std::string canonical_sign(std::string_view sign) {
 std::string canonical_unit(std::string_view written) {
   written.remove_suffix(written.ends_with('.') ? 1 : 0);
   const bool case_counts =
-      written.size() == 1 || !is_letter(written[0]) ||
+      written.size() <= 1 || !is_letter(written[0]) ||
       (written.size() <= 3 && written[0] == 'M' && lowercase(written) != "min");
   std::string unit = case_counts ? std::string(written) : lowercase(written);
   if (unit.size() > 2 && unit.ends_with('s') && is_letter(unit[unit.size() - 2])) {
