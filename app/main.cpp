@@ -20,6 +20,7 @@ std::vector<Subcommand> all_subcommands() {
   all.push_back({"evaluate", "Score a model on a table", evaluate_command()});
   all.push_back({"report", "Draw a page of a run, a sweep, or several runs", report_command()});
   all.push_back({"sweep", "Try many settings and rank them", sweep_command()});
+  all.push_back({"find-rate", "Suggest a learning rate for a config", find_rate_command()});
   all.push_back({"export", "Write a model as an ONNX graph", export_command()});
   all.push_back({"inspect", "Show what a model or a checkpoint holds", inspect_command()});
   all.push_back({"schema", "Print the config's JSON Schema, for editors", schema_command()});

@@ -7,9 +7,13 @@
 
 namespace trainer {
 
-void RunArguments::declare(Arguments& arguments) {
+void RunArguments::declare_config(Arguments& arguments) {
   arguments.value("--config", "FILE", config, "The YAML file that describes the run");
   arguments.values("--set", "KEY=VALUE", overrides, "Override one key; the value is YAML");
+}
+
+void RunArguments::declare(Arguments& arguments) {
+  declare_config(arguments);
   arguments.value("--out", "DIR", out,
                   "The folder for the results (default: a new one under runs/)");
   arguments.flag("--resume", resume, "Continue what --out holds, or start if it holds nothing");

@@ -18,6 +18,8 @@ struct RunArguments {
   bool quiet = false;
 
   void declare(Arguments& arguments);
+  /// Only --config and --set.
+  void declare_config(Arguments& arguments);
   /// Throws InputError for arguments that do not go together.
   void check() const;
 

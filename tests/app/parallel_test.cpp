@@ -17,7 +17,7 @@ const Arguments telling_cases{"sgd", "clip_global_norm_with_accumulation"};
 TEST_CASE(
     "any number of workers agrees with the reference, more than the last batch has rows too") {
   for (const std::string workers : {"2", "3", "7", "11"}) {
-    for (const std::string& name : telling_cases + Arguments{"lamb"}) {
+    for (const std::string& name : telling_cases + Arguments{"lamb", "sam_adam", "lbfgs_1"}) {
       check_reference_case(name, {"train.workers=" + workers});
     }
   }
@@ -87,6 +87,9 @@ TEST_CASE("1, 2 and 3 ranks agree with the reference, with workers too") {
     check_reference_case(name, {}, mpirun(3));
   }
   check_reference_case("own_regularizer_and_frozen_layer", {"train.workers=3"}, mpirun(3));
+  check_reference_case("sam_adam", {"train.workers=3"}, mpirun(3));
+  check_reference_case("lbfgs_1", {}, mpirun(2));
+  check_reference_case("batch_norm_16_2", {"train.workers=1"}, mpirun(2));
 }
 
 TEST_CASE("under mpirun, a command that ranks cannot share answers once") {

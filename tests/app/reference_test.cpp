@@ -4,7 +4,7 @@
 
 namespace descent::test {
 
-TEST_CASE("training agrees with PyTorch, Optax and Keras to 1e-4") {
+TEST_CASE("training agrees with PyTorch, Optax, Keras and scikit-learn to 1e-4") {
   for (const std::string& name : reference_cases()) {
     check_reference_case(name);
   }

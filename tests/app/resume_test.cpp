@@ -33,6 +33,20 @@ TEST_CASE("resuming mid-epoch gives the uninterrupted run's bits, for every opti
   }
 }
 
+TEST_CASE("sam and batch normalization resume to the same bits, with a last batch of one row") {
+  const Project project(eventful + "sam: {}\n");
+  const std::int64_t rows = project.train("plain").at("rows").at("train").integer();
+  for (const Arguments& own : {Arguments{"train.batch_size=" + std::to_string(rows - 1)},
+                               Arguments{"train.workers=2", "averaging.decay=0.5"}}) {
+    const Arguments settings = own + Arguments{"model.batch_norm=true", "train.epochs=8"};
+    const std::string out = "run" + std::to_string(own.size());
+    project.train(out, settings);
+    project.cut_short(out, out + "cut", 7);
+    project.train(out + "cut", settings + Arguments{"--resume"});
+    project.check_same_run(out + "cut", out);
+  }
+}
+
 TEST_CASE("patience, the best epoch, a plateau, lookahead and the average all survive a resume") {
   const Project project(
       "data: {target: bill_depth_mm}\noptimizer: {learning_rate: 0.3}\n"

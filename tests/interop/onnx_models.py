@@ -28,7 +28,8 @@ ACTIVATIONS = ["relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"]
 BINS = "model.number_embedding={type: piecewise_linear, bins: %d, width: 3}"
 WAVES = "model.number_embedding={type: periodic, frequencies: 5, sigma: 0.3, width: 3}"
 VECTORS = "model.category_embedding={width: 3, min_categories: %d}"
-EXTRAS = ["input_scale", "layer_norm", "residual", "learned_slope", "extrapolate"]
+OWN_OPTIONS = "{width: 9, activation: tanh, residual: true, batch_norm: true, dropout: 0.2}"
+EXTRAS = ["input_scale", "layer_norm", "batch_norm", "residual", "learned_slope", "extrapolate"]
 ALL_EXTRAS = [f"model.{extra}=true" for extra in EXTRAS]
 EVERYTHING = [BINS % 256, VECTORS % 6, *ALL_EXTRAS, "data.normalize=quantile", "model.dropout=0.1"]
 INPUTS = NUMBERS + DATES + CATEGORIES
@@ -47,6 +48,7 @@ CASES = [
     ("values", INPUTS, [WAVES, "train.folds=2", "data.normalize=robust"]),
     ("classes", INPUTS, ["model.hidden=[]"]),
     ("classes", INPUTS, ["model.heads=3"]),
+    ("classes", INPUTS, [f"model.hidden=[9, {OWN_OPTIONS}, 9]"]),
     ("values", INPUTS, [*EVERYTHING, "model.heads=2", "train.folds=2"]),
     ("classes", INPUTS, ["preset=tabular"]),
     ("value", INPUTS, ["preset=tabular"]),

@@ -3,6 +3,7 @@
 
 #include "descent/config/yaml.hpp"
 #include "descent/nn/batch_loss.hpp"
+#include "descent/nn/batch_norm.hpp"
 #include "descent/nn/knot_choice.hpp"
 #include "descent/nn/losses.hpp"
 #include "descent/optim/optimizer.hpp"
@@ -42,7 +43,7 @@ struct Fixture {
     for (const Variable& variable : variables) {
       if (variable.trainable) {
         init::Normal{.stddev = 0.6}.fill(variable.value, random);
-      } else {
+      } else if (!nn::BatchNorm::is_statistic(variable.name)) {
         nn::choose_knots(batch.numbers.row_range(0, 4), variable.value.matrix());
       }
     }
@@ -114,6 +115,14 @@ std::vector<Architecture> layer_kinds() {
     kinds.push_back(
         from_value<Architecture>(parse_yaml(yaml, std::make_shared<Source>(), problems)));
   }
+  for (const std::string yaml :
+       {"{hidden: [5, 70], activation: tanh, batch_norm: true, dropout: 0.2}",
+        "hidden: [5, {width: 5, activation: tanh, residual: true}, {width: 4, dropout: 0.3}, "
+        "{width: 3, activation: gelu, batch_norm: true}, {width: 6, layer_norm: true}]"}) {
+    Problems problems;
+    kinds.push_back(
+        from_value<Architecture>(parse_yaml(yaml, std::make_shared<Source>(), problems)));
+  }
   kinds.push_back({.hidden = {19, 19}, .dropout = 0.2, .layer_norm = true, .residual = true});
   kinds.push_back({.hidden = {5, 5}, .learned_slope = true});
   kinds.push_back({.hidden = {5, 5}, .activation = Activation::gelu, .dropout = 0.2, .heads = 3});
@@ -160,6 +169,9 @@ TEST_CASE("gradients agree with finite differences for every kind of layer") {
 
 TEST_CASE("a weight's gradient is the same when all the others are frozen") {
   for (const Architecture& architecture : layer_kinds()) {
+    if (architecture.any_layer_has(&LayerOptions::batch_norm)) {
+      continue;  // Frozen, it uses its running statistics.
+    }
     Fixture fixture(architecture);
     for (const Gradient& among_all : fixture.evaluate().gradients) {
       for (Variable& variable : fixture.variables) {

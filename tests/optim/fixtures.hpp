@@ -34,6 +34,13 @@ inline Recipe recipe_from(const std::string& yaml) {
   return from_value<Recipe>(parse_yaml(yaml, std::make_shared<Source>(), problems));
 }
 
+/// Every rule that can do with gradients alone.
+inline std::vector<Rule> gradient_rules() {
+  std::vector<Rule> rules = Rule::registry().defaults();
+  std::erase_if(rules, [](const Rule& rule) { return rule.type() == Lbfgs::type; });
+  return rules;
+}
+
 /// A matrix `w` and a vector `b`, the same each time.
 inline Variables two_variables() {
   return {{"w", Tensor::of({3, 2}, {1, -2, 3, 0.5, -1, 2})}, {"b", vector_of({0.5, -1, 2})}};

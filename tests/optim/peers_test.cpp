@@ -57,7 +57,8 @@ TEST_CASE("every rule follows its peer step by step, in either layout") {
     follow_peer(peer, Layout::column_major);
     covered.insert(peer.at("recipe").at("optimizer").at("type").text());
   }
-  for (const std::string& type : Rule::registry().names()) {
+  for (const Rule& rule : gradient_rules()) {
+    const std::string type(rule.type());
     CHECK_MESSAGE((covered.contains(type) || type.starts_with("my_")), type,
                   " needs a case in steps.py");
   }
@@ -78,6 +79,33 @@ TEST_CASE("adafactor keeps a row and a column for each matrix, and all of a vect
              1e-6);
   CHECK(std::ranges::find(slots, "w/rows", &NamedTensor::name)->tensor.shape() == Shape{2, 2});
   check_near(Tensor::of({8}, steps_of({8}).first), {-1, -1, -1, -1, 1, -1, -1, -1}, 1e-6);
+}
+
+TEST_CASE("between updates of its bases, soap is Adam in those bases") {
+  const Variable w{"w", Tensor::zeros({2, 2})};
+  const Variable rotated{"w", Tensor::zeros({2, 2})};
+  Optimizer soap(Soap{.learning_rate = 0.1, .period = 100}, {w});
+  Optimizer adam(Adam{.learning_rate = 0.1, .beta1 = 0.95, .beta2 = 0.95}, {rotated});
+  for (Optimizer* optimizer : {&soap, &adam}) {
+    optimizer->apply_gradients({{"w", Tensor::zeros({2, 2})}});
+  }
+  const Tensor left = soap.slot("w", "left_basis");
+  const Tensor right = soap.slot("w", "right_basis");
+  left.assign(Tensor::of({2, 2}, {0.6F, 0.8F, -0.8F, 0.6F}));
+  right.assign(Tensor::of({2, 2}, {0.28F, -0.96F, 0.96F, 0.28F}));
+  const auto in_bases = [&](const Tensor& x) {
+    Tensor y = Tensor::zeros({2, 2});
+    for (std::size_t n = 0; n < 16; ++n) {
+      y(n / 8, n / 4 % 2) += left(n / 8, n / 2 % 2) * x(n / 2 % 2, n % 2) * right(n / 4 % 2, n % 2);
+    }
+    return y;
+  };
+  for (int step = 0; step < 8; ++step) {
+    const Gradients gradients = random_gradients({w}, step);
+    soap.apply_gradients(gradients);
+    adam.apply_gradients({{"w", in_bases(gradients.front().value)}});
+    check_near(in_bases(w.value), floats_of(rotated.value), 1e-5);
+  }
 }
 
 TEST_CASE("a schedule-free rule refuses what would change its weights behind its back") {

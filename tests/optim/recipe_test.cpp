@@ -22,8 +22,9 @@ Floats after_one_step(Recipe recipe, const Variables& variables, const Gradients
 }  // namespace
 
 TEST_CASE("for every rule, the multipliers multiply, and zero does what it says") {
-  for (const Rule& rule : Rule::registry().defaults()) {
+  for (Rule rule : gradient_rules()) {
     CAPTURE(rule.type());
+    rule = rule.type() == "prodigy" ? Prodigy{.initial_estimate = 0.1} : rule;
     const auto state_after = [&](double rate, double decay, const ParamSpec& spec) {
       Optimizer optimizer(
           {.optimizer = rule_with(rule_with(rule, "learning_rate", rate), "weight_decay", decay),
@@ -44,7 +45,7 @@ TEST_CASE("for every rule, the multipliers multiply, and zero does what it says"
 }
 
 TEST_CASE("the regularizer and the constraint reach every rule") {
-  for (const Rule& rule : Rule::registry().defaults()) {
+  for (const Rule& rule : gradient_rules()) {
     CAPTURE(rule.type());
     Optimizer whole({.optimizer = rule,
                      .regularizer = regularizer::L2{0.5},
@@ -68,11 +69,14 @@ TEST_CASE("the regularizer and the constraint reach every rule") {
 }
 
 TEST_CASE("with zero gradients every rule only decays, even at zero momentum") {
-  for (Rule rule : Rule::registry().defaults()) {
+  for (Rule rule : gradient_rules()) {
     CAPTURE(rule.type());
     rule.set_learning_rate(0.5);
     rule.set_momentum(0);
     const Variable x{"x", vector_of({4, 0})};
+    if (rule.type() == "prodigy") {
+      rule = Prodigy{.learning_rate = 0.5, .beta1 = 0, .beta2 = 0, .initial_estimate = 1};
+    }
     const double decay = rule.type() == "lamb" ? 0.1 : 1;  // its trust ratio cancels the size
     Optimizer(rule_with(rule, "weight_decay", decay), {x})
         .apply_gradients({{"x", vector_of({0, 0})}});
@@ -110,7 +114,7 @@ TEST_CASE("group lasso joins a unit's weights and bias, and refuses tensors that
 }
 
 TEST_CASE("a sparse gradient moves only its rows, as the dense one would") {
-  for (const Rule& rule : Rule::registry().defaults()) {
+  for (const Rule& rule : gradient_rules()) {
     CAPTURE(rule.type());
     const Recipe recipe{.optimizer = rule_with(rule, "weight_decay", 0.5),
                         .regularizer = regularizer::L2{0.1}};

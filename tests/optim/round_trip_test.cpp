@@ -40,8 +40,10 @@ Recipe any_recipe(const Rule& rule) {
   if (*rc::gen::arbitrary<bool>()) {
     recipe.lookahead = with_random_options(Lookahead{});
     recipe.averaging = with_random_options(Averaging{});
-    recipe.params = {
-        {.match = "b", .optimizer = any_of_kind<Rule>(), .schedule = any_of_kind<Schedule>()}};
+    recipe.params = {{.match = "b",
+                      .optimizer = with_random_options(
+                          *rc::gen::resize(100, rc::gen::elementOf(gradient_rules()))),
+                      .schedule = any_of_kind<Schedule>()}};
   }
   // That rule refuses lookahead and constraints on values.
   if (contains(to_json(to_value(recipe)), ScheduleFreeAdamW::type)) {
@@ -53,7 +55,7 @@ Recipe any_recipe(const Rule& rule) {
 
 template <class Property>
 void check_for_every_rule(const Property& property) {
-  for (const Rule& rule : Rule::registry().defaults()) {
+  for (const Rule& rule : gradient_rules()) {
     const rc::detail::TestParams seeded{[] {
       rc::detail::TestParams params;
       params.seed = 20'261;

@@ -95,6 +95,29 @@ def by_schedule_free(**options):
         yield optax.contrib.schedule_free_eval_params(state, params)
 
 
+def by_soap(period, max_side=1024, beta1=0.95, beta2=0.95, weight_decay=0):
+    """Algorithms 3 and 4 of arXiv:2409.11321, from the identity, with a ridge in the iteration."""
+
+    def steps_of(name):
+        w, m, v = START[name], 0, 0
+        grams, bases = [0, 0], [np.eye(side) for side in w.shape]
+        for t, gradient in enumerate(GRADIENTS, 1):
+            g, (left, right) = gradient[name], bases
+            m = beta1 * m + (1 - beta1) * g
+            v = beta2 * v + (1 - beta2) * (left.T @ g @ right) ** 2
+            rotated = left.T @ m @ right / (1 - beta1**t) / (np.sqrt(v / (1 - beta2**t)) + 1e-8)
+            w = w - rate_at(t - 1) * (left @ rotated @ right.T + weight_decay * w)
+            for side, product in enumerate((g @ g.T, g.T @ g)):
+                gram = grams[side] = beta2 * grams[side] + (1 - beta2) * product
+                if t % period == 0 and len(gram) <= max_side:
+                    ridge = 1e-5 * np.trace(gram) * np.eye(len(gram))
+                    bases[side] = np.linalg.qr((gram + ridge) @ bases[side]).Q
+            yield w
+
+    for values in zip(*map(steps_of, START), strict=True):
+        yield dict(zip(START, values, strict=True))
+
+
 def optax_rate(step):
     return jax.numpy.where(step < 6, 0.1, 0.03)
 
@@ -117,6 +140,16 @@ def further_rule_cases():
         {"type": "adafactor", "min_scale": 0.9, "clip": 1.05} | factored,
         by_torch(lambda p: torch.optim.Adafactor(p, eps=(None, 0.9), d=1.05, **factored)),
     )
+    yield {"type": "prodigy"}, by_optax(optax.contrib.prodigy(optax_rate))
+    yield (
+        {"type": "prodigy", "initial_estimate": 0.1, "coefficient": 99, "safeguard_warmup": True},
+        by_optax(
+            optax.contrib.prodigy(optax_rate, estim_lr0=0.1, estim_lr_coef=99, safeguard_warmup=True)
+        ),
+    )
+    yield {"type": "soap"}, by_soap(10)
+    for soap in ({"period": 3, "beta2": 0.8, "weight_decay": 0.2}, {"period": 2, "max_side": 3}):
+        yield {"type": "soap"} | soap, by_soap(**soap)
     yield {"type": "ftrl"}, by_keras(keras.optimizers.Ftrl)
     penalties = {"l1": 0.8, "l2": 0.3, "l2_shrinkage": 0.2}
     strengths = {f"{name}_regularization_strength": value for name, value in penalties.items()}

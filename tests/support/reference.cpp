@@ -10,7 +10,12 @@ namespace descent::test {
 namespace {
 
 const Value& expectations() {
-  static const Value all = parse_json(read_file(source_file("tests/reference/expected.json")));
+  static const Value all = [] {
+    Value cases = parse_json(read_file(source_file("tests/reference/expected.json")));
+    const Value more = parse_json(read_file(source_file("tests/reference/minimize.json")));
+    std::ranges::copy(more.entries(), std::back_inserter(cases.entries()));
+    return cases;
+  }();
   return all;
 }
 
@@ -47,7 +52,9 @@ void check_reference_case(const std::string& name, const Arguments& extras,
   if (finished.status != 0) {
     return;
   }
-  check_close(project.curve("out", "train_loss"), expected.at("train_loss"));
+  if (const Value* losses = expected.find("train_loss")) {
+    check_close(project.curve("out", "train_loss"), *losses);
+  }
   const TensorFile model = load_safetensors(project / "out/model.safetensors");
   for (const auto& [weight, values] : expected.at("weights").entries()) {
     REQUIRE(model.find(weight) != nullptr);

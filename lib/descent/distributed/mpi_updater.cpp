@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "descent/core/denormals.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/elementwise.hpp"
@@ -14,12 +12,6 @@ namespace {
 
 /// The end of a tally.
 enum Total : std::uint8_t { total_faults, total_rows, total_loss, totals };
-
-void take_from_lead(const Variable& variable, Cluster& cluster) {
-  const std::span<float> values = variable.value.values();
-  const std::string own(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-  std::memcpy(values.data(), cluster.broadcast(own, 0).data(), own.size());
-}
 
 /// The message of the InputError that `check` throws; empty if it passes.
 template <class Check>
@@ -68,7 +60,7 @@ void MpiUpdater::set_up(Recipe recipe, const Variables& variables, OptimizerSett
   PlainUpdater::set_up(std::move(recipe), variables, std::move(settings));
   std::size_t size = 0;
   for (const Variable& variable : variables) {
-    take_from_lead(variable, cluster_);
+    cluster_.take_from_lead(variable.value);
     size += variable.trainable ? variable.value.size() : 0;
   }
   flat_ = Tensor::zeros({size});
@@ -127,7 +119,7 @@ void MpiUpdater::weigh(std::size_t place, const Gradient& gradient, double weigh
   kernels::for_each_element(Team::solo(), part.size(), scale, part.data());
 }
 
-double MpiUpdater::apply(const Gradients& gradients, const Share& share) {
+MpiUpdater::Reduced MpiUpdater::reduce(const Gradients& gradients, const Share& share) {
   const FlushDenormals flush;
   const auto own = std::span(gradients).first(share.rows > 0 ? gradients.size() : 0);
   const Share all = count(own, share);
@@ -140,11 +132,12 @@ double MpiUpdater::apply(const Gradients& gradients, const Share& share) {
   cluster_.sum(flat_.values());
 
   if (std::ranges::count(std::span(tally_).first(parts_.size()), 0) == 0) {
-    return PlainUpdater::apply(parts_, all);
+    return {parts_, all};
   }
-  Gradients given = parts_;
-  std::erase_if(given, [this](const Gradient& part) { return tally_[places_.at(part.name)] == 0; });
-  return PlainUpdater::apply(given, all);
+  given_ = parts_;
+  std::erase_if(given_,
+                [this](const Gradient& part) { return tally_[places_.at(part.name)] == 0; });
+  return {given_, all};
 }
 
 void MpiUpdater::apply_one(const Gradient& gradient, std::int64_t step, const Share& share) {

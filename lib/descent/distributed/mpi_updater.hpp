@@ -14,10 +14,10 @@ class MpiUpdater final : public PlainUpdater {
 
   /// Every rank must give the same variables, and starts from rank 0's values.
   void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) override;
-  double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
 
  private:
+  Reduced reduce(const Gradients& gradients, const Share& share) override;
   std::size_t place_of(const Gradient& gradient);
   void mark(std::span<const Gradient> gradients);
   /// Sums the tally over the ranks; returns the share of them all. A fault on one throws on all.
@@ -28,6 +28,8 @@ class MpiUpdater final : public PlainUpdater {
   /// The gradients of all trainable variables, one after the other, and a view of each.
   Tensor flat_;
   Gradients parts_;
+  /// Those of the parts that any rank had a gradient for, if not all.
+  Gradients given_;
   std::map<std::string, std::size_t> places_;
   /// For each variable, how many ranks have a gradient; then the faults, rows and summed loss.
   std::vector<double> tally_;

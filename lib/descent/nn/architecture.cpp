@@ -1,11 +1,82 @@
 #include "descent/nn/architecture.hpp"
 
+#include <algorithm>
+
 namespace descent {
 
+void HiddenLayer::declare(Options& options) {
+  options.add("width", width, "The layer's units.").required().at_least(1).at_most(1e9);
+  options.add("activation", activation, "Replaces the model's.").sparse();
+  options.add("dropout", dropout, "Replaces the model's.").at_least(0).below(1).sparse();
+  options.add("layer_norm", layer_norm, "Replaces the model's.").sparse();
+  options.add("batch_norm", batch_norm, "Replaces the model's.").sparse();
+  options.add("residual", residual, "Replaces the model's.").sparse();
+  options.add("learned_slope", learned_slope, "Replaces the model's.").sparse();
+}
+
+void Codec<HiddenLayer>::read(const Value& value, HiddenLayer& target, const Place& place) {
+  if (value.is_map()) {
+    Options options;
+    target.declare(options);
+    options.read(value, place);
+    return;
+  }
+  Codec<std::int64_t>::read(value, target.width, place);
+  if (constexpr std::int64_t max_width = 1'000'000'000;
+      target.width < 1 || target.width > max_width) {
+    place.report(value, (target.width < 1 ? "must be at least 1, got "
+                                          : "must be at most 1000000000, got ") +
+                            value.text());
+  }
+}
+
+Value Codec<HiddenLayer>::write(HiddenLayer source) {
+  Options options;
+  source.declare(options);
+  const Value all = options.write();
+  return all.entries().size() == 1 ? all.at("width") : all;
+}
+
+Value Codec<HiddenLayer>::schema(HiddenLayer fallback) {
+  Options options;
+  fallback.declare(options);
+  return any_of(
+      {Value::map({{"type", "integer"}, {"minimum", 1}, {"maximum", 1e9}}), options.schema()});
+}
+
+LayerOptions Architecture::options_of(std::size_t layer) const {
+  const HiddenLayer& own = hidden[layer];
+  const bool keeps_width = layer > 0 && own.width == hidden[layer - 1].width;
+  return {.activation = own.activation.value_or(activation),
+          .dropout = own.dropout.value_or(dropout),
+          .layer_norm = own.layer_norm.value_or(layer_norm),
+          .batch_norm = own.batch_norm.value_or(batch_norm),
+          .residual = own.residual.value_or(residual) && keeps_width,
+          .learned_slope = own.learned_slope.value_or(learned_slope)};
+}
+
+bool Architecture::any_layer_has(bool LayerOptions::* option) const {
+  for (std::size_t layer = 0; layer < hidden.size(); ++layer) {
+    if (options_of(layer).*option) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void Architecture::declare(Options& options) {
-  options.add("hidden", hidden, "The hidden layers' widths; [] is a linear model.")
-      .at_least(1)
-      .at_most(1e9);
+  options.add(
+      "hidden", hidden,
+      "For each hidden layer its width, or a map with options of its own; [] is a linear model.");
+  options.check(
+      "hidden",
+      [this] {
+        std::size_t layer = 0;
+        return std::ranges::all_of(hidden, [&](const HiddenLayer& own) {
+          return options_of(layer++).residual || own.residual != true;
+        });
+      },
+      "a layer with `residual: true` must follow a hidden layer of its width");
   options.add("activation", activation, "The function after each hidden layer.");
   options.add("dropout", dropout, "The share of hidden units that each training row goes without.")
       .at_least(0)
@@ -16,6 +87,8 @@ void Architecture::declare(Options& options) {
               "Gives each category a learned vector in place of its one-hot input.");
   options.add("input_scale", input_scale, "Learn a factor for each numeric or embedded input.");
   options.add("layer_norm", layer_norm, "Normalize each hidden layer before its activation.");
+  options.add("batch_norm", batch_norm,
+              "Normalize each hidden unit over the batch, before its activation.");
   options.add("residual", residual,
               "A hidden layer as wide as the one before adds its input to its output.");
   options.add("learned_slope", learned_slope,

@@ -10,9 +10,42 @@
 
 namespace descent {
 
+/// What follows one hidden layer's product.
+struct LayerOptions {
+  kernels::Activation activation = kernels::Activation::relu;
+  double dropout = 0;
+  bool layer_norm = false;
+  bool batch_norm = false;
+  bool residual = false;
+  bool learned_slope = false;
+};
+
+/// An item of `hidden`: a width, and the options in which the layer differs from the model's.
+struct HiddenLayer {
+  HiddenLayer(std::int64_t units = 1) : width(units) {}
+
+  std::int64_t width;
+  std::optional<kernels::Activation> activation;
+  std::optional<double> dropout;
+  std::optional<bool> layer_norm;
+  std::optional<bool> batch_norm;
+  std::optional<bool> residual;
+  std::optional<bool> learned_slope;
+
+  void declare(Options& options);
+};
+
+/// A map, or just the width.
+template <>
+struct Codec<HiddenLayer> {
+  static void read(const Value& value, HiddenLayer& target, const Place& place);
+  static Value write(HiddenLayer source);
+  static Value schema(HiddenLayer fallback);
+};
+
 /// What a network is made of.
 struct Architecture {
-  std::vector<std::int64_t> hidden{128, 128};
+  std::vector<HiddenLayer> hidden{128, 128};
   kernels::Activation activation = kernels::Activation::relu;
   double dropout = 0;
   Initializer init{};
@@ -20,6 +53,7 @@ struct Architecture {
   std::optional<CategoryEmbedding> category_embedding{};
   bool input_scale = false;
   bool layer_norm = false;
+  bool batch_norm = false;
   bool residual = false;
   bool learned_slope = false;
   std::int64_t heads = 1;
@@ -30,10 +64,9 @@ struct Architecture {
   bool embeds(std::size_t codes) const {
     return category_embedding && std::cmp_greater_equal(codes, category_embedding->min_categories);
   }
-  /// Whether the hidden layer at this index adds its input to its output.
-  bool is_residual(std::size_t layer) const {
-    return residual && layer > 0 && hidden[layer] == hidden[layer - 1];
-  }
+  /// Of the hidden layer at this index. It is `residual` only if it has the width for that.
+  LayerOptions options_of(std::size_t layer) const;
+  bool any_layer_has(bool LayerOptions::* option) const;
 };
 
 }  // namespace descent

@@ -6,6 +6,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/nn/activation.hpp"
+#include "descent/nn/batch_norm.hpp"
 #include "descent/nn/category_lookup.hpp"
 #include "descent/nn/dropout.hpp"
 #include "descent/nn/head_scale.hpp"
@@ -85,25 +86,31 @@ nn::DenseInputs Network::append_inputs(const Architecture& architecture, const R
 
 nn::DenseInputs Network::append_hidden(const Architecture& architecture, std::size_t layer,
                                        const nn::DenseInputs& inputs) {
-  const auto units = static_cast<std::size_t>(architecture.hidden[layer]);
+  const auto units = static_cast<std::size_t>(architecture.hidden[layer].width);
+  const LayerOptions options = architecture.options_of(layer);
   const std::string number = std::to_string(layer + 1);
-  nn::Fork* fork = architecture.is_residual(layer) ? &append<nn::Fork>() : nullptr;
+  nn::Fork* fork = options.residual ? &append<nn::Fork>() : nullptr;
   auto& dense = append<nn::Dense>(storage_, "dense" + number, inputs, units, architecture.init);
-  if (architecture.layer_norm) {
+  if (options.batch_norm) {
+    append<nn::BatchNorm>(storage_, "batch_norm" + number, units);
+  }
+  if (options.layer_norm) {
     append<nn::LayerNorm>(storage_, "norm" + number, units);
   }
-  const bool is_plain_relu = architecture.activation == kernels::Activation::relu &&
-                             !architecture.layer_norm && !architecture.learned_slope &&
-                             !architecture.residual && heads_ == 1;
+  const bool is_beside_bypass = options.residual || (layer + 1 < architecture.hidden.size() &&
+                                                     architecture.options_of(layer + 1).residual);
+  const bool is_plain_relu = options.activation == kernels::Activation::relu &&
+                             !options.layer_norm && !options.batch_norm && !options.learned_slope &&
+                             !is_beside_bypass && heads_ == 1;
   if (is_plain_relu) {
     dense.fuse_relu();
-  } else if (architecture.learned_slope) {
-    append<nn::SlopedActivation>(storage_, "activation" + number, architecture.activation, units);
+  } else if (options.learned_slope) {
+    append<nn::SlopedActivation>(storage_, "activation" + number, options.activation, units);
   } else {
-    append<nn::Activation>(storage_, architecture.activation, units);
+    append<nn::Activation>(storage_, options.activation, units);
   }
-  if (architecture.dropout > 0) {
-    append<nn::Dropout>(architecture.dropout, layer);
+  if (options.dropout > 0) {
+    append<nn::Dropout>(options.dropout, layer);
   }
   if (fork != nullptr) {
     append<nn::Join>(storage_, *fork, units);

@@ -24,8 +24,8 @@ class Network {
   double bytes_per_row() const { return storage_.bytes_per_row(); }
   double scratch_bytes() const { return storage_.scratch_bytes(); }
 
-  /// Fresh variables for the weights. Each has its own random stream, keyed by its name. A fitted
-  /// one holds zeros, for the caller to fill.
+  /// Fresh variables for the weights. Each has its own random stream, keyed by its name. The caller
+  /// fills the fitted ones, but for running statistics.
   Variables make_variables(std::int64_t seed) const;
 
   enum class Use : std::uint8_t { inference, training };

@@ -23,6 +23,8 @@ struct Pass {
   std::optional<Random> noise = std::nullopt;
   /// Add to the weights' gradients instead of replacing them.
   bool accumulate = false;
+  /// The batch's share in the running statistics of batch normalization; 0 leaves them alone.
+  float statistics_share = 0.1F;
 
   /// Makes the gradients of those weights that are trained ready to be added to.
   template <class... Weights>

@@ -33,8 +33,8 @@ Weight& Storage::add_weight(std::string name, Shape shape, Initializer init) {
   return weights_.back();
 }
 
-Weight& Storage::add_fitted(std::string name, Shape shape) {
-  Weight& weight = add_weight(std::move(name), std::move(shape), init::Constant{});
+Weight& Storage::add_fitted(std::string name, Shape shape, double start) {
+  Weight& weight = add_weight(std::move(name), std::move(shape), init::Constant{start});
   weight.fitted = true;
   return weight;
 }

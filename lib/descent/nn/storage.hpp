@@ -13,7 +13,7 @@ struct Weight {
   std::string name;
   Shape shape;
   Initializer init;
-  /// Fitted to the training rows once, and no parameter of the optimizer's.
+  /// Taken from the training rows, and no parameter of the optimizer's.
   bool fitted = false;
 
   Tensor value{};
@@ -54,7 +54,7 @@ struct Buffer {
 class Storage {
  public:
   Weight& add_weight(std::string name, Shape shape, Initializer init);
-  Weight& add_fitted(std::string name, Shape shape);
+  Weight& add_fitted(std::string name, Shape shape, double start = 0);
   const Scratch& add_scratch(std::size_t size);
   const Buffer& add_buffer(std::size_t width);
   /// One that only the backward pass needs.

@@ -46,6 +46,12 @@ class Cluster {
 
   /// The bytes of rank `root`.
   virtual std::string broadcast(std::string bytes, std::size_t /*root*/) { return bytes; }
+  /// Gives the tensor the values that it has on rank 0.
+  void take_from_lead(const Tensor& tensor) {
+    const std::string own(reinterpret_cast<const char*>(tensor.data()),
+                          tensor.size() * sizeof(float));
+    broadcast(own, 0).copy(reinterpret_cast<char*>(tensor.data()), own.size());
+  }
   /// The largest of all ranks' numbers, which are at least 0.
   virtual int largest(int number) { return number; }
 

@@ -24,6 +24,10 @@ void LocalUpdater::apply_one(const Gradient& gradient, std::int64_t step, const 
   meet({{&gradient, 1}, step, share});
 }
 
+double LocalUpdater::minimize(Objective& loss, const Share& share) {
+  return meet({{}, std::nullopt, share, &loss});
+}
+
 void LocalUpdater::fail(std::exception_ptr error) {
   const std::lock_guard lock(mutex_);
   if (!failure_) {
@@ -100,17 +104,42 @@ void LocalUpdater::check_agreement() const {
   const auto purpose = [](const Request& request) {
     return request.step
                ? fmt::format("{} at step {}", quote(request.gradients.front().name), *request.step)
-               : "a whole step";
+               : (request.loss != nullptr ? "minimize" : "a whole step");
   };
   const Request& first = *requests_.front();
   for (const Request* other : requests_) {
-    if (other->step != first.step ||
+    if (other->step != first.step || (other->loss == nullptr) != (first.loss == nullptr) ||
         (first.step && other->gradients.front().name != first.gradients.front().name)) {
       throw InputError(
           fmt::format("worker 0 asks for {} and worker {} for {}; all must keep the same order",
                       purpose(first), other->share.worker, purpose(*other)));
     }
   }
+}
+
+double LocalUpdater::evaluate_losses(Gradients& gradients) {
+  std::vector<LossAndGradients> parts(requests_.size());
+  Team& team = evaluators_ ? *evaluators_ : evaluators_.emplace(requests_.size());
+  team.run(parts.size(), [&](std::size_t worker) {
+    if (const Request& request = *requests_[worker]; request.share.rows > 0) {
+      refresh_replica(optimizer(), request.share);
+      parts[worker].gradients = gradients;
+      for (Gradient& zeros : parts[worker].gradients) {
+        zeros.value = zeros.value.clone();
+      }
+      parts[worker].loss = request.loss->evaluate(parts[worker].gradients);
+    }
+  });
+  double rows = 0;
+  double sum = 0;
+  for (std::size_t worker = 0; worker < parts.size(); ++worker) {
+    const double own = requests_[worker]->share.rows;
+    accumulator_.add(parts[worker].gradients, own);
+    rows += own;
+    sum += own * parts[worker].loss;
+  }
+  fill_gradients(gradients, accumulator_.take_mean());
+  return sum / rows;
 }
 
 double LocalUpdater::update() {
@@ -127,7 +156,10 @@ double LocalUpdater::update() {
 
   const Request& first = *requests_.front();
   const Gradients& mean = accumulator_.take_mean();
-  if (first.step) {
+  if (first.loss != nullptr) {
+    ObjectiveOf mean_loss([this](Gradients& gradients) { return evaluate_losses(gradients); });
+    joint.loss = next_->minimize(mean_loss, joint);
+  } else if (first.step) {
     next_->apply_one(mean.empty() ? first.gradients.front() : mean.front(), *first.step, joint);
   } else {
     joint.loss = next_->apply(mean, joint);

@@ -27,6 +27,8 @@ class LocalUpdater final : public Updater {
   Optimizer& optimizer() override { return next_->optimizer(); }
   double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
+  /// The losses are evaluated side by side, but not each on its own worker's thread.
+  double minimize(Objective& loss, const Share& share) override;
 
   /// For a worker that cannot go on: all who wait, now or later, get its error.
   void fail(std::exception_ptr error);
@@ -37,18 +39,23 @@ class LocalUpdater final : public Updater {
     /// Set for the update of one parameter.
     std::optional<std::int64_t> step;
     Share share;
+    /// Set in place of the gradients.
+    Objective* loss = nullptr;
   };
 
   double meet(const Request& request);
   void arrive(const Request& request);
   void lead();
   double update();
+  double evaluate_losses(Gradients& gradients);
   void check_agreement() const;
   template <class Condition>
   std::unique_lock<std::mutex> await(const Condition& done);
 
   std::unique_ptr<Updater> next_;
   GradientAccumulator accumulator_;
+  /// Made at the first `minimize`.
+  std::optional<Team> evaluators_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -24,6 +23,13 @@ std::string glob_for_exactly(const std::string& name) {
   return glob;
 }
 
+void require_single_evaluation(const Recipe& recipe) {
+  if (recipe.reevaluates_loss()) {
+    throw InputError(fmt::format("{} evaluates the loss several times in a step; call minimize",
+                                 recipe.sam ? "sam" : recipe.optimizer.type()));
+  }
+}
+
 void refuse_spanning(const detail::Parameter& parameter) {
   const auto refuse_if_spanning = [&](const auto& component) {
     if (component.reach() == Reach::tensors) {
@@ -32,6 +38,7 @@ void refuse_spanning(const detail::Parameter& parameter) {
           component.type(), quote(parameter.variable().name)));
     }
   };
+  refuse_if_spanning(parameter.spec().optimizer.value);
   refuse_if_spanning(parameter.spec().regularizer.value);
   std::ranges::for_each(parameter.spec().constraint.value, refuse_if_spanning);
 }
@@ -94,42 +101,11 @@ void Optimizer::register_spec(const std::string& variable, ParamSpec spec) {
   state_->registered.insert(variable);
 }
 
-double Optimizer::minimize(Objective& loss, const StepOptions& options) {
-  const LossAndGradients computed = compute_gradients(loss, options);
-  if (state_->settings.check_finite && !std::isfinite(computed.loss)) {
-    throw NonFiniteError(fmt::format("the loss is {}", computed.loss));
-  }
-  apply_gradients(computed.gradients, options.global_step);
-  return computed.loss;
-}
-
-LossAndGradients Optimizer::compute_gradients(Objective& loss, const StepOptions& options) const {
-  LossAndGradients computed;
-  for (const Variable& variable : options.variables ? *options.variables : variables()) {
-    const auto lock = state_->lock();
-    if (const detail::Parameter& parameter = state_->parameter(variable.name);
-        parameter.is_trained()) {
-      const Tensor& value = parameter.variable().value;
-      computed.gradients.push_back({variable.name, Tensor::zeros(value.shape(), value.layout())});
-    }
-  }
-  const bool any_wanted = !computed.gradients.empty();
-  computed.loss = loss.evaluate(computed.gradients);
-  if (computed.gradients.empty()) {
-    throw InputError(any_wanted
-                         ? "the loss depends on none of the variables that are to be trained"
-                         : "there is no variable to train: none is listed, or all are frozen");
-  }
-  return computed;
-}
-
 void Optimizer::apply_gradients(const Gradients& gradients, GlobalStep* global_step) {
   const auto lock = state_->lock();
+  require_single_evaluation(state_->recipe);
   state_->update(gradients, state_->clock, std::nullopt);
-  ++state_->clock.step;
-  if (global_step != nullptr) {
-    ++*global_step;
-  }
+  state_->count_step(global_step);
 }
 
 void Optimizer::apply_gradient(const Gradient& gradient, std::int64_t step,
@@ -138,6 +114,7 @@ void Optimizer::apply_gradient(const Gradient& gradient, std::int64_t step,
   if (step < 0) {
     throw InputError(fmt::format("steps count from 0, got {}", step));
   }
+  require_single_evaluation(state_->recipe);
   refuse_spanning(state_->parameter(gradient.name));
   state_->update({&gradient, 1}, {step, state_->clock.epoch},
                  rate ? std::optional(detail::checked_rate(*rate)) : std::nullopt);

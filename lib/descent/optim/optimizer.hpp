@@ -72,7 +72,8 @@ class Optimizer {
 
   // Updating
 
-  /// compute_gradients, then apply_gradients. Returns the loss before the update.
+  /// compute_gradients, then apply_gradients; `sam` and `lbfgs` evaluate the loss more often, and
+  /// work only through this. Returns the loss before the update.
   double minimize(Objective& loss, const StepOptions& options = {});
   double minimize(Objective&& loss, const StepOptions& options = {}) {
     return minimize(loss, options);

@@ -66,7 +66,14 @@ void Optimizer::State::update(std::span<const Gradient> gradients, Clock when,
     const ResolvedSpec& spec = staged.spec();
     return given_rate ? *given_rate : rates.rate(spec.optimizer.entry, spec.schedule.entry, when);
   };
-  parameters.apply(rate_of, when, settings.team != nullptr ? *settings.team : Team::solo());
+  parameters.apply(rate_of, when, team());
+}
+
+void Optimizer::State::count_step(GlobalStep* global_step) {
+  ++clock.step;
+  if (global_step != nullptr) {
+    ++*global_step;
+  }
 }
 
 void Optimizer::State::bring_momentum_to(Clock when) {

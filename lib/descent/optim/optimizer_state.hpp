@@ -9,6 +9,8 @@
 
 namespace descent {
 
+struct Lbfgs;
+
 /// All that an Optimizer holds, out of its callers' sight. Only `lock` is safe without the lock.
 class Optimizer::State {
  public:
@@ -23,6 +25,10 @@ class Optimizer::State {
   detail::Parameter& trained_parameter(const std::string& name);
 
   void update(std::span<const Gradient> gradients, Clock when, std::optional<double> given_rate);
+  /// One step of L-BFGS, from the loss and the gradients of the present values.
+  void search(const Lbfgs& rule, const LossAndGradients& first,
+              const std::function<LossAndGradients()>& evaluate);
+  void count_step(GlobalStep* global_step);
   /// Gives each parameter under the top-level rule the momentum of that moment.
   void bring_momentum_to(Clock when);
   void make_all_slots();
@@ -40,6 +46,7 @@ class Optimizer::State {
 
  private:
   void require_own_values() const;
+  Team& team() const { return settings.team != nullptr ? *settings.team : Team::solo(); }
 
   mutable std::recursive_mutex mutex_;
 };

@@ -140,19 +140,21 @@ Update Parameter::whole_update(const Context& context) const {
           context.clock,   context.team, context.scratch};
 }
 
-void Parameter::apply(double rate, const Context& context) {
-  const Rule& rule = spec_.optimizer.value;
+Update Parameter::before_rule(double rate, const Context& context) {
   if (lookahead_) {
     Lookahead::before_rule(whole_update(context));
   }
-  rule.update({.value = target().value,
-               .gradient = *gradient_,
-               .slots = sparse_ ? sparse_->slots() : rule_slots_,
-               .rate = rate * spec_.lr_mult.value,
-               .decay = rule.weight_decay() * spec_.decay_mult.value,
-               .clock = context.clock,
-               .team = context.team,
-               .scratch_memory = context.scratch});
+  return {.value = target().value,
+          .gradient = *gradient_,
+          .slots = sparse_ ? sparse_->slots() : rule_slots_,
+          .rate = rate * spec_.lr_mult.value,
+          .decay = spec_.optimizer.value.weight_decay() * spec_.decay_mult.value,
+          .clock = context.clock,
+          .team = context.team,
+          .scratch_memory = context.scratch};
+}
+
+void Parameter::after_rule(const Context& context) {
   if (lookahead_) {
     lookahead_->after_rule(whole_update(context));
   }

@@ -44,8 +44,9 @@ class Parameter {
     std::vector<float>& scratch;
   };
 
-  /// The decay, the rule and lookahead.
-  void apply(double rate, const Context& context);
+  /// These two enclose the rule's work. The first returns what the rule is to be given.
+  Update before_rule(double rate, const Context& context);
+  void after_rule(const Context& context);
   /// After the value constraints: writes sparse rows back and feeds the average.
   void finish(const Context& context);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -13,6 +14,7 @@ namespace descent::detail {
 
 ParameterSet::ParameterSet(const Variables& variables, const Recipe& recipe)
     : given_(variables.size()), rates_(variables.size()) {
+  std::map<std::optional<std::size_t>, Group> by_rule;
   std::map<std::optional<std::size_t>, Group> by_regularizer;
   std::map<std::optional<std::size_t>, Group> by_constraint;
   parameters_.reserve(variables.size());
@@ -24,12 +26,16 @@ ParameterSet::ParameterSet(const Variables& variables, const Recipe& recipe)
     }
     values_.insert(variable.value.data());
     const ResolvedSpec& spec = parameters_.emplace_back(variable, recipe).spec();
+    by_rule[spec.optimizer.entry].push_back(index);
     if (!spec.regularizer.value.is_none()) {
       by_regularizer[spec.regularizer.entry].push_back(index);
     }
     if (!spec.constraint.value.empty()) {
       by_constraint[spec.constraint.entry].push_back(index);
     }
+  }
+  for (auto& [entry, group] : by_rule) {
+    ruled_.push_back(std::move(group));
   }
   for (auto& [entry, group] : by_regularizer) {
     regularized_.push_back(std::move(group));
@@ -100,16 +106,52 @@ void ParameterSet::stage(std::span<const Gradient> gradients, SlotStore& store, 
   }
 }
 
+double ParameterSet::penalty(Clock clock) {
+  double sum = 0;
+  for (const Group& group : regularized_) {
+    sum += parameters_[group.front()].spec().regularizer.value.penalty(staged_in(group), clock);
+  }
+  return sum;
+}
+
+std::span<const Update> ParameterSet::updates_of(const Group& group,
+                                                 const Parameter::Context& context) {
+  updates_.clear();
+  for (const std::size_t index : group) {
+    if (parameters_[index].is_staged()) {
+      updates_.push_back(parameters_[index].before_rule(rates_[index], context));
+    }
+  }
+  return updates_;
+}
+
 void ParameterSet::apply_rates(Clock clock, Team& team) {
   const Parameter::Context context{clock, team, scratch_};
-  for (std::size_t i = 0; i < parameters_.size(); ++i) {
-    if (parameters_[i].is_staged()) {
-      parameters_[i].apply(rates_[i], context);
+  for (const Group& group : ruled_) {
+    parameters_[group.front()].spec().optimizer.value.update(updates_of(group, context));
+  }
+  finish(context);
+}
+
+void ParameterSet::apply_jointly(const std::function<void(std::span<const Update>)>& move,
+                                 double rate, Clock clock, Team& team) {
+  const Parameter::Context context{clock, team, scratch_};
+  std::ranges::fill(rates_, rate);
+  Group all(parameters_.size());
+  std::iota(all.begin(), all.end(), 0);
+  move(updates_of(all, context));
+  finish(context);
+}
+
+void ParameterSet::finish(const Parameter::Context& context) {
+  for (Parameter& parameter : parameters_) {
+    if (parameter.is_staged()) {
+      parameter.after_rule(context);
     }
   }
   for (const Group& group : constrained_) {
     for (const Constraint& constraint : parameters_[group.front()].spec().constraint.value) {
-      constraint.limit_values(staged_in(group), clock);
+      constraint.limit_values(staged_in(group), context.clock);
     }
   }
   for (Parameter& parameter : parameters_) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -33,18 +34,28 @@ class ParameterSet {
     apply_rates(clock, team);
   }
 
+  /// Lets `move` stand in for the rule, with all staged parameters at once.
+  void apply_jointly(const std::function<void(std::span<const Update>)>& move, double rate,
+                     Clock clock, Team& team);
+
+  /// The regularizers' part of the loss, for the staged parameters.
+  double penalty(Clock clock);
+
  private:
-  /// The parameters that share one regularizer or one list of constraints.
+  /// The parameters that share one rule, one regularizer or one list of constraints.
   using Group = std::vector<std::size_t>;
 
   void match(std::span<const Gradient> gradients, bool check_finite);
   void apply_rates(Clock clock, Team& team);
+  void finish(const Parameter::Context& context);
   Targets staged_in(const Group& group);
+  std::span<const Update> updates_of(const Group& group, const Parameter::Context& context);
 
   std::vector<Parameter> parameters_;
   std::unordered_map<std::string, std::size_t> index_;
   /// Where each variable's numbers begin.
   std::unordered_set<const float*> values_;
+  std::vector<Group> ruled_;
   std::vector<Group> regularized_;
   std::vector<Group> constrained_;
 
@@ -52,6 +63,7 @@ class ParameterSet {
   std::vector<const Gradient*> given_;
   std::vector<double> rates_;
   std::vector<Target> targets_;
+  std::vector<Update> updates_;
   std::vector<float> scratch_;
 };
 

@@ -1,6 +1,45 @@
 #include "descent/optim/recipe.hpp"
 
+#include <algorithm>
+
+#include "descent/optim/rules/lbfgs.hpp"
+
 namespace descent {
+namespace {
+
+bool is_lbfgs(const Rule& rule) { return rule.get_if<Lbfgs>() != nullptr; }
+
+/// A line search moves all weights along one direction, and needs the loss to follow its gradient.
+void declare_lbfgs_limits(const Recipe& recipe, Options& options) {
+  const auto refuse = [&](std::string_view key, auto is_set, std::string_view message) {
+    options.check(
+        key, [&recipe, is_set] { return !is_lbfgs(recipe.optimizer) || !is_set(recipe); }, message);
+  };
+  const auto constrains = [](const Constraints& all) {
+    return std::ranges::any_of(all, [](const Constraint& one) { return one.type() != "none"; });
+  };
+  const auto steers = [=](const ParamSpec& spec) {
+    return spec.optimizer || spec.schedule || spec.lr_mult.value_or(1) != 1 ||
+           (spec.constraint && constrains(*spec.constraint));
+  };
+  constexpr std::string_view upsets = "would upset the line search of lbfgs; remove one of the two";
+  refuse("sam", [](const Recipe& of) { return of.sam.has_value(); }, upsets);
+  refuse("lookahead", [](const Recipe& of) { return of.lookahead.has_value(); }, upsets);
+  refuse("constraint", [=](const Recipe& of) { return constrains(of.constraint); }, upsets);
+  refuse(
+      "params", [=](const Recipe& of) { return std::ranges::any_of(of.params, steers); },
+      "lbfgs moves all parameters together, so an entry can set only `frozen`, `init`, "
+      "`regularizer` and `decay_mult`");
+  const auto names_lbfgs = [](const ParamSpec& spec) {
+    return spec.optimizer && is_lbfgs(*spec.optimizer);
+  };
+  options.check(
+      "params", [&recipe, names_lbfgs] { return std::ranges::none_of(recipe.params, names_lbfgs); },
+      "lbfgs moves all parameters together; make it the top-level optimizer, and freeze the "
+      "others");
+}
+
+}  // namespace
 
 void ParamSpec::declare(Options& options) {
   options.add("match", match, "A glob over parameter names, such as \"*.bias\".").required();
@@ -30,6 +69,8 @@ void Recipe::declare(Options& options) {
   options.add("lookahead", lookahead, "Pull the weights back towards a slow copy now and then.");
   options.add("averaging", averaging,
               "Keep a moving average of the weights; it is what is evaluated and saved.");
+  options.add("sam", sam, "Sharpness-aware minimization: take each gradient a little uphill.");
+  declare_lbfgs_limits(*this, options);
   options.check(
       "momentum_schedule",
       [this] {
@@ -38,6 +79,8 @@ void Recipe::declare(Options& options) {
       },
       "needs an optimizer with a `momentum` or `beta1` above 0");
 }
+
+bool Recipe::reevaluates_loss() const { return sam || is_lbfgs(optimizer); }
 
 void Recipe::default_length(std::int64_t total_steps) {
   schedule.default_length(total_steps);

@@ -10,6 +10,7 @@
 #include "descent/optim/lookahead.hpp"
 #include "descent/optim/regularizer.hpp"
 #include "descent/optim/rule.hpp"
+#include "descent/optim/sam.hpp"
 #include "descent/optim/schedule.hpp"
 
 namespace descent {
@@ -43,8 +44,12 @@ struct Recipe {
   std::optional<Schedule> momentum_schedule{};
   std::optional<Lookahead> lookahead{};
   std::optional<Averaging> averaging{};
+  std::optional<Sam> sam{};
 
   void declare(Options& options);
+
+  /// Whether a step evaluates the loss more than once.
+  bool reevaluates_loss() const;
 
   /// Gives each schedule without `total_steps` this length.
   void default_length(std::int64_t total_steps);

@@ -8,7 +8,7 @@ namespace descent {
 
 /// A struct that adds a penalty's gradient, times `decay_mult`, to each target's gradient. It may
 /// also have `void check(const std::vector<NamedShape>&) const`, to refuse its tensors before any
-/// update.
+/// update, and `double penalty(Targets, Clock) const`, the value that `lbfgs` needs.
 template <class T>
 concept RegularizerType = Typed<T> && requires(const T& regularizer, Targets targets, Clock clock) {
   regularizer.add_gradient(targets, clock);
@@ -27,6 +27,11 @@ class Regularizer : public Component {
         add_gradient_([](const Regularizer& self, Targets targets, Clock clock) {
           self.held<T>().add_gradient(targets, clock);
         }) {
+    if constexpr (requires(Targets targets) { held<T>().penalty(targets, Clock{}); }) {
+      penalty_ = [](const Regularizer& self, Targets targets, Clock clock) -> double {
+        return self.held<T>().penalty(targets, clock);
+      };
+    }
     if constexpr (requires { &T::check; }) {
       check_ = [](const Regularizer& self, const std::vector<NamedShape>& tensors) {
         self.held<T>().check(tensors);
@@ -44,12 +49,15 @@ class Regularizer : public Component {
   bool is_none() const { return type() == "none"; }
   Reach reach() const { return reach_(*this); }
   void add_gradient(Targets targets, Clock clock) const { add_gradient_(*this, targets, clock); }
+  /// Throws InputError if its type has none.
+  double penalty(Targets targets, Clock clock) const;
 
   static Registry<Regularizer>& registry();
 
  private:
   Reach (*reach_)(const Regularizer&);
   void (*add_gradient_)(const Regularizer&, Targets, Clock);
+  double (*penalty_)(const Regularizer&, Targets, Clock) = nullptr;
   void (*check_)(const Regularizer&, const std::vector<NamedShape>&) = nullptr;
 };
 

@@ -22,6 +22,16 @@ Registry<Regularizer>& Regularizer::registry() {
   return types;
 }
 
+double Regularizer::penalty(Targets targets, Clock clock) const {
+  if (penalty_ == nullptr) {
+    throw InputError(
+        fmt::format("lbfgs needs the value of the regularizer {}; give it `double penalty(Targets, "
+                    "Clock) const`",
+                    type()));
+  }
+  return penalty_(*this, targets, clock);
+}
+
 namespace regularizer {
 namespace {
 
@@ -46,13 +56,31 @@ void for_group(const Target& target, Groups groups, std::size_t group, const Vis
   }
 }
 
+double group_squares(Targets joined, Groups groups, std::size_t group) {
+  double squares = 0;
+  for (const Target& target : joined) {
+    for_group(target, groups, group, [&](double w, float&) { squares += w * w; });
+  }
+  return squares;
+}
+
+double group_norms(Targets joined, Groups groups) {
+  const double decay_mult = joined.front().decay_mult;
+  if (std::ranges::any_of(joined,
+                          [=](const Target& one) { return one.decay_mult != decay_mult; })) {
+    throw InputError("under lbfgs, the tensors that group_lasso joins need the same decay_mult");
+  }
+  double sum = 0;
+  for (std::size_t group = 0; group < group_count(joined.front().value.shape(), groups); ++group) {
+    sum += std::sqrt(group_squares(joined, groups, group));
+  }
+  return decay_mult * sum;
+}
+
 void add_group_gradients(Targets joined, Groups groups, double coefficient) {
   const std::size_t count = group_count(joined.front().value.shape(), groups);
   for (std::size_t group = 0; group < count; ++group) {
-    double squares = 0;
-    for (const Target& target : joined) {
-      for_group(target, groups, group, [&](double w, float&) { squares += w * w; });
-    }
+    const double squares = group_squares(joined, groups, group);
     for (const Target& target : joined) {
       const double scale = squares > 0 ? coefficient * target.decay_mult / std::sqrt(squares) : 0;
       for_group(target, groups, group,
@@ -69,10 +97,18 @@ void L2::add_gradient(Targets targets, Clock clock) const {
   ElasticNet{.coefficient = coefficient, .l1_ratio = 0}.add_gradient(targets, clock);
 }
 
+double L2::penalty(Targets targets, Clock clock) const {
+  return ElasticNet{.coefficient = coefficient, .l1_ratio = 0}.penalty(targets, clock);
+}
+
 void L1::declare(Options& options) { declare_coefficient(options, coefficient); }
 
 void L1::add_gradient(Targets targets, Clock clock) const {
   ElasticNet{.coefficient = coefficient, .l1_ratio = 1}.add_gradient(targets, clock);
+}
+
+double L1::penalty(Targets targets, Clock clock) const {
+  return ElasticNet{.coefficient = coefficient, .l1_ratio = 1}.penalty(targets, clock);
 }
 
 void ElasticNet::declare(Options& options) {
@@ -88,6 +124,16 @@ void ElasticNet::add_gradient(Targets targets, Clock) const {
     kernels::for_each_element(Team::solo(), target.value.size(), add, target.value.data(),
                               target.gradient.data());
   }
+}
+
+double ElasticNet::penalty(Targets targets, Clock) const {
+  double sum = 0;
+  for (const Target& target : targets) {
+    for (const double w : target.value.values()) {
+      sum += target.decay_mult * (l1_ratio * std::abs(w) + (1 - l1_ratio) * w * w / 2);
+    }
+  }
+  return coefficient * sum;
 }
 
 std::vector<std::string> choice_names(Groups) { return {"rows", "columns"}; }
@@ -124,6 +170,15 @@ void GroupLasso::add_gradient(Targets targets, Clock) const {
   for (std::size_t first = 0; first < targets.size(); first += joined) {
     add_group_gradients(targets.subspan(first, joined), groups, coefficient);
   }
+}
+
+double GroupLasso::penalty(Targets targets, Clock) const {
+  const std::size_t joined = together ? targets.size() : 1;
+  double sum = 0;
+  for (std::size_t first = 0; first < targets.size(); first += joined) {
+    sum += group_norms(targets.subspan(first, joined), groups);
+  }
+  return coefficient * sum;
 }
 
 }  // namespace regularizer

@@ -21,6 +21,7 @@ struct L2 {
   void declare(Options& options);
   static Reach reach() { return Reach::element; }
   void add_gradient(Targets targets, Clock clock) const;
+  double penalty(Targets targets, Clock clock) const;
 };
 
 /// The penalty c * |w|: g += c * sign(w).
@@ -31,6 +32,7 @@ struct L1 {
   void declare(Options& options);
   static Reach reach() { return Reach::element; }
   void add_gradient(Targets targets, Clock clock) const;
+  double penalty(Targets targets, Clock clock) const;
 };
 
 /// g += c * (l1_ratio * sign(w) + (1 - l1_ratio) * w) (Zou and Hastie, 2005).
@@ -42,6 +44,7 @@ struct ElasticNet {
   void declare(Options& options);
   static Reach reach() { return Reach::element; }
   void add_gradient(Targets targets, Clock clock) const;
+  double penalty(Targets targets, Clock clock) const;
 };
 
 enum class Groups : std::uint8_t { rows, columns };
@@ -59,6 +62,7 @@ struct GroupLasso {
   Reach reach() const;
   void check(const std::vector<NamedShape>& tensors) const;
   void add_gradient(Targets targets, Clock clock) const;
+  double penalty(Targets targets, Clock clock) const;
 };
 
 }  // namespace descent::regularizer

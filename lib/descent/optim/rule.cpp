@@ -25,7 +25,10 @@ Registry<Rule>& Rule::registry() {
                           .add<ScheduleFreeAdamW>()
                           .add<AdEMAMix>()
                           .add<Adafactor>()
-                          .add<Ftrl>();
+                          .add<Ftrl>()
+                          .add<Prodigy>()
+                          .add<Soap>()
+                          .add<Lbfgs>();
   return types;
 }
 

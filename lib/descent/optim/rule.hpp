@@ -11,14 +11,14 @@
 namespace descent {
 
 /// A struct that is an update rule. If it has a member `momentum` or `beta1`, that is what
-/// Optimizer::set_momentum changes.
+/// Optimizer::set_momentum changes. Its `update` takes one tensor, or all that are under it.
 template <class T>
-concept RuleType = Typed<T> && requires(const T& rule, const Update& update) {
+concept RuleType = Typed<T> && requires(const T& rule) {
   { rule.learning_rate } -> std::same_as<const double&>;
   { rule.weight_decay } -> std::same_as<const double&>;
   { rule.slots() } -> std::same_as<std::vector<SlotSpec>>;
-  rule.update(update);
-};
+} && (requires(const T& rule, const Update& update) { rule.update(update); } ||
+      requires(const T& rule, std::span<const Update> updates) { rule.update(updates); });
 
 /// Any update rule, by value.
 class Rule : public Component {
@@ -35,7 +35,7 @@ class Rule : public Component {
   std::optional<double> momentum() const { return calls_->momentum(*this); }
   Reach reach() const { return calls_->reach(*this); }
   std::vector<SlotSpec> slots() const { return calls_->slots(*this); }
-  void update(const Update& update) const { calls_->update(*this, update); }
+  void update(std::span<const Update> updates) const { calls_->update(*this, updates); }
 
   void set_learning_rate(double rate) { calls_->set_learning_rate(*this, rate); }
   void set_momentum(double momentum) { calls_->set_momentum(*this, momentum); }
@@ -49,7 +49,7 @@ class Rule : public Component {
     std::optional<double> (*momentum)(const Rule&);
     Reach (*reach)(const Rule&);
     std::vector<SlotSpec> (*slots)(const Rule&);
-    void (*update)(const Rule&, const Update&);
+    void (*update)(const Rule&, std::span<const Update>);
     void (*set_learning_rate)(Rule&, double);
     void (*set_momentum)(Rule&, double);
   };
@@ -82,7 +82,15 @@ const Rule::Calls Rule::calls_of{
     },
     [](const Rule& self) { return reach_of(self.held<T>()); },
     [](const Rule& self) { return self.held<T>().slots(); },
-    [](const Rule& self, const Update& update) { self.held<T>().update(update); },
+    [](const Rule& self, std::span<const Update> updates) {
+      if constexpr (requires { self.held<T>().update(updates); }) {
+        self.held<T>().update(updates);
+      } else {
+        for (const Update& update : updates) {
+          self.held<T>().update(update);
+        }
+      }
+    },
     [](Rule& self, double rate) { self.held<T>().learning_rate = rate; },
     [](Rule& self, double momentum) {
       if (double* member = momentum_in(self.held<T>())) {

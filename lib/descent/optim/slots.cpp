@@ -20,8 +20,7 @@ void check_slot_shape(const std::string& name, const Tensor& slot, const Shape& 
 }  // namespace
 
 Tensor SlotStore::ensure(const std::string& full_name, const SlotSpec& spec, const Tensor& like) {
-  const Shape shape =
-      spec.shape_for != nullptr ? spec.shape_for(like.shape()) : spec.shape.value_or(like.shape());
+  const Shape shape = spec.shape_beside(like.shape());
   if (const Tensor* present = find(full_name)) {
     check_slot_shape(full_name, *present, shape);
     return *present;

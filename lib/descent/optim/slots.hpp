@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,9 +19,12 @@ struct SlotSpec {
   /// The variable's by default.
   std::optional<Shape> shape = std::nullopt;
   /// Or one that follows from the variable's.
-  Shape (*shape_for)(const Shape&) = nullptr;
+  std::function<Shape(const Shape&)> shape_for = nullptr;
 
   bool has_own_shape() const { return shape || shape_for != nullptr; }
+  Shape shape_beside(const Shape& variable) const {
+    return shape_for != nullptr ? shape_for(variable) : shape.value_or(variable);
+  }
 
   /// A single number that starts at `value`.
   static SlotSpec scalar(std::string name, double value = 0) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/optim/accumulator.hpp"
@@ -32,12 +34,33 @@ Optimizer& PlainUpdater::optimizer() {
   return *optimizer_;
 }
 
+PlainUpdater::Reduced PlainUpdater::reduce(const Gradients& gradients, const Share& share) {
+  return {gradients, share};
+}
+
 double PlainUpdater::apply(const Gradients& gradients, const Share& share) {
-  require_rows(share);
+  const Reduced all = reduce(gradients, share);
+  require_rows(all.share);
   check_replica(optimizer(), share);
-  optimizer().apply_gradients(gradients);
+  optimizer().apply_gradients(all.gradients);
   refresh_replica(optimizer(), share);
-  return share.loss;
+  return all.share.loss;
+}
+
+double PlainUpdater::minimize(Objective& loss, const Share& share) {
+  check_replica(optimizer(), share);
+  const double before = optimizer().minimize(ObjectiveOf([&](Gradients& gradients) {
+    refresh_replica(optimizer(), share);
+    Gradients own = gradients;
+    Share evaluated = share;
+    evaluated.loss = share.rows > 0 ? loss.evaluate(own) : 0;
+    const Reduced all = reduce(own, evaluated);
+    require_rows(all.share);
+    fill_gradients(gradients, all.gradients);
+    return all.share.loss;
+  }));
+  refresh_replica(optimizer(), share);
+  return before;
 }
 
 void PlainUpdater::apply_one(const Gradient& gradient, std::int64_t step, const Share& share) {
@@ -45,6 +68,17 @@ void PlainUpdater::apply_one(const Gradient& gradient, std::int64_t step, const 
   check_replica(optimizer(), share);
   optimizer().apply_gradient(gradient, step);
   refresh_replica(optimizer(), share, &gradient.name);
+}
+
+void fill_gradients(Gradients& wanted, const Gradients& computed) {
+  Gradients filled;
+  for (const Gradient& gradient : wanted) {
+    if (const auto found = std::ranges::find(computed, gradient.name, &Gradient::name);
+        found != computed.end()) {
+      filled.push_back({found->name, found->value.clone(), found->rows});
+    }
+  }
+  wanted = std::move(filled);
 }
 
 void check_replica(const Optimizer& optimizer, const Share& share) {

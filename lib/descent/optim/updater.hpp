@@ -38,6 +38,10 @@ class Updater {
 
   /// The same for one parameter, as Optimizer::apply_gradient. All workers must name the same one.
   virtual void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) = 0;
+
+  /// As Optimizer::minimize, for the mean of all workers' losses, so `sam` and `lbfgs` work too.
+  /// `share.loss` is not used.
+  virtual double minimize(Objective& loss, const Share& share) = 0;
 };
 
 /// For a single worker: forwards to its optimizer.
@@ -47,10 +51,33 @@ class PlainUpdater : public Updater {
   Optimizer& optimizer() override;
   double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
+  double minimize(Objective& loss, const Share& share) override;
+
+ protected:
+  /// The gradients and the share of all workers together.
+  struct Reduced {
+    const Gradients& gradients;
+    Share share;
+  };
+  virtual Reduced reduce(const Gradients& gradients, const Share& share);
 
  private:
   std::optional<Optimizer> optimizer_;
 };
+
+/// Calls a function for the loss and the gradients.
+class ObjectiveOf final : public Objective {
+ public:
+  explicit ObjectiveOf(std::function<double(Gradients&)> evaluate)
+      : evaluate_(std::move(evaluate)) {}
+  double evaluate(Gradients& gradients) override { return evaluate_(gradients); }
+
+ private:
+  std::function<double(Gradients&)> evaluate_;
+};
+
+/// Copies each wanted gradient from those computed, and erases the wanted ones that are not there.
+void fill_gradients(Gradients& wanted, const Gradients& computed);
 
 /// Throws InputError unless the share's replica, if it has one, fits the optimizer's variables.
 void check_replica(const Optimizer& optimizer, const Share& share);

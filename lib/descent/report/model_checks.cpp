@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "descent/model/decode.hpp"
@@ -99,12 +100,19 @@ Value measure_fit(const Model& model, const Plan& plan) {
 Value count_dead_units(const Model& model, MemberPlan plan) {
   constexpr std::size_t max_rows = 1024;
   constexpr std::size_t rows_at_once = 64;
-  // Dropout can hide a live unit from each of a few rows.
-  plan.config.model.architecture.dropout = 0;
+  Architecture& architecture = plan.config.model.architecture;
+  // A unit's last bias tells: through a norm, other units or rows reach a dead unit's dense one.
+  std::set<std::string> last_biases;
+  for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
+    // Dropout can hide a live unit from each of a few rows.
+    architecture.hidden[layer].dropout = 0;
+    const LayerOptions options = architecture.options_of(layer);
+    const char* unnormed = options.batch_norm ? "batch_norm" : "dense";
+    last_biases.insert((options.layer_norm ? "norm" : unnormed) + std::to_string(layer + 1) +
+                       ".bias");
+  }
   Replica replica(plan, model.members.front().variables, rows_at_once, 1);
   replica.compute(sample_of_rows(plan.data->split.train, max_rows), 0);
-  // A unit's last bias tells: through a layer norm, live neighbours reach a dead unit's dense one.
-  const std::string biased = plan.config.model.architecture.layer_norm ? "norm" : "dense";
   Value layers = Value::list();
   for (const Gradient& gradient : replica.gradients()) {
     const std::int64_t zeros = std::ranges::count(gradient.value.values(), 0.0F);
@@ -112,7 +120,7 @@ Value count_dead_units(const Model& model, MemberPlan plan) {
       // A perfect fit has no gradient anywhere, which says nothing about its units.
       return Value::list();
     }
-    if (gradient.name.starts_with(biased) && gradient.name.ends_with(".bias")) {
+    if (last_biases.contains(gradient.name)) {
       layers.push_back(Value::map({{"layer", gradient.name.substr(0, gradient.name.find('.'))},
                                    {"units", gradient.value.size()},
                                    {"dead", zeros}}));

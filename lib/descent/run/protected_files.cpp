@@ -44,6 +44,11 @@ void protect_runs(const std::filesystem::path& output,
     return;
   }
   refuse_to_replace(output, protected_files(model_or_folder));
+  protect_run_at(output);
+}
+
+void protect_run_at(const std::filesystem::path& output) {
+  std::error_code absent;
   const std::filesystem::path folder =
       std::filesystem::weakly_canonical(output, absent).parent_path();
   if (is_saved_config(folder / "config.yaml")) {

@@ -9,4 +9,7 @@ namespace descent {
 void protect_runs(const std::filesystem::path& output,
                   const std::filesystem::path& model_or_folder);
 
+/// The same for the run in whose folder the output would lie, if there is one.
+void protect_run_at(const std::filesystem::path& output);
+
 }  // namespace descent

@@ -62,7 +62,8 @@ Plan make_smoke_plan(Config config, Log& log) {
   plan.config.recipe.default_length(plan.total_steps());
   plan.config.checkpoint = {};
   train.epochs = 2;
-  train.batch_size = std::min<std::int64_t>(train.batch_size, max_batch_rows);
+  train.batch_size.count =
+      train.batch_rows(std::max<std::size_t>(max_batch_rows, 2 * train.workers));
   train.accumulate = std::min<std::int64_t>(train.accumulate, 2);
   Dataset sample = *plan.data;
   const Split& whole = plan.data->split;

@@ -1,5 +1,7 @@
 #include "descent/train/config.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "descent/core/random.hpp"
@@ -7,22 +9,24 @@
 
 namespace descent {
 
-void Codec<ThreadCount>::read(const Value& value, ThreadCount& target, const Place& place) {
-  if (is_word(value, "auto")) {
+void Codec<CountOrWord>::read(const Value& value, CountOrWord& target, const Place& place) {
+  if (is_word(value, target.word)) {
     target.count.reset();
   } else if (value.is_number()) {
-    Codec<std::int64_t>::read(value, target.count.emplace(), place);
+    Codec<std::int64_t>::read(value, target.count.emplace(1), place);
   } else {
-    place.report(value, "expected `auto` or a whole number, got " + value.describe());
+    place.report(value, fmt::format("expected `{}` or a whole number, got {}", target.word,
+                                    value.describe()));
   }
 }
 
-Value Codec<ThreadCount>::write(const ThreadCount& source) {
-  return source.count ? Value(*source.count) : Value("auto");
+Value Codec<CountOrWord>::write(const CountOrWord& source) {
+  return source.count ? Value(*source.count) : Value(std::string(source.word));
 }
 
-Value Codec<ThreadCount>::schema(const ThreadCount&) {
-  return any_of({Value::map({{"const", "auto"}}), Codec<std::int64_t>::schema(0)});
+Value Codec<CountOrWord>::schema(const CountOrWord& fallback) {
+  return any_of(
+      {Value::map({{"const", std::string(fallback.word)}}), Codec<std::int64_t>::schema(0)});
 }
 
 void ModelOptions::declare(Options& options) {
@@ -56,7 +60,9 @@ void EarlyStopping::declare(Options& options) {
 
 void TrainOptions::declare(Options& options) {
   options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9);
-  options.add("batch_size", batch_size, "Rows per batch; a short last batch is kept.")
+  options
+      .add("batch_size", batch_size,
+           "Rows per batch; a short last batch is kept. With `lbfgs` the default is `all`.")
       .at_least(1)
       .at_most(4e9);
   options.add("accumulate", accumulate, "Batches per update.").at_least(1).at_most(1e9);
@@ -114,6 +120,15 @@ std::int64_t RunConfig::own_seed() const {
   return static_cast<std::int64_t>(Random(seed, "fold").fork(*train.fold).bits());
 }
 
+std::size_t RunConfig::rows_at_once(std::size_t rows) const {
+  // Only batch normalization needs to see a whole batch.
+  constexpr std::size_t piece = 1024;
+  const bool is_cut =
+      !train.batch_size.count && !model.architecture.any_layer_has(&LayerOptions::batch_norm);
+  return is_cut ? std::min(rows, piece * static_cast<std::size_t>(train.workers))
+                : train.batch_rows(rows);
+}
+
 Config read_settings(Value tree, Problems& problems) {
   Config config{.run = {}, .tree = tree};
   RunConfig& run = config.run;
@@ -125,6 +140,10 @@ Config read_settings(Value tree, Problems& problems) {
   }
   tree.erase("preset");
   Codec<RunConfig>::read(tree, run, Place(problems));
+  if (run.recipe.optimizer.type() == "lbfgs" &&
+      setting_in(tree, "train", "batch_size") == nullptr) {
+    run.train.batch_size.count.reset();
+  }
   if (!has_folds) {
     run.train.folds.reset();
   } else if (!run.data.validation.empty()) {

@@ -12,16 +12,17 @@
 
 namespace descent {
 
-/// A count, or `auto`.
-struct ThreadCount {
+/// A count, or the word that stands in for one.
+struct CountOrWord {
+  std::string_view word;
   std::optional<std::int64_t> count{};
 };
 
 template <>
-struct Codec<ThreadCount> {
-  static void read(const Value& value, ThreadCount& target, const Place& place);
-  static Value write(const ThreadCount& source);
-  static Value schema(const ThreadCount& fallback);
+struct Codec<CountOrWord> {
+  static void read(const Value& value, CountOrWord& target, const Place& place);
+  static Value write(const CountOrWord& source);
+  static Value schema(const CountOrWord& fallback);
 };
 
 struct ModelOptions {
@@ -47,10 +48,10 @@ struct EarlyStopping {
 
 struct TrainOptions {
   std::int64_t epochs = 20;
-  std::int64_t batch_size = 64;
+  CountOrWord batch_size{"all", 64};
   std::int64_t accumulate = 1;
   bool shuffle = true;
-  ThreadCount threads;
+  CountOrWord threads{"auto"};
   std::int64_t workers = 1;
   std::optional<EarlyStopping> early_stopping;
   /// Once read, never 0.
@@ -61,6 +62,10 @@ struct TrainOptions {
   bool refit = false;
 
   void declare(Options& options);
+  /// Of so many training rows.
+  std::size_t batch_rows(std::size_t rows) const {
+    return batch_size.count ? std::min<std::size_t>(*batch_size.count, rows) : rows;
+  }
   bool is_cross_validation() const { return folds && !fold; }
 };
 
@@ -87,6 +92,8 @@ struct RunConfig {
   void declare(Options& options);
   /// What random streams start from: `seed`, or for one fold a seed that is made from it.
   std::int64_t own_seed() const;
+  /// How many of so many training rows go through the network together, over all workers.
+  std::size_t rows_at_once(std::size_t rows) const;
 };
 
 /// A run that has begun has its weights in its checkpoints, and can do without `model.init_from`.

@@ -129,6 +129,25 @@ void check_against_task(const Config& config, Task task, Problems& problems) {
   }
 }
 
+void check_batch_norm(const Config& config, std::size_t batch_rows, Problems& problems) {
+  const auto workers = static_cast<std::size_t>(config.run.train.workers);
+  if (const std::string fault = batch_norm_fault(config.run, batch_rows, workers); !fault.empty()) {
+    config.report(problems, "train.batch_size", fault);
+  }
+}
+
+std::string batch_norm_fault(const RunConfig& config, std::size_t batch_rows,
+                             std::size_t replicas) {
+  if (!config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ||
+      batch_rows >= 2 * replicas) {
+    return {};
+  }
+  return fmt::format(
+      "batch_norm needs two rows or more for each worker and rank, and a batch has {} for {}; "
+      "raise train.batch_size, or use layer_norm",
+      batch_rows, replicas);
+}
+
 void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
   const Architecture& model = config.run.model.architecture;
   const Value own = without_preset(config.tree);
@@ -140,9 +159,10 @@ void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
   const bool is_linear = model.hidden.empty();
   warn_if(is_linear && model.dropout > 0, "dropout", "hidden layers");
   warn_if(is_linear && model.layer_norm, "layer_norm", "hidden layers");
+  warn_if(is_linear && model.batch_norm, "batch_norm", "hidden layers");
   warn_if(is_linear && model.learned_slope, "learned_slope", "hidden layers");
-  warn_if(model.residual && std::ranges::adjacent_find(model.hidden) == model.hidden.end(),
-          "residual", "two hidden layers of one width in a row");
+  warn_if(model.residual && !model.any_layer_has(&LayerOptions::residual), "residual",
+          "two hidden layers of one width in a row");
   warn_if(rows.numbers == 0 && model.number_embedding.type() != "none", "number_embedding",
           "numeric inputs");
   const auto is_embedded = [&](std::size_t codes) { return model.embeds(codes); };

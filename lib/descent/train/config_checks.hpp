@@ -32,4 +32,8 @@ void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log
 /// The columns of metrics.csv that measure the model, if there are validation rows.
 std::vector<std::string> epoch_metric_names(Task task);
 
+/// Whether batches are large enough for the workers. The fault is empty if they are.
+void check_batch_norm(const Config& config, std::size_t batch_rows, Problems& problems);
+std::string batch_norm_fault(const RunConfig& config, std::size_t batch_rows, std::size_t replicas);
+
 }  // namespace descent

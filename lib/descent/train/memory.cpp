@@ -13,21 +13,26 @@ namespace descent {
 namespace {
 
 /// How many tensors of a weight's size a run holds.
-double copies_of(const std::string& weight, const RunConfig& config) {
+double copies_of(const nn::Weight& weight, const RunConfig& config) {
   constexpr double value_and_best = 2;
-  const ResolvedSpec spec = resolve(config.recipe, weight);
+  const ResolvedSpec spec = resolve(config.recipe, weight.name);
   if (spec.frozen.value) {
     return value_and_best;
   }
-  const auto is_full_size = [](const SlotSpec& slot) { return !slot.has_own_shape(); };
-  const auto slots = std::ranges::count_if(spec.optimizer.value.slots(), is_full_size);
+  double slots = 0;
+  for (const SlotSpec& slot : spec.optimizer.value.slots()) {
+    slots +=
+        nn::Weight{{}, slot.shape_beside(weight.shape), {}}.size() / std::max(weight.size(), 1.0);
+  }
+  // L-BFGS works on a copy of its history.
+  slots *= spec.optimizer.value.type() == "lbfgs" ? 2 : 1;
   const bool edits_gradient = !spec.regularizer.value.is_none() || !spec.constraint.value.empty();
   const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +
                      (config.recipe.averaging ? 1 : 0);
   // Several workers have one each, and their mean.
   const auto gradients =
       static_cast<double>(config.train.workers + (config.train.workers > 1 ? 1 : 0));
-  return value_and_best + gradients + static_cast<double>(slots + extras);
+  return value_and_best + gradients + slots + extras;
 }
 
 }  // namespace
@@ -35,10 +40,9 @@ double copies_of(const std::string& weight, const RunConfig& config) {
 double memory_needed(const RunConfig& config, const Network& network, std::size_t training_rows) {
   double floats = 0;
   for (const nn::Weight& weight : network.weights()) {
-    floats += weight.size() * copies_of(weight.name, config);
+    floats += weight.size() * copies_of(weight, config);
   }
-  const auto batch = static_cast<std::size_t>(config.train.batch_size);
-  const auto rows = static_cast<double>(std::min(batch, training_rows) + Inference::max_rows);
+  const auto rows = static_cast<double>(config.rows_at_once(training_rows) + Inference::max_rows);
   // Each worker binds a network, and so does validation.
   const auto networks = static_cast<double>(config.train.workers + 1);
   return floats * sizeof(float) + rows * network.bytes_per_row() +

@@ -29,6 +29,7 @@ MemberPlan plan_member(const Config& config, std::shared_ptr<const Dataset> data
   Problems problems;
   check_against_network(config, network, problems);
   check_against_task(config, encoder.task(), problems);
+  check_batch_norm(config, plan.config.train.batch_rows(plan.data->split.train.size()), problems);
   check_validation_rows(config, *plan.data, problems);
   report_misfits(config.run.recipe, network.parameters(), config.tree, problems);
   check_memory(config, network, plan.memory_bytes, problems);
@@ -61,8 +62,9 @@ void append(std::vector<std::filesystem::path>& to, std::vector<std::filesystem:
 }  // namespace
 
 std::size_t MemberPlan::rows_per_step() const {
-  const auto asked = static_cast<std::size_t>(config.train.batch_size * config.train.accumulate);
-  return std::min(asked, data->split.train.size());
+  const std::size_t rows = data->split.train.size();
+  return std::min(config.train.batch_rows(rows) * static_cast<std::size_t>(config.train.accumulate),
+                  rows);
 }
 
 std::int64_t MemberPlan::steps_per_epoch() const {

@@ -16,13 +16,20 @@ class Replica {
           std::size_t threads);
 
   /// Sets the gradients to those of the rows' mean loss, and returns the sum of their losses.
-  double compute(std::span<const std::uint32_t> rows, std::int64_t step);
+  /// The running statistics of batch normalization follow these rows only if asked to.
+  double compute(std::span<const std::uint32_t> rows, std::int64_t step,
+                 bool tracks_statistics = false);
+
+  /// Sets the running statistics to their means over the first whole batches of these rows.
+  void estimate_statistics(std::span<const std::uint32_t> rows);
 
   const Gradients& gradients() const { return network_.gradients(); }
   Team& team() { return team_; }
 
  private:
   std::size_t max_rows_;
+  /// Under batch normalization, one row that is left over joins the batch before it.
+  std::size_t capacity_;
   Random masks_;
   Team team_;
   Batcher batcher_;

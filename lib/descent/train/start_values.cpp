@@ -13,6 +13,7 @@
 #include "descent/kernels/reduction.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/new_categories.hpp"
+#include "descent/nn/batch_norm.hpp"
 #include "descent/nn/knot_choice.hpp"
 #include "descent/nn/piecewise_linear.hpp"
 #include "descent/nn/trend.hpp"
@@ -93,11 +94,16 @@ void warn_of_other_meaning(const Encoder& earlier, const Encoder& encoder, Log& 
 void warn_of_other_settings(const Config& config, const Architecture& earlier, bool keeps_encoders,
                             Log& log) {
   const Architecture& now = config.run.model.architecture;
-  if (now.activation != earlier.activation || now.residual != earlier.residual) {
-    log.warn(
-        fmt::format("init_from: that model has activation: {} and residual: {}, and with others "
-                    "its weights give other answers",
-                    name_of(earlier.activation), earlier.residual));
+  for (std::size_t layer = 0; layer < std::min(now.hidden.size(), earlier.hidden.size()); ++layer) {
+    const LayerOptions before = earlier.options_of(layer);
+    if (const LayerOptions after = now.options_of(layer);
+        after.activation != before.activation || after.residual != before.residual) {
+      log.warn(
+          fmt::format("init_from: that model has activation: {} and residual: {} in layer {}, "
+                      "and with others its weights give other answers",
+                      name_of(before.activation), before.residual, layer + 1));
+      break;
+    }
   }
   if (keeps_encoders && setting_in(without_preset(config.tree), "data", "normalize") != nullptr) {
     log.warn(
@@ -134,6 +140,9 @@ std::vector<bool> inputs_with_trend(const Encoder& encoder) {
 
 /// Fills in a variable that is fitted to a sample of the training rows, not learned.
 void fit_to_rows(const Dataset& data, const Variable& variable) {
+  if (nn::BatchNorm::is_statistic(variable.name)) {
+    return;
+  }
   constexpr std::size_t min_rows = 2000;
   const bool is_slope = variable.name == nn::Trend::slope_name;
   const std::size_t max_cells = is_slope ? 200'000 : 2'000'000;
@@ -250,6 +259,13 @@ Variables first_variables(const MemberPlan& plan) {
     variable.trainable = variable.trainable && !spec.frozen.value;
   }
   return variables;
+}
+
+Model first_model(const MemberPlan& plan) {
+  const Encoder& encoder = plan.data->encoder;
+  return make_model(plan.config.loss,
+                    {{plan.config.model.architecture, encoder, first_variables(plan)}},
+                    plan.data->table->schema());
 }
 
 }  // namespace descent

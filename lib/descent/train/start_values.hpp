@@ -18,5 +18,6 @@ void warn_of_rows_out_of_range(const Model* kept, const Dataset& data, Log& log)
 
 /// The variables that training starts from; frozen ones are not trainable.
 Variables first_variables(const MemberPlan& plan);
+Model first_model(const MemberPlan& plan);
 
 }  // namespace descent

@@ -1,6 +1,9 @@
 #include "descent/train/stepper.hpp"
 
+#include "descent/core/denormals.hpp"
 #include "descent/core/machine.hpp"
+#include "descent/nn/batch_norm.hpp"
+#include "descent/train/config_checks.hpp"
 
 namespace descent {
 namespace {
@@ -22,54 +25,101 @@ std::size_t threads_per_worker(const MemberPlan& plan, const Cluster& cluster, s
 }  // namespace
 
 Stepper::Stepper(const MemberPlan& plan, const Variables& variables, Cluster& cluster)
-    : workers_(plan.config.train.workers),
+    : cluster_(cluster),
+      workers_(plan.config.train.workers),
       shards_(cluster.size() * workers_.size()),
       first_shard_(cluster.rank() * workers_.size()),
-      updater_(cluster.make_updater()) {
-  const std::size_t batch =
-      std::min<std::size_t>(plan.config.train.batch_size, plan.rows_per_step());
+      updater_(cluster.make_updater()),
+      reevaluates_(plan.config.recipe.reevaluates_loss()),
+      losses_(workers_.size()) {
+  const std::size_t batch = plan.config.rows_at_once(plan.data->split.train.size());
+  if (const std::string fault = batch_norm_fault(plan.config, batch, shards_); !fault.empty()) {
+    throw InputError(fault);
+  }
   const std::size_t rows = (batch + shards_ - 1) / shards_;
   const std::size_t threads = threads_per_worker(plan, cluster, rows);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
     replicas_.emplace_back(plan, variables, rows, threads);
   }
-  if (workers_.size() > 1) {
-    auto local = std::make_unique<LocalUpdater>(workers_.size(), std::move(updater_));
-    local_ = local.get();
-    updater_ = std::move(local);
-  }
   updater_->set_up(plan.config.recipe, variables,
                    {.total_steps = plan.total_steps(), .team = &replicas_.front().team()});
+  for (const Variable& variable : variables) {
+    if (nn::BatchNorm::is_statistic(variable.name)) {
+      statistics_.push_back(variable.value);
+    }
+  }
+}
+
+std::span<const std::uint32_t> Stepper::rows_of(std::size_t worker,
+                                                std::span<const std::uint32_t> rows) const {
+  const std::size_t shard = first_shard_ + worker;
+  const std::size_t first = rows.size() * shard / shards_;
+  return rows.subspan(first, rows.size() * (shard + 1) / shards_ - first);
+}
+
+Stepper::Mean Stepper::evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics) {
+  const std::int64_t step = optimizer().iterations();
+  workers_.run(workers_.size(), [&](std::size_t worker) {
+    const auto own = rows_of(worker, rows);
+    losses_[worker] = replicas_[worker].compute(own, step, tracks_statistics && worker == 0) /
+                      std::max(static_cast<double>(own.size()), 1.0);
+  });
+  if (workers_.size() == 1) {
+    return {{static_cast<double>(rows_of(0, rows).size()), losses_.front()}, gradients()};
+  }
+  const FlushDenormals flush;
+  Share joint{.rows = 0};
+  for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
+    const auto count = static_cast<double>(rows_of(worker, rows).size());
+    accumulator_.add(replicas_[worker].gradients(), count);
+    joint.rows += count;
+    joint.loss += count * losses_[worker];
+  }
+  joint.loss /= std::max(joint.rows, 1.0);
+  return {joint, accumulator_.take_mean()};
+}
+
+void Stepper::share_statistics() {
+  for (const Tensor& statistic : statistics_) {
+    cluster_.take_from_lead(statistic);
+  }
+}
+
+void Stepper::estimate_statistics(std::span<const std::uint32_t> shuffled_rows) {
+  if (!statistics_.empty()) {
+    replicas_.front().estimate_statistics(shuffled_rows);
+  }
+}
+
+void Stepper::settle_statistics(std::span<const std::uint32_t> shuffled_rows) {
+  if (statistics_.empty()) {
+    return;
+  }
+  if (optimizer().recipe().optimizer.type() == "lbfgs" ||
+      std::ranges::count(optimizer().slot_names(), "average") > 0) {
+    estimate_statistics(shuffled_rows);
+  }
+  share_statistics();
 }
 
 double Stepper::step(std::span<const std::uint32_t> rows) {
-  const std::int64_t step = optimizer().iterations();
-  double loss = 0;
-  // The team has a thread for each worker, so they can wait for each other.
-  workers_.run(workers_.size(), [&](std::size_t worker) {
-    const double mean = work(worker, rows, step);
-    if (worker == 0) {
-      loss = mean;
-    }
-  });
-  return loss;
-}
-
-double Stepper::work(std::size_t worker, std::span<const std::uint32_t> rows, std::int64_t step) {
-  const std::size_t shard = first_shard_ + worker;
-  const std::size_t first = rows.size() * shard / shards_;
-  const std::size_t count = rows.size() * (shard + 1) / shards_ - first;
-  Replica& replica = replicas_[worker];
-  Share share{.rows = static_cast<double>(count), .worker = worker};
-  try {
-    share.loss = replica.compute(rows.subspan(first, count), step) / std::max(share.rows, 1.0);
-  } catch (...) {
-    if (local_ != nullptr) {
-      local_->fail(std::current_exception());
-    }
-    throw;
+  // A replica with a single row reads the running statistics, which must then stay as they are.
+  const bool has_lone_rows = rows.size() < 2 * shards_;
+  if (has_lone_rows) {
+    share_statistics();
   }
-  return updater_->apply(replica.gradients(), share);
+  bool tracks_statistics = !has_lone_rows && cluster_.leads();
+  if (!reevaluates_) {
+    const Mean mean = evaluate(rows, tracks_statistics);
+    return updater_->apply(mean.gradients, mean.share);
+  }
+  ObjectiveOf loss([&](Gradients& wanted) {
+    const Mean mean = evaluate(rows, std::exchange(tracks_statistics, false));
+    fill_gradients(wanted, mean.gradients);
+    return mean.share.loss;
+  });
+  const auto own = rows_of(workers_.size() - 1, rows).end() - rows_of(0, rows).begin();
+  return updater_->minimize(loss, {.rows = static_cast<double>(own)});
 }
 
 }  // namespace descent

@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "descent/optim/accumulator.hpp"
 #include "descent/optim/cluster.hpp"
-#include "descent/optim/local_updater.hpp"
 #include "descent/train/replica.hpp"
 
 namespace descent {
@@ -17,6 +17,11 @@ class Stepper {
   /// changed, for a gradient that is not finite.
   double step(std::span<const std::uint32_t> rows);
 
+  /// Before validation: makes the running statistics of batch normalization the same on all ranks.
+  /// If they have not followed the weights as they are now, they are estimated anew.
+  void settle_statistics(std::span<const std::uint32_t> shuffled_rows);
+  void estimate_statistics(std::span<const std::uint32_t> shuffled_rows);
+
   Optimizer& optimizer() { return updater_->optimizer(); }
   /// Worker 0's last ones.
   const Gradients& gradients() const { return replicas_.front().gradients(); }
@@ -27,15 +32,29 @@ class Stepper {
   std::size_t threads() { return replicas_.front().team().size(); }
 
  private:
-  double work(std::size_t worker, std::span<const std::uint32_t> rows, std::int64_t step);
+  /// This rank's part of the rows: their number and mean loss, and that loss's gradients.
+  struct Mean {
+    Share share;
+    const Gradients& gradients;
+  };
 
+  std::span<const std::uint32_t> rows_of(std::size_t worker,
+                                         std::span<const std::uint32_t> rows) const;
+  void share_statistics();
+  Mean evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics);
+
+  Cluster& cluster_;
   Team workers_;
   std::size_t shards_;
   std::size_t first_shard_;
   std::deque<Replica> replicas_;
   std::unique_ptr<Updater> updater_;
-  /// The same updater, if there are several workers.
-  LocalUpdater* local_ = nullptr;
+  bool reevaluates_;
+  /// Of batch normalization. As in PyTorch's DDP, they follow the first replica's rows.
+  std::vector<Tensor> statistics_;
+  /// Each worker's last mean loss, and the sum of their gradients.
+  std::vector<double> losses_;
+  GradientAccumulator accumulator_;
 };
 
 }  // namespace descent

@@ -13,13 +13,6 @@
 namespace descent {
 namespace {
 
-Model first_model(const MemberPlan& plan) {
-  const Encoder& encoder = plan.data->encoder;
-  return make_model(plan.config.loss,
-                    {{plan.config.model.architecture, encoder, first_variables(plan)}},
-                    plan.data->table->schema());
-}
-
 Model deep_copy(Model model) {
   for (Variable& variable : model.members.front().variables) {
     variable.value = variable.value.clone();
@@ -120,6 +113,7 @@ void Trainer::end_epoch(double learning_rate) {
 
   Optimizer& optimizer = stepper_.optimizer();
   optimizer.swap_averages();
+  stepper_.settle_statistics(order_);
   if (const Rows& validation = plan_.data->split.validation; !validation.empty()) {
     const Metrics scores = score(inference_, validation, "validation_");
     row.metrics.insert(row.metrics.end(), scores.begin(), scores.end());

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from . import tables
 from .bench import Bench, MissingError
 from .machine import describe_machine
 from .processes import RunError
@@ -17,7 +18,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="./bootstrap bench",
         description=__doc__,
-        epilog=HELP,
+        epilog=HELP + "\n" + tables.HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
@@ -29,6 +30,8 @@ def make_parser() -> argparse.ArgumentParser:
         "accuracy, which is classification if its target is text",
     )
     add("--tasks", type=Path, metavar="DIR", help="the public data; see below")
+    add("--tables", type=Path, metavar="DIR", help="a folder of tables; see below")
+    add("--table", action="append", default=[], metavar="NAME", help="use only these of them")
     add("--rounds", type=int, default=3, metavar="N", help="turns, or accuracy's seeds (default 3)")
     add("--quick", action="store_true", help="shrink the work, to see only that it all runs")
     add("--only", choices=("trainer", "peers"), help="run one side of accuracy")
@@ -85,6 +88,7 @@ def main() -> int:
             quick=args.quick,
             tasks=args.all_tasks,
             adult=args.all_tasks[0] if args.tasks else None,
+            tables=tables.tables_in(args.tables, args.table) if args.tables else [],
             only=args.only,
             settings=args.set,
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from .tables import Table
 from .tasks import Task
 
 
@@ -19,6 +20,7 @@ class Bench:
     quick: bool
     tasks: list[Task]
     adult: Task | None
+    tables: list[Table]
     only: str | None
     settings: list[str]
 
@@ -30,6 +32,11 @@ class Bench:
         if self.adult is None:
             raise MissingError("the Adult table; see `--tasks` in `./bootstrap bench --help`")
         return self.adult
+
+    def need_tables(self) -> list[Table]:
+        if not self.tables:
+            raise MissingError("a folder of tables; see `--tables` in `./bootstrap bench --help`")
+        return self.tables
 
     def take_turns(self, *contenders: Callable) -> list:
         """Each one's median result. Turns spread the machine's slow moments over all of them."""

@@ -1,6 +1,6 @@
 """Each section prints Markdown tables; its docstring is their caption."""
 
-from . import accuracy, jobs, kernels, large_file, optimizer, parallel, scaling, throughput
+from . import accuracy, jobs, kernels, large_file, optimizer, parallel, rules, scaling, throughput
 
 SECTIONS = {
     "limits": kernels.limits,
@@ -12,5 +12,6 @@ SECTIONS = {
     "predict": large_file.predict,
     "scaling": scaling.scaling,
     "parallel": parallel.parallel,
+    "rules": rules.rules,
     "accuracy": accuracy.accuracy,
 }

@@ -1,0 +1,168 @@
+#include "descent/optim/rules/soap.hpp"
+
+#include <array>
+
+#include "descent/kernels/product.hpp"
+#include "descent/kernels/reduction.hpp"
+#include "descent/optim/rules/parts.hpp"
+
+namespace descent {
+namespace {
+
+/// Gram-Schmidt. The second pass removes what rounding left of the first.
+void orthonormalize_rows(Matrix rows) {
+  kernels::vectorised([=] {
+    const auto dot = [&](const float* a, const float* b) {
+      return kernels::sum_in_lanes<float>(rows.cols, [=](std::size_t i) { return a[i] * b[i]; });
+    };
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      float* own = &rows(row, 0);
+      for (std::size_t turn = 0; turn < 2 * row; ++turn) {
+        const float* earlier = &rows(turn % row, 0);
+        const float overlap = dot(own, earlier);
+        DESCENT_INDEPENDENT
+        for (std::size_t i = 0; i < rows.cols; ++i) {
+          own[i] -= overlap * earlier[i];
+        }
+      }
+      const float factor = 1 / std::sqrt(dot(own, own));
+      std::transform(own, own + rows.cols, own, [=](float x) { return factor * x; });
+    }
+  });
+}
+
+/// The preconditioner of one side of a matrix. Both squares are empty if it is not rotated.
+struct SoapSide {
+  Matrix gram;
+  Matrix basis;
+
+  /// `wide` has a row for each of this side's indices, and `room` holds a square.
+  void add_gradient(kernels::Factor wide, double beta, float* room, Team& team) const {
+    kernels::multiply({wide, kernels::transposed(wide), square(room)}, team);
+    const auto add = [average = MovingAverage(beta)](float& old, float x) { average.add(old, x); };
+    kernels::for_each_element(team, gram.rows * gram.cols, add, gram.data, room);
+  }
+
+  /// One step of power iteration. A small multiple of the identity is added to the Gram matrix, so
+  /// that directions which no gradient has had keep their vectors.
+  void refresh_basis(float* room, Team& team) const {
+    constexpr float ridge = 1e-5F;
+    double trace = 0;
+    for (std::size_t i = 0; i < gram.rows; ++i) {
+      trace += gram(i, i);
+    }
+    if (trace < std::numeric_limits<float>::min() / ridge) {
+      return;
+    }
+    kernels::multiply({basis, gram, square(room)}, team);
+    const auto blend = [scale = static_cast<float>(1 / trace)](float& old, float product) {
+      old = ridge * old + scale * product;
+    };
+    kernels::for_each_element(team, gram.rows * gram.cols, blend, basis.data, room);
+    orthonormalize_rows(basis);
+  }
+
+  Matrix square(float* data) const { return {data, gram.rows, gram.rows, gram.rows}; }
+};
+
+/// Of the rows and of the columns of the tensor's memory.
+using SoapSides = std::array<SoapSide, 2>;
+
+SoapSides sides_of(const Update& update) {
+  const SoapSide left{update.slot("left").matrix(), update.slot("left_basis").matrix()};
+  const SoapSide right{update.slot("right").matrix(), update.slot("right_basis").matrix()};
+  return update.value.layout() == Layout::row_major ? SoapSides{left, right}
+                                                    : SoapSides{right, left};
+}
+
+/// to = A from B^T, or `back`, A^T from B. `spare` is overwritten.
+void rotate(const SoapSides& sides, bool back, Matrix from, Matrix spare, Matrix to, Team& team) {
+  const auto& [left, right] = sides;
+  if (left.basis.rows > 0) {
+    kernels::multiply({back ? kernels::transposed(left.basis) : left.basis, from, spare}, team);
+    from = spare;
+  }
+  if (right.basis.rows > 0) {
+    kernels::multiply({from, back ? right.basis : kernels::transposed(right.basis), to}, team);
+  } else {
+    std::copy_n(from.data, from.rows * from.cols, to.data);
+  }
+}
+
+}  // namespace
+
+void Soap::declare(Options& options) {
+  declare_rate_and_decay(options, learning_rate, weight_decay);
+  declare_moments(options, beta1, beta2, epsilon);
+  options.add("period", period, "Steps between updates of the eigenbases.").at_least(1);
+  options.add("max_side", max_side, "A longer side of a matrix is not rotated.").at_least(0);
+}
+
+std::vector<SlotSpec> Soap::slots() const {
+  const auto square_of = [limit = static_cast<std::size_t>(max_side)](bool is_left) {
+    return [=](const Shape& shape) -> Shape {
+      const bool is_matrix = shape.size() >= 2 && element_count(shape) > 0;
+      const std::size_t side = !is_matrix ? 0
+                               : is_left  ? shape[0]
+                                          : element_count(shape) / shape[0];
+      return side <= limit ? Shape{side, side} : Shape{0, 0};
+    };
+  };
+  return {SlotSpec::scalar("step"),
+          {"m"},
+          {"v"},
+          {.name = "left", .shape_for = square_of(true)},
+          {.name = "left_basis", .shape_for = square_of(true)},
+          {.name = "right", .shape_for = square_of(false)},
+          {.name = "right_basis", .shape_for = square_of(false)}};
+}
+
+void Soap::update(const Update& update) const {
+  const double t = update.count();
+  const SoapSides sides = sides_of(update);
+  for (const SoapSide& side : sides) {
+    for (std::size_t i = 0; t == 1 && i < side.basis.rows; ++i) {
+      side.basis(i, i) = 1;
+    }
+  }
+  const std::size_t size = update.value.size();
+  const std::size_t longest = std::max(sides[0].gram.rows, sides[1].gram.rows);
+  float* room = update.scratch(std::max(3 * size, longest * longest));
+  const Matrix g = update.gradient.matrix();
+  const auto like_g = [&](float* data) { return Matrix{data, g.rows, g.cols, g.cols}; };
+  const Matrix spare = like_g(room);
+  const Matrix rotated_g = like_g(room + size);
+  const Matrix rotated_m = like_g(room + 2 * size);
+
+  const auto add = [first = MovingAverage(beta1)](float& m, float slope) { first.add(m, slope); };
+  kernels::for_each_element(update.team, size, add, update.slot("m").data(), g.data);
+  rotate(sides, false, g, spare, rotated_g, update.team);
+  rotate(sides, false, update.slot("m").matrix(), spare, rotated_m, update.team);
+  const double root_correction = std::sqrt(bias_correction(beta2, t));
+  const auto normalize = [second = MovingAverage(beta2),
+                          floor = divisor_floor(epsilon * root_correction)](float& m, float slope,
+                                                                            float& v) {
+    m /= std::sqrt(second.add(v, slope * slope)) + floor;
+  };
+  kernels::for_each_element(update.team, size, normalize, rotated_m.data, rotated_g.data,
+                            update.slot("v").data());
+  const Matrix direction = rotated_g;
+  rotate(sides, true, rotated_m, spare, direction, update.team);
+  const auto rate = static_cast<float>(update.rate * root_correction / bias_correction(beta1, t));
+  const auto move = [rate, kept = static_cast<float>(1 - update.rate * update.decay)](
+                        float& w, float u) { w = kept * w - rate * u; };
+  kernels::for_each_element(update.team, size, move, update.value.data(), direction.data);
+
+  // The float `t` stops counting at 2^24.
+  const bool refreshes = (update.clock.step + 1) % period == 0;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (sides[i].gram.rows > 0) {
+      sides[i].add_gradient(i == 0 ? g : kernels::transposed(g), beta2, room, update.team);
+    }
+    if (refreshes) {
+      sides[i].refresh_basis(room, update.team);
+    }
+  }
+}
+
+}  // namespace descent
