@@ -41,7 +41,7 @@ class FindRateCommand final : public Command {
     if (!curve.suggested) {
       console.error(
           "no rate lowered the loss; see that the inputs can tell the target, and that "
-          "`params` does not give every parameter an optimizer of its own");
+          "`params` does not give each parameter an optimizer of its own");
       return exit_status::diverged;
     }
     return exit_status::done;

@@ -61,7 +61,7 @@ std::string config_text(const descent::Config& config, const descent::Plan& plan
         "them,\n"
         "# and data.validation or a split by time takes the place of the folds.\n";
     text += as_comment(to_yaml(preset_for(config, table, plan.initial)));
-    text += "preset: tabular\n";
+    text += fmt::format("preset: {}\n", settings.at("preset").text());
     settings.erase("preset");
   }
   return settings.entries().empty() ? text : text + to_yaml(settings);

@@ -15,8 +15,13 @@ std::string position_of(const descent::FitView& fit, const descent::StepResult& 
     return fmt::format("epoch {}/{}", fit.history.size() + (step.ended_epoch ? 0 : 1),
                        plan.config.train.epochs);
   }
-  return fmt::format("{} {} {}%", plan.members.size(), plan.kind_of_members(),
+  return fmt::format("{} {}%", plan.describe_networks(),
                      100 * (plan.total_steps() - fit.steps_left) / plan.total_steps());
+}
+
+std::string curve_source(const descent::Plan& plan) {
+  const std::string whole = "mean of " + plan.describe_networks();
+  return fmt::format("({})", plan.members.size() > 1 ? "member 1" : whole);
 }
 
 std::string losses_of(const descent::FitView& fit, const descent::StepResult& step) {
@@ -35,10 +40,11 @@ std::string losses_of(const descent::FitView& fit, const descent::StepResult& st
 
 }  // namespace
 
-std::string ProgressDisplay::pace(std::int64_t steps_left) const {
+std::string ProgressDisplay::pace(const descent::FitView& fit) const {
   const double seconds = std::chrono::duration<double>(Clock::now() - started_).count();
+  const double needed = static_cast<double>(fit.steps_left) * seconds / steps_;
   return fmt::format("{} rows/s  {} left", descent::format_count(rows_ / seconds),
-                     format_duration(static_cast<double>(steps_left) * seconds / steps_));
+                     format_duration(std::min(needed, fit.plan.seconds_left())));
 }
 
 void ProgressDisplay::on_start(const descent::FitView&) { started_ = next_draw_ = Clock::now(); }
@@ -49,7 +55,7 @@ void ProgressDisplay::on_step(const descent::FitView& fit, const descent::StepRe
   if (console_.has_live_line() && Clock::now() >= next_draw_) {
     next_draw_ = Clock::now() + std::chrono::milliseconds(100);
     console_.show_live(fmt::format("{}{}  {}  {}", prefix_, position_of(fit, step),
-                                   losses_of(fit, step), pace(fit.steps_left)));
+                                   losses_of(fit, step), pace(fit)));
   }
 }
 
@@ -62,15 +68,18 @@ void ProgressDisplay::on_epoch(const descent::FitView& fit, const descent::Epoch
   shown.resize(std::min<std::size_t>(shown.size(), 3));
   const descent::Plan& plan = fit.plan;
   const auto rows = static_cast<double>(plan.row_counts().train);
-  info(fmt::format(
-      "epoch {}/{}  {}  {}", row.epoch, plan.config.train.epochs, format_metrics(shown),
-      fit.trainer != nullptr
-          ? descent::format_count(rows / row.seconds) + " rows/s"
-          : fmt::format("(mean of {} {})", plan.members.size(), plan.kind_of_members())));
+  info(fmt::format("epoch {}/{}  {}  {}{}", row.epoch, plan.config.train.epochs,
+                   format_metrics(shown),
+                   fit.trainer != nullptr ? descent::format_count(rows / row.seconds) + " rows/s"
+                                          : curve_source(plan),
+                   plan.config.train.time_limit
+                       ? fmt::format("  at most {} left", format_duration(plan.seconds_left()))
+                       : ""));
 }
 
 std::unique_ptr<descent::Observer> ProgressDisplay::observe_part(const std::string& name) {
-  return name == "refit" ? std::make_unique<ProgressDisplay>(console_, "refit: ") : nullptr;
+  return name.starts_with("refit") ? std::make_unique<ProgressDisplay>(console_, "refit: ")
+                                   : nullptr;
 }
 
 }  // namespace trainer

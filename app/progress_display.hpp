@@ -26,7 +26,7 @@ class ProgressDisplay final : public descent::Observer {
   using Clock = std::chrono::steady_clock;
 
   /// "12,000 rows/s  3.10 s left".
-  std::string pace(std::int64_t steps_left) const;
+  std::string pace(const descent::FitView& fit) const;
 
   Console& console_;
   std::string prefix_;

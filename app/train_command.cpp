@@ -43,9 +43,9 @@ void print_plan(const Plan& plan, bool json) {
   }
   const descent::Split& split = plan.first().data->split;
   print(fmt::format("{}\n{}\n", format_table(columns), format_table(parameters)));
-  if (plan.members.size() > 1) {
-    print(fmt::format("{} {} over {} rows, of which the first is:\n", plan.members.size(),
-                      plan.kind_of_members(), plan.row_counts().train));
+  if (plan.networks.size() > 1) {
+    print(fmt::format("{} over {} rows, of which the first is:\n", plan.describe_networks(),
+                      plan.row_counts().train));
   }
   print(fmt::format("{} with {} loss; {} training, {} validation and {} test rows\n",
                     name_of(plan.config.data.task), plan.config.loss.type(), split.train.size(),
@@ -56,12 +56,18 @@ void print_plan(const Plan& plan, bool json) {
                     plan.first().steps_per_epoch()));
 }
 
-void print_summary(const Summary& summary, bool has_folds, const std::filesystem::path& folder) {
-  const std::string model = describe_model(summary, has_folds);
+void print_summary(const Summary& summary, const Plan& plan, const std::filesystem::path& folder) {
+  const descent::Value saved = summary_to_value(summary, plan);
+  const std::string model = describe_model(saved);
   print(fmt::format("{} after {} epochs ({} steps) in {}; the model is {}\n",
-                    summary.stopped_early ? "stopped early" : "completed", summary.epochs,
-                    summary.steps, format_duration(summary.seconds), model));
-  print(format_table(descent::metrics_table(summary, has_folds)));
+                    summary.was_cut_short   ? "cut short"
+                    : summary.stopped_early ? "stopped early"
+                                            : "completed",
+                    summary.epochs, summary.steps, format_duration(summary.seconds), model));
+  if (plan.config.ensemble) {
+    print(format_table(descent::member_table(saved, "members")) + '\n');
+  }
+  print(format_table(descent::metrics_table(summary)));
   print(fmt::format("results are in {}\n", folder.string()));
 }
 
@@ -156,7 +162,7 @@ class TrainCommand final : public Command {
     if (given_.json) {
       print(to_pretty_json(summary_to_value(summary, plan, folder)));
     } else if (summary.status == Status::completed && !given_.quiet) {
-      print_summary(summary, plan.config.train.is_cross_validation(), folder);
+      print_summary(summary, plan, folder);
     }
     if (summary.status == Status::diverged) {
       console.error(summary.message);

@@ -54,8 +54,8 @@ TEST_CASE("quantile scaling gives each number the normal quantile of its rank") 
   CHECK(numbers[1] == doctest::Approx(-0.318639));
   CHECK(numbers[7] == doctest::Approx(1.150349));
   std::vector<float> quantiles;
-  const Value value = parse_json(to_json(encoder.to_value(quantiles)));
-  const Encoder saved = Encoder::from_value(value, quantiles);
+  const Value value = parse_json(to_json(encoder.to_value(quantiles, quantiles)));
+  const Encoder saved = Encoder::from_value(value, quantiles, {});
   CHECK(encode_all(fixture.load(), saved).numbers == numbers);
 }
 
@@ -173,15 +173,15 @@ TEST_CASE("an encoder survives JSON exactly, and a damaged one is refused") {
   CsvFixture fixture(mixed_csv);
   const Encoder encoder = fit_on(fixture, {0, 2, 3});
   std::vector<float> none;
-  const Value saved = parse_json(to_json(encoder.to_value(none)));
-  const Encoder restored = Encoder::from_value(saved, none);
-  CHECK(restored.to_value(none) == encoder.to_value(none));
+  const Value saved = parse_json(to_json(encoder.to_value(none, none)));
+  const Encoder restored = Encoder::from_value(saved, none, none);
+  CHECK(restored.to_value(none, none) == encoder.to_value(none, none));
   CHECK(encode_all(fixture.load(), restored) == encode_all(fixture.load(), encoder));
 
   const auto error_with = [&](std::string_view key, const Value& value) {
     Value damaged = saved;
     damaged.set(key, value);
-    return error_of([&] { Encoder::from_value(damaged, none); });
+    return error_of([&] { Encoder::from_value(damaged, none, none); });
   };
   check_mentions(error_with("numbers", 3), {"damaged"});
   check_mentions(error_with("targets", Value::list()), {"target"});

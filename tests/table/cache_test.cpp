@@ -35,7 +35,7 @@ TEST_CASE("a cached table is the parsed one, with its guesses logged again") {
   fixture.options.cache = {};
   CHECK(cached.fingerprint() == fixture.load().fingerprint());
   std::vector<float> none;
-  CHECK(encoder.to_value(none) == fit_on(fixture, {0, 1}).to_value(none));
+  CHECK(encoder.to_value(none, none) == fit_on(fixture, {0, 1}).to_value(none, none));
   CHECK(encode_all(cached, encoder) == encode_all(fixture.load(), encoder));
 }
 

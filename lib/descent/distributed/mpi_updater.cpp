@@ -26,7 +26,7 @@ std::string fault_of(const Check& check) {
 
 /// Throws the lowest rank's fault on all ranks. One that threw alone and went on would be a step
 /// ahead of the others from then on.
-void refuse_together(const std::string& fault, Cluster& cluster) {
+void throw_on_all_ranks(const std::string& fault, Cluster& cluster) {
   const std::size_t claim = fault.empty() ? 0 : cluster.size() - cluster.rank();
   if (const auto top = static_cast<std::size_t>(cluster.largest(static_cast<int>(claim)));
       top > 0) {
@@ -41,7 +41,7 @@ void require_same_as_lead(const std::string& own, Cluster& cluster) {
       "it has {}, but rank 0 has {}; all must have the same variables and update them in the same "
       "order",
       own, leads);
-  refuse_together(own == leads ? "" : fault, cluster);
+  throw_on_all_ranks(own == leads ? "" : fault, cluster);
 }
 
 std::string outline_of(const Variable& variable) {
@@ -72,6 +72,10 @@ void MpiUpdater::set_up(Recipe recipe, const Variables& variables, OptimizerSett
       offset += variable.value.size();
     }
   }
+}
+
+void MpiUpdater::refuse_together(const std::function<void()>& work) {
+  throw_on_all_ranks(fault_of(work), cluster_);
 }
 
 std::size_t MpiUpdater::place_of(const Gradient& gradient) {
@@ -105,7 +109,7 @@ Share MpiUpdater::count(std::span<const Gradient> gradients, const Share& share)
   total[total_loss] = share.rows > 0 ? share.rows * share.loss : 0;
   cluster_.sum(tally_);
   if (total[total_faults] > 0) {
-    refuse_together(fault, cluster_);
+    throw_on_all_ranks(fault, cluster_);
   }
   return {.rows = total[total_rows],
           .loss = total[total_loss] / total[total_rows],

@@ -18,6 +18,7 @@ class MpiUpdater final : public PlainUpdater {
 
  private:
   Reduced reduce(const Gradients& gradients, const Share& share) override;
+  void refuse_together(const std::function<void()>& work) override;
   std::size_t place_of(const Gradient& gradient);
   void mark(std::span<const Gradient> gradients);
   /// Sums the tally over the ranks; returns the share of them all. A fault on one throws on all.

@@ -61,10 +61,12 @@ void Batcher::Scaler::apply(const float* cells, float* encoded) const {
 
 std::int32_t Batcher::Lookup::code_in(const float* cells) const {
   const float cell = cells[slot];
-  return std::isnan(cell) ? missing : codes[static_cast<std::size_t>(cell)];
+  return std::isnan(cell) ? missing
+                          : codes[std::min(static_cast<std::size_t>(cell), codes.size() - 1)];
 }
 
-Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
+Batcher::Batcher(const Table& table, const Encoder& encoder, RowUse use)
+    : table_(&table), use_(use) {
   for (const NumberEncoding& encoding : encoder.numbers()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
     if (!encoding.scores.knots.empty()) {
@@ -75,8 +77,13 @@ Batcher::Batcher(const Table& table, const Encoder& encoder) : table_(&table) {
       flagged_slots_.push_back(column.slot);
     }
   }
+  for (const TextEncoding& encoding : encoder.texts()) {
+    texts_.push_back({&bound_column(table, encoding.name(), ColumnKind::text), &encoding});
+  }
   for (const CategoryEncoding& encoding : encoder.categories()) {
-    const Column& column = bound_column(table, encoding.name, ColumnKind::categorical);
+    const bool is_text = encoder.categories().size() - categories_.size() <= texts_.size();
+    const Column& column =
+        bound_column(table, encoding.name, is_text ? ColumnKind::text : ColumnKind::categorical);
     categories_.push_back({.slot = column.slot,
                            .codes = encoding.codes_for(column.categories),
                            .missing = encoding.missing_code()});
@@ -116,8 +123,8 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
         prefetch_cells(table_->row(rows[asked]));
       }
       const std::span<const float> cells = table_->row(rows[row]);
-      fill_row(cells, batch, row);
       batch.ids[row] = rows[row];
+      fill_row(cells, batch, row);
       batch.weights[row] = weight_of(cells);
     }
   });
@@ -160,6 +167,12 @@ void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::si
   for (const Date& date : dates_) {
     date.encoding.encode(date.column->value_in(cells), &batch.numbers(row, input));
     input += date.encoding.inputs();
+  }
+  for (const auto& [column, encoding] : texts_) {
+    encoding->encode(table_->text_in(*column, cells),
+                     use_ == RowUse::training ? std::optional(batch.ids[row]) : std::nullopt,
+                     batch.numbers.row(row).subspan(input, encoding->inputs()));
+    input += encoding->inputs();
   }
   for (std::size_t column = 0; column < categories_.size(); ++column) {
     batch.codes(row, column) = categories_[column].code_in(cells.data());

@@ -11,12 +11,15 @@
 
 namespace descent {
 
+/// A row that is trained on must not see its own target in a target encoding.
+enum class RowUse : std::uint8_t { prediction, training };
+
 /// An encoder bound to a table. Both must outlive it.
 class Batcher {
  public:
   /// Throws InputError if the table lacks one of the encoder's inputs. If it has no targets,
   /// a batch's are left as they are. A class that the encoder lacks is `unseen_category`.
-  Batcher(const Table& table, const Encoder& encoder);
+  Batcher(const Table& table, const Encoder& encoder, RowUse use = RowUse::prediction);
 
   /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
@@ -63,6 +66,11 @@ class Batcher {
     DateEncoding encoding;
   };
 
+  struct Text {
+    const Column* column = nullptr;
+    const TextEncoding* encoding = nullptr;
+  };
+
   void bind_targets(const Encoder& encoder);
   float weight_of(std::span<const float> cells) const;
   void fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const;
@@ -72,6 +80,8 @@ class Batcher {
   std::vector<Ranked> ranked_;
   std::vector<std::size_t> flagged_slots_;
   std::vector<Date> dates_;
+  std::vector<Text> texts_;
+  RowUse use_;
   std::vector<Lookup> categories_;
   Scaler numeric_targets_;
   std::vector<Lookup> class_targets_;

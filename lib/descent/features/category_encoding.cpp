@@ -18,7 +18,8 @@ struct CategoryCount {
 };
 
 /// How many of the categories, which come most frequent first, get a code of their own.
-std::size_t unpooled_count(const std::vector<CategoryCount>& seen, const DataOptions& options) {
+std::size_t unpooled_count(const std::vector<CategoryCount>& seen, bool is_text,
+                           const DataOptions& options) {
   constexpr std::size_t many = 20;
   std::int64_t rows = 0;
   std::int64_t singletons = 0;
@@ -28,9 +29,10 @@ std::size_t unpooled_count(const std::vector<CategoryCount>& seen, const DataOpt
   }
   // In a tiny table, a category seen once is not rare.
   const bool pools_singletons = options.inference == InferenceRules::full && 5 * singletons < rows;
-  const std::int64_t min_rows = options.min_category_rows.given.value_or(seen.size() > many ? 5
-                                                                         : pools_singletons ? 2
-                                                                                            : 1);
+  const std::int64_t min_rows =
+      options.min_category_rows.given.value_or(is_text || seen.size() > many ? 5
+                                               : pools_singletons            ? 2
+                                                                             : 1);
   const auto frequent = std::ranges::count_if(
       seen, [&](const CategoryCount& category) { return category.rows >= min_rows; });
   return static_cast<std::size_t>(std::min<std::int64_t>(frequent, options.max_categories));
@@ -59,11 +61,13 @@ CategoryEncoding fit_categories(const Column& column, std::span<const std::int64
                                 const DataOptions& options, Log& log) {
   CategoryEncoding encoding{.name = column.name, .categories = {}};
   encoding.missing = counts.back() > 0;
+  const bool is_text = column.kind == ColumnKind::text;
   std::vector<CategoryCount> seen;
   for (const std::string& name : column.categories) {
     seen.push_back({name, counts[seen.size()]});
   }
-  if (const auto unseen = std::erase_if(seen, [](const auto& item) { return item.rows == 0; })) {
+  if (const auto unseen = std::erase_if(seen, [](const auto& item) { return item.rows == 0; });
+      unseen > 0 && !is_text) {
     log.info(fmt::format(
         "column {}: no training row has {} of its {} categories; they are treated as unknown",
         quote(column.name), unseen, column.categories.size()));
@@ -71,21 +75,21 @@ CategoryEncoding fit_categories(const Column& column, std::span<const std::int64
   std::ranges::sort(seen, {}, [](const auto& item) {
     return std::pair(-item.rows, std::string_view(item.name));
   });
-  const std::size_t unpooled = unpooled_count(seen, options);
+  const std::size_t unpooled = unpooled_count(seen, is_text, options);
   for (std::size_t rank = 0; rank < seen.size(); ++rank) {
     (rank < unpooled ? encoding.categories : encoding.pooled).push_back(seen[rank].name);
   }
   std::ranges::sort(encoding.categories);
   std::ranges::sort(encoding.pooled);
   encoding.has_pool = !encoding.pooled.empty();
-  if (encoding.has_pool) {
+  if (encoding.has_pool && !is_text) {
     log.info(
         fmt::format("column {}: {} of its {} categories are rare and share one code "
                     "(data.min_category_rows and data.max_categories decide)",
                     quote(column.name), encoding.pooled.size(), seen.size()));
   }
   // A rare value, such as a name, may tell who a training row is about.
-  if (options.inference == InferenceRules::full) {
+  if (options.inference == InferenceRules::full || is_text) {
     encoding.pooled.clear();
   }
   return encoding;

@@ -41,6 +41,11 @@ void check_saved_encoder(const Encoder& encoder) {
   for (const DateEncoding& encoding : encoder.dates()) {
     names.push_back(encoding.name);
   }
+  for (const TextEncoding& text : encoder.texts()) {
+    require_saved(
+        std::ranges::count(encoder.categories(), text.name(), &CategoryEncoding::name) == 1,
+        quote(text.name()) + " lacks its categories");
+  }
   require_distinct(names);
   require_distinct(encoder.classes());
   const std::size_t targets = encoder.targets().size();
@@ -64,8 +69,12 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   for (const Column* column : table.select(Role::input, ColumnKind::date)) {
     encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
   }
-  encoder.categories_ = CategoryEncoding::fit(
-      table, table.select(Role::input, ColumnKind::categorical), train_rows, options, log);
+  std::vector<const Column*> coded = table.select(Role::input, ColumnKind::categorical);
+  for (const Column* column : table.select(Role::input, ColumnKind::text)) {
+    encoder.texts_.push_back(TextEncoding::fit(table, *column, train_rows, options));
+    coded.push_back(column);
+  }
+  encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
 
   const std::vector<const Column*> targets = table.targets();
   if (table.task() == Task::regression) {
@@ -87,6 +96,7 @@ Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
   Encoder encoder = fresh;
   encoder.numbers_ = numbers_;
   encoder.dates_ = dates_;
+  encoder.texts_ = texts_;
   if (keeps_targets && task_ == fresh.task_ && target_names() == fresh.target_names()) {
     encoder.targets_ = targets_;
   }
@@ -111,6 +121,9 @@ RowShape Encoder::shape() const {
   for (const DateEncoding& encoding : dates_) {
     shape.numbers += encoding.inputs();
   }
+  for (const TextEncoding& encoding : texts_) {
+    shape.numbers += encoding.inputs();
+  }
   for (const CategoryEncoding& encoding : categories_) {
     shape.categories.push_back(encoding.codes());
   }
@@ -128,18 +141,20 @@ std::vector<std::string> Encoder::target_names() const {
   return names;
 }
 
-Value Encoder::to_value(std::vector<float>& quantiles) const {
+Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& projections) const {
   Value value = Value::map({{"categories", write_each(categories_)},
                             {"classes", Value::list_of(classes_)},
                             {"task", name_of(task_)},
                             {"dates", write_each(dates_)},
                             {"weights", weights_.to_value()}});
   value.set("numbers", write_each(numbers_, quantiles));
+  value.set("texts", write_each(texts_, projections));
   value.set("targets", write_each(targets_, quantiles));
   return value;
 }
 
-Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles) {
+Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles,
+                            std::span<const float> projections) {
   const auto read_number = [&](const Value& item) {
     return NumberEncoding::from_value(item, quantiles);
   };
@@ -151,6 +166,9 @@ Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles
     encoder.classes_ = read_each(value.at("classes"), read_saved_text);
     encoder.task_ = descent::from_value<Task>(value.at("task"), "task");
     encoder.dates_ = read_each(value.at("dates"), DateEncoding::from_value);
+    encoder.texts_ = read_each(value.at("texts"), [&](const Value& item) {
+      return TextEncoding::from_value(item, projections);
+    });
     encoder.weights_ = WeightEncoding::from_value(value.at("weights"));
     check_saved_encoder(encoder);
     return encoder;
@@ -168,7 +186,7 @@ Schema schema_for_model(Schema schema, std::span<const Encoder* const> encoders)
     }
   }
   for (Column& column : schema.columns) {
-    if (column.is_input() && column.kind == ColumnKind::categorical) {
+    if (column.is_input() && column.has_categories()) {
       keep_categories(column, schema, named[column.name]);
     }
   }

@@ -8,6 +8,7 @@
 #include "descent/features/category_encoding.hpp"
 #include "descent/features/date_encoding.hpp"
 #include "descent/features/number_encoding.hpp"
+#include "descent/features/text_encoding.hpp"
 #include "descent/features/weight_encoding.hpp"
 
 namespace descent {
@@ -25,10 +26,12 @@ class Encoder {
   Encoder extended_by(const Encoder& fresh, bool keeps_targets,
                       const std::function<bool(std::size_t, std::size_t)>& may_grow) const;
 
-  /// The knots and scores of quantile scaling go to `quantiles`.
-  Value to_value(std::vector<float>& quantiles) const;
+  /// The knots and scores of quantile scaling go to `quantiles`, and those of texts to
+  /// `projections`.
+  Value to_value(std::vector<float>& quantiles, std::vector<float>& projections) const;
   /// Throws InputError for anything that `to_value` could not have written.
-  static Encoder from_value(const Value& value, std::span<const float> quantiles);
+  static Encoder from_value(const Value& value, std::span<const float> quantiles,
+                            std::span<const float> projections);
 
   RowShape shape() const;
   /// Never `automatic`.
@@ -48,12 +51,15 @@ class Encoder {
   /// Of a target of classes or labels, only the name counts.
   const std::vector<NumberEncoding>& targets() const { return targets_; }
   const std::vector<DateEncoding>& dates() const { return dates_; }
+  /// Each of these columns is also among the last of the categories.
+  const std::vector<TextEncoding>& texts() const { return texts_; }
   const WeightEncoding& weights() const { return weights_; }
 
  private:
   Task task_ = Task::regression;
   std::vector<NumberEncoding> numbers_;
   std::vector<DateEncoding> dates_;
+  std::vector<TextEncoding> texts_;
   std::vector<CategoryEncoding> categories_;
   std::vector<NumberEncoding> targets_;
   std::vector<std::string> classes_;

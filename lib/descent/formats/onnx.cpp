@@ -17,6 +17,7 @@ constexpr std::int64_t ir_version = 9;
 constexpr std::int64_t operator_set = 20;
 constexpr std::int64_t ml_operator_set = 4;
 constexpr const char* ml_domain = "ai.onnx.ml";
+constexpr const char* runtime_domain = "com.microsoft";
 
 /// Field numbers of onnx.proto.
 namespace field {
@@ -42,6 +43,7 @@ constexpr Number node_domain = 7;
 constexpr Number attribute_name = 1;
 constexpr Number attribute_float = 2;
 constexpr Number attribute_integer = 3;
+constexpr Number attribute_string = 4;
 constexpr Number attribute_integers = 8;
 constexpr Number attribute_strings = 9;
 constexpr Number attribute_type = 20;
@@ -63,6 +65,7 @@ constexpr Number axis_name = 2;
 namespace attribute_type {
 constexpr std::int32_t real = 1;
 constexpr std::int32_t integer = 2;
+constexpr std::int32_t string = 3;
 constexpr std::int32_t integers = 7;
 constexpr std::int32_t strings = 8;
 }  // namespace attribute_type
@@ -97,6 +100,9 @@ std::string attribute_message(const Attribute& attribute) {
   } else if (const auto* real = std::get_if<float>(&attribute.value)) {
     message.add_enum(field::attribute_type, attribute_type::real);
     message.add_float(field::attribute_float, *real);
+  } else if (const auto* text = std::get_if<std::string>(&attribute.value)) {
+    message.add_enum(field::attribute_type, attribute_type::string);
+    message.add_string(field::attribute_string, *text);
   } else if (const auto* integers = std::get_if<Integers>(&attribute.value)) {
     message.add_enum(field::attribute_type, attribute_type::integers);
     for (const std::int64_t item : *integers) {
@@ -163,6 +169,9 @@ void Builder::add_node(const std::string& op, const std::vector<Name>& operands,
   }
   if (op == "LabelEncoder") {
     node.add_string(field::node_domain, ml_domain);
+  } else if (op == "Tokenizer") {
+    node.add_string(field::node_domain, runtime_domain);
+    has_tokenizer_ = true;
   }
   add_field(field::graph_node, bytes);
 }
@@ -249,6 +258,9 @@ std::string Builder::file() const {
   model.add_string(field::model_producer_version, DESCENT_VERSION);
   import_operators(model, "", operator_set);
   import_operators(model, ml_domain, ml_operator_set);
+  if (has_tokenizer_) {
+    import_operators(model, runtime_domain, 1);
+  }
   model.add_bytes_vectored(field::model_graph, graph_name, graph_);
   return bytes;
 }

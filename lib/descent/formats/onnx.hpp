@@ -8,7 +8,8 @@
 
 #include "descent/core/tensor.hpp"
 
-// The ONNX file format: operator set 20, and set 4 of `ai.onnx.ml`.
+// The ONNX file format: operator set 20, and set 4 of `ai.onnx.ml`. A graph that has a `Tokenizer`
+// also imports ONNX Runtime's own `com.microsoft`.
 namespace descent::onnx {
 
 /// As TensorProto.DataType numbers them.
@@ -20,7 +21,7 @@ using Integers = std::vector<std::int64_t>;
 
 struct Attribute {
   std::string name;
-  std::variant<std::int64_t, float, Integers, std::vector<std::string>> value;
+  std::variant<std::int64_t, float, std::string, Integers, std::vector<std::string>> value;
 };
 
 /// Builds a graph, operation by operation, in the order in which they can run. Inputs and outputs
@@ -74,6 +75,7 @@ class Builder {
   std::size_t max_bytes_;
   /// A GraphProto, whose fields may come in any order.
   std::string graph_;
+  bool has_tokenizer_ = false;
   /// Each name, and how often it was wished for again.
   std::map<Name, std::size_t> names_{{"", 0}};
 };

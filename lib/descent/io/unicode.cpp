@@ -56,6 +56,24 @@ std::string case_folded(std::string_view text) {
                                : normal_form(plain, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
 }
 
+char32_t take_character(std::string_view& text) {
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t size = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  text.remove_prefix(std::max<utf8proc_ssize_t>(size, 1));
+  return size > 0 ? static_cast<char32_t>(code) : U'\uFFFD';
+}
+
+char32_t lowercase_of(char32_t character) {
+  return static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(character)));
+}
+
+std::string utf8_of(char32_t character) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(character), bytes.data());
+  return {bytes.begin(), bytes.begin() + size};
+}
+
 std::string with_capitals(std::string_view text, Capitals capitals) {
   std::string result;
   bool is_capital = capitals != Capitals::none;
@@ -66,9 +84,8 @@ std::string with_capitals(std::string_view text, Capitals capitals) {
       return result.append(text);
     }
     text.remove_prefix(size);
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    const utf8proc_int32_t cased = is_capital ? utf8proc_toupper(code) : utf8proc_tolower(code);
-    result.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(cased, bytes.data()));
+    result += utf8_of(
+        static_cast<char32_t>(is_capital ? utf8proc_toupper(code) : utf8proc_tolower(code)));
     is_capital = capitals == Capitals::all || (capitals == Capitals::each_word && code == ' ');
   }
   return result;

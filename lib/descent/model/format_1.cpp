@@ -108,6 +108,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
   const std::size_t count = content.at("encoders").items().size();
   for (Value& encoder : content.find("encoders")->items()) {
     add_columns(encoder, schema);
+    encoder.set("texts", Value::list());
     encoder.find("weights")->set("in_metrics", true);
     for (Value& category : encoder.find("categories")->items()) {
       category.set("has_pool", !category.at("pooled").items().empty());
@@ -116,6 +117,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
                        take_quantiles(encoder)});
     members.push_back(Value::map({{"weight", 1 / static_cast<double>(count)}}));
   }
+  content.set("head", Value::map());
   content.set("members", std::move(members));
   content.set("schema", schema.to_value());
   return content;

@@ -77,6 +77,16 @@ void Inference::for_predictions(
 }
 
 ConstMatrix Inference::outputs_for(std::span<const std::uint32_t> rows) {
+  const Matrix outputs = mean_outputs(rows);
+  for (std::size_t row = 0; model_.head.temperature != 1 && row < outputs.rows; ++row) {
+    for (float& logit : outputs.row(row)) {
+      logit = static_cast<float>(logit / model_.head.temperature);
+    }
+  }
+  return outputs;
+}
+
+Matrix Inference::mean_outputs(std::span<const std::uint32_t> rows) {
   if (members_.size() == 1 && members_.front().network.heads() == 1) {
     return members_.front().forward(rows, 0, team_);
   }

@@ -55,6 +55,7 @@ class Inference {
     Network network;
   };
 
+  Matrix mean_outputs(std::span<const std::uint32_t> rows);
   ConstMatrix outputs_for(std::span<const std::uint32_t> rows);
 
   const Model& model_;

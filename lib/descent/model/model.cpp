@@ -1,21 +1,18 @@
 #include "descent/model/model.hpp"
 
+#include <algorithm>
+
 namespace descent {
 
-Model Model::alone(std::size_t member) const {
-  Model one{loss, {members.at(member)}, schema};
-  one.members.front().weight = 1;
-  return one;
-}
-
-Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema) {
+Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema,
+                 OutputHead head) {
   std::vector<const Encoder*> encoders;
   encoders.reserve(members.size());
   for (const Model::Member& member : members) {
     encoders.push_back(&member.encoder);
   }
   auto kept = std::make_shared<const Schema>(schema_for_model(schema, encoders));
-  return {std::move(loss), std::move(members), std::move(kept)};
+  return {std::move(loss), std::move(members), std::move(kept), std::move(head)};
 }
 
 Value describe_inputs(const Encoder& encoder) {
@@ -27,7 +24,10 @@ Value describe_inputs(const Encoder& encoder) {
     inputs.entries().push_back({date.name, name_of(ColumnKind::date)});
   }
   for (const CategoryEncoding& category : encoder.categories()) {
-    inputs.entries().push_back({category.name, name_of(ColumnKind::categorical)});
+    const bool is_text =
+        std::ranges::count(encoder.texts(), category.name, &TextEncoding::name) > 0;
+    inputs.entries().push_back(
+        {category.name, name_of(is_text ? ColumnKind::text : ColumnKind::categorical)});
   }
   return inputs;
 }

@@ -5,6 +5,7 @@
 
 #include "descent/core/variable.hpp"
 #include "descent/features/encoder.hpp"
+#include "descent/model/output_head.hpp"
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
 
@@ -25,16 +26,16 @@ struct Model {
   std::vector<Member> members;
   /// How it reads a raw table.
   std::shared_ptr<const Schema> schema;
+  OutputHead head{};
 
   /// For the task, the targets and the classes, on which all members agree.
   const Encoder& encoder() const { return members.front().encoder; }
-  /// One member as a model of its own.
-  Model alone(std::size_t member) const;
   std::size_t outputs() const { return encoder().shape().outputs; }
 };
 
 /// A model of these members, with as much of their table's schema as they need.
-Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema);
+Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema,
+                 OutputHead head = {});
 
 /// Each input column's name and kind, in the order in which the network takes them.
 Value describe_inputs(const Encoder& encoder);

@@ -14,6 +14,13 @@ namespace {
 
 constexpr Envelope model_envelope{.format = model_format, .version = 2};
 
+constexpr const char* projections_name = "encoder.projections";
+
+std::span<const float> floats_in(const TensorIndex& file, const std::string& name) {
+  const Tensor* tensor = file.find(name);
+  return tensor != nullptr ? tensor->values() : std::span<float>();
+}
+
 Variables stored_variables(const TensorIndex& file, const Network& network,
                            const std::string& prefix) {
   Variables variables;
@@ -30,7 +37,8 @@ Variables stored_variables(const TensorIndex& file, const Network& network,
 
 void check_fits_schema(const Encoder& encoder, const Schema& schema) {
   Value inputs = Value::map();
-  for (const ColumnKind kind : {ColumnKind::numeric, ColumnKind::date, ColumnKind::categorical}) {
+  for (const ColumnKind kind :
+       {ColumnKind::numeric, ColumnKind::date, ColumnKind::categorical, ColumnKind::text}) {
     for (const Column& column : schema.columns) {
       if (column.is_input() && column.kind == kind) {
         inputs.entries().push_back({column.name, name_of(kind)});
@@ -46,7 +54,8 @@ void check_fits_schema(const Encoder& encoder, const Schema& schema) {
 Model unpack_model(const Value& content, const TensorIndex& file) {
   Model model{.loss = from_value<Loss>(content.at("loss")),
               .members = {},
-              .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema")))};
+              .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema"))),
+              .head = from_value<OutputHead>(content.at("head"))};
   const std::vector<Value>& members = content.at("members").items();
   const std::vector<Value>& encoders = content.at("encoders").items();
   if (members.size() != encoders.size()) {
@@ -54,12 +63,15 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
   }
   for (const Value& stored : members) {
     const std::string prefix = member_prefix(model.members.size(), members.size());
-    const Tensor* quantiles = file.find(prefix + std::string(quantiles_name));
+    const Value* lender = stored.find("projections_of");
+    const std::string shared =
+        lender != nullptr ? member_prefix(lender->integer(), members.size()) : prefix;
     const Value* own = stored.find("architecture");
     Model::Member member{
         from_value<Architecture>(own != nullptr ? *own : content.at("architecture")),
         Encoder::from_value(encoders[model.members.size()],
-                            quantiles != nullptr ? quantiles->values() : std::span<float>()),
+                            floats_in(file, prefix + std::string(quantiles_name)),
+                            floats_in(file, shared + projections_name)),
         {},
         stored.at("weight").number()};
     check_fits_schema(member.encoder, *model.schema);
@@ -87,11 +99,20 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
   Value members = Value::list();
   Value encoders = Value::list();
   std::vector<NamedTensor> tensors;
+  std::map<std::vector<float>, std::size_t> owners;
   for (const Model::Member& member : model.members) {
     const std::string prefix = member_prefix(members.items().size(), model.members.size());
     std::vector<float> quantiles;
-    encoders.push_back(member.encoder.to_value(quantiles));
+    std::vector<float> projections;
+    encoders.push_back(member.encoder.to_value(quantiles, projections));
     members.push_back(Value::map({{"weight", member.weight}}));
+    // They are large, and the members of one fold mostly have the same.
+    if (const auto [first, is_new] = owners.emplace(projections, members.items().size() - 1);
+        !projections.empty() && is_new) {
+      tensors.push_back({prefix + projections_name, Tensor::of({projections.size()}, projections)});
+    } else if (!projections.empty()) {
+      members.items().back().set("projections_of", first->second);
+    }
     if (Value own = to_value(member.architecture); own != architecture) {
       members.items().back().set("architecture", std::move(own));
     }
@@ -105,6 +126,7 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
   }
   Value content = Value::map({{"architecture", architecture}, {"loss", to_value(model.loss)}});
   content.set("schema", model.schema->to_value());
+  content.set("head", to_value(model.head));
   content.set("encoders", std::move(encoders));
   content.set("members", std::move(members));
   save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);

@@ -174,6 +174,15 @@ Name read_places(Builder& graph, const Name& input, const Column& column, const 
       {{"keys_strings", texts}, {"values_int64s", places}, {"default_int64", unseen}});
 }
 
+Name read_texts(Builder& graph, const Name& input, const Name& places, const Column& column) {
+  std::vector<std::string> known = column.categories;
+  known.resize(known.size() + 2);
+  const Name is_unseen =
+      graph.apply("Equal", {places, graph.scalar<std::int64_t>(std::ssize(column.categories))});
+  return graph.apply("Where",
+                     {is_unseen, input, graph.apply("Gather", {graph.list(known), places})});
+}
+
 }  // namespace
 
 Cells add_inputs(Builder& graph, const Schema& schema) {
@@ -184,15 +193,18 @@ Cells add_inputs(Builder& graph, const Schema& schema) {
     }
   }
   for (auto& [column, input] : by_slot | std::views::values) {
-    input = graph.input(column->name,
-                        column->kind == ColumnKind::categorical ? Type::string : Type::float64);
+    input = graph.input(column->name, column->has_categories() ? Type::string : Type::float64);
   }
   Cells cells;
   std::vector<Name> numbers;
   std::vector<double> offsets;
   for (const auto& [column, input] : by_slot | std::views::values) {
-    if (column->kind == ColumnKind::categorical) {
-      cells.by_column[column->name] = read_places(graph, input, *column, schema);
+    if (column->has_categories()) {
+      const Name& places = cells.by_column[column->name] =
+          read_places(graph, input, *column, schema);
+      if (column->kind == ColumnKind::text) {
+        cells.texts[column->name] = read_texts(graph, input, places, *column);
+      }
     } else if (column->kind == ColumnKind::date) {
       const Name seconds = read_values(graph, input, *column, schema);
       cells.by_column[column->name] = stored_seconds(graph, seconds, column->date, schema.rules);

@@ -15,6 +15,8 @@ struct Cells {
   /// For each date, its seconds as doubles of the shape [rows, 1]. For each categorical column, the
   /// place among its categories: one past the last is an unseen one, and the next a missing cell.
   std::map<std::string, Name> by_column;
+  /// For each text column, what Table::text_in gives.
+  std::map<std::string, Name> texts;
 };
 
 /// Declares an input for each of the schema's. Call it first, so that they get their own names.

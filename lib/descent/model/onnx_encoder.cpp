@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "descent/model/onnx_polylines.hpp"
+#include "descent/model/onnx_text.hpp"
 
 namespace descent::onnx {
 namespace {
@@ -112,6 +113,11 @@ EncodedRows add_encoder(Builder& graph, const Encoder& encoder, const Table& tab
   }
   for (const DateEncoding& encoding : encoder.dates()) {
     add_date(graph, cells.by_column.at(encoding.name), encoding, parts);
+  }
+  for (const TextEncoding& encoding : encoder.texts()) {
+    if (encoding.inputs() > 0) {
+      parts.push_back(add_text(graph, cells.texts.at(encoding.name()), encoding));
+    }
   }
   EncodedRows rows{.numbers = parts.empty() ? Name() : graph.join(parts), .codes = {}};
   for (const CategoryEncoding& encoding : encoder.categories()) {

@@ -49,6 +49,22 @@ Name mean_prediction(Builder& graph, const Model& model) {
   return decoded.size() == 1 ? decoded.front() : graph.apply("Sum", decoded);
 }
 
+/// Dividing logits by a temperature raises the probabilities to a power.
+Name calibrated(Builder& graph, const Name& probabilities, const Model& model) {
+  if (model.head.temperature == 1) {
+    return probabilities;
+  }
+  const Name power = graph.scalar(1 / model.head.temperature);
+  const Name raised = graph.apply("Pow", {probabilities, power});
+  if (model.encoder().task() == Task::classification) {
+    return graph.apply("Div",
+                       {raised, graph.apply("ReduceSum", {raised, graph.list(Integers{1})})});
+  }
+  const Name others = graph.apply("Abs", {graph.apply("Sub", {graph.scalar(1.0), probabilities})});
+  return graph.apply("Div",
+                     {raised, graph.apply("Add", {raised, graph.apply("Pow", {others, power})})});
+}
+
 Name likeliest_class(Builder& graph, const Name& probabilities,
                      const std::vector<std::string>& classes) {
   const Name place = graph.apply("ArgMax", {probabilities}, {{"axis", 1}, {"keepdims", 0}});
@@ -114,7 +130,7 @@ void add_outputs(Builder& graph, const Name& decoded, const Encoder& encoder,
 
 std::string export_onnx(const Model& model, Log& log) {
   onnx::Builder graph;
-  const onnx::Name decoded = onnx::mean_prediction(graph, model);
+  const onnx::Name decoded = onnx::calibrated(graph, onnx::mean_prediction(graph, model), model);
   onnx::add_outputs(graph, decoded, model.encoder(), onnx::output_headings(model.encoder(), log));
   return graph.file();
 }

@@ -16,23 +16,28 @@ Scorer::Scorer(const Model& model)
       decoded_(model.outputs()) {}
 
 void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
-  inference.for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
-    for (std::size_t row = 0; row < outputs.rows; ++row) {
+  inference.for_batches(
+      rows, [&](ConstMatrix outputs, const Batch& batch) { add_batch(inference, outputs, batch); });
+}
+
+void Scorer::add_batch(const Inference& inference, ConstMatrix outputs, const Batch& batch) {
+  for (std::size_t row = 0, first = 0; row <= outputs.rows; ++row) {
+    if (row < outputs.rows) {
       add_row(inference.model().encoder(), outputs.row(row), batch.targets.row(row),
               inference.weight_of(batch.ids[row]));
-      if (task_ == Task::classification && batch.targets(row, 0) == unseen_category) {
-        batch.targets(row, 0) = 0;
-        batch.weights[row] = 0;
-        --rows_;
-      }
     }
-    meter_.add(outputs, batch, loss_);
-  });
+    // The loss takes the rows between those of an unknown class.
+    if (row == outputs.rows ||
+        (task_ == Task::classification && batch.targets(row, 0) == unseen_category)) {
+      meter_.add(outputs.row_range(first, row - first), batch.row_range(first, row - first), loss_);
+      rows_ += static_cast<double>(row - first);
+      first = row + 1;
+    }
+  }
 }
 
 void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs,
                      std::span<const float> targets, double weight) {
-  ++rows_;
   if (!std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
     all_finite_ = false;
     return;

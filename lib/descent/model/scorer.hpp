@@ -14,6 +14,8 @@ class Scorer {
 
   /// May be called with different models, such as each fold's for its own validation rows.
   void add(Inference& inference, std::span<const std::uint32_t> rows);
+  /// One batch that the inference gave.
+  void add_batch(const Inference& inference, ConstMatrix outputs, const Batch& batch);
 
   /// In the order of `metric_names`, each name after `prefix`. If an output was not finite, all are
   /// NaN.

@@ -19,6 +19,12 @@ void Codec<HiddenLayer>::read(const Value& value, HiddenLayer& target, const Pla
     Options options;
     target.declare(options);
     options.read(value, place);
+    for (const auto& [key, own] : value.entries()) {
+      if (key != "activation" && is_word(own, "none")) {
+        (place / key)
+            .report(own, "write 0 or false to switch it off, or remove it to follow the model");
+      }
+    }
     return;
   }
   Codec<std::int64_t>::read(value, target.width, place);

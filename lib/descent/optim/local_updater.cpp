@@ -120,9 +120,9 @@ void LocalUpdater::check_agreement() const {
 double LocalUpdater::evaluate_losses(Gradients& gradients) {
   std::vector<LossAndGradients> parts(requests_.size());
   Team& team = evaluators_ ? *evaluators_ : evaluators_.emplace(requests_.size());
+  refresh_replicas();
   team.run(parts.size(), [&](std::size_t worker) {
     if (const Request& request = *requests_[worker]; request.share.rows > 0) {
-      refresh_replica(optimizer(), request.share);
       parts[worker].gradients = gradients;
       for (Gradient& zeros : parts[worker].gradients) {
         zeros.value = zeros.value.clone();
@@ -158,17 +158,25 @@ double LocalUpdater::update() {
   const Gradients& mean = accumulator_.take_mean();
   if (first.loss != nullptr) {
     ObjectiveOf mean_loss([this](Gradients& gradients) { return evaluate_losses(gradients); });
-    joint.loss = next_->minimize(mean_loss, joint);
+    try {
+      joint.loss = next_->minimize(mean_loss, joint);
+    } catch (...) {
+      refresh_replicas();
+      throw;
+    }
   } else if (first.step) {
     next_->apply_one(mean.empty() ? first.gradients.front() : mean.front(), *first.step, joint);
   } else {
     joint.loss = next_->apply(mean, joint);
   }
-  for (const Request* request : requests_) {
-    refresh_replica(optimizer(), request->share,
-                    first.step ? &first.gradients.front().name : nullptr);
-  }
+  refresh_replicas(first.step ? &first.gradients.front().name : nullptr);
   return joint.loss;
+}
+
+void LocalUpdater::refresh_replicas(const std::string* only) {
+  for (const Request* request : requests_) {
+    refresh_replica(optimizer(), request->share, only);
+  }
 }
 
 }  // namespace descent

@@ -27,7 +27,8 @@ class LocalUpdater final : public Updater {
   Optimizer& optimizer() override { return next_->optimizer(); }
   double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
-  /// The losses are evaluated side by side, but not each on its own worker's thread.
+  /// The losses are evaluated side by side, but not each on its own worker's thread. One that
+  /// cannot go on must throw, and not call `fail`.
   double minimize(Objective& loss, const Share& share) override;
 
   /// For a worker that cannot go on: all who wait, now or later, get its error.
@@ -47,6 +48,7 @@ class LocalUpdater final : public Updater {
   void arrive(const Request& request);
   void lead();
   double update();
+  void refresh_replicas(const std::string* only = nullptr);
   double evaluate_losses(Gradients& gradients);
   void check_agreement() const;
   template <class Condition>

@@ -17,7 +17,8 @@ Parameter::Parameter(Variable variable, const Recipe& recipe)
       lookahead_(recipe.lookahead),
       averaging_(recipe.averaging),
       rule_slot_specs_(spec_.optimizer.value.slots()) {
-  if (std::ranges::count(rule_slot_specs_, "average_count", &SlotSpec::name) == 0) {
+  if (std::ranges::count(rule_slot_specs_, "average_count", &SlotSpec::name) == 0 ||
+      std::ranges::count(rule_slot_specs_, "average", &SlotSpec::name) == 0) {
     return;
   }
   // A rule that keeps an average itself makes the weights from it, and would undo changes to them.

@@ -80,7 +80,7 @@ void Recipe::declare(Options& options) {
       "needs an optimizer with a `momentum` or `beta1` above 0");
 }
 
-bool Recipe::reevaluates_loss() const { return sam || is_lbfgs(optimizer); }
+bool Recipe::uses_lbfgs() const { return is_lbfgs(optimizer); }
 
 void Recipe::default_length(std::int64_t total_steps) {
   schedule.default_length(total_steps);

@@ -48,8 +48,9 @@ struct Recipe {
 
   void declare(Options& options);
 
+  bool uses_lbfgs() const;
   /// Whether a step evaluates the loss more than once.
-  bool reevaluates_loss() const;
+  bool reevaluates_loss() const { return sam || uses_lbfgs(); }
 
   /// Gives each schedule without `total_steps` this length.
   void default_length(std::int64_t total_steps);

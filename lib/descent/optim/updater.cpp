@@ -48,19 +48,25 @@ double PlainUpdater::apply(const Gradients& gradients, const Share& share) {
 }
 
 double PlainUpdater::minimize(Objective& loss, const Share& share) {
-  check_replica(optimizer(), share);
-  const double before = optimizer().minimize(ObjectiveOf([&](Gradients& gradients) {
+  refuse_together([&] { check_replica(optimizer(), share); });
+  ObjectiveOf mean_loss([&](Gradients& gradients) {
     refresh_replica(optimizer(), share);
     Gradients own = gradients;
     Share evaluated = share;
-    evaluated.loss = share.rows > 0 ? loss.evaluate(own) : 0;
+    refuse_together([&] { evaluated.loss = share.rows > 0 ? loss.evaluate(own) : 0; });
     const Reduced all = reduce(own, evaluated);
     require_rows(all.share);
     fill_gradients(gradients, all.gradients);
     return all.share.loss;
-  }));
-  refresh_replica(optimizer(), share);
-  return before;
+  });
+  try {
+    const double before = optimizer().minimize(mean_loss);
+    refresh_replica(optimizer(), share);
+    return before;
+  } catch (...) {
+    refresh_replica(optimizer(), share);
+    throw;
+  }
 }
 
 void PlainUpdater::apply_one(const Gradient& gradient, std::int64_t step, const Share& share) {

@@ -60,6 +60,8 @@ class PlainUpdater : public Updater {
     Share share;
   };
   virtual Reduced reduce(const Gradients& gradients, const Share& share);
+  /// Calls `work`. An InputError that it throws for one worker is thrown for all.
+  virtual void refuse_together(const std::function<void()>& work) { work(); }
 
  private:
   std::optional<Optimizer> optimizer_;

@@ -13,7 +13,7 @@
 #include "descent/run/checkpointer.hpp"
 #include "descent/run/format_1.hpp"
 #include "descent/run/summary_file.hpp"
-#include "descent/train/held_out.hpp"
+#include "descent/train/assembly.hpp"
 #include "descent/train/planner.hpp"
 #include "descent/train/read_config.hpp"
 
@@ -82,7 +82,7 @@ Importance mean_importance(const std::vector<HeldOut>& parts, const Table& table
   Importance mean{.part = "out-of-fold", .metric = metric_names(table.task()).at(1)};
   for (const HeldOut& part : parts) {
     Importance own = permutation_importance(
-        part.model, table, ShownRows::of(*part.split, Importance::max_rows / parts.size()));
+        part.model, table, ShownRows::of(part.split, Importance::max_rows / parts.size()));
     if (parts.size() == 1) {
       return own;
     }
@@ -141,14 +141,22 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   }
   if (const Value summary = read_json_if_present(folder / "summary.json");
       !summary.is_null() && summary_from_value(summary).refitted) {
-    plan = make_refit_plan(plan, 1);
+    plan = make_refit_plan(plan, 0, 1);
   }
-  if (model.members.size() != plan.members.size()) {
+  const std::size_t folds =
+      plan.config.train.is_cross_validation() ? plan.networks_per_member() : 1;
+  if (model.members.size() % folds != 0 ||
+      (!plan.config.ensemble && model.members.size() < plan.networks.size())) {
     throw InputError(fmt::format(
         "{}: the model does not have the folds that config.yaml names; restore the file",
         folder.string()));
   }
-  return mean_importance(held_out_parts(plan, model), plan.table());
+  std::vector<HeldOut> parts;
+  parts.reserve(folds);
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    parts.push_back({networks_of_fold(model, fold, folds), plan.networks[fold].data->split});
+  }
+  return mean_importance(parts, plan.table());
 }
 
 }  // namespace descent

@@ -5,7 +5,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "descent/config/difference.hpp"
+#include "descent/formats/json.hpp"
+#include "descent/run/summary_file.hpp"
+
 namespace descent {
+
+namespace {
+
+/// "hidden=[64] dropout=0.1", cut to what a line of a table holds.
+std::string describe_settings(const Value& settings) {
+  constexpr std::size_t max_length = 48;
+  std::string text;
+  for (const Value flat = flatten(settings); const auto& [key, value] : flat.entries()) {
+    const std::string name = key.ends_with(".type") ? key.substr(0, key.rfind('.')) : key;
+    const std::string pair = fmt::format("{}={}", name.substr(name.rfind('.') + 1),
+                                         value.is_scalar() ? value.text() : to_json(value));
+    if (!text.empty() && text.size() + pair.size() > max_length) {
+      return text + " ...";
+    }
+    text += (text.empty() ? "" : " ") + pair;
+  }
+  return text.empty() ? "-" : text;
+}
+
+}  // namespace
 
 TextTable metrics_table(const Metrics& metrics) {
   const auto has = [&](const std::string& name) {
@@ -32,19 +56,36 @@ TextTable metrics_table(const Metrics& metrics) {
   return table;
 }
 
-std::string describe_model(const Summary& summary, bool has_folds) {
-  if (summary.refitted) {
+std::string describe_model(const Value& saved) {
+  const Summary summary = summary_from_value(saved);
+  if (summary.refitted && !lists_members(saved)) {
     return fmt::format("a refit on all rows for {} epochs", summary.best_epoch);
   }
-  return summary.members.empty() ? fmt::format("that of epoch {}", summary.best_epoch)
-                                 : fmt::format("the ensemble of {} {}", summary.members.size(),
-                                               has_folds ? "folds" : "members");
+  if (summary.members.empty()) {
+    return fmt::format("that of epoch {}", summary.best_epoch);
+  }
+  const auto used =
+      std::ranges::count_if(summary.members, [](const Summary& one) { return one.weight > 0; });
+  if (!lists_members(saved)) {
+    return fmt::format("the ensemble of {} {}", used, summary.folds.empty() ? "members" : "folds");
+  }
+  return fmt::format("the ensemble of {} of the {} members{}", used, summary.members.size(),
+                     summary.refitted ? ", trained again on all rows"
+                     : summary.folds.empty()
+                         ? ""
+                         : fmt::format(", with {} folds each", summary.folds.size()));
 }
 
-TextTable metrics_table(const Summary& summary, bool has_folds) {
+bool lists_members(const Value& saved) {
+  const Value* members = saved.find("members");
+  return members != nullptr && !members->items().empty() &&
+         members->items().front().find("settings") != nullptr;
+}
+
+TextTable metrics_table(const Summary& summary) {
   TextTable table = metrics_table(summary.metrics);
-  const std::vector<Metrics> each = summary.member_metrics();
-  if (each.empty() || !has_folds) {
+  const std::vector<Metrics> each = metrics_of(summary.folds);
+  if (each.empty()) {
     return table;
   }
   std::ranges::replace(table.headings, "validation", "out of fold");
@@ -61,21 +102,33 @@ TextTable metrics_table(const Summary& summary, bool has_folds) {
   return table;
 }
 
-TextTable member_table(const std::vector<Summary>& folds, bool has_folds, Task task) {
-  const std::string main = metric_names(task).at(1);
+TextTable member_table(const Value& saved, std::string_view key) {
+  const Summary summary = summary_from_value(saved);
+  const std::vector<Summary>& parts = key == "folds" ? summary.folds : summary.members;
+  const bool is_listed = key == "members" && lists_members(saved);
+  const std::string main = metric_names(from_value<Task>(saved.at("task"))).at(1);
   std::vector<std::string> shown{"validation_loss", "validation_" + main};
-  if (!std::isnan(value_of(folds.front().metrics, "test_" + main))) {
+  if (!std::isnan(value_of(parts.front().metrics, "test_" + main))) {
     shown.push_back("test_" + main);
   }
-  TextTable table{{has_folds ? "fold" : "member", "status", "epochs", "best epoch"}};
+  TextTable table{{key == "folds" ? "fold" : "member", "status", "epochs", "best epoch"}};
   table.headings.insert(table.headings.end(), shown.begin(), shown.end());
-  for (const Summary& fold : folds) {
-    table.rows.push_back({std::to_string(table.rows.size() + 1),
-                          fold.stopped_early ? "stopped early" : name_of(fold.status),
-                          std::to_string(fold.epochs),
-                          fold.best_epoch > 0 ? std::to_string(fold.best_epoch) : "-"});
+  if (is_listed) {
+    table.headings.insert(table.headings.end(), {"weight", "seconds", "settings"});
+  }
+  for (const Summary& part : parts) {
+    const std::size_t index = table.rows.size();
+    std::vector<std::string>& row = table.rows.emplace_back();
+    row = {std::to_string(index + 1), part.stopped_early ? "stopped early" : name_of(part.status),
+           std::to_string(part.epochs),
+           part.best_epoch > 0 ? std::to_string(part.best_epoch) : "-"};
     for (const std::string& name : shown) {
-      table.rows.back().push_back(format_metric(value_of(fold.metrics, name)));
+      row.push_back(format_metric(value_of(part.metrics, name)));
+    }
+    if (is_listed) {
+      row.insert(row.end(),
+                 {fmt::format("{:.2f}", part.weight), fmt::format("{:.1f}", part.seconds),
+                  describe_settings(saved.at(key).items()[index].at("settings"))});
     }
   }
   return table;

@@ -10,13 +10,18 @@ namespace descent {
 TextTable metrics_table(const Metrics& metrics);
 
 /// The same for a run, and for a cross-validation also the mean and the spread of the folds' own.
-TextTable metrics_table(const Summary& summary, bool has_folds);
+TextTable metrics_table(const Summary& summary);
+
+// `saved` is the content of a summary.json.
 
 /// "that of epoch 12", "the ensemble of 5 folds", ...
-std::string describe_model(const Summary& summary, bool has_folds);
+std::string describe_model(const Value& saved);
 
-/// A row for each fold, with its main metrics.
-TextTable member_table(const std::vector<Summary>& folds, bool has_folds, Task task);
+/// Whether the run's members are those of `ensemble.members`, each with settings of its own.
+bool lists_members(const Value& saved);
+
+/// A row for each of the "folds" or the "members", with its main metrics.
+TextTable member_table(const Value& saved, std::string_view key);
 
 TextTable confusion_table(const ConfusionMatrix& confusion,
                           const std::vector<std::string>& classes);

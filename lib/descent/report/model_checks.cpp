@@ -8,7 +8,6 @@
 #include "descent/model/decode.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/table/row_sample.hpp"
-#include "descent/train/held_out.hpp"
 #include "descent/train/replica.hpp"
 
 namespace descent {
@@ -81,23 +80,23 @@ ShownRows ShownRows::of(const Split& split, std::size_t most) {
   return {"training", sample_of_rows(split.train, most)};
 }
 
-Value measure_fit(const Model& model, const Plan& plan) {
+Value measure_fit(std::span<const HeldOut> parts, const Plan& plan) {
+  const Model& model = parts.front().model;
   constexpr std::size_t max_points = 1000;
   constexpr std::size_t max_counted = 100'000;
   const std::size_t most = model.encoder().task() == Task::regression ? max_points : max_counted;
-  const std::vector<HeldOut> parts = held_out_parts(plan, model);
   std::deque<Inference> inferences;
   std::vector<Showing> showings;
   std::string name;
   for (const HeldOut& part : parts) {
-    ShownRows shown = ShownRows::of(*part.split, most / parts.size());
-    name = parts.size() > 1 ? "out-of-fold" : shown.part;
+    ShownRows shown = ShownRows::of(part.split, most / parts.size());
+    name = plan.config.train.is_cross_validation() ? "out-of-fold" : shown.part;
     showings.push_back({&inferences.emplace_back(part.model, plan.table()), std::move(shown.rows)});
   }
   return fit_on(model, name, showings);
 }
 
-Value count_dead_units(const Model& model, MemberPlan plan) {
+Value count_dead_units(const Model& model, NetworkPlan plan) {
   constexpr std::size_t max_rows = 1024;
   constexpr std::size_t rows_at_once = 64;
   Architecture& architecture = plan.config.model.architecture;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "descent/model/model.hpp"
+#include "descent/train/held_out.hpp"
 #include "descent/train/plan.hpp"
 
 // What a page says about a trained model, beyond its metrics.
@@ -17,10 +18,10 @@ struct ShownRows {
 
 /// `part` and `rows`; then `classes` and `confusion`, or by target under `targets` a sample of
 /// `actual` and `predicted` values. An ensemble is measured out of fold.
-Value measure_fit(const Model& model, const Plan& plan);
+Value measure_fit(std::span<const HeldOut> parts, const Plan& plan);
 
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample
 /// of the training rows gives them a gradient.
-Value count_dead_units(const Model& model, MemberPlan plan);
+Value count_dead_units(const Model& model, NetworkPlan plan);
 
 }  // namespace descent

@@ -146,13 +146,22 @@ void add_metrics(Page& page, const Value& saved) {
                                       "train on it. The spread is the standard deviation. "
                                     : "";
     page.add_section("Metrics", caption + "The saved model, which gives any test scores, is " +
-                                    describe_model(summary, has_folds) + '.');
-    page.add_table(metrics_table(summary, has_folds));
+                                    describe_model(saved) + '.');
+    page.add_table(metrics_table(summary));
   }
-  if (!summary.members.empty()) {
+  const bool is_listed = lists_members(saved);
+  if (is_listed) {
+    page.add_section("Members",
+                     "Each by itself, on the held-out rows. The curves above are the first's. One "
+                     "of weight 0 is not in the model.");
+    page.add_table(member_table(saved, "members"));
+  }
+  if (has_folds || (!is_listed && !summary.members.empty())) {
     page.add_section(has_folds ? "Folds" : "Members",
-                     "The curves above are their mean, and the best epoch is their median.");
-    page.add_table(member_table(summary.members, has_folds, from_value<Task>(saved.at("task"))));
+                     is_listed
+                         ? "The scores are the ensemble's, and the epochs the first member's."
+                         : "The curves above are their mean, and the best epoch is their median.");
+    page.add_table(member_table(saved, has_folds ? "folds" : "members"));
   }
 }
 

@@ -76,12 +76,12 @@ void RunReporter::on_end(const Plan& plan, const FitResult& result) {
   events_->flush();
   draw_losses(plan, result.history, result.summary.best_epoch);
   Value diagnostics = recorded();
-  if (result.validated) {
-    diagnostics.set("fit", measure_fit(*result.validated, plan));
+  if (result.model) {
+    diagnostics.set("fit", measure_fit(result.held_out, plan));
   }
   if (const bool is_one_network = std::exchange(recording_, std::nullopt).has_value();
-      is_one_network && result.validated) {
-    diagnostics.set("layers", count_dead_units(*result.validated, plan.first()));
+      is_one_network && result.model) {
+    diagnostics.set("layers", count_dead_units(result.held_out.front().model, plan.first()));
   }
   diagnostics.set("data", fingerprint_of(plan.table()));
   diagnostics.set("parameters", table_to_value(parameter_table(plan.first())));

@@ -2,7 +2,7 @@
 
 namespace descent {
 
-Checkpointer::Checkpointer(const MemberPlan& plan, const RunFolder& folder, Sync sync)
+Checkpointer::Checkpointer(const NetworkPlan& plan, const RunFolder& folder, Sync sync)
     : plan_(plan), folder_(folder), sync_(sync), fingerprint_(fingerprint_of(*plan.data->table)) {
   std::filesystem::create_directory(folder.checkpoint_path(0).parent_path());
 }

@@ -11,7 +11,7 @@ namespace descent {
 /// Saves a run's checkpoints when they are due, and keeps the newest few.
 class Checkpointer {
  public:
-  Checkpointer(const MemberPlan& plan, const RunFolder& folder, Sync sync);
+  Checkpointer(const NetworkPlan& plan, const RunFolder& folder, Sync sync);
 
   bool is_due(std::int64_t steps_done) const;
 
@@ -19,7 +19,7 @@ class Checkpointer {
   void save(Trainer& trainer);
 
  private:
-  const MemberPlan& plan_;
+  const NetworkPlan& plan_;
   const RunFolder& folder_;
   Sync sync_;
   std::string fingerprint_;

@@ -11,16 +11,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The settings whose default has changed. Null stands for one that only the preset sets otherwise.
+/// The settings whose default has changed.
 const Value& old_defaults() {
   static const Value defaults =
       Value::map({{"data", Value::map({{"inference", "basic"},
                                        {"max_categories", 1000},
                                        {"group_duplicates", false},
-                                       {"weighted_metrics", false},
-                                       {"normalize", Value()}})},
+                                       {"weighted_metrics", false}})},
                   {"model", Value::map({{"fresh_encoders", true}, {"extrapolate", false}})},
-                  {"train", Value::map({{"refit", false}, {"folds", Value()}})},
+                  {"train", Value::map({{"refit", false}})},
                   {"sweep", Value::map({{"with_replacement", true}})}});
   return defaults;
 }
@@ -39,6 +38,32 @@ Value with_changed_keys(Value settings, const Value& source) {
     }
   }
   return settings;
+}
+
+/// Puts what the preset stood for, as `resolved` has it, in the preset's place.
+Value with_old_preset(Value own, const Value& resolved) {
+  if (own.find("preset") == nullptr) {
+    return own;
+  }
+  own.erase("preset");
+  Value settings = Value::map();
+  Problems told_later;
+  const auto take = [&](const std::string& key, const Value* value) {
+    if (value != nullptr) {
+      set_key(settings, key, *value, run_stack_rules(), told_later);
+    }
+  };
+  for (const char* section : {"model", "loss", "optimizer", "averaging", "params"}) {
+    take(section, resolved.find(section));
+  }
+  take("data.normalize", setting_in(resolved, "data", "normalize"));
+  for (const std::string key : {"batch_size", "epochs", "early_stopping", "folds"}) {
+    take("train." + key, setting_in(resolved, "train", key));
+  }
+  for (const auto& [section, value] : own.entries()) {
+    take(section, &value);
+  }
+  return settings.from(own.origin());
 }
 
 bool has_old_rules(const Value& settings) {
@@ -70,7 +95,8 @@ Value resolved_settings_in(const fs::path& folder) {
 Config with_settings_of(const Config& config, const Value& source) {
   Problems problems;
   Config changed =
-      config_from(with_changed_keys(without_preset(config.tree), source), problems, config.begun);
+      config_from(with_changed_keys(with_old_preset(without_preset(config.tree), source), source),
+                  problems, config.begun);
   problems.throw_if_any();
   return changed;
 }
@@ -83,7 +109,8 @@ Value migrate_settings(Value saved) {
 }
 
 Value migrate_given_settings(Value saved, const Value& now) {
-  return has_old_rules(now) ? with_changed_keys(std::move(saved), now) : saved;
+  return has_old_rules(now) ? with_changed_keys(with_old_preset(std::move(saved), now), now)
+                            : saved;
 }
 
 Config config_of_file(Config config, const fs::path& file) {
@@ -94,11 +121,7 @@ Config config_of_file(Config config, const fs::path& file) {
 }
 
 Config config_for_folder(Config config, const fs::path& folder) {
-  if (Value saved = migrate_settings(resolved_settings_in(folder)); has_old_rules(saved)) {
-    if (config.tree.find("preset") == nullptr) {
-      saved.find("data")->erase("normalize");
-      saved.find("train")->erase("folds");
-    }
+  if (const Value saved = migrate_settings(resolved_settings_in(folder)); has_old_rules(saved)) {
     config = with_settings_of(config, saved);
   }
   if (std::error_code absent; fs::exists(folder / initial_model_file_name, absent)) {

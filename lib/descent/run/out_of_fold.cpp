@@ -7,7 +7,6 @@
 #include "descent/model/decode.hpp"
 #include "descent/model/inference.hpp"
 #include "descent/model/prediction_csv.hpp"
-#include "descent/train/held_out.hpp"
 
 namespace descent {
 namespace {
@@ -24,8 +23,8 @@ void write_target(const Column& target, std::span<const float> cells, CsvWriter&
 
 class OutOfFoldWriter {
  public:
-  OutOfFoldWriter(const Plan& plan, const Model& ensemble)
-      : table_(plan.table()), folds_(held_out_parts(plan, ensemble)), ids_(table_.labels().ids()) {
+  OutOfFoldWriter(const Table& table, std::span<const HeldOut> folds)
+      : table_(table), folds_(folds), ids_(table_.labels().ids()) {
     for (const HeldOut& fold : folds_) {
       inferences_.emplace_back(fold.model, table_);
     }
@@ -55,7 +54,7 @@ class OutOfFoldWriter {
       const Encoder& encoder = folds_[fold].model.encoder();
       const PredictionColumns columns(encoder);
       std::vector<double> decoded(encoder.shape().outputs);
-      const Rows& held_out = folds_[fold].split->validation;
+      const Rows& held_out = folds_[fold].split.validation;
       const std::span own(std::ranges::lower_bound(held_out, first),
                           std::ranges::lower_bound(held_out, first + count));
       inferences_[fold].for_batches(own, [&](ConstMatrix outputs, const Batch& batch) {
@@ -85,7 +84,7 @@ class OutOfFoldWriter {
 
   const Table& table_;
   std::vector<const Column*> targets_ = table_.targets();
-  std::vector<HeldOut> folds_;
+  std::span<const HeldOut> folds_;
   std::vector<std::string_view> ids_;
   std::deque<Inference> inferences_;
   CsvWriter csv_;
@@ -93,14 +92,14 @@ class OutOfFoldWriter {
 
 }  // namespace
 
-void save_out_of_fold(const std::filesystem::path& file, const Plan& plan, const Model& ensemble,
-                      Sync sync) {
+void save_out_of_fold(const std::filesystem::path& file, const Table& table,
+                      std::span<const HeldOut> folds, Sync sync) {
   constexpr std::size_t cells_at_once = 100'000;
-  const std::size_t rows_at_once = cells_at_once / (ensemble.outputs() + 10) + 1;
-  OutOfFoldWriter writer(plan, ensemble);
+  const std::size_t rows_at_once = cells_at_once / (folds.front().model.outputs() + 10) + 1;
+  OutOfFoldWriter writer(table, folds);
   AtomicFile out(file);
   out.write(writer.headings());
-  for (std::size_t first = 0; first < plan.table().file_rows().train; first += rows_at_once) {
+  for (std::size_t first = 0; first < table.file_rows().train; first += rows_at_once) {
     out.write(writer.lines(first, rows_at_once));
   }
   out.commit(sync);

@@ -18,8 +18,10 @@ namespace descent {
 namespace {
 
 bool may_change(std::string_view key) {
-  return key == "train.epochs" || key == "train.threads" || key == "train.workers" ||
-         key == "train.schedule_epochs" || key.starts_with("checkpoint") ||
+  // Also of a member.
+  return key.ends_with("train.epochs") || key == "train.time_limit" ||
+         key.starts_with("train.max_steps") || key == "train.threads" || key == "train.workers" ||
+         key.ends_with("train.schedule_epochs") || key.starts_with("checkpoint") ||
          key.starts_with("expect") ||
          // Version 1 guessed it. The fingerprint tells whether the cells are the same.
          key == "data.encoding";
@@ -31,6 +33,8 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   auto before = from_value<RunConfig>(migrate_settings(saved));
   before.recipe.default_length(schedule_steps);
   now.recipe.default_length(schedule_steps);
+  // A time limit may have left the refit out.
+  before.train.refit = before.train.refit || (before.train.max_steps && now.train.refit);
   // A checkpoint's JSON does not keep the bytes of a path that is not UTF-8.
   const auto as_saved = [](const RunConfig& run) { return parse_json(to_json(to_value(run))); };
   const Value wanted = as_saved(now);
@@ -39,13 +43,13 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   if (!changes.empty()) {
     throw InputError(
         fmt::format("{}: cannot resume, since the settings differ:\n{}"
-                    "only epochs, threads, workers, checkpoint and expect may change; "
+                    "only epochs, time_limit, threads, workers, checkpoint and expect may change; "
                     "undo the rest, or start anew with --overwrite or another --out",
                     folder.path().string(), changes));
   }
 }
 
-void check_same_rows(const Checkpoint& checkpoint, const MemberPlan& plan,
+void check_same_rows(const Checkpoint& checkpoint, const NetworkPlan& plan,
                      const RunFolder& folder) {
   if (const std::string now = fingerprint_of(*plan.data->table); now != checkpoint.fingerprint) {
     throw InputError(
@@ -96,6 +100,16 @@ std::optional<Summary> completed_summary(const RunFolder& folder) {
   }
 }
 
+/// A run that was cut short goes on if it is given more time.
+bool is_finished(const Summary& summary, const TrainOptions& train, const RunFolder& folder) {
+  if (!summary.was_cut_short) {
+    return summary.stopped_early || summary.epochs == train.epochs;
+  }
+  const Value saved = parse_json(read_file(folder / "summary.json"));
+  const Value& limit = saved.at("time_limit");
+  return train.time_limit && !limit.is_null() && *train.time_limit <= limit.number();
+}
+
 Value saved_config(const RunFolder& folder) {
   Problems ignored;
   return parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
@@ -110,10 +124,10 @@ void check_can_start(const Plan& plan) {
 }
 
 void check_members_can_resume(const Plan& plan, const RunFolder& folder, Log& log) {
-  for (std::size_t member = 0; member < plan.members.size(); ++member) {
-    const std::filesystem::path path = folder / plan.folder_of_member(member);
+  for (std::size_t network = 0; network < plan.networks.size(); ++network) {
+    const std::filesystem::path path = folder / plan.folder_of_network(network);
     if (std::filesystem::exists(path / "config.yaml")) {
-      check_resumption(plan.alone(member), RunFolder(path, Existing::resume, {}), log);
+      check_resumption(plan.alone(network), RunFolder(path, Existing::resume, {}), log);
     }
   }
 }
@@ -121,7 +135,7 @@ void check_members_can_resume(const Plan& plan, const RunFolder& folder, Log& lo
 }  // namespace
 
 Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log) {
-  const MemberPlan& first = plan.first();
+  const NetworkPlan& first = plan.first();
   Resumption found{.schedule_epochs = plan.config.train.epochs};
   const std::optional<Summary> summary = completed_summary(folder);
   const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, log);
@@ -138,7 +152,7 @@ Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log)
     found.schedule_epochs = train.schedule_epochs.value_or(train.epochs);
     check_members_can_resume(plan, folder, log);
   }
-  if (summary && (summary->stopped_early || summary->epochs == plan.config.train.epochs)) {
+  if (summary && is_finished(*summary, plan.config.train, folder)) {
     found.finished = summary;
   } else if (summary && !saved && !folder.holds_members()) {
     throw InputError(

@@ -44,10 +44,22 @@ std::vector<fs::path> files_of_run(const fs::path& folder, const std::string& su
 
 bool has_saved_config(const fs::path& folder) { return is_saved_config(folder / "config.yaml"); }
 
+/// The folders that may hold numbered run folders, each after those inside it.
+std::vector<fs::path> parents_of_parts(const fs::path& folder) {
+  std::vector<fs::path> parents;
+  for (const fs::path& member : entries_matching(folder / "members", {"[1-9]*"})) {
+    parents.push_back(member / "folds");
+  }
+  parents.insert(parents.end(), {folder / "folds", folder / "members", folder / "refits"});
+  return parents;
+}
+
 /// The run folders inside a run's.
 std::vector<fs::path> parts_of(const fs::path& folder) {
-  std::vector<fs::path> parts = entries_matching(folder / "folds", {"[1-9]*"});
-  std::ranges::copy(entries_matching(folder / "members", {"[1-9]*"}), std::back_inserter(parts));
+  std::vector<fs::path> parts;
+  for (const fs::path& parent : parents_of_parts(folder)) {
+    std::ranges::copy(entries_matching(parent, {"[1-9]*"}), std::back_inserter(parts));
+  }
   std::erase_if(parts, [](const fs::path& part) {
     return part.filename().string().find_first_not_of("0123456789") != std::string::npos;
   });
@@ -71,9 +83,13 @@ void remove_all_but_config(const fs::path& folder) {
     }
   }
   std::error_code holds_other_files;
-  for (const char* name : {"folds", "members", "checkpoints"}) {
-    fs::remove(folder / name, holds_other_files);
+  for (const fs::path& parent : parents_of_parts(folder)) {
+    fs::remove(parent, holds_other_files);
+    if (parent.parent_path() != folder) {
+      fs::remove(parent.parent_path(), holds_other_files);
+    }
   }
+  fs::remove(folder / "checkpoints", holds_other_files);
 }
 
 }  // namespace

@@ -7,6 +7,21 @@
 
 namespace descent {
 
+namespace {
+
+/// The config that gives the same weights on a machine of any speed.
+RunConfig as_it_was_done(RunConfig config, const FitResult& result) {
+  if (result.summary.status == Status::completed) {
+    config.train.time_limit.reset();
+    config.train.max_steps =
+        result.summary.was_cut_short ? std::optional(result.steps_taken) : std::nullopt;
+    config.train.refit = result.summary.refitted;
+  }
+  return config;
+}
+
+}  // namespace
+
 RunRecorder::RunRecorder(RunFolder folder, Settings settings, MemoryLog earlier)
     : folder_(std::move(folder)),
       settings_(std::move(settings)),
@@ -61,13 +76,17 @@ void RunRecorder::on_trained(const FitView& fit) {
 
 void RunRecorder::on_end(const Plan& plan, const FitResult& result) {
   // A run that is extended and ends early does not lose what it had.
-  const bool keeps_refit =
-      had_refit_ && !result.summary.refitted && std::filesystem::exists(folder_ / model_file_name);
+  const bool keeps_refit = had_refit_ && result.summary.status != Status::completed &&
+                           std::filesystem::exists(folder_ / model_file_name);
   if (result.model && !keeps_refit) {
     save_model(folder_ / model_file_name, *result.model, settings_.sync);
   }
-  if (result.validated && plan.config.train.is_cross_validation()) {
-    save_out_of_fold(folder_ / out_of_fold_file_name, plan, *result.validated, settings_.sync);
+  if (result.model && plan.config.train.is_cross_validation()) {
+    save_out_of_fold(folder_ / out_of_fold_file_name, plan.table(), result.held_out,
+                     settings_.sync);
+  }
+  if (plan.config.train.time_limit || result.summary.was_cut_short) {
+    folder_.save_config(to_value(as_it_was_done(plan.config, result)), settings_.sync);
   }
   log_->record(result.summary);
   reporter_->on_end(plan, result);

@@ -45,7 +45,8 @@ class RunRecorder final : public Observer {
   RunFolder folder_;
   Settings settings_;
   bool is_part_ = false;
-  bool had_refit_ = std::filesystem::exists(folder_ / "refit/summary.json");
+  bool had_refit_ = std::filesystem::exists(folder_ / "refit/summary.json") ||
+                    std::filesystem::exists(folder_ / "refits");
   MemoryLog earlier_;
   /// The files wait for the start, since config.yaml must come first.
   std::optional<RunLog> log_;

@@ -55,7 +55,7 @@ void predict_first_rows(const Plan& plan, const Model& model) {
 Plan make_smoke_plan(Config config, Log& log) {
   config.run.data.cache = {};
   const Plan whole_plan = plan_on_first_rows(std::move(config), log);
-  MemberPlan plan = whole_plan.first();
+  NetworkPlan plan = whole_plan.first();
 
   // Two epochs of two steps, at the rates that a longer run would start with.
   TrainOptions& train = plan.config.train;
@@ -75,8 +75,10 @@ Plan make_smoke_plan(Config config, Log& log) {
   // A metric such as roc_auc may be undefined on so few rows.
   train.early_stopping.reset();
   plan.config.expect.clear();
+  train.time_limit.reset();
+  train.max_steps.reset();
   return {
-      plan.config, {plan}, whole_plan.members.size() == 1 ? whole_plan.initial : InitialModel()};
+      plan.config, {plan}, whole_plan.networks.size() == 1 ? whole_plan.initial : InitialModel()};
 }
 
 Summary run_smoke(const Plan& plan) {

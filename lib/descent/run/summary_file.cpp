@@ -20,6 +20,7 @@ Value outcome_to_value(const Summary& summary, const std::filesystem::path& fold
 Summary outcome_from_value(const Value& value) {
   const Value& message = value.at("message");
   const Value& best_epoch = value.at("best_epoch");
+  const Value* weight = value.find("weight");
   return {.status = from_value<Status>(value.at("status")),
           .message = message.is_null() ? "" : message.text(),
           .stopped_early = value.at("stopped_early").boolean(),
@@ -27,21 +28,28 @@ Summary outcome_from_value(const Value& value) {
           .steps = value.at("steps").integer(),
           .best_epoch = best_epoch.is_null() ? 0 : best_epoch.integer(),
           .metrics = metrics_from_value(value.at("metrics")),
-          .seconds = value.at("seconds").number()};
+          .seconds = value.at("seconds").number(),
+          .weight = weight != nullptr ? weight->number() : 1};
+}
+
+Value parts_to_value(const std::vector<Summary>& parts, const std::filesystem::path& folder) {
+  Value list = Value::list();
+  for (const Summary& part : parts) {
+    list.push_back(outcome_to_value(part, part.folder.empty() ? "" : folder / part.folder));
+    list.items().back().set("weight", part.weight);
+  }
+  return list;
 }
 
 Value members_to_value(const Summary& summary, const Plan& plan,
                        const std::filesystem::path& folder) {
-  Value members = Value::list();
-  for (const Summary& member : summary.members) {
-    members.push_back(
-        outcome_to_value(member, folder / plan.folder_of_member(members.items().size())));
-  }
   if (summary.members.empty()) {
-    members.push_back(Value::map({{"metrics", metrics_to_value(summary.metrics)}}));
+    return Value::list(
+        {Value::map({{"metrics", metrics_to_value(summary.metrics)}, {"weight", 1.0}})});
   }
-  for (Value& member : members.items()) {
-    member.set("weight", 1 / static_cast<double>(plan.members.size()));
+  Value members = parts_to_value(summary.members, folder);
+  for (std::size_t member = 0; plan.config.ensemble && member < summary.members.size(); ++member) {
+    members.items()[member].set("settings", plan.config.ensemble->members[member]);
   }
   return members;
 }
@@ -58,6 +66,8 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   const std::filesystem::path whole = folder.empty() ? folder : std::filesystem::absolute(folder);
   Value value = outcome_to_value(summary, whole);
   value.set("refitted", summary.refitted);
+  value.set("cut_short", summary.was_cut_short);
+  value.set("time_limit", to_value(plan.config.train.time_limit));
   value.set("task", name_of(plan.table().task()));
   value.set("rows", Value::map({{"train", train}, {"validation", validation}, {"test", test}}));
   value.set("columns", columns);
@@ -65,8 +75,9 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   value.set("expect", check_expectations(plan.config.expect, summary.metrics));
   value.set("members", members_to_value(summary, plan, whole));
   if (plan.config.train.is_cross_validation()) {
-    value.set("folds", value.at("members"));
-    if (const std::vector<Metrics> each = summary.member_metrics(); !each.empty()) {
+    value.set("folds", parts_to_value(summary.folds, whole));
+    if (summary.best_epoch > 0) {
+      const std::vector<Metrics> each = metrics_of(summary.folds);
       value.set("fold_mean", metrics_to_value(mean_of(each)));
       value.set("fold_spread", metrics_to_value(spread_of(each)));
     }
@@ -76,14 +87,21 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
 
 Summary summary_from_value(const Value& value) {
   Summary summary = outcome_from_value(value);
-  const Value* refitted = value.find("refitted");
-  summary.refitted = refitted != nullptr && refitted->boolean();
-  const Value* folds = value.find("folds");
-  const Value* members = folds != nullptr ? folds : value.find("members");
-  if (members != nullptr && (members == folds || members->items().size() > 1)) {
-    std::ranges::transform(members->items(), std::back_inserter(summary.members),
-                           outcome_from_value);
-  }
+  const auto flag = [&](std::string_view key) {
+    return value.find(key) != nullptr && value.at(key).boolean();
+  };
+  summary.refitted = flag("refitted");
+  summary.was_cut_short = flag("cut_short");
+  const auto read_parts = [&](std::string_view key, std::vector<Summary>& parts) {
+    for (const Value& part :
+         value.find(key) != nullptr ? value.at(key).items() : std::vector<Value>()) {
+      if (part.find("status") != nullptr) {
+        parts.push_back(outcome_from_value(part));
+      }
+    }
+  };
+  read_parts("folds", summary.folds);
+  read_parts(value.find("members") != nullptr ? "members" : "folds", summary.members);
   return summary;
 }
 

@@ -26,8 +26,8 @@ std::optional<TrialResult> TrialRun::result_of(const Trial& trial) const {
 
 Summary TrialRun::train_repeat(const Trial& trial, std::int64_t repeat) const {
   Plan plan = planner.plan_for(trial.settings, repeat);
-  for (MemberPlan& member : plan.members) {
-    member.runs_at_once = runs_at_once;
+  for (NetworkPlan& network : plan.networks) {
+    network.runs_at_once = runs_at_once;
   }
   // Files are checksummed, and a trial that a power cut damages is cheap to run again.
   const RunOptions run_options{.folder = folder.run_folder(trial.number, repeat),

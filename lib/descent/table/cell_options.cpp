@@ -3,7 +3,7 @@
 namespace descent {
 
 std::vector<std::string> choice_names(ColumnKind) {
-  return {"auto", "numeric", "categorical", "date", "ignored"};
+  return {"auto", "numeric", "categorical", "date", "text", "ignored"};
 }
 
 std::vector<std::string> choice_names(InvalidCells) { return {"error", "missing"}; }

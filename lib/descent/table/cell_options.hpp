@@ -12,7 +12,7 @@
 namespace descent {
 
 /// `automatic` is for a column whose kind is still to be inferred.
-enum class ColumnKind : std::uint8_t { automatic, numeric, categorical, date, ignored };
+enum class ColumnKind : std::uint8_t { automatic, numeric, categorical, date, text, ignored };
 std::vector<std::string> choice_names(ColumnKind);
 
 enum class InvalidCells : std::uint8_t { error, missing };

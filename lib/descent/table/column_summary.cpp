@@ -63,6 +63,8 @@ std::string note_on(const Column& column, const SlotRanges& ranges) {
                                                                : printable(column.unit);
     note = trim(fmt::format("{:g} to {:g} {}", ranges.lowest[column.slot] + column.offset,
                             ranges.highest[column.slot] + column.offset, unit));
+  } else if (column.kind == ColumnKind::text) {
+    note = fmt::format("{} distinct texts", column.categories.size());
   } else if (column.role == Role::group) {
     note = "groups";
   }
@@ -145,9 +147,10 @@ void summarize_columns(Schema& schema, std::span<const float> cells, Log& log) {
                            quote(column.name)));
     }
     const auto ends = {ranges.lowest[column.slot], ranges.highest[column.slot]};
-    warn_of_lookalikes(column, log);
-    if (column.kind == ColumnKind::categorical || std::min(ends) == std::max(ends) ||
-        std::isinf(std::min(ends))) {
+    if (column.kind == ColumnKind::categorical) {
+      warn_of_lookalikes(column, log);
+    }
+    if (column.has_categories() || std::min(ends) == std::max(ends) || std::isinf(std::min(ends))) {
       continue;
     }
     std::tie(column.lowest_cell, column.highest_cell) = std::minmax(ends);

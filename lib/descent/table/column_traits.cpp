@@ -135,6 +135,18 @@ bool is_free_text(const Profile& profile, InferenceRules rules) {
          (distinct >= many_values && 10 * distinct >= 9 * cells);
 }
 
+bool holds_text(const Profile& profile) {
+  constexpr std::size_t max_mean_rows = 100;
+  const bool is_worded = 2 * profile.texts > profile.filled() &&
+                         2 * profile.worded_texts > profile.sampled_texts &&
+                         2 * profile.distinct_wordings.count() > profile.worded_texts;
+  if (is_free_text(profile, InferenceRules::full)) {
+    return is_worded && 5 * profile.phrases > profile.sampled_texts;
+  }
+  const std::size_t distinct = profile.distinct_texts.count();
+  return is_worded && distinct > 3 * many_values && max_mean_rows * distinct > profile.texts;
+}
+
 bool is_constant(const Profile& profile) {
   const std::size_t cells = profile.filled() + profile.missing;
   return (profile.numbers == cells && profile.lowest == profile.highest &&

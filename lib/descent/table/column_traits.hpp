@@ -28,6 +28,9 @@ bool holds_short_codes(const Profile& profile);
 
 /// Whether the texts hardly ever repeat, so that nothing can be learnt from them.
 bool is_free_text(const Profile& profile, InferenceRules rules);
+/// Whether parts of its texts may tell what the whole ones are too rare for: it has sentences,
+/// lists of tags, or names in many spellings. IDs and codes do not count.
+bool holds_text(const Profile& profile);
 /// One value with gaps is not constant: the gaps may tell something.
 bool is_constant(const Profile& profile);
 /// Whether the numbers rise by one a row, or are 0, 1, 2, ... or 1, 2, 3, ... in any order.

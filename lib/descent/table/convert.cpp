@@ -60,7 +60,7 @@ class ColumnConverter {
       if (!converted.fault.empty()) {
         return word.first_row < fault.row ? Fault{word.first_row, converted.fault} : fault;
       }
-      if (categories_ != nullptr &&
+      if (categories_ != nullptr && column_->kind != ColumnKind::text &&
           converted.value == static_cast<double>(column_->categories.size())) {
         unknown.first = unknown.cells == 0 ? word.text : unknown.first;
         unknown.cells += word.rows;
@@ -131,7 +131,7 @@ class ColumnConverter {
     if (word.is_missing_in(*column_)) {
       return {};
     }
-    if (column_->kind == ColumnKind::categorical) {
+    if (column_->has_categories()) {
       return {category_of(word)};
     }
     if (may_have_gaps() &&
@@ -147,8 +147,10 @@ class ColumnConverter {
       // nothing.
       return static_cast<double>(hash_of_text(composed(word.text)) >> 40U);
     }
+    const std::size_t among_unknown =
+        column_->kind == ColumnKind::text ? &word - parsed_->words.data() : 0;
     return static_cast<double>(
-        categories_->find(word.text, mark_).value_or(column_->categories.size()));
+        categories_->find(word.text, mark_).value_or(column_->categories.size() + among_unknown));
   }
 
   Converted number_of(const Word& word) const {
@@ -312,7 +314,7 @@ void UnknownCells::operator+=(const UnknownCells& later) {
 Converter::Converter(Schema schema) : schema_(std::move(schema)), width_(schema_.width()) {
   for (std::size_t index = 0; index < schema_.columns.size(); ++index) {
     const Column& column = schema_.columns[index];
-    if (column.kind == ColumnKind::categorical && column.role != Role::group) {
+    if (column.has_categories() && column.role != Role::group) {
       indexes_.try_emplace(index, column, schema_);
       counts_[index].resize(column.categories.size());
     }
@@ -367,13 +369,14 @@ void Converter::learn(ParsedChunk& chunk, std::size_t index) {
   CategoryIndex& known = indexes_.at(index);
   chunk.parse_as_words(index, column.kind);
   const bool are_classes = column.role == Role::target;
+  const std::size_t max_values = column.kind == ColumnKind::text ? max_texts : max_categories;
   std::vector<std::size_t>& counts = counts_[index];
   for (const Word& word : chunk.column(index).words) {
     if (word.is_missing_in(column)) {
       continue;
     }
     const std::size_t place = known.find(word.text, chunk.mark()).value_or(counts.size());
-    if (place == (are_classes ? max_classes : max_categories)) {
+    if (place == (are_classes ? max_classes : max_values)) {
       chunk.refuse(
           word.first_row, index,
           fmt::format(

@@ -26,6 +26,8 @@ struct UnknownCells {
 class Converter {
  public:
   static constexpr std::size_t max_categories = 100'000;
+  /// A float counts no further.
+  static constexpr std::size_t max_texts = 16'000'000;
   static constexpr std::size_t max_classes = 10'000;
 
   explicit Converter(Schema schema);

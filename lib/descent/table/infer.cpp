@@ -39,7 +39,8 @@ std::string_view reason_to_ignore(const Column& column, const Profile& profile,
     return row_counter;
   }
   if (is_free_text(profile, rules) && !holds_numbers(profile, rules)) {
-    return "it looks like an ID or free text (data.categorical or data.numeric keeps it)";
+    return "it looks like an ID or free text (data.columns can make it text, categorical or "
+           "numeric)";
   }
   return {};
 }
@@ -226,6 +227,13 @@ bool holds_region_codes(const Profile& profile) {
 Schema infer_schema(Schema requested, std::span<const Profile> profiles,
                     const std::optional<std::string>& time, Log& log) {
   Schema schema = std::move(requested);
+  for (std::size_t index = 0; schema.detects_text && index < profiles.size(); ++index) {
+    if (Column& column = schema.columns[index]; column.is_input() && time != column.name &&
+                                                column.kind == ColumnKind::automatic &&
+                                                holds_text(profiles[index])) {
+      column.kind = ColumnKind::text;
+    }
+  }
   ignore_useless_inputs(schema, profiles, time, log);
   if (schema.task == Task::automatic) {
     schema.task = infer_task(schema, profiles, log);

@@ -83,8 +83,7 @@ void add_annotations_as_markers(Schema& schema, const TableFile& file) {
   for (const std::vector<std::string>& row : file.layout().delimited.annotations) {
     for (std::size_t index = 0; index < std::min(row.size(), schema.columns.size()); ++index) {
       Column& column = schema.columns[index];
-      if (column.is_input() && column.kind != ColumnKind::categorical &&
-          looks_like_word(row[index])) {
+      if (column.is_input() && !column.has_categories() && looks_like_word(row[index])) {
         column.missing.push_back(row[index]);
       }
     }

@@ -162,6 +162,15 @@ void declare_inputs(DataOptions& data, Options& options) {
       .add("max_categories", data.max_categories,
            "All but so many of a column's most frequent categories are pooled.")
       .at_least(1);
+  options.add("detect_text", data.detect_text,
+              "Read free text and categories with many rare spellings as `text` columns.");
+  options
+      .add("text_components", data.text_components,
+           "How many inputs sum up the character n-grams of a text column.")
+      .at_least(0)
+      .at_most(256);
+  options.add("text_target_encoding", data.text_target_encoding,
+              "Also give a text column a linear model's estimate of the target from its n-grams.");
 }
 
 }  // namespace
@@ -178,7 +187,8 @@ void DataOptions::declare(Options& options) {
 }
 
 std::vector<std::string> DataOptions::encoding_keys() {
-  return {"normalize", "min_category_rows", "max_categories", "class_weights", "weighted_metrics"};
+  return {"normalize",        "min_category_rows", "max_categories",      "class_weights",
+          "weighted_metrics", "text_components",   "text_target_encoding"};
 }
 
 SplitKind DataOptions::split_kind() const {

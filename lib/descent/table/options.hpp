@@ -97,6 +97,9 @@ struct DataOptions {
   std::vector<std::string> numeric;
   Guessed<std::int64_t> min_category_rows;
   std::int64_t max_categories = 100'000;
+  bool detect_text = false;
+  std::int64_t text_components = 8;
+  bool text_target_encoding = true;
 
   SplitKind split = SplitKind::automatic;
   std::optional<std::string> group;

@@ -146,8 +146,8 @@ void ParsedChunk::parse_column(std::size_t index, ColumnKind kind) {
   column.dates.clear();
   column.rows_without_word = rows();
   column.votes = {};
-  if (kind == ColumnKind::categorical || kind == ColumnKind::date || is_absent(index) ||
-      !replacements(index).renames.empty()) {
+  if (kind == ColumnKind::categorical || kind == ColumnKind::text || kind == ColumnKind::date ||
+      is_absent(index) || !replacements(index).renames.empty()) {
     for (std::size_t row = 0; row < rows(); ++row) {
       set_word(index, row, is_absent(index) ? "" : chunk_.text(row, *places_[index]), kind);
     }

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "descent/core/text.hpp"
+
 namespace descent {
 namespace {
 
@@ -135,12 +137,32 @@ void Profile::add_text(const Word& word) {
   const bool all_booleans = booleans == texts;
   texts += word.rows;
   booleans += all_booleans && parse_boolean(word.text) ? word.rows : 0;
+  const std::size_t known = distinct_texts.count();
   distinct_texts.add(word.text);
+  if (constexpr std::size_t max_sampled = 2000;
+      distinct_texts.count() > known && sampled_texts < max_sampled) {
+    add_wording(word.text);
+  }
   all_capitals = all_capitals && std::ranges::all_of(word.text, [](char letter) {
                    return letter >= 'A' && letter <= 'Z';
                  });
   all_two_capitals = all_two_capitals && all_capitals && word.text.size() == 2;
   names_a_region = names_a_region || (all_capitals && std::ranges::count(regions, word.text) > 0);
+}
+
+void Profile::add_wording(std::string_view text) {
+  const auto is_beyond_ascii = [](char byte) { return (byte & 0x80) != 0; };
+  std::string wording(text);
+  const std::size_t digits = std::erase_if(wording, is_digit);
+  const std::size_t foreign = std::ranges::count_if(text, is_beyond_ascii);
+  const std::size_t letters = foreign + std::ranges::count_if(text, is_letter);
+  ++sampled_texts;
+  if (letters >= 3 && letters >= 3 * digits) {
+    ++worded_texts;
+    // Chinese and Japanese have no spaces, and three bytes for each character.
+    phrases += text.find_first_of(" ,;|") != std::string_view::npos || foreign >= 12 ? 1 : 0;
+    distinct_wordings.add(wording);
+  }
 }
 
 void Profile::add_date(const Date& date, std::size_t rows) {

@@ -67,6 +67,12 @@ struct Profile {
   DistinctTexts distinct_texts;
   std::string first_text;
   std::size_t booleans = 0;
+  /// Of a sample of the distinct texts: its size; those that are mostly letters; those of these
+  /// that have several words; and how many differ in more than their digits.
+  std::size_t sampled_texts = 0;
+  std::size_t worded_texts = 0;
+  std::size_t phrases = 0;
+  DistinctTexts distinct_wordings;
   /// Whether the texts all are such as `EU`, or such as `EMEA`; and whether one names a region.
   bool all_two_capitals = true;
   bool all_capitals = true;
@@ -98,6 +104,7 @@ struct Profile {
   void add_numbers_of(const Column& column, std::span<const double> values);
   void add_number_word(const Word& word);
   void add_text(const Word& word);
+  void add_wording(std::string_view text);
   void add_date(const Date& date, std::size_t rows);
   void follow_rise(const ParsedChunk& chunk, std::size_t index, std::size_t records_before);
 

@@ -128,7 +128,8 @@ void check_declared_types(const DataOptions& options, NameResolver& resolver) {
     const auto list =
         std::ranges::find(list_of_kind, column.type, [](const auto& pair) { return pair.first; });
     if (column.type != ColumnKind::automatic) {
-      resolver.claim("columns", name, name, list == list_of_kind.end() ? "date" : list->second);
+      resolver.claim("columns", name, name,
+                     list == list_of_kind.end() ? name_of(column.type) : std::string(list->second));
     }
     if (column.type == ColumnKind::categorical) {
       check_target("columns", name, name);
@@ -212,6 +213,7 @@ Schema requested_schema(const DataOptions& options, const TableFile& file) {
                            {file.layout().delimited.separator},
                            options.read,
                            file.layout().delimited.skipped_checksum}};
+  schema.detects_text = options.detect_text;
   for (std::size_t place = 0; place < file.names().size(); ++place) {
     schema.columns[place].name = file.names()[place];
     schema.columns[place].is_unnamed = file.is_unnamed(place);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "descent/core/text.hpp"
+#include "descent/io/unicode.hpp"
 #include "descent/table/sources.hpp"
 
 namespace descent {
@@ -25,12 +26,20 @@ Schema schema_for_reading(Schema schema, const StreamOptions& options) {
   return schema;
 }
 
-/// Has the table show so many rows of the cells, and returns those to be filled.
-std::span<float> show_rows(Table& table, const std::shared_ptr<std::vector<float>>& cells,
-                           std::size_t rows) {
-  cells->resize(rows * table.row(0).size());
-  table.set_rows({cells, cells->data()}, rows);
-  return *cells;
+/// Converts the chunk into the cells, and has the table show those.
+UnknownCells convert_into(Table& table, const std::shared_ptr<std::vector<float>>& cells,
+                          const Converter& converter, ParsedChunk& chunk, const Dialect& dialect) {
+  cells->resize(chunk.rows() * table.row(0).size());
+  table.set_rows({cells, cells->data()}, chunk.rows());
+  UnknownCells unknown = converter.convert(chunk, dialect, *cells);
+  for (const Column* column : table.select(Role::input, ColumnKind::text)) {
+    std::vector<std::string>& texts = table.unknown_texts(*column);
+    texts.clear();
+    for (const Word& word : chunk.column(column - table.columns().data()).words) {
+      texts.push_back(composed(word.text));
+    }
+  }
+  return unknown;
 }
 
 std::vector<std::size_t> carried_places(const TableFile& file,
@@ -101,8 +110,7 @@ void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
   const std::vector<std::size_t> carried = carried_places(file, options_.carry);
   const auto convert = [&](ParsedChunk& chunk, std::size_t index) {
     Lane& lane = lanes_[index];
-    lane.unknown =
-        converter_.convert(chunk, dialect, show_rows(lane.table, lane.cells, chunk.rows()));
+    lane.unknown = convert_into(lane.table, lane.cells, converter_, chunk, dialect);
     lane.drift.add(*lane.cells);
     lane.carried.resize(chunk.rows() * carried.size());
     for (std::size_t cell = 0; cell < lane.carried.size(); ++cell) {
@@ -165,7 +173,7 @@ void RowReader::read(const std::vector<NamedRow>& rows) {
       dialect_of({inputs, Decimal::point, cells, places}, inputs, {.is_whole = true});
   ParsedChunk chunk(inputs, dialect.decimal, cells, places, where);
   chunk.parse();
-  converter_.convert(chunk, dialect, show_rows(table_, cells_, rows.size()));
+  convert_into(table_, cells_, converter_, chunk, dialect);
 }
 
 }  // namespace descent

@@ -172,7 +172,8 @@ std::size_t Schema::width() const {
 
 void Schema::assign_slots() {
   std::size_t slot = 0;
-  for (const ColumnKind kind : {ColumnKind::numeric, ColumnKind::date, ColumnKind::categorical}) {
+  for (const ColumnKind kind :
+       {ColumnKind::numeric, ColumnKind::date, ColumnKind::categorical, ColumnKind::text}) {
     for (Column& column : columns) {
       if (column.role != Role::target && column.kind == kind) {
         column.slot = std::exchange(slot, slot + column.width());
@@ -236,7 +237,9 @@ bool Schema::converts_like(const Schema& other) const {
 Expected Schema::expected() const {
   Expected known{layout, targets, missing};
   for (const Column& column : columns) {
-    append(known.known_words, column.categories);
+    if (column.kind != ColumnKind::text) {
+      append(known.known_words, column.categories);
+    }
   }
   return known;
 }

@@ -55,7 +55,8 @@ struct Column {
   double offset = 0;
   DateFormat date = {};
   /// What the cells of a categorical column index, in order of appearance. One past the last is an
-  /// unknown category. A group's cell is a hash instead.
+  /// unknown category; in a text column, each unknown one has its own place from there on. A
+  /// group's cell is a hash instead.
   std::vector<std::string> categories = {};
   /// Whether `NA` is a category, as it is among `EU` and `US`.
   bool na_is_category = false;
@@ -77,6 +78,10 @@ struct Column {
 
   void declare(Options& options);
   bool is_input() const { return role == Role::input && kind != ColumnKind::ignored; }
+  /// A text column is a categorical one whose unknown categories keep their text.
+  bool has_categories() const {
+    return kind == ColumnKind::categorical || kind == ColumnKind::text;
+  }
   std::size_t width() const;
   /// Its number in a row of a table, or its date in Unix seconds. NaN if it is missing.
   double value_in(std::span<const float> cells) const;
@@ -99,6 +104,8 @@ struct Schema {
   /// A given mark holds in every file; an inferred one yields to clear evidence.
   bool decimal_is_given = false;
   TrainingLayout layout = {};
+  /// Whether inference may find text columns. It is not saved.
+  bool detects_text = false;
 
   Value to_value() const;
   /// Throws InputError for what `to_value` could not have written.

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "descent/core/error.hpp"
@@ -63,6 +64,15 @@ std::vector<const Column*> Table::select(Role role, ColumnKind kind) const {
     }
   }
   return selected;
+}
+
+std::string_view Table::text_in(const Column& column, std::span<const float> cells) const {
+  if (std::isnan(cells[column.slot])) {
+    return {};
+  }
+  const auto place = static_cast<std::size_t>(cells[column.slot]);
+  const std::size_t known = column.categories.size();
+  return place < known ? column.categories[place] : unknown_texts_.at(column.slot)[place - known];
 }
 
 std::uint64_t Table::fingerprint() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,7 +24,7 @@ struct RowCounts {
 };
 
 /// Rows as one row-major block of floats; NaN is a missing cell. Nothing is scaled or filled in, so
-/// that folds and trials can share one table and fit their own encoders. Copies share all of it.
+/// that folds and trials can share one table and fit their own encoders. Copies share the cells.
 class Table {
  public:
   /// `cells_hash` is the cells' XXH3 hash, if that is known already.
@@ -54,6 +55,13 @@ class Table {
     cells_hash_.reset();
   }
 
+  /// The texts of a text column's cells beyond its categories, for the rows that are shown.
+  std::vector<std::string>& unknown_texts(const Column& column) {
+    return unknown_texts_[column.slot];
+  }
+  /// Empty for a missing cell.
+  std::string_view text_in(const Column& column, std::span<const float> cells) const;
+
   /// A hash of all that training can see, to tell on resuming whether the data changed.
   std::uint64_t fingerprint() const;
 
@@ -65,6 +73,8 @@ class Table {
   RowCounts file_rows_;
   std::shared_ptr<const float> cells_;
   std::optional<std::uint64_t> cells_hash_;
+  /// By slot.
+  std::map<std::size_t, std::vector<std::string>> unknown_texts_;
 };
 
 }  // namespace descent

@@ -87,10 +87,34 @@ void TrainOptions::declare(Options& options) {
       .at_most(1e9)
       .sparse();
   options.add("refit", refit, "Once validation has chosen the epochs, train again on all rows.");
+  options
+      .add("time_limit", time_limit,
+           "Seconds from start to exit; training is cut short to keep them.")
+      .above(0);
+  options
+      .add("max_steps", max_steps,
+           "Where training ends: one number, or one for each network. A time limit is saved as "
+           "this.")
+      .at_least(0)
+      .usually_one()
+      .sparse();
   options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
   options.check(
       "fold", [this] { return fold.value_or(0) <= folds.value_or(0); },
       "must be a number from 1 to `folds`");
+}
+
+std::vector<std::string> choice_names(Selection) { return {"greedy", "mean"}; }
+std::vector<std::string> choice_names(Calibration) { return {"none", "temperature"}; }
+
+void EnsembleOptions::declare(Options& options) {
+  options
+      .add("members", members,
+           "Maps of settings; each is merged over this config and trained on every fold.")
+      .required();
+  options.add("selection", selection,
+              "Weigh the members by their held-out predictions, or all alike.");
+  options.check("members", [this] { return members.size() <= 100; }, "must be at most 100");
 }
 
 void CheckpointOptions::declare(Options& options) {
@@ -107,10 +131,20 @@ void RunConfig::declare(Options& options) {
   options.add("loss", loss, "What is minimized; `auto` is the task's usual loss.");
   recipe.declare(options);
   options.add("train", train, "The training loop.");
+  options.add("ensemble", ensemble, "Several recipes, whose predictions are averaged.");
+  options.add("calibration", calibration, "Corrects probabilities, as the held-out rows ask.");
   options.add("checkpoint", checkpoint, "When to save, besides at the end and on a signal.");
   options.add("expect", expect,
               "Thresholds on the summary's metrics; missing one is exit status 4.");
   options.add("sweep", sweep, "What `trainer sweep` tries.").sparse();
+}
+
+void RunConfig::leave_to_the_whole() {
+  expect.clear();
+  calibration = Calibration::none;
+  train.refit = false;
+  train.time_limit.reset();
+  train.max_steps.reset();
 }
 
 std::int64_t RunConfig::own_seed() const {
@@ -140,8 +174,7 @@ Config read_settings(Value tree, Problems& problems) {
   }
   tree.erase("preset");
   Codec<RunConfig>::read(tree, run, Place(problems));
-  if (run.recipe.optimizer.type() == "lbfgs" &&
-      setting_in(tree, "train", "batch_size") == nullptr) {
+  if (run.recipe.uses_lbfgs() && setting_in(tree, "train", "batch_size") == nullptr) {
     run.train.batch_size.count.reset();
   }
   if (!has_folds) {

@@ -60,6 +60,8 @@ struct TrainOptions {
   std::optional<std::int64_t> fold;
   std::optional<std::int64_t> schedule_epochs;
   bool refit = false;
+  std::optional<double> time_limit;
+  std::optional<std::vector<std::int64_t>> max_steps;
 
   void declare(Options& options);
   /// Of so many training rows.
@@ -68,6 +70,20 @@ struct TrainOptions {
   }
   bool is_cross_validation() const { return folds && !fold; }
 };
+
+enum class Selection : std::uint8_t { greedy, mean };
+std::vector<std::string> choice_names(Selection);
+
+struct EnsembleOptions {
+  /// Each is a map of settings.
+  std::vector<Value> members;
+  Selection selection = Selection::greedy;
+
+  void declare(Options& options);
+};
+
+enum class Calibration : std::uint8_t { none, temperature };
+std::vector<std::string> choice_names(Calibration);
 
 struct CheckpointOptions {
   std::optional<std::int64_t> every_steps;
@@ -85,11 +101,15 @@ struct RunConfig {
   Loss loss;
   Recipe recipe;
   TrainOptions train;
+  std::optional<EnsembleOptions> ensemble;
+  Calibration calibration = Calibration::none;
   CheckpointOptions checkpoint;
   Expectations expect;
   std::optional<SweepOptions> sweep;
 
   void declare(Options& options);
+  /// For a part of a fit: drops the settings that are meant for the whole.
+  void leave_to_the_whole();
   /// What random streams start from: `seed`, or for one fold a seed that is made from it.
   std::int64_t own_seed() const;
   /// How many of so many training rows go through the network together, over all workers.

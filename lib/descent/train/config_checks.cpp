@@ -37,18 +37,33 @@ void check_metric(const Config& config, const std::string& key, const std::strin
   }
 }
 
+void check_held_out_uses(const Config& config, Task task, Problems& problems) {
+  const RunConfig& run = config.run;
+  const auto require_rows = [&](bool uses_them, const std::string& key, std::string_view use,
+                                std::string_view remedy) {
+    if (uses_them && run.data.validation.empty() && !run.train.folds) {
+      config.report(problems, key,
+                    fmt::format("there are no validation rows to {}; set data.validation, or {}",
+                                use, remedy));
+    }
+  };
+  require_rows(run.train.refit, "train.refit", "choose the epochs", "remove this");
+  require_rows(run.calibration != Calibration::none, "calibration", "fit it on", "remove this");
+  require_rows(run.ensemble && run.ensemble->members.size() > 1 &&
+                   run.ensemble->selection == Selection::greedy,
+               "ensemble.selection", "weigh the members", "make this `mean`");
+  if (run.calibration != Calibration::none && task == Task::regression) {
+    config.report(problems, "calibration", "a regression has no probabilities; remove this");
+  }
+}
+
 void check_metrics(const Config& config, Task task, Problems& problems) {
   std::vector<std::string> known = epoch_metric_names(task);
   if (const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping) {
     check_metric(config, "train.early_stopping.metric", stopping->metric, known, problems);
   }
   check_sweep_metric(config, task, problems);
-  if (const RunConfig& run = config.run;
-      run.train.refit && run.data.validation.empty() && !run.train.folds) {
-    config.report(
-        problems, "train.refit",
-        "there are no validation rows to choose the epochs; set data.validation, or remove this");
-  }
+  check_held_out_uses(config, task, problems);
   for (const std::string& metric : metric_names(task)) {
     known.push_back("test_" + metric);
   }
@@ -144,7 +159,7 @@ std::string batch_norm_fault(const RunConfig& config, std::size_t batch_rows,
   }
   return fmt::format(
       "batch_norm needs two rows or more for each worker and rank, and a batch has {} for {}; "
-      "raise train.batch_size, or use layer_norm",
+      "use larger batches, fewer workers, or layer_norm",
       batch_rows, replicas);
 }
 
@@ -180,6 +195,17 @@ void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log
   if (const Value* nesterov = rule.find("nesterov");
       nesterov != nullptr && nesterov->boolean() && config.recipe.optimizer.momentum() == 0) {
     log.warn("optimizer.nesterov has no effect without a momentum");
+  }
+  const Recipe& recipe = config.recipe;
+  const std::string_view type = recipe.optimizer.type();
+  if (type == "prodigy" && recipe.optimizer.learning_rate() < 0.1) {
+    log.warn("optimizer.learning_rate multiplies the rate that prodigy finds; set it to 1");
+  }
+  if (type == "schedule_free_adamw" && recipe.averaging) {
+    log.warn("averaging has no effect under schedule_free_adamw, which keeps its own average");
+  }
+  if (type == "ftrl" && config.model.init_from) {
+    log.warn("ftrl solves for its weights anew, and so all but forgets those of model.init_from");
   }
   if (const std::int64_t warmup = config.recipe.schedule.timing().warmup_steps;
       warmup > total_steps) {

@@ -5,7 +5,6 @@
 #include "descent/core/machine.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/table/load.hpp"
-#include "descent/table/setting_error.hpp"
 
 namespace descent {
 namespace {
@@ -47,20 +46,16 @@ Table load_table_of(const Config& config, const Model* model, Log& log) {
 
 std::vector<Split> make_splits(const Config& config, const Table& table) {
   const TrainOptions& train = config.run.train;
-  try {
-    if (!train.folds) {
-      return {split_rows(table, config.run.data)};
-    }
-    std::vector<Split> splits = split_into_folds(table, config.run.data, *train.folds);
-    return train.fold ? std::vector{splits.at(*train.fold - 1)} : std::move(splits);
-  } catch (const SettingError& error) {
-    throw error.located_in(config.tree);
+  if (!train.folds) {
+    return {split_rows(table, config.run.data)};
   }
+  std::vector<Split> splits = split_into_folds(table, config.run.data, *train.folds);
+  return train.fold ? std::vector{splits.at(*train.fold - 1)} : std::move(splits);
 }
 
-Datasets encode_for_members(const RunConfig& config, const std::shared_ptr<const Table>& table,
-                            std::vector<Split> splits, const InitialModel& initial, Log& log) {
-  const std::vector<RunConfig> members = member_configs(config, initial);
+Datasets encode_for_networks(const RunConfig& config, const std::shared_ptr<const Table>& table,
+                             std::vector<Split> splits, const InitialModel& initial, Log& log) {
+  const std::vector<RunConfig> members = network_configs(config, initial);
   splits.resize(members.size(), splits.size() < members.size() ? splits.front() : Split());
   Datasets data;
   MemoryLog much_the_same;

@@ -26,8 +26,8 @@ Table load_table_of(const Config& config, const Model* model, Log& log);
 std::vector<Split> make_splits(const Config& config, const Table& table);
 
 /// `splits` has one for each member, or one for all.
-Datasets encode_for_members(const RunConfig& config, const std::shared_ptr<const Table>& table,
-                            std::vector<Split> splits, const InitialModel& initial, Log& log);
+Datasets encode_for_networks(const RunConfig& config, const std::shared_ptr<const Table>& table,
+                             std::vector<Split> splits, const InitialModel& initial, Log& log);
 
 /// The settings that decide how a table is split and encoded, under their own keys.
 Value dataset_settings(const RunConfig& config);

@@ -1,51 +1,46 @@
 #include "descent/train/fit.hpp"
 
-#include <fmt/format.h>
-
 #include <chrono>
 
 #include "descent/core/error.hpp"
 #include "descent/train/fit_plan.hpp"
-#include "descent/train/observers.hpp"
+#include "descent/train/parallelism.hpp"
 #include "descent/train/planner.hpp"
 
 namespace descent {
 namespace {
 
-/// The validation metrics stay, as the refitted model has no rows left to be validated on.
-void refit(const Plan& plan, FitResult& result, Observer& observer, Cluster& cluster) {
-  Summary& summary = result.summary;
-  const Plan on_all_rows = make_refit_plan(plan, summary.best_epoch);
-  observer.info(fmt::format("refitting on {} rows for {} epochs", on_all_rows.row_counts().train,
-                            summary.best_epoch));
-  StopWhen stopped([&](const Progress& progress) { return observer.should_stop(progress); });
-  Observers observers;
-  observers.add(stopped);
-  observers.add(observer.observe_part("refit"));
-  FitResult second = fit(on_all_rows, observers, cluster);
-  summary.status = second.summary.status;
-  summary.message = second.summary.message.empty() ? "" : "refit: " + second.summary.message;
-  if (summary.status != Status::completed) {
-    return;
+/// One network without a head to fit is its own result.
+FitResult train_and_combine(const Plan& plan, TimeBudget& budget, Observer& observer,
+                            Cluster& cluster) {
+  NetworkResults trained;
+  if (plan.networks.size() > 1) {
+    trained = train_networks(plan, budget, observer, cluster);
+  } else {
+    const StepLimit limit = plan.first().limit ? plan.first().limit : budget.limit_for(0, 1);
+    trained.history =
+        trained.networks.emplace_back(train_network(plan, limit, observer, cluster))->history;
   }
-  summary.refitted = true;
-  result.model = std::move(second.model);
-  for (Metric& metric : summary.metrics) {
-    if (metric.name.starts_with("test_")) {
-      metric.value = value_of(second.summary.metrics, metric.name);
-    }
+  const std::optional<FitResult>& first = trained.networks.front();
+  const bool is_plain =
+      plan.networks.size() == 1 &&
+      (!first->model || (!plan.config.ensemble && plan.config.calibration == Calibration::none));
+  Team team(is_plain ? 1 : std::min(threads_for_networks(plan, cluster), usable_cores()));
+  FitResult result = is_plain ? *first : combine(plan, trained, team, observer);
+  for (const std::optional<FitResult>& network : trained.networks) {
+    result.steps_taken.push_back(network ? network->summary.steps : 0);
   }
+  return result;
 }
 
 }  // namespace
 
 FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
   const auto start = std::chrono::steady_clock::now();
-  FitResult result = plan.members.size() == 1 ? train_network(plan, observer, cluster)
-                                              : train_members(plan, observer, cluster);
-  result.validated = result.model;
+  TimeBudget budget(plan, cluster);
+  FitResult result = train_and_combine(plan, budget, observer, cluster);
   if (plan.config.train.refit && result.summary.status == Status::completed) {
-    refit(plan, result, observer, cluster);
+    refit(plan, budget, result, observer, cluster);
   }
   result.summary.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -2,16 +2,34 @@
 
 #include "descent/optim/cluster.hpp"
 #include "descent/train/observer.hpp"
-#include "descent/train/plan.hpp"
+#include "descent/train/time_budget.hpp"
 
 namespace descent {
 
-/// Trains the plan's members, and refits if it says so. Divergence is a status, not an exception.
-/// All ranks of the cluster call it alike.
+/// Trains the plan's networks, makes a model of them, and refits if it says so. Divergence is a
+/// status, not an exception. All ranks of the cluster call it alike.
 FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster = Cluster::alone());
 
-// The two ways to train, which `fit` chooses between. Neither calls `on_end`.
-FitResult train_network(const Plan& plan, Observer& observer, Cluster& cluster);
-FitResult train_members(const Plan& plan, Observer& observer, Cluster& cluster);
+// The stages of `fit`. None calls `on_end`.
+
+FitResult train_network(const Plan& plan, const StepLimit& limit, Observer& observer,
+                        Cluster& cluster);
+
+struct NetworkResults {
+  /// Empty for one that was not begun.
+  std::vector<std::optional<FitResult>> networks;
+  /// The mean of the first member's networks.
+  std::vector<EpochRow> history;
+};
+
+/// Each as a fit of its own, side by side.
+NetworkResults train_networks(const Plan& plan, TimeBudget& budget, Observer& observer,
+                              Cluster& cluster);
+
+FitResult combine(const Plan& plan, const NetworkResults& trained, Team& team, Log& log);
+
+/// Puts the model of all rows in the place of the result's, unless time runs out.
+void refit(const Plan& plan, TimeBudget& budget, FitResult& result, Observer& observer,
+           Cluster& cluster);
 
 }  // namespace descent

@@ -6,11 +6,11 @@
 
 namespace descent {
 
-/// A member's details stay with its own observers; only its warnings are passed on.
-class FoldProgress::MemberObserver final : public Observer {
+/// A network's details stay with its own observers; only its warnings are passed on.
+class FoldProgress::NetworkObserver final : public Observer {
  public:
-  MemberObserver(FoldProgress& all, std::size_t member)
-      : all_(all), state_(all.members_[member]), name_(all.plan_.name_of_member(member)) {}
+  NetworkObserver(FoldProgress& all, std::size_t network)
+      : all_(all), state_(all.networks_[network]), name_(all.plan_.name_of_network(network)) {}
 
   void warn(const std::string& message) override {
     const std::lock_guard lock(all_.mutex_);
@@ -50,55 +50,57 @@ class FoldProgress::MemberObserver final : public Observer {
     state_.steps_left = 0;
     all_.add_epochs();
     all_.observer_.info(fmt::format("{}/{} is done: validation_loss {} at epoch {} of {}", name_,
-                                    all_.members_.size(),
+                                    all_.plan_.config.train.is_cross_validation()
+                                        ? all_.plan_.networks_per_member()
+                                        : all_.networks_.size(),
                                     format_metric(value_of(summary.metrics, "validation_loss")),
                                     summary.best_epoch, summary.epochs));
   }
 
  private:
   FoldProgress& all_;
-  MemberState& state_;
+  NetworkState& state_;
   std::string name_;
 };
 
 FoldProgress::FoldProgress(const Plan& plan, Observer& observer)
     : plan_(plan), observer_(observer) {
-  for (const MemberPlan& member : plan.members) {
-    members_.push_back({.steps_left = member.total_steps()});
+  for (const NetworkPlan& network : plan.networks) {
+    networks_.push_back({.steps_left = network.total_steps()});
   }
   observer_.on_start(view());
 }
 
-std::unique_ptr<Observers> FoldProgress::observe(std::size_t member) {
+std::unique_ptr<Observers> FoldProgress::observe(std::size_t network) {
   auto observers = std::make_unique<Observers>();
   const std::lock_guard lock(mutex_);
-  observers->add(observer_.observe_part(plan_.folder_of_member(member)));
-  observers->add(std::make_unique<MemberObserver>(*this, member));
+  observers->add(observer_.observe_part(plan_.folder_of_network(network)));
+  observers->add(std::make_unique<NetworkObserver>(*this, network));
   return observers;
 }
 
 FitView FoldProgress::view() const {
   FitView whole{plan_, history_};
-  for (const MemberState& member : members_) {
-    whole.steps_left += member.steps_left;
+  for (const NetworkState& network : networks_) {
+    whole.steps_left += network.steps_left;
   }
   return whole;
 }
 
 bool FoldProgress::has_next_epoch() const {
-  const auto has_it = [&](const MemberState& one) { return one.history.size() > history_.size(); };
-  const auto owes_it = [&](const MemberState& one) { return !has_it(one) && !one.is_finished; };
-  return std::ranges::any_of(members_, has_it) && std::ranges::none_of(members_, owes_it);
+  const auto has_it = [&](const NetworkState& one) { return one.history.size() > history_.size(); };
+  const auto owes_it = [&](const NetworkState& one) { return !has_it(one) && !one.is_finished; };
+  return std::ranges::any_of(plotted(), has_it) && std::ranges::none_of(plotted(), owes_it);
 }
 
-/// A member that has stopped early goes on counting with its last metrics, so that the curve does
+/// A network that has stopped early goes on counting with its last metrics, so that the curve does
 /// not jump when it leaves.
 EpochRow FoldProgress::next_epoch() const {
   EpochRow mean{.epoch = std::ssize(history_) + 1, .metrics = {}};
   std::vector<Metrics> metrics;
   double running = 0;
-  for (const MemberState& member : members_) {
-    const EpochRow& row = member.history[std::min(history_.size(), member.history.size() - 1)];
+  for (const NetworkState& network : plotted()) {
+    const EpochRow& row = network.history[std::min(history_.size(), network.history.size() - 1)];
     metrics.push_back(row.metrics);
     mean.step = std::max(mean.step, row.step);
     if (row.epoch == mean.epoch) {

@@ -8,6 +8,24 @@
 
 namespace descent {
 
+namespace {
+
+/// The networks of an ensemble may differ. What a config has as the first has it, each keeps.
+Architecture architecture_from(const InitialModel& initial, const RunConfig& config) {
+  if (initial.members() == 1) {
+    return config.model.architecture;
+  }
+  const Value first = to_value(initial.model->members.front().architecture);
+  const Value own = to_value(initial.model->members[initial.member_for(config)].architecture);
+  Value wanted = to_value(config.model.architecture);
+  for (auto& [key, value] : wanted.entries()) {
+    value = value == first.at(key) ? own.at(key) : value;
+  }
+  return from_value<Architecture>(wanted);
+}
+
+}  // namespace
+
 InitialModel InitialModel::load(const Config& config) {
   InitialModel initial;
   if (!config.run.model.init_from) {
@@ -53,19 +71,20 @@ const Model* InitialModel::kept_by(const ModelOptions& options) const {
              : model.get();
 }
 
-std::vector<RunConfig> member_configs(const RunConfig& config, const InitialModel& initial) {
+std::vector<RunConfig> network_configs(const RunConfig& config, const InitialModel& initial) {
   const bool by_fold = config.train.is_cross_validation();
   const bool by_initial = !config.train.folds && !config.model.init_member && initial.members() > 1;
   if (!by_fold && !by_initial) {
-    return {config};
+    RunConfig own = config;
+    own.model.architecture = architecture_from(initial, own);
+    return {own};
   }
   std::vector<RunConfig> members(by_fold ? *config.train.folds : initial.members(), config);
   for (std::size_t member = 0; member < members.size(); ++member) {
     RunConfig& own = members[member];
     (by_fold ? own.train.fold : own.model.init_member) = member + 1;
-    // These are meant for the whole.
-    own.expect.clear();
-    own.train.refit = false;
+    own.leave_to_the_whole();
+    own.model.architecture = architecture_from(initial, own);
   }
   return members;
 }
@@ -76,6 +95,11 @@ void check_initial_members(const Config& config, const InitialModel& initial, Pr
   if (initial.file && chosen > members) {
     config.report(problems, "model.init_member",
                   fmt::format("the model of init_from has only {} of them", members));
+  }
+  if (!chosen && members > 1 && config.run.ensemble) {
+    config.report(problems, "ensemble",
+                  "model.init_from is an ensemble itself, whose networks go on as they are; remove "
+                  "this, or start all members from one of them with model.init_member: 1");
   }
   if (!chosen && members > 1 && config.run.train.folds.value_or(members) != members) {
     config.report(

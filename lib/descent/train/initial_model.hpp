@@ -30,7 +30,7 @@ struct InitialModel {
 };
 
 /// For each network of a fit, the config that would train it alone.
-std::vector<RunConfig> member_configs(const RunConfig& config, const InitialModel& initial);
+std::vector<RunConfig> network_configs(const RunConfig& config, const InitialModel& initial);
 
 /// Reports if the initial model's members cannot be matched with the fit's.
 void check_initial_members(const Config& config, const InitialModel& initial, Problems& problems);

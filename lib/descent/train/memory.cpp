@@ -25,7 +25,7 @@ double copies_of(const nn::Weight& weight, const RunConfig& config) {
         nn::Weight{{}, slot.shape_beside(weight.shape), {}}.size() / std::max(weight.size(), 1.0);
   }
   // L-BFGS works on a copy of its history.
-  slots *= spec.optimizer.value.type() == "lbfgs" ? 2 : 1;
+  slots *= config.recipe.uses_lbfgs() ? 2 : 1;
   const bool edits_gradient = !spec.regularizer.value.is_none() || !spec.constraint.value.empty();
   const int extras = (edits_gradient ? 1 : 0) + (config.recipe.lookahead ? 1 : 0) +
                      (config.recipe.averaging ? 1 : 0);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "descent/core/log.hpp"
-#include "descent/model/model.hpp"
+#include "descent/train/held_out.hpp"
 #include "descent/train/progress.hpp"
 #include "descent/train/summary.hpp"
 
@@ -17,11 +17,11 @@ class Trainer;
 /// A fit under way.
 struct FitView {
   const Plan& plan;
-  /// Of several members their mean, for the epochs that all are through with.
+  /// Of several folds the mean of the first member's, for the epochs that all are through with.
   const std::vector<EpochRow>& history;
-  /// Of all members together, unless some stop early.
+  /// Of all networks together, unless some stop early.
   std::int64_t steps_left = 0;
-  /// Null if the fit has several members.
+  /// Null if the fit has several networks.
   Trainer* trainer = nullptr;
 };
 
@@ -30,8 +30,10 @@ struct FitResult {
   std::vector<EpochRow> history{};
   /// Absent if training diverged or was stopped before any epoch was of use.
   std::optional<Model> model{};
-  /// The model that the validation metrics are of: `model`, unless that was refitted.
-  std::optional<Model> validated{};
+  /// What the validation metrics are of. Empty if there is no model.
+  std::vector<HeldOut> held_out{};
+  /// For each network, the steps that it took; 0 if it was not begun.
+  std::vector<std::int64_t> steps_taken{};
 };
 
 /// Hears how a fit goes, and may stop it. Run folders, checkpoints, progress lines and signals are
@@ -55,8 +57,9 @@ class Observer : public Log {
   /// However the fit ended, unless by an error.
   virtual void on_end(const Plan&, const FitResult&) {}
 
-  /// Each of several members is a fit of its own, and so is a refit. They may run side by side, and
-  /// are followed by what this returns, if anything. `name` is `folds/2`, `members/2` or `refit`.
+  /// Each of several networks is a fit of its own, and so is a refit. They may run side by side,
+  /// and are followed by what this returns, if anything. `name` is a folder, such as `folds/2` or
+  /// `refit`.
   virtual std::unique_ptr<Observer> observe_part(const std::string& /*name*/) { return nullptr; }
 };
 

@@ -6,7 +6,7 @@
 
 namespace descent {
 
-std::size_t threads_for_members(const Plan& plan, const Cluster& cluster) {
+std::size_t threads_for_networks(const Plan& plan, const Cluster& cluster) {
   const auto workers = static_cast<std::size_t>(plan.config.train.workers);
   if (const auto count = plan.config.train.threads.count) {
     return *count * workers;
@@ -14,9 +14,9 @@ std::size_t threads_for_members(const Plan& plan, const Cluster& cluster) {
   return std::max<std::size_t>(1, cluster.cores() / plan.first().runs_at_once);
 }
 
-std::size_t count_members_at_once(const Plan& plan, const Cluster& cluster) {
+std::size_t count_networks_at_once(const Plan& plan, const Cluster& cluster) {
   const auto workers = static_cast<std::size_t>(plan.config.train.workers);
-  const std::size_t threads = threads_for_members(plan, cluster);
+  const std::size_t threads = threads_for_networks(plan, cluster);
   if (cluster.size() > 1 || threads < 2 * workers) {
     return 1;
   }
@@ -24,19 +24,24 @@ std::size_t count_members_at_once(const Plan& plan, const Cluster& cluster) {
   // has the machine to itself starts more folds than there are cores, and the system shares them
   // out. Workers wait for each other at each step, and need their cores.
   constexpr std::size_t max_for_each_core = 4;
-  const bool may_crowd =
-      workers == 1 && plan.first().runs_at_once == 1 && threads >= usable_cores();
+  const bool may_crowd = workers == 1 && plan.first().runs_at_once == 1 &&
+                         !plan.config.train.time_limit && plan.members.size() == 1 &&
+                         threads >= usable_cores();
   // That gains little time, and so may take little memory.
   constexpr double max_crowding_bytes = 256e6;
-  const auto affordable = static_cast<std::size_t>(max_crowding_bytes / plan.first().memory_bytes);
+  const double bytes = std::ranges::max(plan.networks, {}, &NetworkPlan::memory_bytes).memory_bytes;
+  const auto affordable = static_cast<std::size_t>(max_crowding_bytes / bytes);
   const std::size_t by_cores =
       may_crowd ? std::clamp(affordable, threads, max_for_each_core * threads) : threads / workers;
   // Half of the memory is left for the table.
   const double memory = usable_memory() / 2 / static_cast<double>(plan.first().runs_at_once);
-  const auto most = static_cast<std::size_t>(
-      std::clamp(memory / plan.first().memory_bytes, 1.0, static_cast<double>(by_cores)));
-  const std::size_t turns = (plan.members.size() + most - 1) / most;
-  return (plan.members.size() + turns - 1) / turns;
+  const auto most =
+      static_cast<std::size_t>(std::clamp(memory / bytes, 1.0, static_cast<double>(by_cores)));
+  if (plan.members.size() > 1) {
+    return std::min(most, plan.networks.size());
+  }
+  const std::size_t turns = (plan.networks.size() + most - 1) / most;
+  return (plan.networks.size() + turns - 1) / turns;
 }
 
 }  // namespace descent

@@ -7,9 +7,9 @@
 namespace descent {
 
 /// The threads that the whole fit may keep busy.
-std::size_t threads_for_members(const Plan& plan, const Cluster& cluster);
+std::size_t threads_for_networks(const Plan& plan, const Cluster& cluster);
 
 /// How many members train side by side.
-std::size_t count_members_at_once(const Plan& plan, const Cluster& cluster);
+std::size_t count_networks_at_once(const Plan& plan, const Cluster& cluster);
 
 }  // namespace descent

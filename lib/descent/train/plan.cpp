@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
@@ -14,14 +15,11 @@
 namespace descent {
 namespace {
 
-MemberPlan plan_member(const Config& config, std::shared_ptr<const Dataset> data,
-                       InitialModel& initial, Log& log) {
+NetworkPlan plan_network(const Config& config, std::shared_ptr<const Dataset> data,
+                         InitialModel& initial, Log& log) {
   const Encoder& encoder = data->encoder;
   const Network network(config.run.model.architecture, encoder.shape());
-  MemberPlan plan{.config = config.run, .data = std::move(data)};
-  plan.config.sweep.reset();
-  plan.config.data.task = encoder.task();
-  plan.config.loss = resolve_loss(config.run.loss, encoder.task());
+  NetworkPlan plan{.config = resolved_for(config.run, encoder.task()), .data = std::move(data)};
   plan.weight_count = network.parameter_count();
   plan.memory_bytes = memory_needed(plan.config, network, plan.data->split.train.size());
   plan.schedule_steps = plan.total_steps();
@@ -61,41 +59,73 @@ void append(std::vector<std::filesystem::path>& to, std::vector<std::filesystem:
 
 }  // namespace
 
-std::size_t MemberPlan::rows_per_step() const {
+RunConfig resolved_for(RunConfig config, Task task) {
+  config.sweep.reset();
+  config.data.task = task;
+  config.loss = resolve_loss(config.loss, task);
+  return config;
+}
+
+std::size_t NetworkPlan::rows_per_step() const {
   const std::size_t rows = data->split.train.size();
   return std::min(config.train.batch_rows(rows) * static_cast<std::size_t>(config.train.accumulate),
                   rows);
 }
 
-std::int64_t MemberPlan::steps_per_epoch() const {
+std::int64_t NetworkPlan::steps_per_epoch() const {
   return static_cast<std::int64_t>((data->split.train.size() - 1) / rows_per_step() + 1);
 }
 
-std::string MemberPlan::monitored_metric() const {
+std::string NetworkPlan::monitored_metric() const {
   if (config.train.early_stopping) {
     return config.train.early_stopping->metric;
   }
   return data->split.validation.empty() ? "" : "validation_loss";
 }
 
-Plan Plan::alone(std::size_t member) const {
-  Plan own{.config = members.at(member).config, .members = {members.at(member)}};
+Plan Plan::alone(std::size_t network) const {
+  Plan own{.config = networks.at(network).config, .networks = {networks.at(network)}};
   own.initial.fault = initial.fault;
+  own.networks.front().weight = 1;
   return own;
 }
 
-std::string Plan::name_of_member(std::size_t member) const {
-  return fmt::format("{} {}", config.train.folds ? "fold" : "member", member + 1);
+std::string Plan::describe_networks() const {
+  if (!config.train.is_cross_validation()) {
+    return fmt::format("{} members", networks.size());
+  }
+  return fmt::format("{}{} folds",
+                     members.size() > 1 ? fmt::format("{} members of ", members.size()) : "",
+                     networks_per_member());
 }
 
-std::string Plan::folder_of_member(std::size_t member) const {
-  return fmt::format("{}/{}", kind_of_members(), member + 1);
+std::string Plan::name_of_network(std::size_t network) const {
+  if (!config.train.is_cross_validation()) {
+    return fmt::format("member {}", network + 1);
+  }
+  return fmt::format("{}fold {}",
+                     members.size() > 1 ? fmt::format("member {}, ", member_of(network) + 1) : "",
+                     network % networks_per_member() + 1);
+}
+
+std::string Plan::folder_of_network(std::size_t network) const {
+  if (!config.train.is_cross_validation()) {
+    return fmt::format("members/{}", network + 1);
+  }
+  const std::size_t member = member_of(network);
+  return fmt::format("{}folds/{}", member > 0 ? fmt::format("members/{}/", member + 1) : "",
+                     network % networks_per_member() + 1);
+}
+
+double Plan::seconds_left() const {
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began;
+  return std::max(config.train.time_limit.value_or(HUGE_VAL) - spent.count(), 0.0);
 }
 
 std::int64_t Plan::total_steps() const {
   std::int64_t steps = 0;
-  for (const MemberPlan& member : members) {
-    steps += member.total_steps();
+  for (const NetworkPlan& network : networks) {
+    steps += network.total_steps();
   }
   return steps;
 }
@@ -109,44 +139,64 @@ RowCounts Plan::row_counts() const {
 }
 
 void Plan::set_schedule_epochs(std::int64_t epochs) {
-  for (MemberPlan& member : members) {
-    member.schedule_steps = member.steps_per_epoch() * epochs;
-    member.config.recipe.default_length(member.schedule_steps);
-    member.config.train.schedule_epochs.reset();
+  for (NetworkPlan& network : networks) {
+    // A member with epochs of its own is not lengthened with the others.
+    if (network.config.train.epochs == config.train.epochs) {
+      network.schedule_steps = network.steps_per_epoch() * epochs;
+      network.config.recipe.default_length(network.schedule_steps);
+      network.config.train.schedule_epochs.reset();
+    }
   }
   // The epochs of folds and of a refit differ in their steps, so no one number of steps stands for
   // all.
   config.train.schedule_epochs = epochs;
-  if (members.size() == 1 && !config.train.refit) {
+  if (networks.size() == 1 && !config.train.refit && !config.ensemble) {
     config = first().config;
   }
 }
 
 Plan make_plan(const Config& config, const Datasets& data, InitialModel initial, Log& log) {
-  Plan plan{.config = {}, .members = {}, .initial = std::move(initial)};
+  Plan plan{.config = {}, .networks = {}, .initial = std::move(initial)};
   Config own = config;
   MemoryLog much_the_same;
-  for (RunConfig& member : member_configs(config.run, plan.initial)) {
-    own.run = std::move(member);
-    plan.members.push_back(plan_member(own, data.at(plan.members.size()), plan.initial,
-                                       plan.members.empty() ? log : much_the_same));
+  for (RunConfig& network : network_configs(config.run, plan.initial)) {
+    own.run = std::move(network);
+    const std::size_t index = plan.networks.size();
+    plan.networks.push_back(
+        plan_network(own, data.at(index), plan.initial, index == 0 ? log : much_the_same));
+    const bool keeps_weight =
+        data.size() > 1 && plan.initial.members() > 1 && !config.run.model.init_member;
+    plan.networks.back().weight = keeps_weight ? plan.initial.model->members[index].weight
+                                               : 1 / static_cast<double>(data.size());
   }
-  plan.config = config.run;
-  plan.config.sweep.reset();
-  plan.config.data.task = plan.first().config.data.task;
-  plan.config.loss = plan.first().config.loss;
+  plan.config = resolved_for(config.run, plan.table().task());
+  plan.members = {plan.config};
   if (const std::optional<std::int64_t> epochs = config.run.train.schedule_epochs) {
     plan.set_schedule_epochs(*epochs);
   }
   return plan;
 }
 
-Plan make_refit_plan(const Plan& plan, std::int64_t epochs) {
-  const MemberPlan& first = plan.first();
-  Config config{.run = plan.config, .tree = Value::map(), .begun = Begun::yes};
-  config.run.expect.clear();
+Plan join_plans(const RunConfig& config, std::vector<Plan> members) {
+  Plan plan{.config = resolved_for(config, members.front().table().task()),
+            .networks = {},
+            .initial = members.front().initial,
+            .members = {}};
+  for (Plan& member : members) {
+    plan.members.push_back(member.members.front());
+    for (NetworkPlan& network : member.networks) {
+      plan.networks.push_back(std::move(network));
+      plan.networks.back().config.leave_to_the_whole();
+    }
+  }
+  return plan;
+}
+
+Plan make_refit_plan(const Plan& plan, std::size_t member, std::int64_t epochs) {
+  const NetworkPlan& first = plan.networks[member * plan.networks_per_member()];
+  Config config{.run = plan.members[member], .tree = Value::map(), .begun = Begun::yes};
+  config.run.leave_to_the_whole();
   TrainOptions& train = config.run.train;
-  train.refit = false;
   train.folds = train.fold = std::nullopt;
   train.early_stopping.reset();
   train.epochs = epochs;
@@ -160,10 +210,10 @@ Plan make_refit_plan(const Plan& plan, std::int64_t epochs) {
   MemoryLog said_before;
   const Split split{rows_for_refit(*first.data), {}, first.data->split.test};
   const Datasets rows =
-      encode_for_members(config.run, first.data->table, {split}, plan.initial, said_before);
+      encode_for_networks(config.run, first.data->table, {split}, plan.initial, said_before);
   Plan refit = make_plan(config, rows, plan.initial, said_before);
-  for (MemberPlan& member : refit.members) {
-    member.runs_at_once = first.runs_at_once;
+  for (NetworkPlan& network : refit.networks) {
+    network.runs_at_once = first.runs_at_once;
   }
   return refit;
 }

@@ -1,21 +1,81 @@
 #include "descent/train/planner.hpp"
 
+#include <fmt/format.h>
+
+#include <set>
 #include <utility>
 
 #include "descent/formats/json.hpp"
 #include "descent/table/setting_error.hpp"
+#include "descent/train/config_checks.hpp"
+#include "descent/train/members.hpp"
 #include "descent/train/preset.hpp"
 
 namespace descent {
 
+namespace {
+
+/// The members of an ensemble mostly have the same to say.
+class DistinctMessages final : public Log {
+ public:
+  explicit DistinctMessages(Log& next) : next_(next) {}
+
+  void info(const std::string& message) override { pass_on(&Log::info, message); }
+  void warn(const std::string& message) override { pass_on(&Log::warn, message); }
+
+ private:
+  void pass_on(void (Log::*say)(const std::string&), const std::string& message) {
+    if (said_.insert(message).second) {
+      (next_.*say)(message);
+    }
+  }
+
+  Log& next_;
+  std::set<std::string> said_;
+};
+
+}  // namespace
+
 Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> table) {
+  const auto began = std::chrono::steady_clock::now();
   const InitialModel initial = initial_for(config);
   table = table ? table : table_for(config, initial.kept_by(config.run.model));
   const Config fitted = fit_preset(config, *table, initial);
   Problems problems;
   check_initial_members(fitted, initial, problems);
   problems.throw_if_any();
-  return make_plan(fitted, datasets_for(fitted, table, initial), initial, log);
+  Plan plan = fitted.run.ensemble
+                  ? plan_ensemble(fitted, table, initial, log)
+                  : make_plan(fitted, datasets_for(fitted, table, initial), initial, log);
+  if (const auto& steps = plan.config.train.max_steps;
+      steps && steps->size() != 1 && steps->size() != plan.networks.size()) {
+    fitted.report(
+        problems, "train.max_steps",
+        fmt::format("give one number, or one for each of the {} networks", plan.networks.size()));
+  }
+  problems.throw_if_any();
+  plan.began = began;
+  return plan;
+}
+
+Plan Planner::plan_ensemble(Config config, const std::shared_ptr<const Table>& table,
+                            const InitialModel& initial, Log& log) {
+  Problems problems;
+  std::vector<Config> members = listed_members(config, problems);
+  check_against_task(config, table->task(), problems);
+  problems.throw_if_any();
+  const RunConfig whole = resolved_for(config.run, table->task());
+  std::vector<Plan> plans;
+  DistinctMessages distinct(log);
+  for (Config& member : members) {
+    config.run.ensemble->members[plans.size()] =
+        item_for_member(whole, resolved_for(member.run, table->task()), plans.size());
+    const Datasets data = datasets_for(member, table, initial);
+    drop_unmatched_params(
+        whole, Network(member.run.model.architecture, data.front()->encoder.shape()), member.run);
+    plans.push_back(make_plan(member, data, initial, distinct));
+  }
+  return join_plans(config.run, std::move(plans));
 }
 
 InitialModel Planner::initial_for(const Config& config) {
@@ -57,7 +117,7 @@ Datasets Planner::datasets_for(const Config& config, const std::shared_ptr<const
   Datasets& data = datasets_[to_json(settings)];
   try {
     if (data.empty()) {
-      data = encode_for_members(config.run, table, make_splits(config, *table), initial, said);
+      data = encode_for_networks(config.run, table, make_splits(config, *table), initial, said);
     }
   } catch (const SettingError& error) {
     throw error.located_in(config.tree);

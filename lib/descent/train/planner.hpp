@@ -18,6 +18,8 @@ class Planner {
   Plan plan(const Config& config, Log& log, std::shared_ptr<const Table> table = nullptr);
 
  private:
+  Plan plan_ensemble(Config config, const std::shared_ptr<const Table>& table,
+                     const InitialModel& initial, Log& log);
   InitialModel initial_for(const Config& config);
   std::shared_ptr<const Table> table_for(const Config& config, const Model* kept);
   Datasets datasets_for(const Config& config, const std::shared_ptr<const Table>& table,

@@ -41,11 +41,15 @@ Value marked_as_presets(Value value) {
 
 TableShape shape_of(const Config& config, const Table& table) {
   constexpr std::size_t inputs_of_a_date = 5;
+  constexpr std::size_t inputs_of_a_text = 10;
+  const auto count = [&](ColumnKind kind) { return table.select(Role::input, kind).size(); };
   try {
-    return {.rows = table.file_rows().train,
-            .numbers = table.select(Role::input, ColumnKind::numeric).size() +
-                       inputs_of_a_date * table.select(Role::input, ColumnKind::date).size(),
-            .categories = table.select(Role::input, ColumnKind::categorical).size(),
+    return {.task = table.task(),
+            .rows = table.file_rows().train,
+            .numbers = count(ColumnKind::numeric) + inputs_of_a_date * count(ColumnKind::date) +
+                       inputs_of_a_text * count(ColumnKind::text),
+            .categories = count(ColumnKind::categorical) + count(ColumnKind::text),
+            .texts = count(ColumnKind::text),
             .classes = table.targets().front()->categories.size(),
             .groups = config.run.data.group ? count_groups(table, config.run.data)
                                             : table.file_rows().train};
@@ -83,17 +87,73 @@ void follow_own_split(Value& train, const Value& own, const TableShape& table) {
   }
 }
 
+/// The preset's rate and its aids are those of AdamW.
+void follow_own_optimizer(Value& settings, const Value& own) {
+  const Value* optimizer = own.find("optimizer");
+  const Value* type =
+      optimizer != nullptr && optimizer->is_map() ? optimizer->find("type") : optimizer;
+  const auto is = [&](std::string_view name) { return type != nullptr && is_word(*type, name); };
+  if (is("prodigy") || is("ftrl") || is("adafactor") || is("lbfgs")) {
+    settings.find("optimizer")->erase("learning_rate");
+  }
+  if (is("schedule_free_adamw") || is("lbfgs")) {
+    settings.erase("averaging");
+    settings.erase("schedule");
+  }
+  if (is("lbfgs")) {
+    settings.erase("ensemble");
+    settings.erase("params");
+    settings.erase("optimizer");
+    settings.find("model")->erase("dropout");
+    settings.find("train")->set("batch_size", "all");
+  }
+}
+
+/// A user's key applies to every member. A `type` takes its whole section with it.
+Value without_keys_of(Value member, const Value& own) {
+  for (const auto& [key, value] : own.entries()) {
+    Value* twin = member.find(key);
+    if (twin != nullptr && twin->is_map() && value.is_map() && value.find("type") == nullptr) {
+      *twin = without_keys_of(std::move(*twin), value);
+    } else {
+      member.erase(key);
+    }
+  }
+  std::erase_if(member.entries(),
+                [](const Value::Entry& entry) { return entry.value == Value::map(); });
+  return member;
+}
+
+void follow_own_keys(Value& members, const Value& own) {
+  std::vector<Value> distinct;
+  for (const Value& member : members.items()) {
+    if (Value rest = without_keys_of(member, own); std::ranges::count(distinct, rest) == 0) {
+      distinct.push_back(std::move(rest));
+    }
+  }
+  members = Value::list(std::move(distinct));
+}
+
 Value adapted_preset(const Value& own, const TableShape& table, const InitialModel& initial) {
-  Value settings = tabular_preset(table);
+  Value settings = tabular_preset(from_value<Preset>(own.at("preset")), table);
   Problems told_later;
   const auto model = read_section<ModelOptions>(own, "model", told_later);
   if (const Model* kept = initial.kept_by(model)) {
     settings.set("model", to_value(kept->members.front().architecture));
   }
   if (initial.members() > 1 && !model.init_member) {
-    settings.find("train")->set("folds", initial.members());
+    settings.find("train")->set("folds", initial.members() <= table.groups ? initial.members() : 0);
   }
+  follow_own_keys(*settings.find("ensemble")->find("members"), own);
   follow_own_split(*settings.find("train"), own, table);
+  follow_own_optimizer(settings, own);
+  const bool holds_rows_out = settings.at("train").find("early_stopping") != nullptr;
+  if (!holds_rows_out) {
+    settings.erase("calibration");
+  }
+  if (!holds_rows_out || model.init_from) {
+    settings.erase("ensemble");
+  }
   return marked_as_presets(std::move(settings));
 }
 
@@ -116,11 +176,15 @@ void drop_unmatched_entries(Value& tree, const TableShape& table) {
 
 }  // namespace
 
-std::vector<std::string> preset_names() { return {"tabular", "none"}; }
+std::vector<std::string> preset_names() {
+  std::vector<std::string> names = choice_names(Preset());
+  names.emplace_back("none");
+  return names;
+}
 
 Value preset_settings(const Value& name, Problems& problems) {
   return read_choice(name, preset_names(), Place(problems, "preset"))
-             ? marked_as_presets(tabular_preset({}))
+             ? marked_as_presets(tabular_preset(from_value<Preset>(name), {}))
              : Value();
 }
 

@@ -48,24 +48,30 @@ std::optional<double> suggest_rate(const RateCurve& curve) {
   return parse_number(fmt::format("{:.2g}", rate));
 }
 
-/// Only the top-level rate is to change, and a step is to be quick.
+/// Only the top-level rate is to move the weights.
 void prepare_for_range_test(RunConfig& config) {
   const std::string_view rule = config.recipe.optimizer.type();
   if (rule == "lbfgs" || rule == "prodigy") {
     throw InputError(fmt::format(
         "optimizer: {} finds the size of its steps by itself; keep its learning_rate at 1", rule));
   }
+  if (rule == "ftrl") {
+    throw InputError(
+        "optimizer: ftrl solves for its weights anew at each rate, so a rising rate tells nothing; "
+        "sweep optimizer.learning_rate from 0.01 to 1 instead");
+  }
   config.recipe.schedule = {};
   config.recipe.momentum_schedule.reset();
   config.recipe.averaging.reset();
   for (ParamSpec& spec : config.recipe.params) {
     spec.schedule.reset();
+    spec.frozen = spec.optimizer ? true : spec.frozen;
   }
 }
 
 }  // namespace
 
-RateCurve find_rate(MemberPlan plan) {
+RateCurve find_rate(NetworkPlan plan) {
   constexpr std::size_t max_scored_rows = 512;
   constexpr std::size_t max_step_rows = 4096;
   prepare_for_range_test(plan.config);

@@ -18,6 +18,6 @@ struct RateCurve {
 
 /// Trains the plan's network from its first weights while the rate rises from 1e-6, until the loss
 /// blows up. Throws InputError for a rule that finds its rate by itself.
-RateCurve find_rate(MemberPlan plan);
+RateCurve find_rate(NetworkPlan plan);
 
 }  // namespace descent

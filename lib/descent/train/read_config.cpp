@@ -3,6 +3,7 @@
 #include "descent/config/yaml.hpp"
 #include "descent/table/sources.hpp"
 #include "descent/train/config_checks.hpp"
+#include "descent/train/members.hpp"
 #include "descent/train/preset.hpp"
 
 namespace descent {
@@ -81,6 +82,9 @@ Config config_from(Value tree, Problems& problems, Begun begun) {
     checked_now.erase("loss");
   }
   Config config = read_with_preset(std::move(checked_now), {}, {}, problems);
+  if (problems.count() == 0) {
+    listed_members(config, problems);
+  }
   if (loss_waits) {
     config.tree.set("loss", *loss);
   }

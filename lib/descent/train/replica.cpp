@@ -4,14 +4,14 @@
 
 namespace descent {
 
-Replica::Replica(const MemberPlan& plan, const Variables& variables, std::size_t max_rows,
+Replica::Replica(const NetworkPlan& plan, const Variables& variables, std::size_t max_rows,
                  std::size_t threads)
     : max_rows_(max_rows),
       capacity_(max_rows +
                 (plan.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
       masks_(plan.config.own_seed(), "dropout"),
       team_(threads),
-      batcher_(*plan.data->table, plan.data->encoder),
+      batcher_(*plan.data->table, plan.data->encoder, RowUse::training),
       buffer_(plan.data->encoder.shape(), capacity_),
       network_(plan.config.model.architecture, plan.data->encoder.shape()),
       meter_(plan.config.loss, plan.data->encoder.shape().outputs, capacity_) {
@@ -42,8 +42,10 @@ void Replica::estimate_statistics(std::span<const std::uint32_t> rows) {
   const std::size_t batches = std::min(rows.size(), enough_rows + batch.rows()) / batch.rows();
   for (std::size_t done = 0; done < batches; ++done) {
     batcher_.fill(rows.subspan(done * batch.rows(), batch.rows()), batch, team_);
-    network_.forward(
-        {.batch = batch, .team = team_, .statistics_share = 1 / static_cast<float>(done + 1)});
+    network_.forward({.batch = batch,
+                      .team = team_,
+                      .noise = masks_.fork(done),
+                      .statistics_share = 1 / static_cast<float>(done + 1)});
   }
 }
 

@@ -12,7 +12,7 @@ namespace descent {
 class Replica {
  public:
   /// Rows go through the network `max_rows` at a time.
-  Replica(const MemberPlan& plan, const Variables& variables, std::size_t max_rows,
+  Replica(const NetworkPlan& plan, const Variables& variables, std::size_t max_rows,
           std::size_t threads);
 
   /// Sets the gradients to those of the rows' mean loss, and returns the sum of their losses.

@@ -97,11 +97,14 @@ void warn_of_other_settings(const Config& config, const Architecture& earlier, b
   for (std::size_t layer = 0; layer < std::min(now.hidden.size(), earlier.hidden.size()); ++layer) {
     const LayerOptions before = earlier.options_of(layer);
     if (const LayerOptions after = now.options_of(layer);
-        after.activation != before.activation || after.residual != before.residual) {
+        after.activation != before.activation || after.residual != before.residual ||
+        (before.batch_norm && !after.batch_norm) || (before.layer_norm && !after.layer_norm)) {
       log.warn(
-          fmt::format("init_from: that model has activation: {} and residual: {} in layer {}, "
+          fmt::format("init_from: that model has activation: {}, residual: {}, batch_norm: {} and "
+                      "layer_norm: {} in layer {}, "
                       "and with others its weights give other answers",
-                      name_of(before.activation), before.residual, layer + 1));
+                      name_of(before.activation), before.residual, before.batch_norm,
+                      before.layer_norm, layer + 1));
       break;
     }
   }
@@ -132,6 +135,9 @@ std::vector<bool> inputs_with_trend(const Encoder& encoder) {
   std::vector<bool> has_trend(encoder.shape().numbers);
   std::fill_n(has_trend.begin(), encoder.numbers().size(), true);
   std::size_t input = has_trend.size();
+  for (const TextEncoding& text : encoder.texts()) {
+    input -= text.inputs();
+  }
   for (const DateEncoding& date : std::views::reverse(encoder.dates())) {
     has_trend[input -= date.inputs()] = true;
   }
@@ -151,7 +157,7 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
       data.split.train, std::max(min_rows, max_cells / (shape.numbers + shape.categories.size())));
   BatchBuffer buffer(shape, rows.size());
   const Batch sample = buffer.first(rows.size());
-  Batcher(*data.table, data.encoder).fill(rows, sample);
+  Batcher(*data.table, data.encoder, RowUse::training).fill(rows, sample);
   if (variable.name == nn::PiecewiseLinear::knots_name) {
     nn::choose_knots(sample.numbers, variable.value.matrix());
   } else if (!is_slope) {
@@ -242,7 +248,7 @@ void warn_of_rows_out_of_range(const Model* kept, const Dataset& data, Log& log)
   }
 }
 
-Variables first_variables(const MemberPlan& plan) {
+Variables first_variables(const NetworkPlan& plan) {
   const RunConfig& config = plan.config;
   const Network network(config.model.architecture, plan.data->encoder.shape());
   Variables variables = network.make_variables(config.own_seed());
@@ -261,7 +267,7 @@ Variables first_variables(const MemberPlan& plan) {
   return variables;
 }
 
-Model first_model(const MemberPlan& plan) {
+Model first_model(const NetworkPlan& plan) {
   const Encoder& encoder = plan.data->encoder;
   return make_model(plan.config.loss,
                     {{plan.config.model.architecture, encoder, first_variables(plan)}},

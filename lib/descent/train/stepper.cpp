@@ -8,12 +8,12 @@
 namespace descent {
 namespace {
 
-std::size_t threads_per_worker(const MemberPlan& plan, const Cluster& cluster, std::size_t rows) {
+std::size_t threads_per_worker(const NetworkPlan& plan, const Cluster& cluster, std::size_t rows) {
   if (const auto count = plan.config.train.threads.count) {
     // Threads beyond the cores would give the same bits, only later.
-    return std::clamp<std::size_t>(*count / plan.members_at_once, 1, usable_cores());
+    return std::clamp<std::size_t>(*count / plan.networks_at_once, 1, usable_cores());
   }
-  const std::size_t cores = cluster.cores() / plan.runs_at_once / plan.members_at_once;
+  const std::size_t cores = cluster.cores() / plan.runs_at_once / plan.networks_at_once;
   // With fewer multiplications of a batch for each thread, hand-overs cost more than they save.
   constexpr double min_work = 1e6;
   const double busy = static_cast<double>(rows) * plan.weight_count / min_work;
@@ -24,7 +24,7 @@ std::size_t threads_per_worker(const MemberPlan& plan, const Cluster& cluster, s
 
 }  // namespace
 
-Stepper::Stepper(const MemberPlan& plan, const Variables& variables, Cluster& cluster)
+Stepper::Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& cluster)
     : cluster_(cluster),
       workers_(plan.config.train.workers),
       shards_(cluster.size() * workers_.size()),
@@ -95,7 +95,7 @@ void Stepper::settle_statistics(std::span<const std::uint32_t> shuffled_rows) {
   if (statistics_.empty()) {
     return;
   }
-  if (optimizer().recipe().optimizer.type() == "lbfgs" ||
+  if (optimizer().recipe().uses_lbfgs() ||
       std::ranges::count(optimizer().slot_names(), "average") > 0) {
     estimate_statistics(shuffled_rows);
   }

@@ -11,7 +11,7 @@ namespace descent {
 /// Turns a step's rows into one update of the variables, sharing them among ranks and workers.
 class Stepper {
  public:
-  Stepper(const MemberPlan& plan, const Variables& variables, Cluster& cluster);
+  Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& cluster);
 
   /// Every rank passes the same rows. Returns their mean loss. Throws NonFiniteError, with nothing
   /// changed, for a gradient that is not finite.

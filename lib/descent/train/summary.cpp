@@ -4,10 +4,11 @@ namespace descent {
 
 std::vector<std::string> choice_names(Status) { return {"completed", "diverged", "interrupted"}; }
 
-std::vector<Metrics> Summary::member_metrics() const {
+std::vector<Metrics> metrics_of(const std::vector<Summary>& summaries) {
   std::vector<Metrics> each;
-  for (std::size_t member = 0; best_epoch > 0 && member < members.size(); ++member) {
-    each.push_back(members[member].metrics);
+  each.reserve(summaries.size());
+  for (const Summary& summary : summaries) {
+    each.push_back(summary.metrics);
   }
   return each;
 }

@@ -21,11 +21,18 @@ struct Summary {
   std::int64_t best_epoch = 0;
   Metrics metrics{};
   double seconds = 0;
-  /// If it had several members, each one's that has run.
+  /// Those of `ensemble.members` that were begun; without that, the networks if there are several.
   std::vector<Summary> members{};
+  std::vector<Summary> folds{};
+  /// Whether `train.time_limit` or `train.max_steps` ended any training.
+  bool was_cut_short = false;
 
-  /// Each of those members' metrics; empty unless there is a model.
-  std::vector<Metrics> member_metrics() const;
+  // Of a member or a fold.
+  double weight = 1;
+  /// Within the run's; empty for a member that has several networks.
+  std::string folder{};
 };
+
+std::vector<Metrics> metrics_of(const std::vector<Summary>& summaries);
 
 }  // namespace descent

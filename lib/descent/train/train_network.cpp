@@ -31,8 +31,8 @@ FitView view_of(const Plan& plan, Trainer& trainer) {
   return {plan, progress.history, plan.first().total_steps() - progress.step, &trainer};
 }
 
-Status take_steps(const Plan& plan, Trainer& trainer, Observer& observer) {
-  while (!trainer.is_finished()) {
+Status take_steps(const Plan& plan, const StepLimit& limit, Trainer& trainer, Observer& observer) {
+  while (!trainer.is_finished() && !limit(trainer.progress().step)) {
     if (observer.should_stop(trainer.progress())) {
       return Status::interrupted;
     }
@@ -46,7 +46,7 @@ Status take_steps(const Plan& plan, Trainer& trainer, Observer& observer) {
 }
 
 /// Gives the result the best epoch's model and its metrics, if that model is of use.
-void take_best_model(const MemberPlan& plan, Trainer& trainer, FitResult& result, Log& log) {
+void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& result, Log& log) {
   Summary& summary = result.summary;
   if (trainer.best_epoch() == 0) {
     mark_diverged(summary, plan.monitored_metric() + " was not finite in any epoch");
@@ -73,12 +73,14 @@ void take_best_model(const MemberPlan& plan, Trainer& trainer, FitResult& result
     std::ranges::copy(score(inference, split.test, "test_"), std::back_inserter(summary.metrics));
   }
   result.model = trainer.best_model();
+  result.held_out = {{*result.model, split}};
 }
 
 }  // namespace
 
-FitResult train_network(const Plan& plan, Observer& observer, Cluster& cluster) {
-  const MemberPlan& network = plan.first();
+FitResult train_network(const Plan& plan, const StepLimit& limit, Observer& observer,
+                        Cluster& cluster) {
+  const NetworkPlan& network = plan.first();
   Trainer trainer(network, cluster);
   observer.on_start(view_of(plan, trainer));
   if (const Progress& progress = trainer.progress(); progress.step > 0) {
@@ -96,14 +98,20 @@ FitResult train_network(const Plan& plan, Observer& observer, Cluster& cluster) 
   Summary& summary = result.summary;
   std::optional<std::string> divergence;
   try {
-    summary.status = take_steps(plan, trainer, observer);
+    summary.status = take_steps(plan, limit, trainer, observer);
     trainer.check_state();
     observer.on_trained(view_of(plan, trainer));
+    summary.was_cut_short = summary.status == Status::completed && !trainer.is_finished();
+    // This comes after the checkpoint, from which a longer run can thus go on.
+    if (summary.was_cut_short && trainer.progress().rows_done > 0) {
+      trainer.end_epoch_early();
+      observer.on_epoch(view_of(plan, trainer), trainer.progress().history.back());
+    }
   } catch (const NonFiniteError& error) {
     divergence = error.what();
   }
   result.history = trainer.progress().history;
-  summary.stopped_early = trainer.stopped_early();
+  summary.stopped_early = trainer.stopped_early() && !summary.was_cut_short;
   summary.epochs = trainer.progress().epochs_done();
   summary.steps = trainer.progress().step;
   if (divergence) {

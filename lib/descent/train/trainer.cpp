@@ -22,7 +22,7 @@ Model deep_copy(Model model) {
 
 }  // namespace
 
-Trainer::Trainer(const MemberPlan& plan, Cluster& cluster)
+Trainer::Trainer(const NetworkPlan& plan, Cluster& cluster)
     : plan_(plan),
       live_(first_model(plan)),
       best_(deep_copy(live_)),
@@ -105,11 +105,12 @@ void Trainer::check_state() {
 
 void Trainer::end_epoch(double learning_rate) {
   check_state();
-  EpochRow row{.epoch = progress_.epochs_done() + 1,
-               .step = progress_.step,
-               .learning_rate = learning_rate,
-               .metrics = {{"train_loss", progress_.loss_sum / static_cast<double>(order_.size())}},
-               .seconds = progress_.seconds};
+  EpochRow row{
+      .epoch = progress_.epochs_done() + 1,
+      .step = progress_.step,
+      .learning_rate = learning_rate,
+      .metrics = {{"train_loss", progress_.loss_sum / static_cast<double>(progress_.rows_done)}},
+      .seconds = progress_.seconds};
 
   Optimizer& optimizer = stepper_.optimizer();
   optimizer.swap_averages();

@@ -10,7 +10,7 @@ namespace descent {
 /// Trains one network, a step at a time. The plan must outlive it.
 class Trainer {
  public:
-  explicit Trainer(const MemberPlan& plan, Cluster& cluster = Cluster::alone());
+  explicit Trainer(const NetworkPlan& plan, Cluster& cluster = Cluster::alone());
 
   bool is_finished() const;
   bool stopped_early() const;
@@ -18,6 +18,9 @@ class Trainer {
   /// One update, which allocates nothing; after an epoch's last, also the validation.
   /// Throws NonFiniteError on divergence.
   StepResult step();
+
+  /// Validates in the middle of an epoch, which then counts as a whole one. No step may follow.
+  void end_epoch_early() { end_epoch(stepper_.optimizer().learning_rate()); }
 
   /// Throws NonFiniteError for the first weight or slot that is not finite.
   void check_state();
@@ -44,7 +47,7 @@ class Trainer {
   double update(std::span<const std::uint32_t> rows);
   void end_epoch(double learning_rate);
 
-  const MemberPlan& plan_;
+  const NetworkPlan& plan_;
   Model live_;
   Model best_;
   Stepper stepper_;

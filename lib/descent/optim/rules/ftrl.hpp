@@ -11,7 +11,7 @@ namespace descent {
 ///     w = (clamp(z, -l1, l1) - z) / ((sqrt(s) + beta) / rate + 2 * l2)
 struct Ftrl {
   static constexpr std::string_view type = "ftrl";
-  double learning_rate = 1e-3;
+  double learning_rate = 0.1;
   double weight_decay = 0;
   double initial_accumulator = 0.1;
   double l1 = 0;

@@ -2,34 +2,12 @@
 
 #include <array>
 
+#include "descent/kernels/orthonormalize.hpp"
 #include "descent/kernels/product.hpp"
-#include "descent/kernels/reduction.hpp"
 #include "descent/optim/rules/parts.hpp"
 
 namespace descent {
 namespace {
-
-/// Gram-Schmidt. The second pass removes what rounding left of the first.
-void orthonormalize_rows(Matrix rows) {
-  kernels::vectorised([=] {
-    const auto dot = [&](const float* a, const float* b) {
-      return kernels::sum_in_lanes<float>(rows.cols, [=](std::size_t i) { return a[i] * b[i]; });
-    };
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-      float* own = &rows(row, 0);
-      for (std::size_t turn = 0; turn < 2 * row; ++turn) {
-        const float* earlier = &rows(turn % row, 0);
-        const float overlap = dot(own, earlier);
-        DESCENT_INDEPENDENT
-        for (std::size_t i = 0; i < rows.cols; ++i) {
-          own[i] -= overlap * earlier[i];
-        }
-      }
-      const float factor = 1 / std::sqrt(dot(own, own));
-      std::transform(own, own + rows.cols, own, [=](float x) { return factor * x; });
-    }
-  });
-}
 
 /// The preconditioner of one side of a matrix. Both squares are empty if it is not rotated.
 struct SoapSide {
@@ -59,7 +37,7 @@ struct SoapSide {
       old = ridge * old + scale * product;
     };
     kernels::for_each_element(team, gram.rows * gram.cols, blend, basis.data, room);
-    orthonormalize_rows(basis);
+    kernels::orthonormalize_rows(basis);
   }
 
   Matrix square(float* data) const { return {data, gram.rows, gram.rows, gram.rows}; }

@@ -18,6 +18,8 @@ RULES = (
     "adamw sgd momentum nesterov adagrad rmsprop adadelta adamax nadam radam lion lamb muon"
     " schedule_free_adamw ademamix adafactor ftrl prodigy soap lbfgs sam"
 )
+# `find-rate` does not take these.
+OWN_RATES = {"prodigy": 1.0, "lbfgs": 1.0, "ftrl": 0.1}
 FACTORS = (0.1, 0.3, 1, 3, 10)
 
 
@@ -38,7 +40,7 @@ class Trial(NamedTuple):
 
 def rules(bench: Bench) -> None:
     """Each rule trains a 128-128 network on each table, at 0.1 to 10 times the rate that
-    `find-rate` suggests (or 1, if it finds its own), and validation picks the rate and the epoch.
+    `find-rate` suggests (or else its default), and validation picks the rate and the epoch.
     `sam` is around AdamW. The picked runs are then timed one at a time, on one thread, until their
     validation loss is within 1% of AdamW's best."""
     tables = bench.need_tables()
@@ -80,7 +82,7 @@ def best_trials(bench: Bench, table: Table) -> dict[str, Trial]:
 
     def search(rule: str) -> float:
         config = config_of(rule)
-        middle = 1 if rule in ("prodigy", "lbfgs") else suggested_rate(config)
+        middle = OWN_RATES.get(rule) or suggested_rate(config)
         return min(try_rate(config, table, middle * factor) for factor in FACTORS).rate
 
     with ThreadPoolExecutor(len(CORES)) as pool:

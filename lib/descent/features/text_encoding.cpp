@@ -1,0 +1,253 @@
+#include "descent/features/text_encoding.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "descent/core/text.hpp"
+#include "descent/features/moments.hpp"
+#include "descent/features/saved_value.hpp"
+#include "descent/features/sparse_matrix.hpp"
+#include "descent/kernels/reduction.hpp"
+#include "descent/table/row_sample.hpp"
+
+namespace descent {
+namespace {
+
+constexpr std::size_t text_folds = 5;
+constexpr std::size_t max_encoded_outputs = 16;
+constexpr std::size_t max_text_inputs = 256 + max_encoded_outputs;
+
+std::size_t text_fold_of(std::uint32_t row) {
+  return (std::uint64_t{row} * 0x9E3779B97F4A7C15U >> 32U) % text_folds;
+}
+
+/// Each distinct text of a sample of the rows, with the rows that have it.
+using RowsByText = std::map<std::string_view, Rows>;
+
+RowsByText sample_texts(const Table& table, const Column& column,
+                        std::span<const std::uint32_t> rows) {
+  constexpr double max_rows = 100'000;
+  constexpr double max_bytes = 4e6;
+  double bytes = 1;
+  for (const std::uint32_t row : rows) {
+    bytes += static_cast<double>(table.text_in(column, table.row(row)).size());
+  }
+  const double affordable = max_bytes / bytes * static_cast<double>(rows.size());
+  RowsByText texts;
+  for (const std::uint32_t row :
+       sample_of_rows(rows, static_cast<std::size_t>(std::clamp(affordable, 1000.0, max_rows)))) {
+    texts[table.text_in(column, table.row(row))].push_back(row);
+  }
+  return texts;
+}
+
+struct TrigramCount {
+  Trigram trigram = 0;
+  std::int64_t rows = 0;
+  std::int64_t texts = 0;
+  const Rows* last_text = nullptr;
+};
+
+/// The most frequent first.
+std::vector<TrigramCount> frequent_trigrams(const RowsByText& texts, std::int64_t min_rows) {
+  constexpr std::size_t max_trigrams = 4096;
+  std::unordered_map<Trigram, TrigramCount> counts;
+  for (const auto& entry : texts) {
+    for_trigrams(entry.first, [&](Trigram trigram) {
+      if (TrigramCount& count = counts[trigram]; count.last_text != &entry.second) {
+        count = {trigram, count.rows + std::ssize(entry.second), count.texts + 1, &entry.second};
+      }
+    });
+  }
+  std::vector<TrigramCount> frequent;
+  for (const auto& [trigram, count] : counts) {
+    if (count.rows >= min_rows) {
+      frequent.push_back(count);
+    }
+  }
+  std::ranges::sort(frequent, {}, [](const auto& of) { return std::pair(-of.rows, of.trigram); });
+  frequent.resize(std::min(frequent.size(), max_trigrams));
+  return frequent;
+}
+
+SparseMatrix tf_idf_of(const RowsByText& texts, const Vocabulary& vocabulary,
+                       std::span<const float> idf) {
+  SparseMatrix matrix(vocabulary.size());
+  for (const auto& [text, rows] : texts) {
+    std::vector<SparseMatrix::Entry> entries;
+    float squares = 0;
+    vocabulary.for_places(text, [&](std::uint32_t place) {
+      entries.push_back({place, idf[place]});
+      squares += idf[place] * idf[place];
+    });
+    for (SparseMatrix::Entry& entry : entries) {
+      entry.value /= std::sqrt(squares);
+    }
+    matrix.add_row(entries);
+  }
+  return matrix;
+}
+
+/// What the regressions estimate: each numeric target, or each class but for the first of two.
+class EncodedOutputs {
+ public:
+  explicit EncodedOutputs(const Table& table) : table_(&table), targets_(table.targets()) {
+    const std::size_t classes = targets_.front()->categories.size();
+    count_ = classes > 0 ? (classes == 2 ? 1 : classes) : targets_.size();
+  }
+
+  std::size_t count() const { return count_; }
+  float of(std::uint32_t row, std::size_t output) const {
+    const std::span<const float> cells = table_->row(row);
+    if (table_->task() != Task::classification) {
+      return cells[targets_[output]->slot];
+    }
+    return static_cast<std::size_t>(cells[targets_.front()->slot]) == output ? 1 : 0;
+  }
+
+ private:
+  const Table* table_;
+  std::vector<const Column*> targets_;
+  std::size_t count_;
+};
+
+/// For each output a column of weights; then the same without each fold's rows.
+Tensor fit_regressions(const SparseMatrix& matrix, const RowsByText& texts,
+                       const EncodedOutputs& outputs, std::size_t count) {
+  constexpr float penalty = 3;
+  const Tensor counts = Tensor::zeros({texts.size(), (text_folds + 1) * count});
+  const Tensor sums = counts.clone();
+  for (std::size_t output = 0; output < count; ++output) {
+    CellMoments moments;
+    for (const auto& [text, rows] : texts) {
+      std::ranges::for_each(rows, [&](std::uint32_t row) { moments.add(outputs.of(row, output)); });
+    }
+    const double factor = moments.deviation() > 0 ? 1 / moments.deviation() : 0;
+    std::size_t place = 0;
+    for (const auto& [text, rows] : texts) {
+      for (const std::uint32_t row : rows) {
+        const auto standard =
+            static_cast<float>(factor * (outputs.of(row, output) - moments.mean()));
+        for (std::size_t fit = 0; fit <= text_folds; ++fit) {
+          const float share = fit == text_fold_of(row) + 1 ? 0 : 1;
+          counts(place, fit * count + output) += share;
+          sums(place, fit * count + output) += share * standard;
+        }
+      }
+      ++place;
+    }
+  }
+  return matrix.ridge_weights(counts, sums, penalty);
+}
+
+/// Scales the directions alike, to a mean square of 1, so the later ones keep their smaller weight.
+void scale_directions(const Tensor& directions, const SparseMatrix& matrix) {
+  const Tensor inputs = matrix.times(directions);
+  const double squares = kernels::sum_of_squares(inputs.values());
+  for (float& weight : directions.values()) {
+    weight *= static_cast<float>(std::sqrt(static_cast<double>(inputs.size()) / squares));
+  }
+}
+
+}  // namespace
+
+TextEncoding TextEncoding::fit(const Table& table, const Column& column,
+                               std::span<const std::uint32_t> rows, const DataOptions& options) {
+  TextEncoding encoding;
+  encoding.name_ = column.name;
+  const EncodedOutputs outputs(table);
+  const std::size_t estimates =
+      options.text_target_encoding && outputs.count() <= max_encoded_outputs ? outputs.count() : 0;
+  const auto components = static_cast<std::size_t>(options.text_components);
+  const RowsByText texts =
+      components + estimates > 0 ? sample_texts(table, column, rows) : RowsByText();
+  std::vector<Trigram> trigrams;
+  std::vector<float> idf;
+  for (const TrigramCount& count :
+       frequent_trigrams(texts, options.min_category_rows.given.value_or(5))) {
+    trigrams.push_back(count.trigram);
+    idf.push_back(1 + std::log(static_cast<float>(texts.size()) / static_cast<float>(count.texts)));
+  }
+  if (trigrams.empty()) {
+    return encoding;
+  }
+  encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(trigrams));
+  const SparseMatrix matrix = tf_idf_of(texts, encoding.vocabulary(), idf);
+  const Tensor directions = matrix.principal_directions(components);
+  scale_directions(directions, matrix);
+  const Tensor weights = fit_regressions(matrix, texts, outputs, estimates);
+
+  for (std::size_t fit = 0; fit <= (estimates > 0 ? text_folds : 0); ++fit) {
+    Tensor& projection = fit == 0 ? encoding.projection_ : encoding.out_of_fold_.emplace_back();
+    projection = Tensor::zeros({idf.size(), 1 + components + estimates});
+    for (std::size_t row = 0; row < idf.size(); ++row) {
+      const std::span<float> own = projection.matrix().row(row);
+      own.front() = idf[row];
+      std::ranges::copy(directions.matrix().row(row), own.begin() + 1);
+      std::ranges::copy(weights.matrix().row(row).subspan(fit * estimates, estimates),
+                        own.last(estimates).begin());
+      std::ranges::transform(own, own.begin(), [&](float x) { return x * idf[row]; });
+    }
+  }
+  return encoding;
+}
+
+void TextEncoding::encode(std::string_view text, std::optional<std::uint32_t> training_row,
+                          std::span<float> encoded) const {
+  if (encoded.empty()) {
+    return;
+  }
+  const bool has_own = training_row && !out_of_fold_.empty();
+  const ConstMatrix rows =
+      (has_own ? out_of_fold_[text_fold_of(*training_row)] : projection_).matrix();
+  // In double the order of adding hardly ever shows in a float, so an exported graph agrees.
+  std::array<double, max_text_inputs + 1> sums;
+  std::fill_n(sums.begin(), rows.cols, 0);
+  vocabulary_->for_places(text, [&](std::uint32_t place) {
+    const float* row = &rows(place, 0);
+    DESCENT_INDEPENDENT
+    for (std::size_t col = 0; col < rows.cols; ++col) {
+      sums[col] += row[col];
+    }
+  });
+  const double length = std::sqrt(std::max(sums[0], 1.0));
+  for (std::size_t input = 0; input < encoded.size(); ++input) {
+    encoded[input] = static_cast<float>(sums[input + 1] / length);
+  }
+}
+
+Value TextEncoding::to_value(std::vector<float>& floats) const {
+  floats.insert(floats.end(), projection_.values().begin(), projection_.values().end());
+  std::string trigrams;
+  for (const Trigram trigram : vocabulary_->trigrams()) {
+    trigrams += (trigrams.empty() ? "" : ",") + text_of_trigram(trigram);
+  }
+  return Value::map({{"name", name_}, {"inputs", inputs()}, {"trigrams", trigrams}});
+}
+
+TextEncoding TextEncoding::from_value(const Value& value, std::span<const float>& floats) {
+  std::vector<Trigram> trigrams;
+  if (const std::string& listed = value.at("trigrams").text(); !listed.empty()) {
+    for (const std::string& text : split(listed, ',')) {
+      const std::optional<Trigram> trigram = trigram_of_text(text);
+      require_saved(trigram.has_value(), "a trigram must have three characters");
+      trigrams.push_back(*trigram);
+    }
+  }
+  const auto inputs = static_cast<std::size_t>(value.at("inputs").integer());
+  require_saved(inputs <= max_text_inputs && trigrams.size() * (inputs + 1) <= floats.size(),
+                "it lacks a text's projection");
+  const auto own = floats.first(trigrams.size() * (inputs + 1));
+  floats = floats.subspan(own.size());
+  require_saved(kernels::all_finite(own), "a text's projection must be finite");
+  TextEncoding encoding;
+  encoding.name_ = value.at("name").text();
+  encoding.projection_ = Tensor::of({trigrams.size(), inputs + 1}, {own.begin(), own.end()});
+  encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(trigrams));
+  return encoding;
+}
+
+}  // namespace descent

@@ -1,0 +1,169 @@
+#include "descent/train/assembly.hpp"
+
+#include <algorithm>
+
+#include "descent/model/scorer.hpp"
+#include "descent/train/calibration.hpp"
+#include "descent/train/selection.hpp"
+
+namespace descent {
+namespace {
+
+class Assembler {
+ public:
+  Assembler(const Plan& plan, std::vector<Model> members, Team& team)
+      : plan_(plan), members_(std::move(members)), team_(team), parts_(splits_of_parts()) {}
+
+  Assembly assemble() {
+    Assembly result;
+    HeldOutPredictions predictions{.outputs = members_.front().outputs()};
+    for (std::size_t member = 0; member < members_.size() && predicts_members(); ++member) {
+      result.member_metrics.push_back(predict(members_[member], predictions));
+    }
+    result.weights = weights_for(predictions);
+    result.model = model_for(predictions, result.weights);
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+      const HeldOutPredictions others = predictions.without_part(part);
+      result.held_out.push_back(
+          {for_part(model_for(others, weights_for(others)), part), parts_[part]});
+    }
+    result.member_metrics.resize(members_.size());
+    result.model = make_model(result.model.loss, result.model.members, plan_.table().schema(),
+                              result.model.head);
+    score(result);
+    return result;
+  }
+
+ private:
+  bool has_folds() const { return plan_.config.train.is_cross_validation(); }
+  bool selects() const {
+    return members_.size() > 1 && plan_.config.ensemble->selection == Selection::greedy;
+  }
+  bool calibrates() const { return plan_.config.calibration != Calibration::none; }
+  bool predicts_members() const {
+    return plan_.row_counts().validation > 0 && (plan_.config.ensemble || calibrates());
+  }
+
+  Model for_part(const Model& model, std::size_t part) const {
+    return has_folds() ? networks_of_fold(model, part, parts_.size()) : model;
+  }
+
+  std::vector<Split> splits_of_parts() const {
+    const Split& whole = plan_.first().data->split;
+    if (!has_folds() && (whole.validation.empty() || !(selects() || calibrates()))) {
+      return {whole};
+    }
+    constexpr std::size_t validation_parts = 4;
+    std::vector<Split> parts(has_folds() ? plan_.networks_per_member()
+                                         : std::min(validation_parts, whole.validation.size()));
+    for (std::size_t fold = 0; has_folds() && fold < parts.size(); ++fold) {
+      parts[fold].validation = plan_.networks[fold].data->split.validation;
+    }
+    for (std::size_t i = 0; !has_folds() && i < whole.validation.size(); ++i) {
+      parts[i % parts.size()].validation.push_back(whole.validation[i]);
+    }
+    return parts;
+  }
+
+  /// Returns the member's validation metrics.
+  Metrics predict(const Model& member, HeldOutPredictions& predictions) const {
+    // Enough rows for a few weights, in bounded time and memory.
+    const std::size_t max_rows =
+        std::clamp<std::size_t>(1'000'000 / predictions.outputs, 1000, 50'000);
+    const std::size_t stride = (plan_.row_counts().validation - 1) / max_rows + 1;
+    predictions.members.emplace_back();
+    Scorer scorer(member);
+    for (std::size_t part = 0, seen = 0; part < parts_.size(); ++part) {
+      const Model own = for_part(member, part);
+      Inference inference(own, plan_.table(), team_);
+      inference.for_batches(parts_[part].validation, [&](ConstMatrix outputs, const Batch& batch) {
+        for (std::size_t row = 0; row < outputs.rows; ++row) {
+          if (seen++ % stride == 0) {
+            predictions.add(inference, outputs.row(row), batch, row, part);
+          }
+        }
+        scorer.add_batch(inference, outputs, batch);
+      });
+    }
+    return scorer.result("validation_");
+  }
+
+  std::vector<double> weights_for(const HeldOutPredictions& predictions) const {
+    if (selects() && predictions.rows() > 0) {
+      return select_greedily(predictions, members_.front());
+    }
+    std::vector<double> equal(members_.size(), 1 / static_cast<double>(members_.size()));
+    return equal;
+  }
+
+  Model model_for(const HeldOutPredictions& predictions, std::span<const double> weights) const {
+    Model model = join_members(plan_, members_, weights);
+    if (calibrates() && predictions.rows() > 0) {
+      model.head.temperature =
+          fit_temperature(predictions.mean_with(weights), plan_.table().task());
+    }
+    return model;
+  }
+
+  void score(Assembly& result) const {
+    if (plan_.row_counts().validation > 0) {
+      Scorer all(result.model);
+      for (const HeldOut& part : result.held_out) {
+        Scorer own(result.model);
+        Inference inference(part.model, plan_.table(), team_);
+        inference.for_batches(part.split.validation, [&](ConstMatrix outputs, const Batch& batch) {
+          all.add_batch(inference, outputs, batch);
+          own.add_batch(inference, outputs, batch);
+        });
+        if (has_folds() && predicts_members()) {
+          add_test_metrics(part.model, result.fold_metrics.emplace_back(own.result("validation_")));
+        }
+      }
+      result.metrics = all.result("validation_");
+    }
+    add_test_metrics(result.model, result.metrics);
+  }
+
+  void add_test_metrics(const Model& model, Metrics& metrics) const {
+    if (const Rows& test = plan_.first().data->split.test; !test.empty()) {
+      Inference inference(model, plan_.table(), team_);
+      std::ranges::copy(descent::score(inference, test, "test_"), std::back_inserter(metrics));
+    }
+  }
+
+  const Plan& plan_;
+  std::vector<Model> members_;
+  Team& team_;
+  std::vector<Split> parts_;
+};
+
+}  // namespace
+
+Assembly assemble(const Plan& plan, std::vector<Model> members, Team& team) {
+  return Assembler(plan, std::move(members), team).assemble();
+}
+
+Model join_members(const Plan& plan, const std::vector<Model>& members,
+                   std::span<const double> weights) {
+  std::vector<Model::Member> networks;
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    for (std::size_t i = 0; weights[member] > 0 && i < members[member].members.size(); ++i) {
+      networks.emplace_back(members[member].members[i]).weight *= weights[member];
+    }
+  }
+  return {plan.config.loss, std::move(networks), nullptr};
+}
+
+Model networks_of_fold(const Model& model, std::size_t fold, std::size_t folds) {
+  Model own{model.loss, {}, model.schema, model.head};
+  double total = 0;
+  for (std::size_t network = fold; network < model.members.size(); network += folds) {
+    total += own.members.emplace_back(model.members[network]).weight;
+  }
+  for (Model::Member& network : own.members) {
+    network.weight /= total;
+  }
+  return own;
+}
+
+}  // namespace descent

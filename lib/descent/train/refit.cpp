@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+
+#include "descent/model/scorer.hpp"
+#include "descent/train/assembly.hpp"
+#include "descent/train/fit_plan.hpp"
+#include "descent/train/observers.hpp"
+#include "descent/train/parallelism.hpp"
+
+namespace descent {
+namespace {
+
+FitResult refit_member(const Plan& plan, std::size_t member, std::int64_t epochs, StopWhen& stop,
+                       Observer& observer, Cluster& cluster) {
+  const Plan on_all_rows = make_refit_plan(plan, member, epochs);
+  observer.info(fmt::format("refitting {}on {} rows for {} epochs",
+                            plan.members.size() > 1 ? fmt::format("member {} ", member + 1) : "",
+                            on_all_rows.row_counts().train, epochs));
+  Observers observers;
+  observers.add(stop);
+  observers.add(
+      observer.observe_part(member == 0 ? "refit" : fmt::format("refits/{}", member + 1)));
+  return fit(on_all_rows, observers, cluster);
+}
+
+void renew_test_metrics(const Plan& plan, FitResult& result, const Cluster& cluster) {
+  Team team(threads_for_networks(plan, cluster));
+  Inference inference(*result.model, plan.table(), team);
+  const Metrics tested = score(inference, plan.first().data->split.test, "test_");
+  for (Metric& metric : result.summary.metrics) {
+    metric.value = metric.name.starts_with("test_") ? value_of(tested, metric.name) : metric.value;
+  }
+}
+
+}  // namespace
+
+void refit(const Plan& plan, TimeBudget& budget, FitResult& result, Observer& observer,
+           Cluster& cluster) {
+  Summary& summary = result.summary;
+  bool is_late = false;
+  StopWhen stop([&](const Progress& progress) {
+    is_late = budget.is_spent();
+    return observer.should_stop(progress) || is_late;
+  });
+  const std::vector<Summary> members =
+      plan.config.ensemble ? summary.members : std::vector{summary};
+  std::vector<Model> models;
+  std::vector<double> weights;
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    if (members[member].weight == 0) {
+      continue;
+    }
+    FitResult own = refit_member(plan, member, members[member].best_epoch, stop, observer, cluster);
+    if (is_late && own.summary.status == Status::interrupted) {
+      observer.warn(
+          "train.time_limit leaves no time for the refit; the model is the one before it");
+      summary.was_cut_short = true;
+      return;
+    }
+    if (own.summary.status != Status::completed) {
+      summary.status = own.summary.status;
+      summary.message = own.summary.message.empty() ? "" : "refit: " + own.summary.message;
+      return;
+    }
+    models.push_back(std::move(*own.model));
+    weights.push_back(members[member].weight);
+  }
+  // The head and the validation metrics stay, as no rows are left to fit or score them on.
+  summary.refitted = true;
+  result.model = make_model(plan.config.loss, join_members(plan, models, weights).members,
+                            plan.table().schema(), result.model->head);
+  renew_test_metrics(plan, result, cluster);
+}
+
+}  // namespace descent

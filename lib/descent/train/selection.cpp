@@ -1,0 +1,89 @@
+#include "descent/train/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "descent/model/decode.hpp"
+
+namespace descent {
+namespace {
+
+/// For each member some numbers, and the loss of any weighted mean of those.
+struct Candidates {
+  std::vector<std::vector<double>> members;
+  std::function<double(std::span<const double>)> loss_of;
+};
+
+/// The log loss needs only the probability of what is true.
+Candidates true_probabilities(const HeldOutPredictions& predictions, Task task) {
+  std::vector<std::vector<double>> members(predictions.members.size());
+  std::vector<double> weights;
+  for (std::size_t i = 0; i < predictions.truths.size(); ++i) {
+    const bool is_true = predictions.truths[i] != 0;
+    if (is_true || task == Task::multilabel) {
+      weights.push_back(predictions.weights[i / predictions.outputs]);
+      for (std::size_t member = 0; member < members.size(); ++member) {
+        const double probability = predictions.members[member][i];
+        members[member].push_back(is_true ? probability : 1 - probability);
+      }
+    }
+  }
+  return {std::move(members), [weights](std::span<const double> mean) {
+            double loss = 0;
+            for (std::size_t i = 0; i < mean.size(); ++i) {
+              loss -= weights[i] * std::log(static_cast<float>(std::max(mean[i], 1e-15)));
+            }
+            return loss;
+          }};
+}
+
+Candidates predicted_values(const HeldOutPredictions& predictions, const Model& model) {
+  const std::size_t rows = predictions.rows();
+  const std::size_t width = predictions.outputs;
+  const auto encoded = [&model, rows, width](std::span<const double> values) {
+    Tensor raw = Tensor::zeros({rows, width});
+    for (std::size_t row = 0; row < rows; ++row) {
+      encode_outputs(model.encoder(), values.subspan(row * width, width), raw.matrix().row(row));
+    }
+    return raw;
+  };
+  return {predictions.members,
+          [&, encoded, targets = encoded(predictions.truths)](std::span<const double> mean) {
+            std::vector<double> losses(targets.rows());
+            model.loss.evaluate(
+                {encoded(mean).matrix(), targets.matrix(), losses, targets.clone().matrix()});
+            return std::inner_product(losses.begin(), losses.end(), predictions.weights.begin(),
+                                      0.0);
+          }};
+}
+
+}  // namespace
+
+std::vector<double> select_greedily(const HeldOutPredictions& predictions, const Model& model) {
+  const Task task = model.encoder().task();
+  const auto [members, loss_of] = task == Task::regression ? predicted_values(predictions, model)
+                                                           : true_probabilities(predictions, task);
+  const std::size_t picks = std::clamp<std::size_t>(3 * members.size(), 12, 24);
+  std::vector<double> sum(members.front().size());
+  std::vector<double> mean(sum.size());
+  std::vector<double> weights(members.size());
+  for (std::size_t count = 1; count <= picks; ++count) {
+    std::pair<double, std::size_t> best{HUGE_VAL, 0};
+    for (std::size_t member = 0; member < members.size(); ++member) {
+      std::ranges::transform(sum, members[member], mean.begin(), [=](double before, double own) {
+        return (before + own) / static_cast<double>(count);
+      });
+      const double loss = loss_of(mean);
+      best = loss < best.first ? std::pair(loss, member) : best;
+    }
+    std::ranges::transform(sum, members[best.second], sum.begin(), std::plus());
+    ++weights[best.second];
+  }
+  std::ranges::transform(weights, weights.begin(),
+                         [=](double count) { return count / static_cast<double>(picks); });
+  return weights;
+}
+
+}  // namespace descent
