@@ -34,6 +34,7 @@ std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> evaluate_command();
+std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> find_rate_command();
 std::unique_ptr<Command> export_command();

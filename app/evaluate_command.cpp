@@ -1,59 +1,131 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "console.hpp"
 #include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "descent/report/metric_tables.hpp"
-#include "exit_status.hpp"
 #include "model_arguments.hpp"
+#include "run_arguments.hpp"
 
 namespace trainer {
 namespace {
 
-descent::Value evaluation_to_value(const descent::Evaluation& evaluation,
-                                   const std::vector<std::string>& classes) {
-  using descent::Value;
+using descent::Evaluation;
+using descent::Value;
+
+Value evaluation_to_value(const Evaluation& evaluation, const descent::Model& model) {
+  const descent::OutputEncoding& output = model.encoder().output();
   Value value = descent::metrics_to_value(evaluation.metrics);
   value.set("rows", evaluation.rows);
   if (!evaluation.confusion.empty()) {
-    value.set("classes", Value::list_of(classes));
-    Value& matrix = value.set("confusion_matrix", Value::list());
-    for (const std::vector<std::int64_t>& row : evaluation.confusion) {
-      matrix.push_back(Value::list_of(row));
+    value.set("classes", Value::list_of(output.classes));
+    value.set("confusion_matrix", descent::to_value(evaluation.confusion));
+  }
+  if (evaluation.confusion.size() == 2) {
+    value.set("positive", output.classes[output.positive]);
+  }
+  if (!evaluation.metrics.empty()) {
+    value.set("baseline", descent::metrics_to_value(evaluation.baseline));
+  }
+  value.set("drift", evaluation.drift);
+  return value;
+}
+
+/// The highest first.
+descent::Metrics drift_of(const Evaluation& evaluation) {
+  descent::Metrics columns =
+      descent::metrics_from_value(evaluation.drift.is_null() ? Value::map() : evaluation.drift);
+  std::ranges::stable_sort(columns, std::greater(), &descent::Metric::value);
+  return columns;
+}
+
+std::string describe_drift(const Evaluation& evaluation) {
+  if (evaluation.drift.is_null()) {
+    return "no drift is measured, as this model has no histograms of its training rows\n";
+  }
+  constexpr std::size_t max_shown = 15;
+  // Ten bins of n unchanged rows have an index of about 9 / n, and rarely twice that.
+  const double chance = 20 / static_cast<double>(evaluation.rows);
+  const descent::Metrics columns = drift_of(evaluation);
+  descent::TextTable table{{"column", "drift", ""}};
+  for (const auto& [name, index] : columns | std::views::take(max_shown)) {
+    const char* lesser = index > 0.1 + chance ? "moderate" : "";
+    table.rows.push_back(
+        {name, fmt::format("{:.3f}", index), index > 0.25 + chance ? "large" : lesser});
+  }
+  return format_table(table) +
+         (columns.size() > max_shown
+              ? fmt::format("and {} columns with less\n", columns.size() - max_shown)
+              : "");
+}
+
+void print_evaluation(const Evaluation& evaluation, const descent::Model& model) {
+  const descent::OutputEncoding& output = model.encoder().output();
+  print(
+      fmt::format("{} rows{}\n", evaluation.rows,
+                  evaluation.confusion.size() == 2
+                      ? "; the positive class is " + descent::quote(output.classes[output.positive])
+                      : ""));
+  if (!evaluation.metrics.empty()) {
+    print(format_table(descent::metrics_table(evaluation.metrics, evaluation.baseline)));
+  }
+  if (constexpr std::size_t max_shown = 30;
+      !evaluation.confusion.empty() && output.classes.size() <= max_shown) {
+    print('\n' + format_table(descent::confusion_table(evaluation.confusion, output.classes)));
+  }
+  print('\n' + describe_drift(evaluation));
+}
+
+void check_names(const descent::Expectations& expectations, const std::vector<std::string>& known,
+                 std::string_view lack) {
+  for (const auto& [name, bounds] : expectations) {
+    if (std::ranges::count(known, name) == 0) {
+      throw descent::InputError(
+          fmt::format("expect.{}: {}; {}", name, lack, descent::suggest(name, known)));
     }
   }
-  return value;
 }
 
 class EvaluateCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     given_.declare(arguments);
+    given_.declare_threshold(arguments);
     arguments.values("--labels", "FILE", labels_,
                      "The targets of a file, if they lie in one of their own");
     arguments.flag("--json", json_, "Print JSON");
-    arguments.examples("  trainer evaluate runs/a test.csv --json");
+    arguments.examples(
+        "  trainer evaluate runs/a test.csv --json\n"
+        "  trainer evaluate runs/a june.csv --set expect.r2.min=0.9 --set expect.drift.max=0.25");
   }
 
   int run() override {
     Console console(given_.quiet);
-    const descent::Model model = descent::load_model(given_.model);
-    const descent::Evaluation evaluation =
+    const descent::Model model = given_.load_model();
+    const auto expectations =
+        from_value<descent::Expectations>(given_.take_section("expect"), "expect");
+    std::vector<std::string> known = metric_names(model.encoder().task(), model.loss.type());
+    known.insert(known.end(), model.histograms.empty() ? 0 : 1, "drift");
+    check_names(expectations, known, "this model has no such metric");
+
+    const Evaluation evaluation =
         evaluate_table(model, sources(), given_.stream_options(), console);
-    const std::vector<std::string>& classes = model.encoder().classes();
-    if (json_) {
-      print(to_pretty_json(evaluation_to_value(evaluation, classes)));
-      return exit_status::done;
+    descent::Metrics measured = evaluation.metrics;
+    if (measured.empty()) {
+      check_names(expectations, {"drift"}, "the table has no target column to score");
     }
-    print(fmt::format("{} rows\n{}", evaluation.rows,
-                      format_table(descent::metrics_table(evaluation.metrics))));
-    if (constexpr std::size_t max_shown = 30;
-        !evaluation.confusion.empty() && classes.size() <= max_shown) {
-      print('\n' + format_table(descent::confusion_table(evaluation.confusion, classes)));
+    if (!evaluation.drift.is_null()) {
+      measured.push_back({"drift", drift_of(evaluation).front().value});
     }
-    return exit_status::done;
+    Value result = evaluation_to_value(evaluation, model);
+    result.set("expect", check_expectations(expectations, measured));
+    json_ ? print(to_pretty_json(result)) : print_evaluation(evaluation, model);
+    return enforce(expectations, measured, console);
   }
 
  private:

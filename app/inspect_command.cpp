@@ -23,6 +23,15 @@ void describe_model(const descent::Model& model, descent::Value& facts) {
   if (!encoder.classes().empty()) {
     facts.set("classes", descent::Value::list_of(encoder.classes()));
   }
+  if (encoder.classes().size() == 2) {
+    facts.set("positive", encoder.classes()[encoder.output().positive]);
+  }
+  if (!model.head.thresholds.empty()) {
+    facts.set("thresholds", descent::Value::list_of(model.head.thresholds));
+  }
+  if (model.head.temperature != 1) {
+    facts.set("temperature", model.head.temperature);
+  }
   facts.set("inputs", descent::describe_inputs(encoder));
   facts.set("networks", model.members.size());
   facts.set("model", to_value(model.members.front().architecture));

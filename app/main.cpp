@@ -17,7 +17,9 @@ std::vector<Subcommand> all_subcommands() {
   std::vector<Subcommand> all;
   all.push_back({"init", "Print a commented config for a table", init_command()});
   all.push_back({"predict", "Write a model's predictions for a table, as CSV", predict_command()});
-  all.push_back({"evaluate", "Score a model on a table", evaluate_command()});
+  all.push_back(
+      {"evaluate", "Score a model on a table, and measure its drift", evaluate_command()});
+  all.push_back({"explain", "Write each column's share in each prediction", explain_command()});
   all.push_back({"report", "Draw a page of a run, a sweep, or several runs", report_command()});
   all.push_back({"sweep", "Try many settings and rank them", sweep_command()});
   all.push_back({"find-rate", "Suggest a learning rate for a config", find_rate_command()});

@@ -1,6 +1,11 @@
 #include "model_arguments.hpp"
 
+#include <algorithm>
+
 #include "descent/config/stack.hpp"
+#include "descent/core/text.hpp"
+#include "descent/io/number.hpp"
+#include "descent/model/model_file.hpp"
 #include "descent/run/protected_files.hpp"
 
 namespace trainer {
@@ -32,6 +37,39 @@ void ModelArguments::declare(Arguments& arguments) {
   arguments.flag("--allow-drift", allow_drift,
                  "Go on if an input is all missing, or far outside its training range");
   arguments.flag("--quiet", quiet, "Log only warnings and errors");
+}
+
+void ModelArguments::declare_threshold(Arguments& arguments) {
+  arguments.value("--threshold", "P", threshold,
+                  "Predict the positive class, or a label, above this probability");
+}
+
+descent::Model ModelArguments::load_model() const {
+  descent::Model loaded = descent::load_model(model);
+  if (!threshold.empty()) {
+    set_threshold(loaded, number_in("--threshold", threshold));
+  }
+  return loaded;
+}
+
+descent::Value ModelArguments::take_section(const std::string& name) {
+  const auto others = std::ranges::stable_partition(overrides, [&](const std::string& setting) {
+    return setting.substr(0, setting.find_first_of(".=")) != name;
+  });
+  descent::Problems problems;
+  const descent::Value tree =
+      descent::stack_config(descent::Value::map(), {others.begin(), others.end()}, {}, problems);
+  problems.throw_if_any();
+  overrides.erase(others.begin(), others.end());
+  return tree.find(name) != nullptr ? tree.at(name) : descent::Value();
+}
+
+double number_in(const std::string& flag, const std::string& text) {
+  const std::optional<double> number =
+      text.ends_with('%') ? std::nullopt : descent::parse_number(text);
+  return number ? *number
+                : throw descent::InputError(flag + " takes a number such as 0.9, not " +
+                                            descent::quote(text));
 }
 
 std::vector<std::filesystem::path> ModelArguments::files() const {

@@ -1,7 +1,7 @@
 #include <optional>
 
 #include "console.hpp"
-#include "descent/model/model_file.hpp"
+#include "descent/formats/files.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "exit_status.hpp"
 #include "model_arguments.hpp"
@@ -9,7 +9,8 @@
 namespace trainer {
 namespace {
 
-class PredictCommand final : public Command {
+/// Writes a row of answers for each row of a table.
+class AnswerCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     given_.declare(arguments);
@@ -17,14 +18,12 @@ class PredictCommand final : public Command {
     arguments.values("--keep", "COLUMN", keep_,
                      "Copy a column of DATA, such as an ID, into the output");
     arguments.flag("--raw", raw_, "Put no apostrophe before text that a spreadsheet would run");
-    arguments.examples(
-        "  trainer predict runs/a new.csv --keep id --out predictions.csv\n"
-        "  zcat huge.csv.gz | trainer predict model.safetensors - | head");
+    declare_question(arguments, given_);
   }
 
   int run() override {
     Console console(given_.quiet);
-    const descent::Model model = descent::load_model(given_.model);
+    const descent::Model model = given_.load_model();
     descent::StreamOptions options = given_.stream_options();
     options.carry = keep_;
     given_.check_output(out_.empty() ? "-" : out_);
@@ -39,7 +38,8 @@ class PredictCommand final : public Command {
     }
     const auto write = [&](std::string_view text) { file ? file->write(text) : print(text); };
     predict_table(model, sources, options,
-                  raw_ ? descent::Formulas::keep : descent::Formulas::defuse, write, console);
+                  raw_ ? descent::Formulas::keep : descent::Formulas::defuse, write, console,
+                  question());
     if (file) {
       file->commit();
     }
@@ -47,14 +47,50 @@ class PredictCommand final : public Command {
   }
 
  private:
+  virtual void declare_question(Arguments& arguments, ModelArguments& given) = 0;
+  virtual descent::Question question() const = 0;
+
   ModelArguments given_;
   std::string out_;
   std::vector<std::string> keep_;
   bool raw_ = false;
 };
 
+class PredictCommand final : public AnswerCommand {
+  void declare_question(Arguments& arguments, ModelArguments& given) override {
+    given.declare_threshold(arguments);
+    arguments.value("--interval", "SHARE", interval_,
+                    "Add bounds that hold this share of true values");
+    arguments.examples(
+        "  trainer predict runs/a new.csv --keep id --out predictions.csv\n"
+        "  trainer predict runs/prices new.csv --interval 0.9\n"
+        "  zcat huge.csv.gz | trainer predict model.safetensors - | head");
+  }
+
+  descent::Question question() const override {
+    return {interval_.empty() ? std::nullopt : std::optional(number_in("--interval", interval_))};
+  }
+
+  std::string interval_;
+};
+
+class ExplainCommand final : public AnswerCommand {
+  void declare_question(Arguments& arguments, ModelArguments&) override {
+    arguments.value("--output", "NAME", output_,
+                    "The class, label or target (default: the positive or predicted class)");
+    arguments.examples("  trainer explain runs/a new.csv --keep id --out reasons.csv");
+  }
+
+  descent::Question question() const override {
+    return {.explains = true, .output = output_.empty() ? std::nullopt : std::optional(output_)};
+  }
+
+  std::string output_;
+};
+
 }  // namespace
 
 std::unique_ptr<Command> predict_command() { return std::make_unique<PredictCommand>(); }
+std::unique_ptr<Command> explain_command() { return std::make_unique<ExplainCommand>(); }
 
 }  // namespace trainer

@@ -67,7 +67,7 @@ void print_summary(const Summary& summary, const Plan& plan, const std::filesyst
   if (plan.config.ensemble) {
     print(format_table(descent::member_table(saved, "members")) + '\n');
   }
-  print(format_table(descent::metrics_table(summary)));
+  print(format_table(descent::metrics_table(saved)));
   print(fmt::format("results are in {}\n", folder.string()));
 }
 
@@ -172,6 +172,9 @@ class TrainCommand final : public Command {
       console.warn(fmt::format("interrupted and saved at step {}; continue with --resume --out {}",
                                summary.steps, folder.string()));
       return exit_status::interrupted + stop_signal();
+    }
+    if (!summary.message.empty()) {
+      throw descent::InputError(summary.message);
     }
     return enforce(plan.config.expect, summary.metrics, console);
   }

@@ -67,8 +67,8 @@ TEST_CASE("regression targets are standardised, in the order that the options na
   CHECK(encoder.task() == Task::regression);
   CHECK(encoder.shape().outputs == 2);
   CHECK(encode_all(fixture.load(), encoder).targets == Floats{-1, -1, 1, 1, -2, 9});
-  CHECK(encoder.decode_target(1, 9) == 21.5);
-  CHECK(encoder.target_scale(0) == 10);
+  CHECK(encoder.output().encode_target(1, 21.5) == 9);
+  CHECK(encoder.output().targets[0].scale == 10);
 }
 
 TEST_CASE("labels come back as written, sorted as numbers if all are numbers") {

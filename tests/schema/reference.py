@@ -47,7 +47,7 @@ def describe_form(form):
     if form["type"] == "array":
         return f"list of {describe(form['items'])}" if "items" in form else "list"
     if form["type"] == "object":
-        entry = form["additionalProperties"] if "properties" not in form else None
+        entry = form.get("additionalProperties") if "properties" not in form else None
         return f"{{name: {describe(entry)}}}" if entry else "map"
     bounds = [f"{sign} {spell(form[key])}" for key, sign in BOUNDS.items() if key in form]
     return f"{NOUNS[form['type']]} {' and '.join(bounds)}".strip()

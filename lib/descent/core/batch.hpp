@@ -19,7 +19,7 @@ struct RowShape {
   std::vector<std::size_t> categories;
   /// One class index, or one number for each target column.
   std::size_t targets = 0;
-  /// The network's outputs: one for each class, or for each target column.
+  /// The network's outputs: one for each class, target column or quantile.
   std::size_t outputs = 0;
 };
 

@@ -43,12 +43,12 @@ struct Codec<std::string> : ScalarCodec<std::string> {};
 template <>
 struct Codec<std::filesystem::path> : ScalarCodec<std::filesystem::path> {};
 
-/// Any tree, left for its owner to check.
+/// A map of any keys, left for its owner to check.
 template <>
 struct Codec<Value> {
   static void read(const Value& value, Value& target, const Place&) { target = value; }
   static Value write(const Value& source) { return source; }
-  static Value schema(const Value&) { return Value::map(); }
+  static Value schema(const Value&) { return Value::map({{"type", "object"}}); }
 };
 
 /// Whether the value is the word, in any letter case.

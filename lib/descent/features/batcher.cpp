@@ -66,7 +66,7 @@ std::int32_t Batcher::Lookup::code_in(const float* cells) const {
 }
 
 Batcher::Batcher(const Table& table, const Encoder& encoder, RowUse use)
-    : table_(&table), use_(use) {
+    : table_(&table), use_(use), output_(&encoder.output()) {
   for (const NumberEncoding& encoding : encoder.numbers()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
     if (!encoding.scores.knots.empty()) {
@@ -101,7 +101,11 @@ void Batcher::bind_targets(const Encoder& encoder) {
   if (!weights_.column.empty()) {
     weight_column_ = &bound_column(*table_, weights_.column, ColumnKind::numeric);
   }
-  for (const NumberEncoding& encoding : encoder.targets()) {
+  for (const NumberEncoding& encoding : output_->targets) {
+    if (output_->transform != TargetTransform::none) {
+      transformed_targets_.push_back(&bound_column(*table_, encoding.name, ColumnKind::numeric));
+      continue;
+    }
     if (encoder.task() != Task::classification) {
       numeric_targets_.add(bound_column(*table_, encoding.name, ColumnKind::numeric), encoding);
       continue;
@@ -144,13 +148,8 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch, Team
   });
 }
 
-double Batcher::row_weight(std::span<const float> cells) const {
-  const double cell = weight_column_ != nullptr ? weight_column_->value_in(cells) : 1;
-  return std::isnan(cell) ? weights_.fill : cell;
-}
-
 float Batcher::weight_of(std::span<const float> cells) const {
-  double weight = row_weight(cells);
+  double weight = weights_.of_row(weight_column_, cells);
   if (!weights_.classes.empty()) {
     const std::int32_t label = class_targets_.front().code_in(cells.data());
     weight *= label == unseen_category ? 0 : weights_.classes[label];
@@ -178,6 +177,10 @@ void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::si
     batch.codes(row, column) = categories_[column].code_in(cells.data());
   }
   numeric_targets_.apply(cells.data(), batch.targets.row(row).data());
+  for (std::size_t column = 0; column < transformed_targets_.size(); ++column) {
+    batch.targets(row, column) =
+        output_->encode_target(column, transformed_targets_[column]->value_in(cells));
+  }
   for (std::size_t column = 0; column < class_targets_.size(); ++column) {
     batch.targets(row, column) = static_cast<float>(class_targets_[column].code_in(cells.data()));
   }

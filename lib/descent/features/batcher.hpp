@@ -25,9 +25,6 @@ class Batcher {
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
   void fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const;
 
-  /// A row's cell of the weight column, or 1. The loss also heeds the class's weight.
-  double row_weight(std::span<const float> cells) const;
-
  private:
   /// Numeric columns that are neighbours both in the table and in the batch.
   struct Run {
@@ -84,6 +81,8 @@ class Batcher {
   RowUse use_;
   std::vector<Lookup> categories_;
   Scaler numeric_targets_;
+  const OutputEncoding* output_;
+  std::vector<const Column*> transformed_targets_;
   std::vector<Lookup> class_targets_;
   WeightEncoding weights_;
   const Column* weight_column_ = nullptr;

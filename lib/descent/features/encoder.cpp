@@ -13,16 +13,6 @@
 namespace descent {
 namespace {
 
-std::vector<std::string> sorted_classes(std::vector<std::string> labels, Decimal mark) {
-  const auto number_of = [mark](const std::string& label) { return parse_number(label, mark); };
-  std::ranges::sort(labels);
-  if (std::ranges::all_of(labels,
-                          [&](const auto& label) { return number_of(label).has_value(); })) {
-    std::ranges::stable_sort(labels, {}, number_of);
-  }
-  return labels;
-}
-
 void require_distinct(const std::vector<std::string>& names) {
   std::set<std::string_view> seen;
   for (const std::string& name : names) {
@@ -48,22 +38,17 @@ void check_saved_encoder(const Encoder& encoder) {
   }
   require_distinct(names);
   require_distinct(encoder.classes());
-  const std::size_t targets = encoder.targets().size();
-  require_saved(targets > 0 && names.size() > targets, "it lacks inputs or a target");
-  const std::size_t classes = encoder.classes().size();
+  require_saved(names.size() > encoder.output().targets.size(), "it lacks inputs");
   const std::size_t weights = encoder.weights().classes.size();
-  require_saved(encoder.task() != Task::automatic, "it lacks a task");
-  require_saved(encoder.task() == Task::classification ? classes > 1 && targets == 1 : classes == 0,
-                "classification, and it alone, has one target of several classes");
-  require_saved(weights == 0 || weights == classes, "each class needs one weight");
+  require_saved(weights == 0 || weights == encoder.classes().size(), "each class needs one weight");
 }
 
 }  // namespace
 
 Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_rows,
-                     const DataOptions& options, Log& log) {
+                     const DataOptions& options, Log& log, const OutputForm& form) {
   Encoder encoder;
-  encoder.task_ = table.task();
+  encoder.output_ = OutputEncoding::fit(table, train_rows, options, form);
   encoder.numbers_ = NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
                                          train_rows, options.normalize);
   for (const Column* column : table.select(Role::input, ColumnKind::date)) {
@@ -76,17 +61,8 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   }
   encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
 
-  const std::vector<const Column*> targets = table.targets();
-  if (table.task() == Task::regression) {
-    encoder.targets_ = NumberEncoding::fit(table, targets, train_rows, Normalize::standard);
-  } else {
-    for (const Column* target : targets) {
-      encoder.targets_.push_back({.name = target->name});
-    }
-    encoder.classes_ = sorted_classes(targets.front()->categories, table.schema().decimal);
-  }
   encoder.weights_ =
-      WeightEncoding::fit(table, train_rows, encoder.classes_, options.class_weights);
+      WeightEncoding::fit(table, train_rows, encoder.classes(), options.class_weights);
   encoder.weights_.in_metrics = options.weighted_metrics;
   return encoder;
 }
@@ -97,8 +73,10 @@ Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
   encoder.numbers_ = numbers_;
   encoder.dates_ = dates_;
   encoder.texts_ = texts_;
-  if (keeps_targets && task_ == fresh.task_ && target_names() == fresh.target_names()) {
-    encoder.targets_ = targets_;
+  if (keeps_targets && task() == fresh.task() && target_names() == fresh.target_names() &&
+      output_.transform == fresh.output_.transform &&
+      output_.form.has_log_link == fresh.output_.form.has_log_link) {
+    encoder.output_.targets = output_.targets;
   }
   for (std::size_t column = 0; column < categories_.size(); ++column) {
     const CategoryEncoding& own = categories_[column];
@@ -127,29 +105,19 @@ RowShape Encoder::shape() const {
   for (const CategoryEncoding& encoding : categories_) {
     shape.categories.push_back(encoding.codes());
   }
-  shape.targets = targets_.size();
-  shape.outputs = classes_.empty() ? targets_.size() : classes_.size();
+  shape.targets = output_.targets.size();
+  shape.outputs = output_.outputs();
   return shape;
-}
-
-std::vector<std::string> Encoder::target_names() const {
-  std::vector<std::string> names;
-  names.reserve(targets_.size());
-  for (const NumberEncoding& target : targets_) {
-    names.push_back(target.name);
-  }
-  return names;
 }
 
 Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& projections) const {
   Value value = Value::map({{"categories", write_each(categories_)},
-                            {"classes", Value::list_of(classes_)},
-                            {"task", name_of(task_)},
+
                             {"dates", write_each(dates_)},
                             {"weights", weights_.to_value()}});
   value.set("numbers", write_each(numbers_, quantiles));
   value.set("texts", write_each(texts_, projections));
-  value.set("targets", write_each(targets_, quantiles));
+  output_.write(value);
   return value;
 }
 
@@ -162,9 +130,7 @@ Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles
     Encoder encoder;
     encoder.numbers_ = read_each(value.at("numbers"), read_number);
     encoder.categories_ = read_each(value.at("categories"), CategoryEncoding::from_value);
-    encoder.targets_ = read_each(value.at("targets"), read_number);
-    encoder.classes_ = read_each(value.at("classes"), read_saved_text);
-    encoder.task_ = descent::from_value<Task>(value.at("task"), "task");
+    encoder.output_ = OutputEncoding::read(value);
     encoder.dates_ = read_each(value.at("dates"), DateEncoding::from_value);
     encoder.texts_ = read_each(value.at("texts"), [&](const Value& item) {
       return TextEncoding::from_value(item, projections);

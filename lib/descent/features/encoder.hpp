@@ -8,6 +8,7 @@
 #include "descent/features/category_encoding.hpp"
 #include "descent/features/date_encoding.hpp"
 #include "descent/features/number_encoding.hpp"
+#include "descent/features/output_encoding.hpp"
 #include "descent/features/text_encoding.hpp"
 #include "descent/features/weight_encoding.hpp"
 
@@ -18,7 +19,7 @@ namespace descent {
 class Encoder {
  public:
   static Encoder fit(const Table& table, std::span<const std::uint32_t> train_rows,
-                     const DataOptions& options, Log& log);
+                     const DataOptions& options, Log& log, const OutputForm& form = {});
 
   /// This encoder, with the categories and classes that one fitted on other rows of the same inputs
   /// adds. A column gets them if it `may_grow` from its codes to the new number. The targets'
@@ -34,35 +35,24 @@ class Encoder {
                             std::span<const float> projections);
 
   RowShape shape() const;
-  /// Never `automatic`.
-  Task task() const { return task_; }
-  /// The labels as written, sorted (as numbers if all are numbers). Empty for other tasks.
-  const std::vector<std::string>& classes() const { return classes_; }
-  std::vector<std::string> target_names() const;
-
-  /// Regression targets are standardised for training; this gives back their own units.
-  double decode_target(std::size_t column, double encoded) const {
-    return encoded * targets_[column].scale + targets_[column].center;
-  }
-  double target_scale(std::size_t column) const { return targets_[column].scale; }
+  const OutputEncoding& output() const { return output_; }
+  Task task() const { return output_.task; }
+  const std::vector<std::string>& classes() const { return output_.classes; }
+  std::vector<std::string> target_names() const { return output_.target_names(); }
 
   const std::vector<NumberEncoding>& numbers() const { return numbers_; }
   const std::vector<CategoryEncoding>& categories() const { return categories_; }
-  /// Of a target of classes or labels, only the name counts.
-  const std::vector<NumberEncoding>& targets() const { return targets_; }
   const std::vector<DateEncoding>& dates() const { return dates_; }
   /// Each of these columns is also among the last of the categories.
   const std::vector<TextEncoding>& texts() const { return texts_; }
   const WeightEncoding& weights() const { return weights_; }
 
  private:
-  Task task_ = Task::regression;
   std::vector<NumberEncoding> numbers_;
   std::vector<DateEncoding> dates_;
   std::vector<TextEncoding> texts_;
   std::vector<CategoryEncoding> categories_;
-  std::vector<NumberEncoding> targets_;
-  std::vector<std::string> classes_;
+  OutputEncoding output_;
   WeightEncoding weights_;
 };
 

@@ -7,26 +7,12 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/features/output_encoding.hpp"
 #include "descent/features/saved_value.hpp"
-#include "descent/io/number.hpp"
 #include "descent/table/setting_error.hpp"
 
 namespace descent {
 namespace {
-
-std::size_t place_of_class(const std::string& label, const std::vector<std::string>& classes) {
-  if (const auto place = NameIndex(classes).find(label)) {
-    return *place;
-  }
-  const auto number = parse_number(label);
-  const auto same = std::ranges::find_if(
-      classes, [&](const std::string& other) { return number && parse_number(other) == number; });
-  if (same == classes.end()) {
-    throw SettingError("data.class_weights", fmt::format("the target has no class {}; {}",
-                                                         quote(label), suggest(label, classes)));
-  }
-  return static_cast<std::size_t>(same - classes.begin());
-}
 
 /// `amounts` is each class's rows, each counted by its cell of the weight column.
 std::vector<double> class_weights_for(const std::vector<double>& amounts, double total,
@@ -39,7 +25,7 @@ std::vector<double> class_weights_for(const std::vector<double>& amounts, double
     }
   }
   for (const auto& [label, weight] : wanted.of_class) {
-    weights[place_of_class(label, classes)] = weight;
+    weights[place_of_class(label, classes, "data.class_weights")] = weight;
   }
   return weights;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,12 @@ struct WeightEncoding {
   double mean = 1;
   /// Whether all metrics heed the column, and not the loss alone.
   bool in_metrics = true;
+
+  /// A row's cell of the weight column, or 1 if that is null.
+  double of_row(const Column* weights, std::span<const float> cells) const {
+    const double cell = weights != nullptr ? weights->value_in(cells) : 1;
+    return std::isnan(cell) ? fill : cell;
+  }
 
   /// Weights whose mean over the rows is 1. `labels` are the encoder's classes.
   static WeightEncoding fit(const Table& table, std::span<const std::uint32_t> rows,

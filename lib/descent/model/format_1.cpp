@@ -6,6 +6,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/features/output_encoding.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/table/schema.hpp"
 
@@ -81,6 +82,15 @@ void add_columns(const Value& encoder, Schema& schema) {
   }
 }
 
+void add_output_keys(Value& encoder) {
+  encoder.set("positive", affirmative_class(from_value<Texts>(encoder.at("classes"))).value_or(1));
+  encoder.set("transform", "none");
+  encoder.set("has_log_link", false);
+  encoder.set("quantiles", Value::list());
+  encoder.set("has_floor",
+              Value::list(std::vector<Value>(encoder.at("targets").items().size(), false)));
+}
+
 /// Version 1 listed them in JSON.
 Tensor take_quantiles(Value& encoder) {
   std::vector<float> quantiles;
@@ -109,6 +119,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
   for (Value& encoder : content.find("encoders")->items()) {
     add_columns(encoder, schema);
     encoder.set("texts", Value::list());
+    add_output_keys(encoder);
     encoder.find("weights")->set("in_metrics", true);
     for (Value& category : encoder.find("categories")->items()) {
       category.set("has_pool", !category.at("pooled").items().empty());
@@ -118,6 +129,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
     members.push_back(Value::map({{"weight", 1 / static_cast<double>(count)}}));
   }
   content.set("head", Value::map());
+  content.set("histograms", Value::list());
   content.set("members", std::move(members));
   content.set("schema", schema.to_value());
   return content;

@@ -1,13 +1,8 @@
 #include "descent/model/inference.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <numeric>
 
 #include "descent/core/denormals.hpp"
-#include "descent/core/error.hpp"
-#include "descent/model/decode.hpp"
 
 namespace descent {
 
@@ -49,7 +44,8 @@ Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, std:
 
 Inference::Inference(const Model& model, const Table& table, Team& team)
     : model_(model),
-      table_(table),
+      head_(model.output_head()),
+      truths_(table, model.encoder()),
       team_(team),
       batch_rows_(batch_rows_for(model)),
       decoded_(model.outputs()) {
@@ -58,60 +54,40 @@ Inference::Inference(const Model& model, const Table& table, Team& team)
   }
 }
 
-void Inference::for_predictions(
-    std::size_t rows_before, const std::function<void(std::size_t, std::span<const double>)>& use) {
-  std::vector<std::uint32_t> rows(table_.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
-    for (std::size_t row = 0; row < outputs.rows; ++row) {
-      decode_outputs(model_.encoder(), outputs.row(row), decoded_);
-      if (!std::ranges::all_of(decoded_, [](double value) { return std::isfinite(value); })) {
-        throw InputError(
-            fmt::format("row {}: its numbers are so far from the training rows' that the "
-                        "prediction is not finite; check their units",
-                        rows_before + batch.ids[row] + 1));
-      }
-      use(batch.ids[row], decoded_);
-    }
-  });
-}
-
-ConstMatrix Inference::outputs_for(std::span<const std::uint32_t> rows) {
-  const Matrix outputs = mean_outputs(rows);
-  for (std::size_t row = 0; model_.head.temperature != 1 && row < outputs.rows; ++row) {
-    for (float& logit : outputs.row(row)) {
-      logit = static_cast<float>(logit / model_.head.temperature);
-    }
-  }
-  return outputs;
-}
-
-Matrix Inference::mean_outputs(std::span<const std::uint32_t> rows) {
-  if (members_.size() == 1 && members_.front().network.heads() == 1) {
-    return members_.front().forward(rows, 0, team_);
-  }
+Predicted Inference::predict(std::span<const std::uint32_t> rows) {
   const std::size_t width = decoded_.size();
   means_.assign(rows.size() * width, 0);
   const MatrixView<double> means{means_.data(), rows.size(), width, width};
-  Matrix outputs;
+  Matrix raw;
+  std::size_t passes = 0;
   for (std::size_t index = 0; index < members_.size(); ++index) {
     BoundMember& member = members_[index];
-    const double divisor =
-        static_cast<double>(member.network.heads()) / model_.members[index].weight;
-    for (std::size_t head = 0; head < member.network.heads(); ++head) {
-      outputs = member.forward(rows, head, team_);
+    const double share = model_.members[index].weight / static_cast<double>(member.network.heads());
+    for (std::size_t head = 0; head < member.network.heads(); ++head, ++passes) {
+      raw = member.forward(rows, head, team_);
       for (std::size_t row = 0; row < rows.size(); ++row) {
-        decode_outputs(member.encoder, outputs.row(row), decoded_);
+        member.encoder.output().decode(raw.row(row), decoded_);
         for (std::size_t col = 0; col < width; ++col) {
-          means(row, col) += decoded_[col] / divisor;
+          means(row, col) += share * decoded_[col];
         }
       }
     }
   }
+  values_ = means_;
+  const MatrixView<double> values{values_.data(), rows.size(), width, width};
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    encode_outputs(model_.encoder(), means.row(row), outputs.row(row));
+    if (passes > 1) {
+      head_.encoding().encode(means.row(row), raw.row(row));
+    }
+    head_.finish(values.row(row));
   }
-  return outputs;
+  return {members_.front().buffer.first(rows.size()), raw, means, values};
+}
+
+std::vector<std::uint32_t> first_rows(std::size_t count) {
+  std::vector<std::uint32_t> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 }  // namespace descent

@@ -6,9 +6,24 @@
 
 #include "descent/features/batcher.hpp"
 #include "descent/model/model.hpp"
+#include "descent/model/truths.hpp"
 #include "descent/nn/network.hpp"
 
 namespace descent {
+
+/// What a model makes of some rows.
+struct Predicted {
+  /// As the first member encodes them.
+  Batch batch;
+  /// What the loss is taken of: logits or encoded values. An ensemble's are those of its mean.
+  ConstMatrix raw;
+  /// The members' weighted mean of their decoded outputs.
+  MatrixView<const double> means;
+  /// What the output head makes of that.
+  MatrixView<const double> values;
+
+  std::size_t rows() const { return batch.rows(); }
+};
 
 /// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
 /// them being trained. All three arguments must outlive it.
@@ -19,28 +34,25 @@ class Inference {
   Inference(const Model& model, const Table& table, Team& team = Team::solo());
 
   const Model& model() const { return model_; }
+  const OutputHead& head() const { return head_; }
+  const Truths& truths() const { return truths_; }
 
-  /// Calls `use(ConstMatrix outputs, const Batch&)` for the rows, in order, a batch at a time. The
-  /// outputs are logits or encoded values; an ensemble's are those of its members' weighted mean.
+  /// Calls `use(const Predicted&)` for the rows, in order, a batch at a time.
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
     for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
-      const auto part = rows.subspan(first, std::min(batch_rows_, rows.size() - first));
-      const ConstMatrix outputs = outputs_for(part);
-      use(outputs, members_.front().buffer.first(part.size()));
+      use(predict(rows.subspan(first, std::min(batch_rows_, rows.size() - first))));
     }
   }
 
-  /// Calls `use(row, decoded)` for all the table's rows. Throws InputError for a prediction that is
-  /// not finite; `rows_before` is for that message.
-  void for_predictions(std::size_t rows_before,
-                       const std::function<void(std::size_t, std::span<const double>)>& use);
-
-  /// How much the row counts in metrics.
-  double weight_of(std::size_t row) const {
-    return model_.encoder().weights().in_metrics
-               ? members_.front().batcher.row_weight(table_.row(row))
-               : 1;
+  /// Calls `use(row, values)` for the rows, in order.
+  template <class Use>
+  void for_rows(std::span<const std::uint32_t> rows, const Use& use) {
+    for_batches(rows, [&](const Predicted& predicted) {
+      for (std::size_t i = 0; i < predicted.rows(); ++i) {
+        use(std::size_t{predicted.batch.ids[i]}, predicted.values.row(i));
+      }
+    });
   }
 
  private:
@@ -55,16 +67,20 @@ class Inference {
     Network network;
   };
 
-  Matrix mean_outputs(std::span<const std::uint32_t> rows);
-  ConstMatrix outputs_for(std::span<const std::uint32_t> rows);
+  Predicted predict(std::span<const std::uint32_t> rows);
 
   const Model& model_;
-  const Table& table_;
+  OutputHead head_;
+  Truths truths_;
   Team& team_;
   std::size_t batch_rows_;
   std::deque<BoundMember> members_;
   std::vector<double> decoded_;
   std::vector<double> means_;
+  std::vector<double> values_;
 };
+
+/// 0, 1, 2, ...
+std::vector<std::uint32_t> first_rows(std::size_t count);
 
 }  // namespace descent

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -10,23 +11,26 @@
 
 namespace descent {
 
-std::vector<std::string> metric_names(Task task) {
-  switch (task) {
-    case Task::classification:
-      return {"loss", "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss"};
-    case Task::multilabel:
-      return {"loss", "accuracy", "macro_f1", "roc_auc", "log_loss"};
-    case Task::regression:
-      return {"loss", "rmse", "mae", "r2"};
-    default:
-      return {"loss", "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss", "rmse",
-              "mae",  "r2"};
-  }
+std::vector<std::string> metric_names(Task task, std::string_view loss) {
+  std::vector<std::string> names{"loss"};
+  const auto add_if = [&](bool fits, std::initializer_list<std::string> more) {
+    names.insert(names.end(), more.begin(), fits ? more.end() : more.begin());
+  };
+  const bool has_classes = task != Task::regression;
+  const bool has_numbers = task == Task::regression || task == Task::automatic;
+  add_if(has_classes, {"accuracy"});
+  add_if(has_classes && task != Task::multilabel, {"balanced_accuracy"});
+  add_if(has_classes, {"macro_f1", "roc_auc", "log_loss", "average_precision", "precision",
+                       "recall", "f1", "brier", "calibration_error"});
+  add_if(has_numbers, {"rmse", "mae", "r2", "rmsle"});
+  add_if(has_numbers && (loss.empty() || loss == "quantile"), {"pinball"});
+  add_if(has_numbers && (loss.empty() || loss == "poisson" || loss == "tweedie"), {"deviance"});
+  return names;
 }
 
 bool higher_is_better(std::string_view metric) {
-  return metric.ends_with("accuracy") || metric.ends_with("f1") || metric.ends_with("auc") ||
-         metric.ends_with("r2");
+  return std::ranges::any_of(std::array{"accuracy", "f1", "auc", "r2", "precision", "recall"},
+                             [&](const char* end) { return metric.ends_with(end); });
 }
 
 double value_of(const Metrics& metrics, std::string_view name) {

@@ -16,8 +16,9 @@ struct Metric {
 using Metrics = std::vector<Metric>;
 
 /// The names of a task's metrics in the order in which they are reported: "loss", the task's main
-/// one, and the rest. For `automatic`, those of all tasks.
-std::vector<std::string> metric_names(Task task);
+/// one, and the rest. For `automatic`, those of all tasks. A few go with one type of loss, and all
+/// of those are listed if none is given.
+std::vector<std::string> metric_names(Task task, std::string_view loss = {});
 
 /// For a name with or without a prefix such as "validation_".
 bool higher_is_better(std::string_view metric);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "descent/core/error.hpp"
+
 namespace descent {
 
 Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema,
-                 OutputHead head) {
+                 HeadParameters head) {
   std::vector<const Encoder*> encoders;
   encoders.reserve(members.size());
   for (const Model::Member& member : members) {
@@ -13,6 +15,17 @@ Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& sc
   }
   auto kept = std::make_shared<const Schema>(schema_for_model(schema, encoders));
   return {std::move(loss), std::move(members), std::move(kept), std::move(head)};
+}
+
+void set_threshold(Model& model, double threshold) {
+  const std::size_t count = model.output_head().threshold_count();
+  if (count == 0) {
+    throw InputError("a threshold is for a model of two classes or of labels, and this is none");
+  }
+  if (!(threshold >= 0 && threshold <= 1)) {
+    throw InputError("a threshold is a probability, from 0 to 1");
+  }
+  model.head.thresholds.assign(count, threshold);
 }
 
 Value describe_inputs(const Encoder& encoder) {

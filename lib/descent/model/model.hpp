@@ -26,16 +26,23 @@ struct Model {
   std::vector<Member> members;
   /// How it reads a raw table.
   std::shared_ptr<const Schema> schema;
-  OutputHead head{};
+  HeadParameters head{};
+  /// Of the training rows. A model of format 1 has none.
+  std::vector<Histogram> histograms{};
 
   /// For the task, the targets and the classes, on which all members agree.
   const Encoder& encoder() const { return members.front().encoder; }
-  std::size_t outputs() const { return encoder().shape().outputs; }
+  std::size_t outputs() const { return encoder().output().outputs(); }
+  /// The model must outlive it.
+  OutputHead output_head() const { return {encoder().output(), head}; }
 };
 
 /// A model of these members, with as much of their table's schema as they need.
 Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema,
-                 OutputHead head = {});
+                 HeadParameters head = {});
+
+/// Has the model decide at this probability. Throws InputError if its task has no threshold.
+void set_threshold(Model& model, double threshold);
 
 /// Each input column's name and kind, in the order in which the network takes them.
 Value describe_inputs(const Encoder& encoder);

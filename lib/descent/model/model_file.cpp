@@ -7,6 +7,7 @@
 #include "descent/formats/envelope.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/format_1.hpp"
+#include "descent/model/task_losses.hpp"
 #include "descent/nn/network.hpp"
 
 namespace descent {
@@ -51,11 +52,27 @@ void check_fits_schema(const Encoder& encoder, const Schema& schema) {
   }
 }
 
+void check_outputs_agree(const Model& model) {
+  const OutputEncoding& first = model.encoder().output();
+  for (const Model::Member& member : model.members) {
+    if (member.encoder.classes() != first.classes ||
+        member.encoder.output().form != output_form_of(model.loss)) {
+      throw InputError("its members and its loss do not agree on the outputs");
+    }
+  }
+  const Table inputs(*model.schema);
+  model.output_head().check_fits(inputs);
+  for (const Histogram& histogram : model.histograms) {
+    histogram.check_fits(inputs);
+  }
+}
+
 Model unpack_model(const Value& content, const TensorIndex& file) {
   Model model{.loss = from_value<Loss>(content.at("loss")),
               .members = {},
               .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema"))),
-              .head = from_value<OutputHead>(content.at("head"))};
+              .head = from_value<HeadParameters>(content.at("head")),
+              .histograms = from_value<std::vector<Histogram>>(content.at("histograms"))};
   const std::vector<Value>& members = content.at("members").items();
   const std::vector<Value>& encoders = content.at("encoders").items();
   if (members.size() != encoders.size()) {
@@ -85,6 +102,7 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
   if (model.members.empty()) {
     throw InputError("it holds no network");
   }
+  check_outputs_agree(model);
   return model;
 }
 
@@ -127,6 +145,7 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
   Value content = Value::map({{"architecture", architecture}, {"loss", to_value(model.loss)}});
   content.set("schema", model.schema->to_value());
   content.set("head", to_value(model.head));
+  content.set("histograms", to_value(model.histograms));
   content.set("encoders", std::move(encoders));
   content.set("members", std::move(members));
   save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);

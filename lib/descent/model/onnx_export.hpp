@@ -7,7 +7,7 @@
 
 namespace descent {
 
-/// The bytes of an ONNX file that takes raw columns and gives those of PredictionColumns. It warns
+/// The bytes of an ONNX file that takes raw columns and gives those of `predict`. It warns
 /// of an output that cannot have its name, and throws InputError if the model is too large.
 std::string export_onnx(const Model& model, Log& log);
 

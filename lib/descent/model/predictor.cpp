@@ -1,19 +1,21 @@
 #include "descent/model/predictor.hpp"
 
-#include "descent/model/inference.hpp"
-#include "descent/model/prediction_csv.hpp"
+#include "descent/model/answers.hpp"
 #include "descent/table/row_stream.hpp"
 
 namespace descent {
 
 struct Predictor::Bound {
   Model model;
+  Question question;
   RowReader reader{*model.schema};
-  Inference inference{model, reader.table()};
-  std::vector<std::string> names = output_names(model.encoder());
+  Answers answers{model, reader.table(), question};
+  OutputHead head = model.output_head();
+  std::vector<OutputHead::Field> fields = head.fields();
 };
 
-Predictor::Predictor(Model model) : bound_(new Bound{std::move(model)}) {}
+Predictor::Predictor(Model model, std::optional<double> interval)
+    : bound_(new Bound{std::move(model), {interval}}) {}
 Predictor::Predictor(Predictor&&) noexcept = default;
 Predictor& Predictor::operator=(Predictor&&) noexcept = default;
 Predictor::~Predictor() = default;
@@ -21,13 +23,22 @@ Predictor::~Predictor() = default;
 Prediction Predictor::predict(const NamedRow& row) { return predict_rows({row}).front(); }
 
 std::vector<Prediction> Predictor::predict_rows(const std::vector<NamedRow>& rows) {
-  const std::vector<std::string>& names = bound_->names;
+  const std::vector<OutputHead::Field>& fields = bound_->fields;
+  const OutputEncoding& encoding = bound_->head.encoding();
   bound_->reader.read(rows);
   std::vector<Prediction> predictions(rows.size());
-  bound_->inference.for_predictions(0, [&](std::size_t row, std::span<const double> decoded) {
-    predictions[row].label = predicted_label(bound_->model.encoder().task(), names, decoded);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      predictions[row].values[names[i]] = decoded[i];
+  bound_->answers.for_rows(first_rows(rows.size()), 0, [&](const Answers::Answer& answer) {
+    Prediction& prediction = predictions[answer.row];
+    prediction.label = answer.label;
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      const bool is_target = fields[i].heading == "prediction";
+      prediction.values[is_target ? encoding.targets.front().name
+                                  : bound_->head.names()[fields[i].output]] = answer.numbers[i];
+    }
+    const auto bounds = answer.numbers.subspan(fields.size());
+    for (std::size_t target = 0; 2 * target < bounds.size(); ++target) {
+      prediction.intervals[encoding.targets[target].name] = {bounds[2 * target],
+                                                             bounds[2 * target + 1]};
     }
   });
   return predictions;

@@ -13,15 +13,17 @@ namespace descent {
 struct Prediction {
   /// The class, or the labels with `|` between them; empty for regression.
   std::string label;
-  /// By class or label, its probability; or by target, its value.
+  /// By class or label, its probability; or by target, its value, and any such as `quantile_0.1`.
   std::map<std::string, double> values;
+  /// By target, its lower and upper bound, if the Predictor was given a coverage.
+  std::map<std::string, std::pair<double, double>> intervals;
 };
 
 /// A model that is ready for raw rows. It keeps its buffers between calls, so each thread needs its
 /// own; they share the weights.
 class Predictor {
  public:
-  explicit Predictor(Model model);
+  explicit Predictor(Model model, std::optional<double> interval = std::nullopt);
   Predictor(Predictor&&) noexcept;
   Predictor& operator=(Predictor&&) noexcept;
   ~Predictor();

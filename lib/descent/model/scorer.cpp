@@ -4,70 +4,85 @@
 #include <cmath>
 #include <limits>
 
-#include "descent/model/decode.hpp"
+#include "descent/model/task_losses.hpp"
+#include "descent/nn/losses.hpp"
 
 namespace descent {
 
 Scorer::Scorer(const Model& model)
     : task_(model.encoder().task()),
+      names_(metric_names(task_, model.loss.type())),
+      tweedie_power_(tweedie_power_of(model.loss)),
       meter_(model.loss, model.outputs(), Inference::max_rows),
-      classes_(task_ == Task::regression ? 0 : model.outputs()),
-      errors_(task_ == Task::regression ? model.outputs() : 0),
-      decoded_(model.outputs()) {}
+      classes_(model.encoder().output()),
+      errors_(task_ == Task::regression ? model.encoder().output().targets.size() : 0) {}
 
 void Scorer::add(Inference& inference, std::span<const std::uint32_t> rows) {
-  inference.for_batches(
-      rows, [&](ConstMatrix outputs, const Batch& batch) { add_batch(inference, outputs, batch); });
+  inference.for_batches(rows, [&](const Predicted& predicted) { add_batch(inference, predicted); });
 }
 
-void Scorer::add_batch(const Inference& inference, ConstMatrix outputs, const Batch& batch) {
-  for (std::size_t row = 0, first = 0; row <= outputs.rows; ++row) {
-    if (row < outputs.rows) {
-      add_row(inference.model().encoder(), outputs.row(row), batch.targets.row(row),
-              inference.weight_of(batch.ids[row]));
+void Scorer::add_batch(const Inference& inference, const Predicted& predicted) {
+  const Batch& batch = predicted.batch;
+  for (std::size_t row = 0, first = 0; row <= batch.rows(); ++row) {
+    if (row < batch.rows()) {
+      add_row(inference, predicted, row);
     }
     // The loss takes the rows between those of an unknown class.
-    if (row == outputs.rows ||
+    if (row == batch.rows() ||
         (task_ == Task::classification && batch.targets(row, 0) == unseen_category)) {
-      meter_.add(outputs.row_range(first, row - first), batch.row_range(first, row - first), loss_);
+      meter_.add(predicted.raw.row_range(first, row - first), batch.row_range(first, row - first),
+                 loss_);
       rows_ += static_cast<double>(row - first);
       first = row + 1;
     }
   }
 }
 
-void Scorer::add_row(const Encoder& encoder, std::span<const float> outputs,
-                     std::span<const float> targets, double weight) {
-  if (!std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
+void Scorer::add_row(const Inference& inference, const Predicted& predicted, std::size_t i) {
+  const std::size_t row = predicted.batch.ids[i];
+  const std::span<const double> values = predicted.values.row(i);
+  const Truths& truths = inference.truths();
+  if (!std::ranges::all_of(predicted.raw.row(i), [](float raw) { return std::isfinite(raw); })) {
     all_finite_ = false;
-    return;
-  }
-  decode_outputs(encoder, outputs, decoded_);
-  if (task_ == Task::classification && targets.front() == unseen_category) {
-    classes_.add_unknown_class(decoded_, weight);
   } else if (task_ == Task::classification) {
-    classes_.add_class(decoded_, static_cast<std::size_t>(targets.front()), weight);
+    classes_.add_class(inference.head(), values, truths.class_of(row),
+                       truths.weight_in_metrics(row));
   } else if (task_ == Task::multilabel) {
-    classes_.add_labels(decoded_, targets, weight);
+    classes_.add_labels(inference.head(), values, predicted.batch.targets.row(i),
+                        truths.weight_in_metrics(row));
+  } else {
+    add_amounts(inference, values, row);
   }
-  for (std::size_t i = 0; i < errors_.size(); ++i) {
-    errors_[i].add(decoded_[i], encoder.decode_target(i, targets[i]), weight);
+}
+
+void Scorer::add_amounts(const Inference& inference, std::span<const double> values,
+                         std::size_t row) {
+  const Truths& truths = inference.truths();
+  const double weight = truths.weight_in_metrics(row);
+  for (std::size_t target = 0; target < errors_.size(); ++target) {
+    errors_[target].add(values[inference.head().output_of(target)], truths.value(row, target),
+                        weight);
+  }
+  const std::vector<double>& levels = inference.head().encoding().form.quantiles;
+  for (std::size_t i = 0; (!levels.empty() || tweedie_power_ > 0) && i < values.size(); ++i) {
+    own_error_ +=
+        weight * (levels.empty()
+                      ? loss::tweedie_deviance(truths.value(row, i), values[i], tweedie_power_)
+                      : loss::pinball(truths.value(row, 0), values[i], levels[i]));
+    own_weight_ += weight;
   }
 }
 
 Metrics Scorer::result(const std::string& prefix) {
-  Metrics known = task_ == Task::regression ? regression_metrics(errors_) : classes_.result(task_);
+  Metrics known = task_ == Task::regression ? regression_metrics(errors_) : classes_.result();
   known.push_back({"loss", loss_ / rows_});
+  known.push_back({tweedie_power_ > 0 ? "deviance" : "pinball", own_error_ / own_weight_});
   Metrics metrics;
-  for (const std::string& name : metric_names(task_)) {
+  for (const std::string& name : names_) {
     metrics.push_back({prefix + name, all_finite_ ? value_of(known, name)
                                                   : std::numeric_limits<double>::quiet_NaN()});
   }
   return metrics;
-}
-
-ConfusionMatrix Scorer::confusion() const {
-  return task_ == Task::classification ? classes_.confusion() : ConfusionMatrix();
 }
 
 Metrics score(Inference& inference, std::span<const std::uint32_t> rows,

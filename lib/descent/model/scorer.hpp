@@ -9,30 +9,34 @@ namespace descent {
 /// batches. Only the loss also heeds class weights.
 class Scorer {
  public:
-  /// Of the model, only the loss, the task and the number of outputs matter.
+  /// Of the model, only the loss and the meaning of the outputs matter.
   explicit Scorer(const Model& model);
 
   /// May be called with different models, such as each fold's for its own validation rows.
   void add(Inference& inference, std::span<const std::uint32_t> rows);
   /// One batch that the inference gave.
-  void add_batch(const Inference& inference, ConstMatrix outputs, const Batch& batch);
+  void add_batch(const Inference& inference, const Predicted& predicted);
 
   /// In the order of `metric_names`, each name after `prefix`. If an output was not finite, all are
   /// NaN.
   Metrics result(const std::string& prefix = {});
 
-  /// Empty unless the task is classification.
-  ConfusionMatrix confusion() const;
+  /// It has no classes in a regression.
+  ClassTally& classes() { return classes_; }
 
  private:
-  void add_row(const Encoder& encoder, std::span<const float> outputs,
-               std::span<const float> targets, double weight);
+  void add_row(const Inference& inference, const Predicted& predicted, std::size_t i);
+  void add_amounts(const Inference& inference, std::span<const double> values, std::size_t row);
 
   Task task_;
+  std::vector<std::string> names_;
+  double tweedie_power_;
   LossMeter meter_;
   ClassTally classes_;
   std::vector<ErrorTally> errors_;
-  std::vector<double> decoded_;
+  /// The pinball loss or the deviance, summed over outputs and rows, and the weight of those.
+  double own_error_ = 0;
+  double own_weight_ = 0;
   /// Those with a loss, which a row of an unknown class lacks.
   double rows_ = 0;
   double loss_ = 0;

@@ -2,39 +2,45 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <optional>
 #include <utility>
 
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
-#include "descent/model/prediction_csv.hpp"
+#include "descent/model/baseline.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/table/row_stream.hpp"
-#include "descent/table/split.hpp"
 
 namespace descent {
 namespace {
 
-Rows first_rows(std::size_t count) {
-  Rows rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
 /// What one thread needs to turn chunks into CSV.
 struct alignas(128) PredictionLane {
-  PredictionLane(const Model& model, const Table& table, Formulas formulas)
-      : inference(model, table), csv(formulas) {}
+  PredictionLane(const Model& model, const Table& table, const Question& question,
+                 Formulas formulas)
+      : answers(model, table, question), csv(formulas) {}
 
-  Inference inference;
+  Answers answers;
   CsvWriter csv;
 };
 
-std::string headings_of(const std::vector<std::string>& carried, const PredictionColumns& columns,
-                        Formulas formulas) {
-  const std::vector<std::string> own = columns.headings();
+/// All that `evaluate_table` measures of a table.
+struct Meters {
+  Meters(const Model& model, const Table& table, Team& team)
+      : inference(model, table, team),
+        scorer(model),
+        baseline(model.encoder().output()),
+        drift(model.histograms, table) {}
+
+  Inference inference;
+  Scorer scorer;
+  Baseline baseline;
+  DriftMeter drift;
+};
+
+std::string headings_of(const std::vector<std::string>& carried,
+                        const std::vector<std::string>& own, Formulas formulas) {
   CsvWriter csv(formulas);
   for (const std::string& name : carried) {
     if (std::ranges::count(own, name) > 0) {
@@ -44,7 +50,7 @@ std::string headings_of(const std::vector<std::string>& carried, const Predictio
     }
     csv.text(name);
   }
-  columns.write_headings(csv);
+  std::ranges::for_each(own, [&](const std::string& name) { csv.text(name); });
   csv.end_row();
   return csv.take();
 }
@@ -53,27 +59,28 @@ std::string headings_of(const std::vector<std::string>& carried, const Predictio
 
 void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    StreamOptions options, Formulas formulas,
-                   const std::function<void(std::string_view)>& write, Log& log) {
-  const PredictionColumns columns(model.encoder());
+                   const std::function<void(std::string_view)>& write, Log& log,
+                   const Question& question) {
   constexpr std::size_t max_cells_of_chunk = 300'000;
   options.max_chunk_rows = max_cells_of_chunk / model.outputs() + 1;
   options.parallelism.threads = usable_cores();
   RowStream stream(*model.schema, options, log);
   // A short table needs only one.
   std::vector<std::optional<PredictionLane>> lanes(options.parallelism.threads);
+  lanes.front().emplace(model, stream.lane(0).table, question, formulas);
   const auto predict = [&](std::size_t index) {
     const RowStream::Lane& rows = stream.lane(index);
     PredictionLane& lane =
-        lanes[index] ? *lanes[index] : lanes[index].emplace(model, rows.table, formulas);
+        lanes[index] ? *lanes[index] : lanes[index].emplace(model, rows.table, question, formulas);
     const std::size_t carried = stream.carried_names().size();
-    lane.inference.for_predictions(rows.rows_before,
-                                   [&](std::size_t row, std::span<const double> decoded) {
-                                     for (std::size_t item = 0; item < carried; ++item) {
-                                       lane.csv.text(rows.carried[row * carried + item]);
-                                     }
-                                     columns.write_cells(decoded, lane.csv);
-                                     lane.csv.end_row();
-                                   });
+    lane.answers.for_rows(first_rows(rows.table.rows()), rows.rows_before,
+                          [&](const Answers::Answer& answer) {
+                            for (std::size_t item = 0; item < carried; ++item) {
+                              lane.csv.text(rows.carried[answer.row * carried + item]);
+                            }
+                            lane.answers.write_cells(answer, lane.csv);
+                            lane.csv.end_row();
+                          });
   };
   // The headings wait for the first rows, and rows wait while an input seems broken, so that a
   // table that is refused leaves no output unless it is long.
@@ -82,7 +89,8 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   bool has_headings = false;
   const auto write_held = [&] {
     if (!std::exchange(has_headings, true)) {
-      held.insert(0, headings_of(stream.carried_names(), columns, formulas));
+      held.insert(0,
+                  headings_of(stream.carried_names(), lanes.front()->answers.headings(), formulas));
     }
     write(std::exchange(held, {}));
   };
@@ -100,15 +108,21 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
                           StreamOptions options, Log& log) {
   options.with_targets = true;
+  options.may_lack_targets = !model.histograms.empty();
   options.parallelism.threads = 1;
   RowStream stream(*model.schema, options, log);
   Team team(usable_cores());
-  Inference inference(model, stream.lane(0).table, team);
-  Scorer scorer(model);
+  // The table's columns are known once the first file is open.
+  std::optional<Meters> meters;
   std::size_t rows = 0;
   const auto add = [&](std::size_t lane) {
-    scorer.add(inference, first_rows(stream.lane(lane).table.rows()));
-    rows += stream.lane(lane).table.rows();
+    const Table& table = stream.lane(lane).table;
+    (meters ? *meters : meters.emplace(model, table, team)).drift.add();
+    if (!table.targets().empty()) {
+      meters->scorer.add(meters->inference, first_rows(table.rows()));
+      meters->baseline.add(meters->inference.truths(), first_rows(table.rows()));
+    }
+    rows += table.rows();
   };
   stream.read(sources, {{Stage::Order::in_turn, add}});
   if (rows == 0) {
@@ -116,7 +130,12 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
         "no row has a target, so there is nothing to score; for rows without targets use `trainer "
         "predict`");
   }
-  return {scorer.result(), scorer.confusion(), rows};
+  const Value drift = model.histograms.empty() ? Value() : meters->drift.result();
+  if (stream.lane(0).table.targets().empty()) {
+    return {{}, {}, rows, {}, drift};
+  }
+  return {meters->scorer.result(), meters->scorer.classes().confusion(), rows,
+          meters->baseline.result(), drift};
 }
 
 std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows) {

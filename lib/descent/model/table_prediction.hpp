@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "descent/core/log.hpp"
-#include "descent/formats/csv_writer.hpp"
 #include "descent/io/table_source.hpp"
+#include "descent/model/answers.hpp"
 #include "descent/model/predictor.hpp"
 #include "descent/model/tallies.hpp"
 #include "descent/table/stream_options.hpp"
@@ -12,19 +12,25 @@
 // A saved model on raw input: files of any length in constant memory, or single rows.
 namespace descent {
 
-/// Writes CSV, a piece at a time: the carried columns, then the prediction's, for each row in
+/// Writes CSV, a piece at a time: the carried columns, then the answer's, for each row in
 /// order. It uses every core, and calls `write` from one thread at a time.
 void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    StreamOptions options, Formulas formulas,
-                   const std::function<void(std::string_view)>& write, Log& log);
+                   const std::function<void(std::string_view)>& write, Log& log,
+                   const Question& question = {});
 
 struct Evaluation {
   Metrics metrics;
   ConfusionMatrix confusion;
-  /// Those with a target.
+  /// Those with a target, if the table has that column.
   std::size_t rows = 0;
+  /// Those of the best constant prediction.
+  Metrics baseline{};
+  /// By column, its population stability index. Null for a model without histograms.
+  Value drift{};
 };
 
+/// A table without the targets' columns gives the drift alone.
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
                           StreamOptions options, Log& log);
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include "descent/model/decode.hpp"
+#include <map>
 
 namespace descent {
 namespace {
@@ -34,109 +33,123 @@ double surprise(double probability) {
 }  // namespace
 
 void BinaryTally::add(bool is_true, bool is_predicted, double weight) {
-  trues_ += is_true ? weight : 0;
-  predictions_ += is_predicted ? weight : 0;
-  hits_ += is_true && is_predicted ? weight : 0;
+  trues += is_true ? weight : 0;
+  predictions += is_predicted ? weight : 0;
+  hits += is_true && is_predicted ? weight : 0;
 }
 
-void BinaryTally::add_score(bool is_true, double probability, double weight) {
-  (is_true ? true_scores_ : false_scores_).emplace_back(probability, weight);
+void Reliability::add(bool is_true, double probability, double weight) {
+  Bin& bin = bins.at(std::min(static_cast<std::size_t>(probability * 10), bins.size() - 1));
+  ++bin.rows;
+  bin.weight += weight;
+  bin.predicted += weight * probability;
+  bin.observed += is_true ? weight : 0;
 }
 
-double BinaryTally::roc_auc() {
-  std::ranges::sort(true_scores_);
-  // The weight of the true rows before each.
-  std::vector<double> below{0};
-  for (const auto& [score, weight] : true_scores_) {
-    below.push_back(below.back() + weight);
+double Reliability::calibration_error() const {
+  double gaps = 0;
+  double weight = 0;
+  for (const Bin& bin : bins) {
+    gaps += std::abs(bin.predicted - bin.observed);
+    weight += bin.weight;
   }
-  double wins = 0;
-  double falses = 0;
-  for (const auto& [score, weight] : false_scores_) {
-    const auto ties =
-        std::ranges::equal_range(true_scores_, score, {}, &std::pair<float, float>::first);
-    wins += weight * (below.back() - (below[ties.begin() - true_scores_.begin()] +
-                                      below[ties.end() - true_scores_.begin()]) /
-                                         2);
-    falses += weight;
-  }
-  return below.back() > 0 && falses > 0 ? wins / below.back() / falses : undefined;
+  return gaps / weight;
 }
 
-ClassTally::ClassTally(std::size_t classes) : labels_(classes) {
-  if (classes <= max_confused_classes) {
+ClassTally::ClassTally(const OutputEncoding& encoding)
+    : is_multilabel_(encoding.task == Task::multilabel),
+      positive_(encoding.classes.size() == 2 ? std::optional(encoding.positive) : std::nullopt),
+      labels_(encoding.task == Task::regression ? 0 : encoding.outputs()) {
+  if (const std::size_t classes = encoding.classes.size(); classes <= max_confused_classes) {
     confusion_.assign(classes, std::vector<std::int64_t>(classes));
   }
 }
 
 void ClassTally::add_score(std::size_t label, bool is_true, double probability, double weight) {
+  const double error = probability - (is_true ? 1 : 0);
+  squared_error_ += weight * error * error;
+  if (positive_ || is_multilabel_) {
+    reliability_.add(is_true, probability, weight);
+  }
   if (++scores_ <= max_scores) {
-    labels_[label].add_score(is_true, probability, weight);
+    labels_[label].ranking.add(is_true, probability, weight);
   }
 }
 
-void ClassTally::add_class(std::span<const double> probabilities, std::size_t truth,
-                           double weight) {
-  log_loss_ += weight * surprise(probabilities[truth]);
-  add_prediction(probabilities, truth, weight);
-}
-
-void ClassTally::add_unknown_class(std::span<const double> probabilities, double weight) {
-  unknown_rows_ += weight;
-  add_prediction(probabilities, labels_.size(), weight);
-}
-
-void ClassTally::add_prediction(std::span<const double> probabilities, std::size_t truth,
-                                double weight) {
-  const std::size_t predicted = likeliest(probabilities);
+void ClassTally::add_class(const OutputHead& head, std::span<const double> probabilities,
+                           std::optional<std::size_t> truth, double weight) {
+  const std::size_t predicted = head.predicted_class(probabilities);
   rows_ += weight;
   correct_rows_ += predicted == truth ? weight : 0;
-  if (truth < confusion_.size()) {
-    ++confusion_[truth][predicted];
+  unknown_rows_ += truth ? 0 : weight;
+  log_loss_ += truth ? weight * surprise(probabilities[*truth]) : 0;
+  if (truth && !confusion_.empty()) {
+    ++confusion_[*truth][predicted];
   }
   for (std::size_t label = 0; label < labels_.size(); ++label) {
     labels_[label].add(label == truth, label == predicted, weight);
-    // Two classes have one curve.
-    if (labels_.size() > 2 || label == 1) {
+    if (is_ranked(label)) {
       add_score(label, label == truth, probabilities[label], weight);
     }
   }
+  if (!positive_) {
+    const auto likeliest = std::ranges::max_element(probabilities);
+    reliability_.add(truth == static_cast<std::size_t>(likeliest - probabilities.begin()),
+                     *likeliest, weight);
+  }
 }
 
-void ClassTally::add_labels(std::span<const double> probabilities, std::span<const float> truths,
-                            double weight) {
+void ClassTally::add_labels(const OutputHead& head, std::span<const double> probabilities,
+                            std::span<const float> truths, double weight) {
   bool all_correct = true;
   for (std::size_t label = 0; label < labels_.size(); ++label) {
     const double probability = probabilities[label];
     const bool is_true = truths[label] != 0;
-    all_correct = all_correct && is_true == is_predicted(probability);
-    log_loss_ += weight * surprise(is_true ? probability : 1 - probability) /
-                 static_cast<double>(labels_.size());
-    labels_[label].add(is_true, is_predicted(probability), weight);
+    const bool is_predicted = probability > head.threshold_of(label);
+    all_correct = all_correct && is_true == is_predicted;
+    log_loss_ += weight * surprise(is_true ? probability : 1 - probability);
+    labels_[label].add(is_true, is_predicted, weight);
     add_score(label, is_true, probability, weight);
   }
   rows_ += weight;
   correct_rows_ += all_correct ? weight : 0;
 }
 
-Metrics ClassTally::result(Task task) {
-  Mean recall;
-  Mean f1;
-  Mean auc;
-  for (BinaryTally& label : labels_) {
-    recall.add(label.occurs() ? label.recall() : undefined);
-    f1.add(task == Task::multilabel || label.occurs_or_is_predicted() ? label.f1() : undefined);
-    auc.add(scores_ <= max_scores ? label.roc_auc() : undefined);
+Ranking::Curve ClassTally::curve_of(std::size_t label) {
+  return scores_ <= max_scores ? labels_[label].ranking.curve() : Ranking::Curve();
+}
+
+Metrics ClassTally::result() {
+  std::map<std::string, Mean> means;
+  const auto add_decisions = [&](const BinaryTally& label, bool is_reported) {
+    means["macro_f1"].add(label.f1());
+    means["precision"].add(is_reported ? label.precision() : undefined);
+    means["recall"].add(is_reported ? label.recall() : undefined);
+    means["f1"].add(is_reported ? label.f1() : undefined);
+  };
+  for (std::size_t i = 0; i < labels_.size(); ++i) {
+    const BinaryTally& label = labels_[i];
+    const Ranking::Curve curve = curve_of(i);
+    means["roc_auc"].add(curve.roc_auc());
+    means["average_precision"].add(curve.average_precision());
+    means["balanced_accuracy"].add(label.trues > 0 ? label.recall() : undefined);
+    if (is_multilabel_ || label.trues + label.predictions > 0) {
+      add_decisions(label, is_ranked(i));
+    }
   }
   if (unknown_rows_ > 0) {
-    recall.add(0);
-    f1.add(0);
+    means["balanced_accuracy"].add(0);
+    add_decisions({}, !positive_);
   }
-  return {{"accuracy", correct_rows_ / rows_},
-          {"balanced_accuracy", recall.value()},
-          {"macro_f1", f1.value()},
-          {"roc_auc", auc.value()},
-          {"log_loss", log_loss_ / (rows_ - unknown_rows_)}};
+  const auto labels = static_cast<double>(is_multilabel_ ? labels_.size() : 1);
+  Metrics metrics{{"accuracy", correct_rows_ / rows_},
+                  {"log_loss", log_loss_ / labels / (rows_ - unknown_rows_)},
+                  {"brier", squared_error_ / labels / rows_},
+                  {"calibration_error", reliability_.calibration_error()}};
+  for (const auto& [name, mean] : means) {
+    metrics.push_back({name, mean.value()});
+  }
+  return metrics;
 }
 
 void ErrorTally::add(double prediction, double truth, double weight) {
@@ -145,6 +158,9 @@ void ErrorTally::add(double prediction, double truth, double weight) {
   }
   squared_error_ += weight * (prediction - truth) * (prediction - truth);
   absolute_error_ += weight * std::abs(prediction - truth);
+  const double log_error =
+      truth < 0 ? undefined : std::log((1 + std::max(prediction, 0.0)) / (1 + truth));
+  squared_log_error_ += weight * log_error * log_error;
   // Welford's update, with weights (West, 1979).
   const double deviation = truth - mean_;
   rows_ += weight;
@@ -154,6 +170,10 @@ void ErrorTally::add(double prediction, double truth, double weight) {
 
 double ErrorTally::rmse() const { return std::sqrt(squared_error_ / rows_); }
 
+double ErrorTally::rmsle() const { return std::sqrt(squared_log_error_ / rows_); }
+
+double ErrorTally::deviation() const { return std::sqrt(squared_deviation_ / rows_); }
+
 double ErrorTally::r2() const {
   return squared_deviation_ > 0 ? 1 - squared_error_ / squared_deviation_ : undefined;
 }
@@ -162,12 +182,15 @@ Metrics regression_metrics(std::span<const ErrorTally> targets) {
   Mean rmse;
   Mean mae;
   Mean r2;
+  Mean rmsle;
   for (const ErrorTally& target : targets) {
     rmse.add(target.rmse());
     mae.add(target.mae());
     r2.add(target.r2());
+    rmsle.add(target.rmsle());
   }
-  return {{"rmse", rmse.value()}, {"mae", mae.value()}, {"r2", r2.value()}};
+  return {
+      {"rmse", rmse.value()}, {"mae", mae.value()}, {"r2", r2.value()}, {"rmsle", rmsle.value()}};
 }
 
 }  // namespace descent

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "descent/model/metrics.hpp"
+#include "descent/model/output_head.hpp"
+#include "descent/model/ranking.hpp"
 
 // Running sums behind the metrics, which are defined as in scikit-learn with `sample_weight`.
 namespace descent {
@@ -12,57 +16,73 @@ namespace descent {
 using ConfusionMatrix = std::vector<std::vector<std::int64_t>>;
 
 /// One class or label against all the rest.
-class BinaryTally {
- public:
+struct BinaryTally {
+  double hits = 0;
+  double trues = 0;
+  double predictions = 0;
+  Ranking ranking;
+
   void add(bool is_true, bool is_predicted, double weight);
-  /// For the area under the curve.
-  void add_score(bool is_true, double probability, double weight);
+  /// 0 where there is nothing to divide by.
+  double precision() const { return predictions > 0 ? hits / predictions : 0; }
+  double recall() const { return trues > 0 ? hits / trues : 0; }
+  double f1() const { return hits > 0 ? 2 * hits / (trues + predictions) : 0; }
+};
 
-  bool occurs() const { return trues_ > 0; }
-  bool occurs_or_is_predicted() const { return trues_ + predictions_ > 0; }
-  double recall() const { return hits_ / trues_; }
-  double f1() const { return occurs_or_is_predicted() ? 2 * hits_ / (trues_ + predictions_) : 0; }
-  /// The chance that a true row scores above a false one, a tie counting half. NaN without both
-  /// kinds.
-  double roc_auc();
+/// Probabilities in ten bins of one width, beside how often they came true.
+struct Reliability {
+  struct Bin {
+    std::int64_t rows = 0;
+    double weight = 0;
+    double predicted = 0;
+    double observed = 0;
+  };
 
- private:
-  double hits_ = 0;
-  double trues_ = 0;
-  double predictions_ = 0;
-  /// Each a probability and its row's weight.
-  std::vector<std::pair<float, float>> true_scores_;
-  std::vector<std::pair<float, float>> false_scores_;
+  std::array<Bin, 10> bins{};
+
+  void add(bool is_true, double probability, double weight);
+  /// The mean distance between the two, with each bin weighted by its rows.
+  double calibration_error() const;
 };
 
 /// For classification and for multi-label targets.
 class ClassTally {
  public:
-  /// Past these the confusion matrix is left out and `roc_auc` is NaN, to bound the memory.
+  /// Past these the confusion matrix is left out and the areas under curves are NaN, to bound the
+  /// memory.
   static constexpr std::size_t max_confused_classes = 256;
   static constexpr std::size_t max_scores = std::size_t{1} << 26U;
 
-  explicit ClassTally(std::size_t classes);
+  explicit ClassTally(const OutputEncoding& encoding);
 
-  void add_class(std::span<const double> probabilities, std::size_t truth, double weight);
-  /// A miss, with no log loss. All such rows count as one further class.
-  void add_unknown_class(std::span<const double> probabilities, double weight);
-  void add_labels(std::span<const double> probabilities, std::span<const float> truths,
-                  double weight);
+  /// A row of an unknown class is a miss, with no log loss. All such count as one further class.
+  void add_class(const OutputHead& head, std::span<const double> probabilities,
+                 std::optional<std::size_t> truth, double weight);
+  void add_labels(const OutputHead& head, std::span<const double> probabilities,
+                  std::span<const float> truths, double weight);
 
-  Metrics result(Task task);
+  Metrics result();
   const ConfusionMatrix& confusion() const { return confusion_; }
+  /// Of the positive class, of each label, or of the likeliest of many classes.
+  const Reliability& reliability() const { return reliability_; }
+  /// Of two classes, only the positive one has points.
+  Ranking::Curve curve_of(std::size_t label);
 
  private:
-  void add_prediction(std::span<const double> probabilities, std::size_t truth, double weight);
+  bool is_ranked(std::size_t label) const { return !positive_ || label == *positive_; }
   void add_score(std::size_t label, bool is_true, double probability, double weight);
 
+  bool is_multilabel_;
+  /// Set if there are two classes.
+  std::optional<std::size_t> positive_;
   std::vector<BinaryTally> labels_;
   ConfusionMatrix confusion_;
+  Reliability reliability_;
   double rows_ = 0;
   double unknown_rows_ = 0;
   double correct_rows_ = 0;
   double log_loss_ = 0;
+  double squared_error_ = 0;
   std::size_t scores_ = 0;
 };
 
@@ -75,11 +95,16 @@ class ErrorTally {
   double mae() const { return absolute_error_ / rows_; }
   /// NaN for a constant target.
   double r2() const;
+  /// A negative prediction counts as 0. NaN if a target is negative.
+  double rmsle() const;
+  /// Of the targets.
+  double deviation() const;
 
  private:
   double rows_ = 0;
   double squared_error_ = 0;
   double absolute_error_ = 0;
+  double squared_log_error_ = 0;
   double mean_ = 0;
   double squared_deviation_ = 0;
 };

@@ -13,7 +13,10 @@ Registry<Loss>& Loss::registry() {
                           .add<loss::BinaryCrossEntropy>()
                           .add<loss::Squared>()
                           .add<loss::Absolute>()
-                          .add<loss::Huber>();
+                          .add<loss::Huber>()
+                          .add<loss::Poisson>()
+                          .add<loss::Tweedie>()
+                          .add<loss::Quantile>();
   return types;
 }
 

@@ -103,4 +103,51 @@ void Huber::evaluate(const LossRows& rows) const {
   });
 }
 
+double tweedie_deviance(double y, double mean, double power) {
+  if (power == 1) {
+    return 2 * ((y == 0 ? 0 : y * std::log(y / mean)) - y + mean);
+  }
+  const double low = 1 - power;
+  const double high = 2 - power;
+  return 2 * (std::pow(y, high) / (low * high) + std::pow(mean, low) * (mean / high - y / low));
+}
+
+void Tweedie::declare(Options& options) {
+  options.add("power", power, "The variance grows as the mean to this power.").at_least(1).below(2);
+}
+
+void Tweedie::evaluate(const LossRows& rows) const {
+  mean_over_outputs(rows, [this](double z, double y) {
+    // Targets have a mean of 1, so this bound only keeps the slope finite.
+    constexpr double largest = 30;
+    const double mean = std::exp(std::clamp(z, -largest, largest));
+    return LossAndSlope{tweedie_deviance(y, mean, power),
+                        2 * std::pow(mean, 1 - power) * (mean - y)};
+  });
+}
+
+void Quantile::declare(Options& options) {
+  options.add("quantiles", quantiles, "The levels to predict.").above(0).below(1);
+  options.check(
+      "quantiles",
+      [this] {
+        return !quantiles.empty() && quantiles.size() < 100 &&
+               std::ranges::adjacent_find(quantiles, std::greater_equal()) == quantiles.end();
+      },
+      "list 1 to 99 levels in rising order, such as [0.1, 0.5, 0.9]");
+}
+
+void Quantile::evaluate(const LossRows& rows) const {
+  const double share = 1 / static_cast<double>(quantiles.size());
+  for (std::size_t row = 0; row < rows.outputs.rows; ++row) {
+    const double y = rows.targets(row, 0);
+    rows.losses[row] = 0;
+    for (std::size_t col = 0; col < quantiles.size(); ++col) {
+      const double z = rows.outputs(row, col);
+      rows.losses[row] += share * pinball(y, z, quantiles[col]);
+      rows.slopes(row, col) = static_cast<float>(share * ((y > z ? 0 : 1) - quantiles[col]));
+    }
+  }
+}
+
 }  // namespace descent::loss

@@ -56,4 +56,38 @@ struct Huber {
   void evaluate(const LossRows& rows) const;
 };
 
+/// The unit deviance of a Tweedie distribution, for 1 <= power < 2. With the mean m:
+/// 2 (y^(2-p) / ((1-p)(2-p)) - y m^(1-p) / (1-p) + m^(2-p) / (2-p)), and at p = 1 its limit,
+/// 2 (y log(y / m) - y + m).
+double tweedie_deviance(double y, double mean, double power);
+
+/// That deviance, for the mean exp(z).
+struct Tweedie {
+  static constexpr std::string_view type = "tweedie";
+  double power = 1.5;
+
+  void declare(Options& options);
+  void evaluate(const LossRows& rows) const;
+};
+
+struct Poisson {
+  static constexpr std::string_view type = "poisson";
+
+  void declare(Options&) {}
+  static void evaluate(const LossRows& rows) { Tweedie{1}.evaluate(rows); }
+};
+
+inline double pinball(double y, double estimate, double level) {
+  return (y - estimate) * (y > estimate ? level : level - 1);
+}
+
+/// The pinball loss of one target, with an output for each quantile.
+struct Quantile {
+  static constexpr std::string_view type = "quantile";
+  std::vector<double> quantiles{0.1, 0.5, 0.9};
+
+  void declare(Options& options);
+  void evaluate(const LossRows& rows) const;
+};
+
 }  // namespace descent::loss

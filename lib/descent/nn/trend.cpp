@@ -173,7 +173,7 @@ void fit_slopes(const Batch& sample, const std::vector<bool>& has_trend, Matrix 
   for (std::size_t output = 0; output < slopes.rows; ++output) {
     Doubles targets(sample.rows());
     for (std::size_t row = 0; row < sample.rows(); ++row) {
-      targets[row] = sample.targets(row, output);
+      targets[row] = sample.targets(row, output % sample.targets.cols);
     }
     const Doubles fitted = ridge_regression(features, std::move(targets));
     for (std::size_t i = 0; i < slopes.cols; ++i) {

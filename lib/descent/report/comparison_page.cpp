@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "descent/config/difference.hpp"
+#include "descent/core/text.hpp"
 #include "descent/model/metrics.hpp"
 #include "descent/report/page.hpp"
 
@@ -65,6 +66,34 @@ TextTable differing_settings(const std::vector<RunRecord>& runs) {
   return table;
 }
 
+/// Runs that are equal in this were judged on the same rows.
+Value judged_rows_of(const RunRecord& run, bool has_hashes) {
+  if (has_hashes) {
+    return run.summary.at("judged_rows");
+  }
+  Value settings = Value::list();
+  const Value all = flatten(run.config);
+  for (const std::string key :
+       {"data.train", "data.validation", "data.test", "data.target", "data.split",
+        "data.split_seed", "data.group", "data.time", "train.folds", "train.fold"}) {
+    settings.push_back(all.find(key) != nullptr ? all.at(key) : Value());
+  }
+  return settings;
+}
+
+std::vector<std::vector<RunRecord>> grouped_by_rows(const std::vector<RunRecord>& runs) {
+  const bool has_hashes = std::ranges::all_of(
+      runs, [](const RunRecord& run) { return run.summary.find("judged_rows") != nullptr; });
+  std::vector<std::vector<RunRecord>> groups;
+  for (const RunRecord& run : runs) {
+    const auto same = std::ranges::find(
+        groups, judged_rows_of(run, has_hashes),
+        [&](const auto& group) { return judged_rows_of(group.front(), has_hashes); });
+    (same != groups.end() ? *same : groups.emplace_back()).push_back(run);
+  }
+  return groups;
+}
+
 std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
   std::vector<std::string> names{"validation_loss", "train_loss"};
   for (const RunRecord& run : runs) {
@@ -88,15 +117,28 @@ std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
 std::string comparison_page(const std::vector<RunRecord>& runs) {
   Page page(fmt::format("{} runs compared", runs.size()),
             "The metrics in the table are those of each run's saved model.");
-  page.add_table(results_table(runs));
+  const std::vector<std::vector<RunRecord>> groups = grouped_by_rows(runs);
+  if (groups.size() > 1) {
+    page.add_finding(
+        "These runs were judged on different rows, so their scores cannot be compared. "
+        "Only runs of the same rows share a table or a chart. To rank them all, run `trainer "
+        "evaluate` on one file.");
+  }
+  for (const std::vector<RunRecord>& group : groups) {
+    page.add_table(results_table(group));
+  }
   const TextTable settings = differing_settings(runs);
   page.add_section("Settings that differ",
                    settings.rows.empty() ? "None: the runs have the same config." : "");
   if (!settings.rows.empty()) {
     page.add_table(settings);
   }
-  page.add_section("Epochs");
-  page.add_charts(overlaid_charts(runs));
+  for (const std::vector<RunRecord>& group : groups) {
+    std::vector<std::string> names(group.size());
+    std::ranges::transform(group, names.begin(), &RunRecord::name);
+    page.add_section("Epochs", groups.size() > 1 ? "Of " + join(names) + '.' : "");
+    page.add_charts(overlaid_charts(group));
+  }
   return page.html();
 }
 

@@ -7,6 +7,8 @@
 #include <span>
 
 #include "descent/model/metrics.hpp"
+#include "descent/run/summary_file.hpp"
+#include "descent/train/config.hpp"
 
 namespace descent {
 namespace {
@@ -25,19 +27,25 @@ double lowest_loss(std::span<const double> losses) { return losses[place_of_lowe
 /// How many epochs count as the run's end: its last fifth.
 std::size_t last_stretch(std::size_t epochs) { return std::max<std::size_t>(2, epochs / 5); }
 
-std::string describe_overfitting(const Curves& curves) {
-  constexpr double notable_rise = 1.05;
-  const std::vector<double> validation = curves["validation_loss"];
-  const std::vector<double> train = curves["train_loss"];
-  if (validation.size() < min_epochs_for_trend || train.empty()) {
+/// Early stopping waits for just such a rise, and a small loss varies by much of itself.
+std::string describe_overfitting(const RunRecord& run) {
+  constexpr double notable_factor = 1.1;
+  constexpr double notable_rise = 0.05;
+  const std::vector<double> validation = run.curves["validation_loss"];
+  const std::vector<double> train = run.curves["train_loss"];
+  if (validation.size() < min_epochs_for_trend || train.empty() ||
+      setting_in(run.config, "train", "early_stopping") != nullptr) {
     return {};
   }
   const std::size_t best = place_of_lowest(validation);
   const double lately = lowest_loss(std::span(validation).last(last_stretch(validation.size())));
-  if (lately > validation[best] * notable_rise && train.back() < train[best]) {
+  if (lately > std::max(validation[best] * notable_factor, validation[best] + notable_rise) &&
+      train.back() < train[best]) {
     return fmt::format(
-        "This run overfits: after epoch {} the validation loss rose from {} to {} while the "
-        "training loss kept falling. Try dropout, weight decay or a smaller model.",
+        "This run overfits after epoch {}: the validation loss rose from {} to {} while the "
+        "training loss kept falling. "
+        "The saved model is from before that. Early stopping saves the time, and dropout or weight "
+        "decay may give a better one.",
         best + 1, format_metric(validation[best]), format_metric(validation.back()));
   }
   return {};
@@ -62,6 +70,18 @@ std::string describe_improvement(const Curves& curves) {
   return {};
 }
 
+std::string describe_baseline(const Value& summary) {
+  const std::string name =
+      summary.at("task") == "regression" ? "validation_rmse" : "validation_log_loss";
+  const double own = value_of(metrics_from_value(summary.at("metrics")), name);
+  const double trivial = value_of(baseline_of(summary), name);
+  return own >= trivial
+             ? fmt::format(
+                   "This model does no better than a constant prediction: its {} is {} against {}.",
+                   name, format_metric(own), format_metric(trivial))
+             : "";
+}
+
 std::string describe_dead_units(const Value& layer) {
   constexpr double notable_share = 0.2;
   if (layer.at("dead").number() < notable_share * layer.at("units").number()) {
@@ -80,10 +100,14 @@ std::vector<std::string> findings_about(const RunRecord& run) {
   if (run.status() == "diverged") {
     sentences.push_back(fmt::format("This run failed: {}.", run.summary.at("message").text()));
   } else if (run.status() == "completed") {
-    sentences = {describe_overfitting(run.curves), describe_improvement(run.curves)};
+    sentences = {describe_baseline(run.summary), describe_overfitting(run),
+                 describe_improvement(run.curves)};
+    if (const Value& message = run.summary.at("message"); !message.is_null()) {
+      sentences.push_back(message.text() + '.');
+    }
   } else {
     sentences = {"This run has not reached its end. If it is not running, --resume continues it.",
-                 describe_overfitting(run.curves)};
+                 describe_overfitting(run)};
   }
   if (const Value* layers = run.diagnostics.find("layers")) {
     std::ranges::transform(layers->items(), std::back_inserter(sentences), describe_dead_units);

@@ -31,7 +31,7 @@ std::string describe_settings(const Value& settings) {
 
 }  // namespace
 
-TextTable metrics_table(const Metrics& metrics) {
+TextTable metrics_table(const Metrics& metrics, const Metrics& baseline) {
   const auto has = [&](const std::string& name) {
     return std::ranges::count(metrics, name, &Metric::name) > 0;
   };
@@ -51,6 +51,16 @@ TextTable metrics_table(const Metrics& metrics) {
     }
     if (std::ranges::count(row, "") < std::ssize(prefixes)) {
       table.rows.push_back(std::move(row));
+    }
+  }
+  if (!baseline.empty()) {
+    const bool is_validated = has("validation_loss");
+    const std::string prefix = is_validated ? "validation_" : prefixes.back();
+    table.headings.emplace_back(is_validated && has("test_loss") ? "baseline (validation)"
+                                                                 : "baseline");
+    for (std::vector<std::string>& row : table.rows) {
+      const double value = value_of(baseline, prefix + row.front());
+      row.push_back(std::isnan(value) ? "" : format_metric(value));
     }
   }
   return table;
@@ -82,8 +92,9 @@ bool lists_members(const Value& saved) {
          members->items().front().find("settings") != nullptr;
 }
 
-TextTable metrics_table(const Summary& summary) {
-  TextTable table = metrics_table(summary.metrics);
+TextTable metrics_table(const Value& saved) {
+  const Summary summary = summary_from_value(saved);
+  TextTable table = metrics_table(summary.metrics, baseline_of(saved));
   const std::vector<Metrics> each = metrics_of(summary.folds);
   if (each.empty()) {
     return table;
@@ -106,7 +117,7 @@ TextTable member_table(const Value& saved, std::string_view key) {
   const Summary summary = summary_from_value(saved);
   const std::vector<Summary>& parts = key == "folds" ? summary.folds : summary.members;
   const bool is_listed = key == "members" && lists_members(saved);
-  const std::string main = metric_names(from_value<Task>(saved.at("task"))).at(1);
+  const std::string main = headline_of(saved);
   std::vector<std::string> shown{"validation_loss", "validation_" + main};
   if (!std::isnan(value_of(parts.front().metrics, "test_" + main))) {
     shown.push_back("test_" + main);

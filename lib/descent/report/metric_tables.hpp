@@ -6,13 +6,13 @@
 
 namespace descent {
 
-/// A row for each metric, and a column for each of the parts that it was measured on.
-TextTable metrics_table(const Metrics& metrics);
+/// A row for each metric, and a column for each of the parts that it was measured on. The
+/// baseline of the first of those comes last.
+TextTable metrics_table(const Metrics& metrics, const Metrics& baseline);
 
 /// The same for a run, and for a cross-validation also the mean and the spread of the folds' own.
-TextTable metrics_table(const Summary& summary);
-
-// `saved` is the content of a summary.json.
+/// Here and below, `saved` is the content of a summary.json.
+TextTable metrics_table(const Value& saved);
 
 /// "that of epoch 12", "the ensemble of 5 folds", ...
 std::string describe_model(const Value& saved);

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
-#include "descent/model/decode.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/table/row_sample.hpp"
 #include "descent/train/replica.hpp"
@@ -22,18 +23,14 @@ struct Showing {
 Value predicted_and_actual(const Model& model, const std::vector<Showing>& showings) {
   constexpr std::size_t max_targets = 4;
   const std::vector<std::string> names = model.encoder().target_names();
-  std::vector<double> decoded(names.size());
   std::vector<Value> actual(std::min(names.size(), max_targets), Value::list());
   std::vector<Value> predicted = actual;
-  for (const auto& [inference, rows] : showings) {
-    const Encoder& encoder = inference->model().encoder();
-    inference->for_batches(rows, [&](ConstMatrix outputs, const Batch& batch) {
-      for (std::size_t row = 0; row < outputs.rows; ++row) {
-        decode_outputs(encoder, outputs.row(row), decoded);
-        for (std::size_t target = 0; target < actual.size(); ++target) {
-          actual[target].push_back(encoder.decode_target(target, batch.targets(row, target)));
-          predicted[target].push_back(decoded[target]);
-        }
+  for (const Showing& showing : showings) {
+    Inference& inference = *showing.inference;
+    inference.for_rows(showing.rows, [&](std::size_t row, std::span<const double> values) {
+      for (std::size_t target = 0; target < actual.size(); ++target) {
+        actual[target].push_back(inference.truths().value(row, target));
+        predicted[target].push_back(values[inference.head().output_of(target)]);
       }
     });
   }
@@ -45,25 +42,68 @@ Value predicted_and_actual(const Model& model, const std::vector<Showing>& showi
   return targets;
 }
 
+/// Of the rarest classes or labels.
+Value precision_recall_curves(ClassTally& tally, const OutputHead& head) {
+  constexpr std::size_t max_curves = 6;
+  constexpr std::size_t max_points = 100;
+  std::multimap<double, Value::Entry> by_rows;
+  for (std::size_t label = 0; label < head.names().size(); ++label) {
+    const Ranking::Curve curve = tally.curve_of(label);
+    const std::size_t count = std::min(curve.points.size(), max_points);
+    Value recall = Value::list();
+    Value precision = Value::list();
+    for (std::size_t i = 1; i <= count; ++i) {
+      const Ranking::Point& point = curve.points[i * curve.points.size() / count - 1];
+      recall.push_back(point.true_positives / curve.trues);
+      precision.push_back(point.precision());
+    }
+    if (count > 0) {
+      by_rows.insert({curve.trues,
+                      {head.names()[label],
+                       Value::map({{"recall", recall},
+                                   {"precision", precision},
+                                   {"share", curve.trues / (curve.trues + curve.falses)}})}});
+    }
+  }
+  Value curves = Value::map();
+  std::ranges::copy(by_rows | std::views::values | std::views::take(max_curves),
+                    std::back_inserter(curves.entries()));
+  return curves;
+}
+
+Value reliability_curve(const Reliability& reliability) {
+  // Fewer rows show only noise.
+  constexpr std::int64_t min_rows = 5;
+  Value bins = Value::list();
+  for (const Reliability::Bin& bin : reliability.bins) {
+    if (bin.rows >= min_rows && bin.weight > 0) {
+      bins.push_back(Value::map({{"rows", bin.rows},
+                                 {"predicted", bin.predicted / bin.weight},
+                                 {"observed", bin.observed / bin.weight}}));
+    }
+  }
+  return bins;
+}
+
 Value fit_on(const Model& model, const std::string& part, const std::vector<Showing>& showings) {
   std::size_t rows = 0;
   for (const Showing& showing : showings) {
     rows += showing.rows.size();
   }
   Value fit = Value::map({{"part", part}, {"rows", rows}});
-  const Task task = model.encoder().task();
-  if (task == Task::regression) {
+  if (model.encoder().task() == Task::regression) {
     fit.set("targets", predicted_and_actual(model, showings));
-  } else if (task == Task::classification && model.outputs() <= ClassTally::max_confused_classes) {
-    Scorer scorer(model);
-    for (const Showing& showing : showings) {
-      scorer.add(*showing.inference, showing.rows);
-    }
+    return fit;
+  }
+  Scorer scorer(model);
+  for (const Showing& showing : showings) {
+    scorer.add(*showing.inference, showing.rows);
+  }
+  fit.set("precision_recall", precision_recall_curves(scorer.classes(), model.output_head()));
+  fit.set("reliability", reliability_curve(scorer.classes().reliability()));
+  if (!scorer.classes().confusion().empty()) {
     fit.set("classes", Value::list_of(model.encoder().classes()));
-    Value& confusion = fit.set("confusion", Value::list());
-    for (const std::vector<std::int64_t>& counts : scorer.confusion()) {
-      confusion.push_back(Value::list_of(counts));
-    }
+    fit.set("confusion", to_value(scorer.classes().confusion()));
   }
   return fit;
 }

@@ -16,8 +16,9 @@ struct ShownRows {
   static ShownRows of(const Split& split, std::size_t most);
 };
 
-/// `part` and `rows`; then `classes` and `confusion`, or by target under `targets` a sample of
-/// `actual` and `predicted` values. An ensemble is measured out of fold.
+/// `part` and `rows`; then `classes`, `confusion`, `precision_recall` and `reliability`, or by
+/// target under `targets` a sample of `actual` and `predicted` values. An ensemble is measured out
+/// of fold.
 Value measure_fit(std::span<const HeldOut> parts, const Plan& plan);
 
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample

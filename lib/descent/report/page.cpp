@@ -54,8 +54,9 @@ Page::Page(std::string title, const std::string& subtitle)
 
 void Page::add_figures(const std::vector<Figure>& figures) {
   body_ += "<dl>";
-  for (const auto& [label, value] : figures) {
-    body_ += fmt::format("<div>{}{}</div>", html_element("dt", label), html_element("dd", value));
+  for (const auto& [label, value, note] : figures) {
+    body_ += fmt::format("<div>{}{}{}</div>", html_element("dt", label), html_element("dd", value),
+                         note.empty() ? "" : html_element("dd", note));
   }
   body_ += "</dl>\n";
 }

@@ -13,6 +13,7 @@ class Page {
   struct Figure {
     std::string label;
     std::string value;
+    std::string note{};
   };
 
   Page(std::string title, const std::string& subtitle);

@@ -87,6 +87,40 @@ std::vector<Chart> step_charts(const Value& diagnostics) {
   return charts;
 }
 
+std::vector<Chart> probability_charts(const Value& fit) {
+  Chart ranking{.title = "Precision against recall",
+                .caption = "At each threshold. Dashed: what guessing gives.",
+                .x_label = "recall"};
+  for (const auto& [name, curve] : fit.at("precision_recall").entries()) {
+    ranking.series.push_back({.name = name,
+                              .x = numbers_in(curve.at("recall")),
+                              .y = numbers_in(curve.at("precision")),
+                              .colour = ranking.series.size()});
+  }
+  if (ranking.series.size() == 1) {
+    const double share = fit.at("precision_recall").entries().front().value.at("share").number();
+    ranking.series.push_back({.name = "baseline",
+                              .x = {0, 1},
+                              .y = {share, share},
+                              .style = Series::Style::dashed,
+                              .colour = 7});
+  } else {
+    ranking.caption = "At each threshold, for the rarest ones.";
+  }
+  Series bins{.name = "observed", .x = {}, .y = {}, .style = Series::Style::dots};
+  for (const Value& bin : fit.at("reliability").items()) {
+    bins.x.push_back(bin.at("predicted").number());
+    bins.y.push_back(bin.at("observed").number());
+    bins.labels.push_back(fmt::format("observed in {} rows", bin.at("rows").integer()));
+  }
+  return {ranking,
+          {.title = "Reliability",
+           .caption = "How often it came true. Right probabilities lie on the line.",
+           .x_label = "predicted probability",
+           .series = {bins},
+           .diagonal = true}};
+}
+
 std::vector<Chart> prediction_charts(const Value& targets) {
   std::vector<Chart> charts;
   for (const auto& [name, values] : targets.entries()) {

@@ -14,4 +14,7 @@ std::vector<Chart> step_charts(const Value& diagnostics);
 /// Predicted against actual values, for each target.
 std::vector<Chart> prediction_charts(const Value& targets);
 
+/// The precision-recall and reliability curves of `measure_fit`.
+std::vector<Chart> probability_charts(const Value& fit);
+
 }  // namespace descent

@@ -22,28 +22,41 @@ std::string run_subtitle(const RunRecord& run) {
     return fmt::format("Unfinished, after {} epochs", run.curves["epoch"].size());
   }
   const Value& summary = run.summary;
-  const Value& rows = summary.at("rows");
+  const auto rows = [&](const char* part) {
+    return format_count(summary.at("rows").at(part).number());
+  };
+  const Value* folds = summary.find("folds");
+  const Value* positive = summary.find("positive");
   return fmt::format(
-      "{} of {} · {} after {} epochs ({} steps) in {:.3g} s · {} training, {} validation and {} "
-      "test rows",
+      "{} of {}{} · {} after {} epochs ({} steps) in {:.3g} s · {} and {} test rows",
       summary.at("task").text(), format_setting(run.config.at("data").at("target")),
+      positive != nullptr ? ", with " + positive->text() + " as the positive class" : "",
       summary.at("stopped_early").boolean() ? "stopped early" : run.status(),
       format_count(summary.at("epochs").number()), format_count(summary.at("steps").number()),
-      summary.at("seconds").number(), format_count(rows.at("train").number()),
-      format_count(rows.at("validation").number()), format_count(rows.at("test").number()));
+      summary.at("seconds").number(),
+      folds != nullptr
+          ? fmt::format("{} rows in {} folds", rows("train"),
+                        run.config.at("train").at("folds").text())
+          : fmt::format("{} training, {} validation", rows("train"), rows("validation")),
+      rows("test"));
 }
 
-/// Of each part, the task's main metric and the loss.
+/// Of each held-out part, the two metrics that say most.
 std::vector<Page::Figure> headline_figures(const RunRecord& run, const Metrics& metrics) {
-  const std::string main = metric_names(from_value<Task>(run.summary.at("task"))).at(1);
+  const Metrics baseline = baseline_of(run.summary);
+  const std::string second = run.summary.at("task") == "regression" ? "r2" : "log_loss";
   std::vector<Page::Figure> figures;
-  for (const std::string part : {"validation", "test", "train"}) {
-    for (const std::string& name : {main, std::string("loss")}) {
-      if (const double value = value_of(metrics, fmt::format("{}_{}", part, name));
-          !std::isnan(value)) {
-        figures.push_back({fmt::format("{} {}", part, name), format_metric(value)});
+  for (const std::string part : {"validation", "test"}) {
+    for (const std::string& name : {headline_of(run.summary), second}) {
+      const std::string key = fmt::format("{}_{}", part, name);
+      if (const double trivial = value_of(baseline, key); !std::isnan(value_of(metrics, key))) {
+        figures.push_back({fmt::format("{} {}", part, name), format_metric(value_of(metrics, key)),
+                           std::isnan(trivial) ? "" : "baseline " + format_metric(trivial)});
       }
     }
+  }
+  if (figures.empty()) {
+    figures.push_back({"train loss", format_metric(value_of(metrics, "train_loss"))});
   }
   figures.push_back({"best epoch", std::to_string(run.best_epoch())});
   return figures;
@@ -94,7 +107,12 @@ void add_fit(Page& page, const Value& fit, bool is_refitted) {
   if (const Value* targets = fit.find("targets")) {
     page.add_section("Predicted against actual", caption);
     page.add_charts(prediction_charts(*targets));
-  } else if (fit.find("confusion") != nullptr) {
+  }
+  if (fit.find("reliability") != nullptr) {
+    page.add_section("Probabilities", caption);
+    page.add_charts(probability_charts(fit));
+  }
+  if (fit.find("confusion") != nullptr) {
     add_confusion(page, fit, caption);
   }
 }
@@ -145,9 +163,11 @@ void add_metrics(Page& page, const Value& saved) {
     std::string caption = has_folds ? "Out of fold, each row is predicted by the fold that did not "
                                       "train on it. The spread is the standard deviation. "
                                     : "";
-    page.add_section("Metrics", caption + "The saved model, which gives any test scores, is " +
-                                    describe_model(saved) + '.');
-    page.add_table(metrics_table(summary));
+    page.add_section(
+        "Metrics",
+        caption + "The saved model, which gives any test scores, is " + describe_model(saved) +
+            (baseline_of(saved).empty() ? "." : ". The baseline is the best constant prediction."));
+    page.add_table(metrics_table(saved));
   }
   const bool is_listed = lists_members(saved);
   if (is_listed) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -76,9 +77,13 @@ std::vector<double> Curves::operator[](std::string_view name) const {
 }
 
 std::vector<std::string> Curves::scores() const {
+  // The others repeat these, or hang on a threshold that is chosen only after training.
+  constexpr std::array shown{"accuracy", "macro_f1", "roc_auc", "average_precision", "rmse",
+                             "mae",      "r2",       "pinball", "deviance"};
   std::vector<std::string> found;
   for (const std::string& name : names) {
-    if (name.starts_with("validation_") && name != "validation_loss") {
+    if (name.starts_with("validation_") &&
+        std::ranges::any_of(shown, [&](const char* end) { return name.ends_with(end); })) {
       found.push_back(name);
     }
   }

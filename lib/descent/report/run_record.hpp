@@ -20,7 +20,7 @@ struct Curves {
 
   /// Empty if there is no such column, or no number in it.
   std::vector<double> operator[](std::string_view name) const;
-  /// The names of the validation metrics other than the loss.
+  /// The names of the validation metrics that are worth a chart, other than the loss.
   std::vector<std::string> scores() const;
 };
 

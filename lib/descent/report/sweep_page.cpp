@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"
@@ -176,6 +177,26 @@ Chart order_chart(const TrialEntries& valued, const std::string& metric) {
                        valued, numbers);
 }
 
+/// Halving stops trials after few epochs, whose values say little beside those of later rungs.
+Chart rung_chart(const TrialEntries& valued, const std::string& metric) {
+  std::set<std::int64_t> rungs;
+  for (const TrialEntry& trial : valued) {
+    rungs.insert(trial.completed() ? INT64_MAX : trial["epochs"].integer());
+  }
+  Chart chart{.title = curve_title(metric) + " by rung",
+              .caption = "Only trials of one rung had the same training.",
+              .x_label = "stopped after epoch"};
+  for (const std::int64_t epochs : rungs) {
+    chart.categories.push_back(epochs == INT64_MAX ? "completed" : std::to_string(epochs));
+  }
+  std::vector<double> places;
+  for (const TrialEntry& trial : valued) {
+    places.push_back(static_cast<double>(std::distance(
+        rungs.begin(), rungs.find(trial.completed() ? INT64_MAX : trial["epochs"].integer()))));
+  }
+  return trial_scatter(chart, valued, places);
+}
+
 /// The more trials there are, the fewer points each gets, so that the page stays small.
 Chart trial_curves(const std::filesystem::path& folder, const TrialEntries& trials,
                    const std::string& metric) {
@@ -212,7 +233,14 @@ std::string sweep_page(const std::filesystem::path& folder) {
   Page page(folder_title(folder), sweep_subtitle(summary, trials));
   add_best_trial(page, summary);
   page.add_section("Trials");
-  page.add_charts({trial_curves(folder, trials, metric), order_chart(valued, metric)});
+  std::vector overview{trial_curves(folder, trials, metric), order_chart(valued, metric)};
+  if (std::ranges::any_of(valued,
+                          [](const TrialEntry& trial) { return trial["status"] == "pruned"; })) {
+    // Rungs grow by a factor, so on this axis they lie evenly apart.
+    overview.front().log_x = true;
+    overview.push_back(rung_chart(valued, metric));
+  }
+  page.add_charts(overview);
   page.add_table(trial_entries_table(trials, metric, keys));
   page.add_section("Parameters", fmt::format("Each trial's {} against each parameter.", metric));
   std::vector<Chart> charts;

@@ -14,7 +14,7 @@ std::vector<std::string> metric_columns(const Plan& plan) {
   if (plan.row_counts().validation == 0) {
     return {"train_loss", "validation_loss"};
   }
-  return epoch_metric_names(plan.config.data.task);
+  return epoch_metric_names(plan.config.data.task, plan.config.loss);
 }
 
 }  // namespace

@@ -4,9 +4,7 @@
 #include <deque>
 
 #include "descent/core/text.hpp"
-#include "descent/model/decode.hpp"
-#include "descent/model/inference.hpp"
-#include "descent/model/prediction_csv.hpp"
+#include "descent/model/answers.hpp"
 
 namespace descent {
 namespace {
@@ -26,7 +24,7 @@ class OutOfFoldWriter {
   OutOfFoldWriter(const Table& table, std::span<const HeldOut> folds)
       : table_(table), folds_(folds), ids_(table_.labels().ids()) {
     for (const HeldOut& fold : folds_) {
-      inferences_.emplace_back(fold.model, table_);
+      answers_.emplace_back(fold.model, table_);
     }
   }
 
@@ -34,9 +32,9 @@ class OutOfFoldWriter {
     const Encoder& encoder = folds_.front().model.encoder();
     std::vector<std::string> names{"row", "fold"};
     for (const std::string& name : encoder.target_names()) {
-      names.push_back(encoder.targets().size() == 1 ? "target" : "target_" + name);
+      names.push_back(targets_.size() == 1 ? "target" : "target_" + name);
     }
-    std::ranges::copy(PredictionColumns(encoder).headings(), std::back_inserter(names));
+    std::ranges::copy(answers_.front().headings(), std::back_inserter(names));
     if (const Column* id = table_.schema().id()) {
       names.insert(names.begin() + 1,
                    id->name + (std::ranges::count(names, id->name) > 0 ? "_" : ""));
@@ -51,20 +49,14 @@ class OutOfFoldWriter {
   std::string lines(std::size_t first, std::size_t count) {
     std::vector<std::string> lines(count);
     for (std::size_t fold = 0; fold < folds_.size(); ++fold) {
-      const Encoder& encoder = folds_[fold].model.encoder();
-      const PredictionColumns columns(encoder);
-      std::vector<double> decoded(encoder.shape().outputs);
       const Rows& held_out = folds_[fold].split.validation;
       const std::span own(std::ranges::lower_bound(held_out, first),
                           std::ranges::lower_bound(held_out, first + count));
-      inferences_[fold].for_batches(own, [&](ConstMatrix outputs, const Batch& batch) {
-        for (std::size_t i = 0; i < outputs.rows; ++i) {
-          write_known_cells(batch.ids[i], fold);
-          decode_outputs(encoder, outputs.row(i), decoded);
-          columns.write_cells(decoded, csv_);
-          csv_.end_row();
-          lines[batch.ids[i] - first] = csv_.take();
-        }
+      answers_[fold].for_rows(own, 0, [&](const Answers::Answer& answer) {
+        write_known_cells(answer.row, fold);
+        answers_[fold].write_cells(answer, csv_);
+        csv_.end_row();
+        lines[answer.row - first] = csv_.take();
       });
     }
     return join(lines, "");
@@ -86,7 +78,7 @@ class OutOfFoldWriter {
   std::vector<const Column*> targets_ = table_.targets();
   std::span<const HeldOut> folds_;
   std::vector<std::string_view> ids_;
-  std::deque<Inference> inferences_;
+  std::deque<Answers> answers_;
   CsvWriter csv_;
 };
 

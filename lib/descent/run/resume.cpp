@@ -22,7 +22,7 @@ bool may_change(std::string_view key) {
   return key.ends_with("train.epochs") || key == "train.time_limit" ||
          key.starts_with("train.max_steps") || key == "train.threads" || key == "train.workers" ||
          key.ends_with("train.schedule_epochs") || key.starts_with("checkpoint") ||
-         key.starts_with("expect") ||
+         key.starts_with("expect") || key.starts_with("decision") ||
          // Version 1 guessed it. The fingerprint tells whether the cells are the same.
          key == "data.encoding";
 }
@@ -41,11 +41,11 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   const std::string changes =
       describe_changes(follow_moved_files(as_saved(before), wanted), wanted, may_change);
   if (!changes.empty()) {
-    throw InputError(
-        fmt::format("{}: cannot resume, since the settings differ:\n{}"
-                    "only epochs, time_limit, threads, workers, checkpoint and expect may change; "
-                    "undo the rest, or start anew with --overwrite or another --out",
-                    folder.path().string(), changes));
+    throw InputError(fmt::format(
+        "{}: cannot resume, since the settings differ:\n{}"
+        "only epochs, time_limit, threads, workers, checkpoint, decision and expect may change; "
+        "undo the rest, or start anew with --overwrite or another --out",
+        folder.path().string(), changes));
   }
 }
 
@@ -152,7 +152,9 @@ Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log)
     found.schedule_epochs = train.schedule_epochs.value_or(train.epochs);
     check_members_can_resume(plan, folder, log);
   }
-  if (summary && is_finished(*summary, plan.config.train, folder)) {
+  if (summary && is_finished(*summary, plan.config.train, folder) &&
+      to_value(from_value<RunConfig>(saved_config(folder)).decision) ==
+          to_value(plan.config.decision)) {
     found.finished = summary;
   } else if (summary && !saved && !folder.holds_members()) {
     throw InputError(

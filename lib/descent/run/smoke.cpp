@@ -75,6 +75,7 @@ Plan make_smoke_plan(Config config, Log& log) {
   // A metric such as roc_auc may be undefined on so few rows.
   train.early_stopping.reset();
   plan.config.expect.clear();
+  plan.config.decision.reset();
   train.time_limit.reset();
   train.max_steps.reset();
   return {

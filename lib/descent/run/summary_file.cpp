@@ -1,6 +1,7 @@
 #include "descent/run/summary_file.hpp"
 
 #include "descent/kernels/instruction_set.hpp"
+#include "descent/run/judged_rows.hpp"
 
 namespace descent {
 namespace {
@@ -70,6 +71,11 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   value.set("time_limit", to_value(plan.config.train.time_limit));
   value.set("task", name_of(plan.table().task()));
   value.set("rows", Value::map({{"train", train}, {"validation", validation}, {"test", test}}));
+  std::ranges::copy(describe_judged_rows(plan).entries(), std::back_inserter(value.entries()));
+  if (const OutputEncoding& output = plan.first().data->encoder.output();
+      output.classes.size() == 2) {
+    value.set("positive", output.classes[output.positive]);
+  }
   value.set("columns", columns);
   value.set("kernel", kernels::instruction_set());
   value.set("expect", check_expectations(plan.config.expect, summary.metrics));
@@ -83,6 +89,17 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
     }
   }
   return value;
+}
+
+std::string headline_of(const Value& saved) {
+  const Value* headline = saved.find("headline");
+  return headline != nullptr ? headline->text()
+                             : metric_names(from_value<Task>(saved.at("task"))).at(1);
+}
+
+Metrics baseline_of(const Value& saved) {
+  const Value* baseline = saved.find("baseline");
+  return baseline != nullptr ? metrics_from_value(*baseline) : Metrics();
 }
 
 Summary summary_from_value(const Value& value) {

@@ -10,4 +10,8 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
                        const std::filesystem::path& folder = {});
 Summary summary_from_value(const Value& value);
 
+/// A summary of format 1 has no baseline, and leads with its task's first metric.
+std::string headline_of(const Value& saved);
+Metrics baseline_of(const Value& saved);
+
 }  // namespace descent

@@ -41,7 +41,9 @@ void check_swept_keys(const SweepOptions& options, Problems& problems, Log& log)
       problems.add(parameter.values[0].origin(), "sweep.parameters." + parameter.key,
                    "this key cannot be swept");
     }
-    const bool changes_loss = section == "loss" || parameter.key.starts_with("data.class_weights");
+    const bool changes_loss = section == "loss" ||
+                              parameter.key.starts_with("data.class_weights") ||
+                              parameter.key == "data.target_transform";
     if (changes_loss && (options.metric == "validation_loss" || options.metric == "train_loss")) {
       log.warn(fmt::format("{} changes what {} measures; rank by another sweep.metric",
                            parameter.key, options.metric));

@@ -16,6 +16,8 @@ std::vector<std::string> choice_names(Normalize) {
   return {"standard", "robust", "quantile", "quantile_linear", "none"};
 }
 
+std::vector<std::string> choice_names(TargetTransform) { return {"none", "log", "log1p"}; }
+
 void Codec<Holdout>::read(const Value& value, Holdout& target, const Place& place) {
   target = {};
   if (value.is_number()) {
@@ -139,6 +141,12 @@ void declare_targets(DataOptions& data, Options& options) {
       .add("class_weights", data.class_weights,
            "How much each class counts in the loss: `balanced`, or {label: weight}.")
       .at_least(0);
+  options.add("positive", data.positive,
+              "Of two classes. By default 1, true or yes, else the rarer.");
+  options.add("target_transform", data.target_transform,
+              "Learn the target's logarithm. Predictions are in its own units.");
+  options.add("keep_nonnegative", data.keep_nonnegative,
+              "Predict no negative value for a target that has none.");
   options.check(
       "target", [&data] { return data.task != Task::classification || data.target.size() == 1; },
       "classification takes one target column; several 0/1 columns are `task: multilabel`");
@@ -187,8 +195,9 @@ void DataOptions::declare(Options& options) {
 }
 
 std::vector<std::string> DataOptions::encoding_keys() {
-  return {"normalize",        "min_category_rows", "max_categories",      "class_weights",
-          "weighted_metrics", "text_components",   "text_target_encoding"};
+  return {"normalize",        "min_category_rows", "max_categories",       "class_weights",
+          "weighted_metrics", "text_components",   "text_target_encoding", "positive",
+          "target_transform", "keep_nonnegative"};
 }
 
 SplitKind DataOptions::split_kind() const {

@@ -27,6 +27,9 @@ std::vector<std::string> choice_names(InferenceRules);
 enum class Normalize : std::uint8_t { standard, robust, quantile, quantile_linear, none };
 std::vector<std::string> choice_names(Normalize);
 
+enum class TargetTransform : std::uint8_t { none, log, log1p };
+std::vector<std::string> choice_names(TargetTransform);
+
 enum class SplitKind : std::uint8_t { automatic, stratified, random, grouped, time };
 std::vector<std::string> choice_names(SplitKind);
 
@@ -109,6 +112,9 @@ struct DataOptions {
   std::optional<std::string> weight;
   bool weighted_metrics = true;
   ClassWeights class_weights;
+  std::optional<std::string> positive;
+  TargetTransform target_transform = TargetTransform::none;
+  bool keep_nonnegative = false;
 
   LabelFiles labels;
   ReadOptions read;

@@ -80,18 +80,37 @@ Chunk chunk_of(const std::vector<NamedRow>& rows, const Schema& schema) {
 }  // namespace
 
 RowStream::RowStream(const Schema& schema, StreamOptions options, Log& log)
-    : options_(std::move(options)),
-      log_(&log),
-      converter_(schema_for_reading(schema, options_)),
-      drift_(converter_.schema()) {
-  const Table empty(converter_.schema());
+    : options_(std::move(options)), log_(&log) {
+  use_schema(schema_for_reading(schema, options_));
+}
+
+void RowStream::use_schema(Schema schema) {
+  converter_ = std::make_unique<const Converter>(std::move(schema));
+  drift_.emplace(converter_->schema());
+  const Table empty(converter_->schema());
+  lanes_.clear();
   while (lanes_.size() < options_.parallelism.threads) {
-    lanes_.push_back({empty, drift_});
+    lanes_.push_back({empty, *drift_});
+  }
+}
+
+void RowStream::adapt_to_first(const TableFile& file) {
+  const NameIndex names(file.names());
+  const auto has = [&](const std::string& name) { return names.find(name).has_value(); };
+  if (const std::vector<std::string>& targets = converter_->schema().targets;
+      options_.may_lack_targets && std::ranges::none_of(targets, has)) {
+    file.warn(
+        fmt::format("it has no column {}, so there is nothing to score", quote(targets.front())));
+    use_schema(schema_for_reading(converter_->schema(), {}));
+  }
+  if (const Column* id = converter_->schema().id();
+      id != nullptr && has(id->name) && !NameIndex(options_.carry).find(id->name)) {
+    options_.carry.insert(options_.carry.begin(), id->name);
   }
 }
 
 void RowStream::read(const std::vector<TableSource>& sources, const std::vector<Stage>& stages) {
-  Expected expected = converter_.schema().expected();
+  Expected expected = converter_->schema().expected();
   expected.keeps_all_records = !options_.with_targets;
   for_each_file(sources, *log_, [&](const TableSource& source) {
     TableFile file(source, {options_.read, expected, *log_}, Passes::one);
@@ -101,16 +120,14 @@ void RowStream::read(const std::vector<TableSource>& sources, const std::vector<
 }
 
 void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
-  const Dialect dialect = dialect_of(file, converter_.schema());
-  if (const Column* id = converter_.schema().id();
-      id != nullptr && !std::exchange(has_read_, true) && NameIndex(file.names()).find(id->name) &&
-      !NameIndex(options_.carry).find(id->name)) {
-    options_.carry.insert(options_.carry.begin(), id->name);
+  if (!std::exchange(has_read_, true)) {
+    adapt_to_first(file);
   }
+  const Dialect dialect = dialect_of(file, converter_->schema());
   const std::vector<std::size_t> carried = carried_places(file, options_.carry);
   const auto convert = [&](ParsedChunk& chunk, std::size_t index) {
     Lane& lane = lanes_[index];
-    lane.unknown = convert_into(lane.table, lane.cells, converter_, chunk, dialect);
+    lane.unknown = convert_into(lane.table, lane.cells, *converter_, chunk, dialect);
     lane.drift.add(*lane.cells);
     lane.carried.resize(chunk.rows() * carried.size());
     for (std::size_t cell = 0; cell < lane.carried.size(); ++cell) {
@@ -123,8 +140,8 @@ void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
     lane.rows_before = std::exchange(rows_, rows_ + chunk.rows());
     dropped_ += chunk.dropped();
     unknown_ += lane.unknown;
-    drift_.take(lane.drift);
-    lane.drifts = !options_.allow_drift && !drift_.faults().empty();
+    drift_->take(lane.drift);
+    lane.drifts = !options_.allow_drift && !drift_->faults().empty();
   };
   std::vector<ChunkStage> stages{{Stage::Order::at_once, convert}, {Stage::Order::in_turn, count}};
   for (const Stage& stage : later) {
@@ -137,7 +154,7 @@ void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
   // A cell takes at least its separator's byte, and mostly more.
   parallelism.chunk_bytes =
       std::min(parallelism.chunk_bytes, 2 * file.names().size() * options_.max_chunk_rows);
-  for_chunks(file, converter_.schema(), dialect.decimal, parallelism, stages);
+  for_chunks(file, converter_->schema(), dialect.decimal, parallelism, stages);
 }
 
 void RowStream::report() const {
@@ -145,9 +162,9 @@ void RowStream::report() const {
     log_->warn(
         fmt::format("dropped {} of {} rows, which have no target", dropped_, rows_ + dropped_));
   }
-  report_unknown_cells(unknown_, converter_.schema(), rows_, "", *log_);
+  report_unknown_cells(unknown_, converter_->schema(), rows_, "", *log_);
   constexpr std::size_t max_shown = 10;
-  std::vector<std::string> faults = drift_.faults();
+  std::vector<std::string> faults = drift_->faults();
   faults.resize(std::min(faults.size(), max_shown));
   Problems problems;
   for (const std::string& fault : faults) {

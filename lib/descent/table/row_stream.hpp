@@ -18,7 +18,8 @@ class RowStream {
  public:
   /// A thread's chunk. Aligned, so that two share no cache line.
   struct alignas(128) Lane {
-    /// Always the same object with the same columns, so a Batcher bound to it stays valid.
+    /// The same object with the same columns, so a Batcher bound to it stays valid; with
+    /// StreamOptions::may_lack_targets, only from the first chunk on.
     Table table;
     DriftCounts drift;
     std::shared_ptr<std::vector<float>> cells = std::make_shared<std::vector<float>>();
@@ -42,13 +43,15 @@ class RowStream {
   const Lane& lane(std::size_t index) const { return lanes_[index]; }
 
  private:
+  void use_schema(Schema schema);
+  void adapt_to_first(const TableFile& file);
   void read_file(TableFile& file, const std::vector<Stage>& later);
   void report() const;
 
   StreamOptions options_;
   Log* log_;
-  Converter converter_;
-  DriftCounts drift_;
+  std::unique_ptr<const Converter> converter_;
+  std::optional<DriftCounts> drift_;
   std::deque<Lane> lanes_;
   UnknownCells unknown_;
   std::size_t rows_ = 0;

@@ -24,6 +24,9 @@ struct StreamOptions {
   /// These two override or add to what the model knows.
   ReadOptions read = {};
   CellOptions cells = {};
+  /// Whether to do without the targets, with a warning, if the first file has none of their
+  /// columns.
+  bool may_lack_targets = false;
   /// Whether an input that seems broken only gets a warning.
   bool allow_drift = false;
   /// Roughly, for a caller that needs much memory for each row.

@@ -21,11 +21,11 @@ class Assembler {
       result.member_metrics.push_back(predict(members_[member], predictions));
     }
     result.weights = weights_for(predictions);
-    result.model = model_for(predictions, result.weights);
+    std::tie(result.model, result.fault) = model_for(predictions, result.weights);
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const HeldOutPredictions others = predictions.without_part(part);
       result.held_out.push_back(
-          {for_part(model_for(others, weights_for(others)), part), parts_[part]});
+          {for_part(model_for(others, weights_for(others)).first, part), parts_[part]});
     }
     result.member_metrics.resize(members_.size());
     result.model = make_model(result.model.loss, result.model.members, plan_.table().schema(),
@@ -40,8 +40,16 @@ class Assembler {
     return members_.size() > 1 && plan_.config.ensemble->selection == Selection::greedy;
   }
   bool calibrates() const { return plan_.config.calibration != Calibration::none; }
+  bool fits_head() const { return calibrates() || plan_.config.chooses_threshold(); }
+  bool shifts_logits() const {
+    const auto smooths = [](const RunConfig& member) {
+      const Value loss = to_value(member.loss);
+      return loss.find("label_smoothing") != nullptr && loss.at("label_smoothing").number() > 0;
+    };
+    return !plan_.config.data.class_weights.empty() || std::ranges::any_of(plan_.members, smooths);
+  }
   bool predicts_members() const {
-    return plan_.row_counts().validation > 0 && (plan_.config.ensemble || calibrates());
+    return plan_.row_counts().validation > 0 && (plan_.config.ensemble || fits_head());
   }
 
   Model for_part(const Model& model, std::size_t part) const {
@@ -50,7 +58,7 @@ class Assembler {
 
   std::vector<Split> splits_of_parts() const {
     const Split& whole = plan_.first().data->split;
-    if (!has_folds() && (whole.validation.empty() || !(selects() || calibrates()))) {
+    if (!has_folds() && (whole.validation.empty() || !(selects() || fits_head()))) {
       return {whole};
     }
     constexpr std::size_t validation_parts = 4;
@@ -67,22 +75,22 @@ class Assembler {
 
   /// Returns the member's validation metrics.
   Metrics predict(const Model& member, HeldOutPredictions& predictions) const {
-    // Enough rows for a few weights, in bounded time and memory.
+    // Enough rows for a few weights and for a rare class, in bounded time and memory.
     const std::size_t max_rows =
-        std::clamp<std::size_t>(1'000'000 / predictions.outputs, 1000, 50'000);
+        std::clamp<std::size_t>(1'000'000 / predictions.outputs, 1000, 250'000);
     const std::size_t stride = (plan_.row_counts().validation - 1) / max_rows + 1;
     predictions.members.emplace_back();
     Scorer scorer(member);
     for (std::size_t part = 0, seen = 0; part < parts_.size(); ++part) {
       const Model own = for_part(member, part);
       Inference inference(own, plan_.table(), team_);
-      inference.for_batches(parts_[part].validation, [&](ConstMatrix outputs, const Batch& batch) {
-        for (std::size_t row = 0; row < outputs.rows; ++row) {
+      inference.for_batches(parts_[part].validation, [&](const Predicted& predicted) {
+        for (std::size_t row = 0; row < predicted.rows(); ++row) {
           if (seen++ % stride == 0) {
-            predictions.add(inference, outputs.row(row), batch, row, part);
+            predictions.add(inference, predicted, row, part);
           }
         }
-        scorer.add_batch(inference, outputs, batch);
+        scorer.add_batch(inference, predicted);
       });
     }
     return scorer.result("validation_");
@@ -96,13 +104,20 @@ class Assembler {
     return equal;
   }
 
-  Model model_for(const HeldOutPredictions& predictions, std::span<const double> weights) const {
+  /// With the reason why its decision falls short, if it does.
+  std::pair<Model, std::string> model_for(const HeldOutPredictions& predictions,
+                                          std::span<const double> weights) const {
     Model model = join_members(plan_, members_, weights);
-    if (calibrates() && predictions.rows() > 0) {
-      model.head.temperature =
-          fit_temperature(predictions.mean_with(weights), plan_.table().task());
+    const HeldOutPredictions mean = predictions.mean_with(weights);
+    if (calibrates()) {
+      model.head = calibrate(mean, model.encoder(), shifts_logits());
     }
-    return model;
+    Thresholds thresholds;
+    if (plan_.config.decision) {
+      thresholds = choose_thresholds(*plan_.config.decision, model.output_head(), mean);
+      model.head.thresholds = thresholds.values;
+    }
+    return {std::move(model), thresholds.fault};
   }
 
   void score(Assembly& result) const {
@@ -111,11 +126,11 @@ class Assembler {
       for (const HeldOut& part : result.held_out) {
         Scorer own(result.model);
         Inference inference(part.model, plan_.table(), team_);
-        inference.for_batches(part.split.validation, [&](ConstMatrix outputs, const Batch& batch) {
-          all.add_batch(inference, outputs, batch);
-          own.add_batch(inference, outputs, batch);
+        inference.for_batches(part.split.validation, [&](const Predicted& predicted) {
+          all.add_batch(inference, predicted);
+          own.add_batch(inference, predicted);
         });
-        if (has_folds() && predicts_members()) {
+        if (has_folds() && (predicts_members() || plan_.config.decision)) {
           add_test_metrics(part.model, result.fold_metrics.emplace_back(own.result("validation_")));
         }
       }

@@ -1,69 +1,113 @@
 #include "descent/train/calibration.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace descent {
 namespace {
 
-/// The first two derivatives of the summed log loss, by a factor on the logits.
+/// Without a prior around no change, rows that are all predicted rightly would ask for certainty.
+constexpr double prior_strength = 1;
+
+/// The first two derivatives of the summed log loss by one parameter.
 struct LossSlopes {
   double first = 0;
   double second = 0;
 
-  void add(std::span<const double> logits, double true_logit, double factor, double weight) {
-    const double largest = std::ranges::max(logits);
-    double total = 0;
-    double sum = 0;
-    double squares = 0;
-    for (const double logit : logits) {
-      const double power = std::exp(factor * (logit - largest));
-      total += power;
-      sum += power * logit;
-      squares += power * logit * logit;
-    }
-    first += weight * (sum / total - true_logit);
-    second += weight * (squares / total - sum * sum / total / total);
+  /// `change` is how far the parameter is from its prior.
+  double newton_step(double change) const {
+    return (first + prior_strength * change) / (second + prior_strength);
   }
+};
+
+/// Rows of classes. Each label of a multi-label row is a row of two classes.
+struct LogitRows {
+  std::size_t width = 0;
+  std::vector<double> logits{};
+  std::vector<std::size_t> truths{};
+  std::vector<double> weights{};
 };
 
 double log_of(double probability) { return std::log(std::max(probability, 1e-15)); }
 
-LossSlopes slopes_at(double factor, const HeldOutPredictions& predictions,
-                     std::span<const double> logits, Task task) {
-  LossSlopes slopes;
-  const std::size_t width = predictions.outputs;
-  for (std::size_t i = 0; i < logits.size(); ++i) {
-    const double weight = predictions.weights[i / width];
-    if (task == Task::multilabel) {
-      slopes.add(std::array{0.0, logits[i]}, predictions.truths[i] * logits[i], factor, weight);
-    } else if (predictions.truths[i] != 0) {
-      slopes.add(logits.subspan(i / width * width, width), logits[i], factor, weight);
+LogitRows logit_rows(const HeldOutPredictions& predictions, Task task,
+                     std::span<const double> offsets) {
+  const std::size_t outputs = predictions.outputs;
+  const bool is_multilabel = task == Task::multilabel;
+  LogitRows rows{is_multilabel ? 2 : outputs};
+  for (std::size_t i = 0; i < predictions.truths.size(); ++i) {
+    const double probability = predictions.members.front()[i];
+    const bool is_true = predictions.truths[i] != 0;
+    if (is_multilabel) {
+      rows.logits.push_back(log_of(1 - probability));
     }
+    rows.logits.push_back(log_of(probability) + offsets[i % outputs]);
+    if (is_multilabel || is_true) {
+      rows.truths.push_back(is_multilabel ? static_cast<std::size_t>(is_true) : i % outputs);
+      rows.weights.push_back(predictions.row_weights[i / outputs]);
+    }
+  }
+  return rows;
+}
+
+/// For softmax(factor * logits + biases): by each bias, and last by the factor.
+std::vector<LossSlopes> slopes_at(const LogitRows& rows, double factor,
+                                  std::span<const double> biases) {
+  std::vector<LossSlopes> slopes(rows.width + 1);
+  std::vector<double> powers(rows.width);
+  for (std::size_t row = 0; row < rows.truths.size(); ++row) {
+    const auto logits = std::span(rows.logits).subspan(row * rows.width, rows.width);
+    const double largest = std::ranges::max(logits);
+    const double weight = rows.weights[row];
+    double total = 0;
+    for (std::size_t i = 0; i < rows.width; ++i) {
+      total += powers[i] = std::exp(factor * (logits[i] - largest) + biases[i]);
+    }
+    double mean = 0;
+    double square = 0;
+    for (std::size_t i = 0; i < rows.width; ++i) {
+      const double probability = powers[i] / total;
+      mean += probability * logits[i];
+      square += probability * logits[i] * logits[i];
+      slopes[i].first += weight * (probability - (i == rows.truths[row] ? 1 : 0));
+      slopes[i].second += weight * probability * (1 - probability);
+    }
+    slopes.back().first += weight * (mean - logits[rows.truths[row]]);
+    slopes.back().second += weight * (square - mean * mean);
   }
   return slopes;
 }
 
 }  // namespace
 
-double fit_temperature(const HeldOutPredictions& predictions, Task task) {
-  std::vector<double> logits = predictions.members.front();
-  for (double& logit : logits) {
-    logit = log_of(logit) - (task == Task::multilabel ? log_of(1 - logit) : 0);
-  }
-  // Without a prior around 1, rows that are all predicted rightly would ask for certainty.
-  constexpr double prior = 1;
+HeadParameters calibrate(const HeldOutPredictions& predictions, const Encoder& encoder,
+                         bool fits_biases) {
+  // A class's weight multiplies its odds (Elkan, 2001).
+  const std::vector<double>& class_weights = encoder.weights().classes;
+  std::vector<double> offsets(predictions.outputs);
+  std::ranges::transform(class_weights, offsets.begin(),
+                         [](double weight) { return weight > 0 ? -std::log(weight) : 0; });
+  const LogitRows rows = logit_rows(predictions, encoder.task(), offsets);
   double factor = 1;
-  for (int iteration = 0; iteration < 30; ++iteration) {
-    const LossSlopes slopes = slopes_at(factor, predictions, logits, task);
-    const double step = (slopes.first + prior * (factor - 1)) / (slopes.second + prior);
+  std::vector<double> biases(rows.width);
+  double largest_step = HUGE_VAL;
+  for (int round = 0; round < 100 && largest_step > 1e-3; ++round) {
+    const double step = slopes_at(rows, factor, biases).back().newton_step(factor - 1);
     factor = std::clamp(factor - step, factor / 2, 2 * factor);
-    if (std::abs(step) < 1e-4) {
-      break;
+    largest_step = std::abs(step);
+    const auto slopes = fits_biases ? slopes_at(rows, factor, biases) : std::vector<LossSlopes>();
+    for (std::size_t i = 0; i + 1 < slopes.size(); ++i) {
+      // All move at once, so each goes half of the way.
+      const double own = std::clamp(slopes[i].newton_step(biases[i]) / 2, -1.0, 1.0);
+      biases[i] -= own;
+      largest_step = std::max(largest_step, std::abs(own) / 4);
     }
   }
-  return 1 / factor;
+  HeadParameters head{.temperature = 1 / factor, .class_weights = class_weights};
+  for (std::size_t i = 0; fits_biases && i < biases.size(); ++i) {
+    head.biases.push_back(biases[i] + factor * offsets[i]);
+  }
+  return head;
 }
 
 }  // namespace descent

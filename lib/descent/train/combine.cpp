@@ -124,6 +124,7 @@ FitResult combine(const Plan& plan, const NetworkResults& trained, Team& team, L
   }
   Assembly assembly = assemble(plan, std::move(models), team);
   append_metrics(summary.metrics, assembly.metrics);
+  summary.message = summary.status == Status::completed ? assembly.fault : summary.message;
   for (std::size_t member = 0, used = 0; is_listed && member < members.size(); ++member) {
     if (members[member].model) {
       summary.members[member].weight = assembly.weights[used];

@@ -133,6 +133,8 @@ void RunConfig::declare(Options& options) {
   options.add("train", train, "The training loop.");
   options.add("ensemble", ensemble, "Several recipes, whose predictions are averaged.");
   options.add("calibration", calibration, "Corrects probabilities, as the held-out rows ask.");
+  options.add("decision", decision,
+              "At which probability the positive class, or a label, is predicted.");
   options.add("checkpoint", checkpoint, "When to save, besides at the end and on a signal.");
   options.add("expect", expect,
               "Thresholds on the summary's metrics; missing one is exit status 4.");
@@ -142,6 +144,7 @@ void RunConfig::declare(Options& options) {
 void RunConfig::leave_to_the_whole() {
   expect.clear();
   calibration = Calibration::none;
+  decision.reset();
   train.refit = false;
   train.time_limit.reset();
   train.max_steps.reset();

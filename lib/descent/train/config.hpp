@@ -7,6 +7,7 @@
 #include "descent/nn/loss.hpp"
 #include "descent/optim/recipe.hpp"
 #include "descent/table/options.hpp"
+#include "descent/train/decision.hpp"
 #include "descent/train/expectation.hpp"
 #include "descent/train/sweep_options.hpp"
 
@@ -103,11 +104,13 @@ struct RunConfig {
   TrainOptions train;
   std::optional<EnsembleOptions> ensemble;
   Calibration calibration = Calibration::none;
+  std::optional<Decision> decision;
   CheckpointOptions checkpoint;
   Expectations expect;
   std::optional<SweepOptions> sweep;
 
   void declare(Options& options);
+  bool chooses_threshold() const { return decision && !decision->threshold; }
   /// For a part of a fit: drops the settings that are meant for the whole.
   void leave_to_the_whole();
   /// What random streams start from: `seed`, or for one fold a seed that is made from it.

@@ -49,6 +49,7 @@ void check_held_out_uses(const Config& config, Task task, Problems& problems) {
   };
   require_rows(run.train.refit, "train.refit", "choose the epochs", "remove this");
   require_rows(run.calibration != Calibration::none, "calibration", "fit it on", "remove this");
+  require_rows(run.chooses_threshold(), "decision", "choose a threshold on", "give a `threshold`");
   require_rows(run.ensemble && run.ensemble->members.size() > 1 &&
                    run.ensemble->selection == Selection::greedy,
                "ensemble.selection", "weigh the members", "make this `mean`");
@@ -58,13 +59,13 @@ void check_held_out_uses(const Config& config, Task task, Problems& problems) {
 }
 
 void check_metrics(const Config& config, Task task, Problems& problems) {
-  std::vector<std::string> known = epoch_metric_names(task);
+  std::vector<std::string> known = epoch_metric_names(task, config.run.loss);
   if (const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping) {
     check_metric(config, "train.early_stopping.metric", stopping->metric, known, problems);
   }
   check_sweep_metric(config, task, problems);
   check_held_out_uses(config, task, problems);
-  for (const std::string& metric : metric_names(task)) {
+  for (const std::string& metric : metric_names(task, config.run.loss.type())) {
     known.push_back("test_" + metric);
   }
   for (const auto& [metric, bounds] : config.run.expect) {
@@ -80,7 +81,8 @@ void check_sweep_metric(const Config& config, Task task, Problems& problems) {
     config.report(problems, "sweep.metric",
                   "choosing by the test rows would spoil their score; use a validation metric");
   } else if (sweep) {
-    check_metric(config, "sweep.metric", sweep->metric, epoch_metric_names(task), problems);
+    check_metric(config, "sweep.metric", sweep->metric, epoch_metric_names(task, config.run.loss),
+                 problems);
   }
 }
 
@@ -214,9 +216,9 @@ void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log
   }
 }
 
-std::vector<std::string> epoch_metric_names(Task task) {
+std::vector<std::string> epoch_metric_names(Task task, const Loss& loss) {
   std::vector<std::string> names{"train_loss"};
-  for (const std::string& metric : metric_names(task)) {
+  for (const std::string& metric : metric_names(task, loss.type())) {
     names.push_back("validation_" + metric);
   }
   return names;

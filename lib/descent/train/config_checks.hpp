@@ -30,7 +30,7 @@ void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log);
 void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log& log);
 
 /// The columns of metrics.csv that measure the model, if there are validation rows.
-std::vector<std::string> epoch_metric_names(Task task);
+std::vector<std::string> epoch_metric_names(Task task, const Loss& loss);
 
 /// Whether batches are large enough for the workers. The fault is empty if they are.
 void check_batch_norm(const Config& config, std::size_t batch_rows, Problems& problems);

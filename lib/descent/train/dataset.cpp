@@ -4,6 +4,7 @@
 
 #include "descent/core/machine.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/model/task_losses.hpp"
 #include "descent/table/load.hpp"
 
 namespace descent {
@@ -11,7 +12,7 @@ namespace {
 
 Encoder encoder_for(const RunConfig& config, const Table& table, const Rows& rows,
                     const InitialModel& initial, Log& log) {
-  Encoder fresh = Encoder::fit(table, rows, config.data, log);
+  Encoder fresh = Encoder::fit(table, rows, config.data, log, output_form_of(config.loss));
   const Model* kept = initial.kept_by(config.model);
   if (kept == nullptr) {
     return fresh;

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "descent/core/error.hpp"
+#include "descent/train/conformal.hpp"
 #include "descent/train/fit_plan.hpp"
 #include "descent/train/parallelism.hpp"
 #include "descent/train/planner.hpp"
@@ -22,15 +23,28 @@ FitResult train_and_combine(const Plan& plan, TimeBudget& budget, Observer& obse
         trained.networks.emplace_back(train_network(plan, limit, observer, cluster))->history;
   }
   const std::optional<FitResult>& first = trained.networks.front();
-  const bool is_plain =
-      plan.networks.size() == 1 &&
-      (!first->model || (!plan.config.ensemble && plan.config.calibration == Calibration::none));
+  const bool is_plain = plan.networks.size() == 1 &&
+                        (!first->model || (!plan.config.ensemble && !plan.config.decision &&
+                                           plan.config.calibration == Calibration::none));
   Team team(is_plain ? 1 : std::min(threads_for_networks(plan, cluster), usable_cores()));
   FitResult result = is_plain ? *first : combine(plan, trained, team, observer);
   for (const std::optional<FitResult>& network : trained.networks) {
     result.steps_taken.push_back(network ? network->summary.steps : 0);
   }
   return result;
+}
+
+/// What `evaluate`, `explain` and intervals need to know of the training rows.
+void add_distributions(const Plan& plan, Model& model, std::span<const HeldOut> held_out) {
+  const Split& split = plan.first().data->split;
+  Rows rows = split.train;
+  if (plan.config.train.is_cross_validation() || plan.config.train.refit) {
+    rows.insert(rows.end(), split.validation.begin(), split.validation.end());
+  }
+  model.histograms = make_histograms(*model.schema, plan.table(), rows);
+  if (plan.table().task() == Task::regression) {
+    model.head.intervals = fit_intervals(held_out, plan.table(), model.histograms);
+  }
 }
 
 }  // namespace
@@ -41,6 +55,9 @@ FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
   FitResult result = train_and_combine(plan, budget, observer, cluster);
   if (plan.config.train.refit && result.summary.status == Status::completed) {
     refit(plan, budget, result, observer, cluster);
+  }
+  if (result.model) {
+    add_distributions(plan, *result.model, result.held_out);
   }
   result.summary.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -60,6 +77,9 @@ Model fit(const Table& table, const Config& config, Observer& observer) {
   }
   if (!result.model) {
     throw Error("training was stopped before its first epoch ended, so there is no model");
+  }
+  if (!result.summary.message.empty()) {
+    throw UnreachedDecision(result.summary.message, std::move(*result.model));
   }
   return std::move(*result.model);
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "descent/core/error.hpp"
 #include "descent/table/table.hpp"
 #include "descent/train/config.hpp"
 #include "descent/train/observer.hpp"
@@ -9,6 +10,18 @@
 
 // Training for C++ programs.
 namespace descent {
+
+/// No threshold meets the goal of `decision`. The model is sound but for that.
+class UnreachedDecision : public InputError {
+ public:
+  UnreachedDecision(const std::string& message, Model model)
+      : InputError(message), model_(std::make_shared<const Model>(std::move(model))) {}
+
+  const Model& model() const { return *model_; }
+
+ private:
+  std::shared_ptr<const Model> model_;
+};
 
 /// Reads the files that the config's `data` section names.
 Table load_table(const Config& config, Log& log);

@@ -1,28 +1,26 @@
 #include "descent/train/held_out_predictions.hpp"
 
-#include "descent/model/decode.hpp"
-
 namespace descent {
 
-void HeldOutPredictions::add(const Inference& inference, std::span<const float> raw,
-                             const Batch& batch, std::size_t row, std::size_t part) {
+void HeldOutPredictions::add(const Inference& inference, const Predicted& predicted, std::size_t i,
+                             std::size_t part) {
   const Encoder& encoder = inference.model().encoder();
-  const std::span<const float> targets = batch.targets.row(row);
+  const Truths& known = inference.truths();
+  const std::size_t row = predicted.batch.ids[i];
   const bool is_class = encoder.task() == Task::classification;
-  if (is_class && targets.front() == unseen_category) {
+  if (is_class && !known.class_of(row)) {
     return;
   }
-  std::vector<double>& own = members.back();
-  own.resize(own.size() + outputs);
-  decode_outputs(encoder, raw, std::span(own).last(outputs));
+  std::ranges::copy(predicted.means.row(i), std::back_inserter(members.back()));
   if (members.size() > 1) {
     return;
   }
   for (std::size_t output = 0; output < outputs; ++output) {
-    truths.push_back(is_class ? (static_cast<std::size_t>(targets.front()) == output ? 1 : 0)
-                              : encoder.decode_target(output, targets[output]));
+    truths.push_back(is_class ? static_cast<double>(known.class_of(row) == output)
+                              : known.value(row, encoder.output().target_of(output)));
   }
-  weights.push_back(batch.weights[row]);
+  weights.push_back(predicted.batch.weights[i]);
+  row_weights.push_back(known.weight(row) / encoder.weights().fill);
   parts.push_back(part);
 }
 
@@ -37,7 +35,8 @@ HeldOutPredictions HeldOutPredictions::without_part(std::size_t part) const {
     return kept;
   };
   HeldOutPredictions rest{
-      outputs, {}, others(truths, outputs), others(weights, 1), others(parts, 1)};
+      outputs,         {}, others(truths, outputs), others(weights, 1), others(row_weights, 1),
+      others(parts, 1)};
   for (const std::vector<double>& member : members) {
     rest.members.push_back(others(member, outputs));
   }
@@ -51,7 +50,7 @@ HeldOutPredictions HeldOutPredictions::mean_with(std::span<const double> shares)
       mean[i] += shares[member] * members[member][i];
     }
   }
-  return {outputs, {std::move(mean)}, truths, weights, parts};
+  return {outputs, {std::move(mean)}, truths, weights, row_weights, parts};
 }
 
 }  // namespace descent

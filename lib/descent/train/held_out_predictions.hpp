@@ -8,19 +8,20 @@ namespace descent {
 /// the output head. Each array has the rows in one order.
 struct HeldOutPredictions {
   std::size_t outputs = 0;
-  /// For each member, its decoded outputs, row by row.
+  /// For each member, its means, row by row.
   std::vector<std::vector<double>> members{};
   /// For each output: a target in its own units, or 1 for a class or label that is true and else 0.
   std::vector<double> truths{};
   /// As in the loss.
   std::vector<double> weights{};
+  /// The same without the classes' weights.
+  std::vector<double> row_weights{};
   /// The fold, or the part of the validation rows.
   std::vector<std::size_t> parts{};
 
   std::size_t rows() const { return weights.size(); }
   /// For the last member. Truths, weights and parts are taken with the first.
-  void add(const Inference& inference, std::span<const float> raw, const Batch& batch,
-           std::size_t row, std::size_t part);
+  void add(const Inference& inference, const Predicted& predicted, std::size_t i, std::size_t part);
 
   HeldOutPredictions without_part(std::size_t part) const;
   /// With the members' weighted mean as the only member.

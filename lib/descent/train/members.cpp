@@ -7,6 +7,7 @@
 #include "descent/config/difference.hpp"
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
+#include "descent/model/task_losses.hpp"
 #include "descent/train/read_config.hpp"
 
 namespace descent {
@@ -18,7 +19,8 @@ bool is_shared(const std::string& key) {
       "data*",         "train.fold*",      "train.refit",     "train.threads",
       "train.workers", "train.time_limit", "train.max_steps", "model.init_*",
       "ensemble*",     "model.fresh_*",    "sweep*",          "expect*",
-      "checkpoint*",   "calibration",      "preset",          "extends"};
+      "checkpoint*",   "calibration",      "decision*",       "preset",
+      "extends"};
   static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
                                             "data.max_categories", "data.text_*"};
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };
@@ -64,6 +66,11 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
   }
   Config member = config;
   member.run = read_settings(tree, problems).run;
+  if (output_form_of(member.run.loss) != output_form_of(config.run.loss)) {
+    config.report(problems, key + ".loss",
+                  "its outputs would mean something else than the ensemble's; set this loss "
+                  "outside the ensemble");
+  }
   member.tree = std::move(tree);
   member.run.data.validation = config.run.data.validation;
   return member;

@@ -41,6 +41,17 @@ NetworkPlan plan_network(const Config& config, std::shared_ptr<const Dataset> da
   return plan;
 }
 
+/// The settings that the networks of a fit leave to the whole.
+void check_whole(const Config& config, const Encoder& encoder) {
+  Problems problems;
+  if (config.run.decision && encoder.task() != Task::multilabel && encoder.classes().size() != 2) {
+    config.report(problems, "decision",
+                  "a threshold is for two classes or for labels; remove this");
+  }
+  check_against_task(config, encoder.task(), problems);
+  problems.throw_if_any();
+}
+
 /// A held-out file may have classes that the model has no output for.
 Rows rows_for_refit(const Dataset& data) {
   Rows rows;
@@ -157,6 +168,7 @@ void Plan::set_schedule_epochs(std::int64_t epochs) {
 
 Plan make_plan(const Config& config, const Datasets& data, InitialModel initial, Log& log) {
   Plan plan{.config = {}, .networks = {}, .initial = std::move(initial)};
+  check_whole(config, data.front()->encoder);
   Config own = config;
   MemoryLog much_the_same;
   for (RunConfig& network : network_configs(config.run, plan.initial)) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "descent/formats/json.hpp"
+#include "descent/model/task_losses.hpp"
 #include "descent/table/setting_error.hpp"
 #include "descent/train/config_checks.hpp"
 #include "descent/train/members.hpp"
@@ -105,6 +106,8 @@ std::shared_ptr<const Table> Planner::table_for(const Config& config, const Mode
 Datasets Planner::datasets_for(const Config& config, const std::shared_ptr<const Table>& table,
                                const InitialModel& initial) {
   Value settings = dataset_settings(config.run);
+  const auto [has_log_link, quantiles] = output_form_of(config.run.loss);
+  settings.set("outputs", Value::list({has_log_link, Value::list_of(quantiles)}));
   settings.set("model", initial.model ? to_value(config.run.model) : Value());
   const std::lock_guard lock(mutex_);
   MemoryLog said(std::exchange(has_encoded_, true) ? nullptr : &data_log_);

@@ -5,8 +5,6 @@
 #include <functional>
 #include <numeric>
 
-#include "descent/model/decode.hpp"
-
 namespace descent {
 namespace {
 
@@ -40,20 +38,20 @@ Candidates true_probabilities(const HeldOutPredictions& predictions, Task task) 
 }
 
 Candidates predicted_values(const HeldOutPredictions& predictions, const Model& model) {
-  const std::size_t rows = predictions.rows();
+  const OutputEncoding& encoding = model.encoder().output();
   const std::size_t width = predictions.outputs;
-  const auto encoded = [&model, rows, width](std::span<const double> values) {
-    Tensor raw = Tensor::zeros({rows, width});
-    for (std::size_t row = 0; row < rows; ++row) {
-      encode_outputs(model.encoder(), values.subspan(row * width, width), raw.matrix().row(row));
-    }
-    return raw;
-  };
-  return {predictions.members,
-          [&, encoded, targets = encoded(predictions.truths)](std::span<const double> mean) {
-            std::vector<double> losses(targets.rows());
-            model.loss.evaluate(
-                {encoded(mean).matrix(), targets.matrix(), losses, targets.clone().matrix()});
+  const Tensor targets = Tensor::zeros({predictions.rows(), width});
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    targets.values()[i] =
+        encoding.encode_target(encoding.target_of(i % width), predictions.truths[i]);
+  }
+  return {predictions.members, [&, targets, width](std::span<const double> mean) {
+            const Tensor raw = targets.clone();
+            for (std::size_t row = 0; row < raw.rows(); ++row) {
+              encoding.encode(mean.subspan(row * width, width), raw.matrix().row(row));
+            }
+            std::vector<double> losses(raw.rows());
+            model.loss.evaluate({raw.matrix(), targets.matrix(), losses, targets.clone().matrix()});
             return std::inner_product(losses.begin(), losses.end(), predictions.weights.begin(),
                                       0.0);
           }};

@@ -10,7 +10,7 @@ std::vector<std::string> choice_names(Status);
 /// How a fit ended.
 struct Summary {
   Status status = Status::completed;
-  /// Why it diverged.
+  /// Why it diverged; or, if it is completed, why the goal of `decision` is out of reach.
   std::string message{};
   bool stopped_early = false;
   /// Whether the model was then trained again on all rows, for `best_epoch` epochs.

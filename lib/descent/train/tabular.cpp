@@ -17,6 +17,9 @@ double with_two_digits(double number) { return *parse_number(fmt::format("{:.2g}
 
 Value whole(double number) { return std::llround(number); }
 
+/// Such a table needs width more than depth, and gains from label smoothing.
+bool has_many_classes(const TableShape& table) { return table.classes > 10; }
+
 /// The recipe's numbers that depend on the table.
 struct Sizes {
   double rows;
@@ -35,7 +38,7 @@ Sizes sizes_for(Preset preset, const TableShape& table) {
   const auto columns = static_cast<double>(table.numbers + table.categories);
   Sizes sizes{};
   sizes.rows = rows;
-  sizes.units = table.classes > 10 || rows > 100'000 ? 256 : 128;
+  sizes.units = has_many_classes(table) || rows > 100'000 ? 256 : 128;
   sizes.width = columns <= 12 ? 8 : (columns <= 100 ? 4 : 2);
   // A polyline needs rows for each bin, and a wide table's must not outweigh the network.
   sizes.bins = std::clamp(power_of_two_near(std::min(rows / 64, 8192 / columns)), 2.0, 256.0);
@@ -69,13 +72,13 @@ Value l1_for(double strength, const Sizes& sizes) {
 }
 
 Value model_options(const TableShape& table, const Sizes& sizes) {
-  return Value::map({{"hidden", layers(3, sizes.units)},
+  return Value::map({{"hidden", layers(has_many_classes(table) ? 2 : 3, sizes.units)},
                      {"number_embedding", Value::map({{"type", "piecewise_linear"},
                                                       {"bins", whole(sizes.bins)},
                                                       {"width", whole(sizes.width)}})},
                      {"category_embedding", Value::map({{"width", whole(sizes.width)}})},
                      {"input_scale", true},
-                     {"residual", true},
+                     {"residual", !has_many_classes(table)},
                      {"layer_norm", true},
                      {"activation", table.classes > 0 ? "gelu" : "relu"},
                      {"learned_slope", true},
@@ -160,7 +163,9 @@ Value tabular_preset(Preset preset, const TableShape& table) {
       table.groups > 1 ? std::min(sizes.folds, static_cast<double>(table.groups)) : 0;
   const double warmup = std::min(20.0, std::floor(0.5 * sizes.rows / sizes.batch));
   Value options = Value::map(
-      {{"data", Value::map({{"normalize", "quantile_linear"}, {"detect_text", true}})},
+      {{"data",
+        Value::map(
+            {{"normalize", "quantile_linear"}, {"detect_text", true}, {"keep_nonnegative", true}})},
        {"model", model_options(table, sizes)},
        {"optimizer",
         Value::map(
@@ -177,7 +182,8 @@ Value tabular_preset(Preset preset, const TableShape& table) {
                              {"folds", whole(folds)}})},
        {"ensemble", ensemble_options(preset, table, sizes)}});
   if (table.classes > 0) {
-    options.set("loss", Value::map({{"type", "cross_entropy"}}));
+    options.set("loss", Value::map({{"type", "cross_entropy"},
+                                    {"label_smoothing", has_many_classes(table) ? 0.02 : 0}}));
   }
   if (table.task == Task::classification || table.task == Task::multilabel) {
     options.set("calibration", "temperature");

@@ -16,12 +16,12 @@ std::int64_t max_steps_of(const std::vector<std::int64_t>& listed, std::size_t n
   return listed[listed.size() == 1 ? 0 : network];
 }
 
-/// Held-out rows pass through a network about five times after its last step, each at a quarter of
+/// Held-out rows pass through a network about six times after its last step, each at a quarter of
 /// a training row's cost. Then there are its files to write.
 double closing_seconds_of(const NetworkPlan& network, double seconds_per_step) {
   const Split& split = network.data->split;
   const auto rows = static_cast<double>(split.validation.size() + split.test.size());
-  return 1.25 * rows * seconds_per_step / static_cast<double>(network.rows_per_step()) +
+  return 1.5 * rows * seconds_per_step / static_cast<double>(network.rows_per_step()) +
          1e-7 * network.weight_count;
 }
 

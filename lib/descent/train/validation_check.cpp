@@ -28,6 +28,14 @@ Variety variety_in(const Dataset& data, const Rows& rows) {
   return found;
 }
 
+bool has_negative_target(const Dataset& data) {
+  return std::ranges::any_of(data.table->targets(), [&](const Column* target) {
+    return std::ranges::any_of(data.split.validation, [&](std::uint32_t row) {
+      return target->value_in(data.table->row(row)) < 0;
+    });
+  });
+}
+
 }  // namespace
 
 void check_validation_rows(const Config& config, const Dataset& data, Problems& problems) {
@@ -46,7 +54,12 @@ void check_validation_rows(const Config& config, const Dataset& data, Problems& 
         fmt::format("{} all weigh 0, so their loss cannot pick an epoch; {}", rows, remedy));
   }
   const auto check_defined = [&](const std::string& key, const std::string& metric) {
-    if (!variety.targets_differ && (metric == "validation_roc_auc" || metric == "validation_r2")) {
+    if (metric == "validation_rmsle" && has_negative_target(data)) {
+      config.report(problems, key, "rmsle is undefined for negative targets; use validation_rmse");
+    }
+    const bool needs_variety = metric == "validation_roc_auc" || metric == "validation_r2" ||
+                               metric == "validation_average_precision";
+    if (needs_variety && !variety.targets_differ) {
       config.report(
           problems, key,
           fmt::format("{} all have the same target, so {} is undefined; {}, or use validation_loss",

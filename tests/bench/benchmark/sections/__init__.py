@@ -1,6 +1,17 @@
 """Each section prints Markdown tables; its docstring is their caption."""
 
-from . import accuracy, jobs, kernels, large_file, optimizer, parallel, rules, scaling, throughput
+from . import (
+    accuracy,
+    jobs,
+    kernels,
+    large_file,
+    optimizer,
+    parallel,
+    presets,
+    rules,
+    scaling,
+    throughput,
+)
 
 SECTIONS = {
     "limits": kernels.limits,
@@ -13,5 +24,6 @@ SECTIONS = {
     "scaling": scaling.scaling,
     "parallel": parallel.parallel,
     "rules": rules.rules,
+    "presets": presets.presets,
     "accuracy": accuracy.accuracy,
 }

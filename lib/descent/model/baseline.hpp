@@ -1,0 +1,32 @@
+#pragma once
+
+#include "descent/model/tallies.hpp"
+#include "descent/model/truths.hpp"
+
+namespace descent {
+
+/// How well the best constant prediction does on some rows: their mean, or their classes' shares.
+class Baseline {
+ public:
+  /// It must outlive this.
+  explicit Baseline(const OutputEncoding& encoding);
+
+  void add(const Truths& truths, std::span<const std::uint32_t> rows);
+
+  /// Those metrics for which it has a meaning, each name after `prefix`.
+  Metrics result(const std::string& prefix = {}) const;
+  /// The metric that says most on such rows. Accuracy says little where a class is rare.
+  std::string headline() const;
+
+ private:
+  /// Of the classes or labels that occur.
+  std::vector<double> shares() const;
+  Metrics class_metrics() const;
+
+  const OutputEncoding& encoding_;
+  std::vector<ErrorTally> targets_;
+  std::vector<double> trues_;
+  double rows_ = 0;
+};
+
+}  // namespace descent
