@@ -1,7 +1,8 @@
+#include <algorithm>
 #include <optional>
 
 #include "console.hpp"
-#include "descent/formats/files.hpp"
+#include "descent/io/arrow_file.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "exit_status.hpp"
 #include "model_arguments.hpp"
@@ -9,12 +10,29 @@
 namespace trainer {
 namespace {
 
+/// Of the answer's columns. Classes that are all whole numbers stay so.
+std::vector<std::string> arrow_types_of(const descent::Model& model,
+                                        const descent::Question& question) {
+  const descent::Table no_rows(*model.schema);
+  const descent::Answers answers(model, no_rows, question);
+  std::vector<std::string> types(answers.headings().size(), "double");
+  const std::vector<std::string>& classes = model.encoder().classes();
+  const auto is_whole = [](const std::string& label) {
+    return std::to_string(std::strtoll(label.c_str(), nullptr, 10)) == label;
+  };
+  if (answers.has_label()) {
+    types.front() = !classes.empty() && std::ranges::all_of(classes, is_whole) ? "int64" : "string";
+  }
+  return types;
+}
+
 /// Writes a row of answers for each row of a table.
 class AnswerCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     given_.declare(arguments);
-    arguments.value("--out", "FILE", out_, "Where the CSV goes (default: standard output)");
+    arguments.value("--out", "FILE", out_,
+                    "A CSV, .parquet or .arrow file (default: CSV on standard output)");
     arguments.values("--keep", "COLUMN", keep_,
                      "Copy a column of DATA, such as an ID, into the output");
     arguments.flag("--raw", raw_, "Put no apostrophe before text that a spreadsheet would run");
@@ -32,16 +50,21 @@ class AnswerCommand : public Command {
       sources.push_back({path});
     }
 
-    std::optional<descent::AtomicFile> file;
-    if (!out_.empty() && out_ != "-") {
-      file.emplace(out_);
-    }
-    const auto write = [&](std::string_view text) { file ? file->write(text) : print(text); };
-    predict_table(model, sources, options,
-                  raw_ ? descent::Formulas::keep : descent::Formulas::defuse, write, console,
-                  question());
-    if (file) {
-      file->commit();
+    const auto write_to = [&](const auto& write, bool is_raw) {
+      predict_table(model, sources, options,
+                    is_raw ? descent::Formulas::keep : descent::Formulas::defuse, write, console,
+                    question());
+    };
+    if (out_.empty() || out_ == "-") {
+      write_to(print, raw_);
+    } else if (descent::arrow_kind_of_name(out_) != descent::FileKind::automatic) {
+      descent::ArrowFileWriter file(out_, arrow_types_of(model, question()), sources.front().path);
+      write_to([&](std::string_view csv) { file.write(csv); }, true);
+      file.commit();
+    } else {
+      descent::AtomicFile file(out_);
+      write_to([&](std::string_view csv) { file.write(csv); }, raw_);
+      file.commit();
     }
     return exit_status::done;
   }

@@ -1,6 +1,8 @@
 # `cpack` makes one tarball of everything, and a .deb each of the command and the library.
 set(CPACK_GENERATOR TGZ DEB)
-set(CPACK_PACKAGE_CONTACT "The descent maintainers")
+set(DESCENT_MAINTAINER "The descent maintainers <descent@example.org>" CACHE STRING
+    "Who answers for the packages: a name and an address")
+set(CPACK_PACKAGE_CONTACT "${DESCENT_MAINTAINER}")
 set(CPACK_PACKAGE_VENDOR "The descent maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Gradient descent for C++, and a trainer for tables")
 set(CPACK_PACKAGE_FILE_NAME

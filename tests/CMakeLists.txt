@@ -99,5 +99,10 @@ if(TARGET descent::mpi)
   target_link_libraries(all_reduce_bench PRIVATE descent::mpi)
 endif()
 
+add_executable(predict_row EXCLUDE_FROM_ALL bench/predict_row.cpp)
+descent_set_flags(predict_row)
+target_link_libraries(predict_row PRIVATE descent_training)
+
 # What `./bootstrap bench` runs.
-add_custom_target(benchmarks DEPENDS trainer micro_bench $<TARGET_NAME_IF_EXISTS:all_reduce_bench>)
+add_custom_target(benchmarks DEPENDS trainer micro_bench predict_row
+                  $<TARGET_NAME_IF_EXISTS:all_reduce_bench>)

@@ -222,7 +222,9 @@ TEST_CASE("init_from: at a rate of zero no answer changes, whatever the new rows
     project.write("rows.csv", csv_of("k,m,b,day,y", 300, old_line));
     project.write("new.csv", csv_of("y,day,b,k,m,extra", 90, new_line));
     project.train("first", first);
-    const Arguments tuning = second + Arguments{"data.train=new.csv", "model.init_from=first"};
+    // A longer run would else have a longer schedule than one that is resumed.
+    const Arguments tuning = second + Arguments{"data.train=new.csv", "model.init_from=first",
+                                                "train.schedule_epochs=6"};
     project.train("second", tuning + Arguments{"optimizer.learning_rate=0"});
     check_close(predictions_for(project, "second", probe), predictions_for(project, "first", probe),
                 1e-5);

@@ -133,13 +133,13 @@ TEST_CASE("preset: a sweep over the columns must not change the folds") {
   const PresetProject project;
   std::string table = "y";
   std::string all_but_one;
-  for (int column = 0; column < 100; ++column) {
+  for (int column = 0; column < 4000; ++column) {
     table += fmt::format(",x{}", column);
     all_but_one += column > 0 ? fmt::format("x{},", column) : "";
   }
-  for (int row = 0; row < 8000; ++row) {
+  for (int row = 0; row < 40; ++row) {
     table += fmt::format("\n{}", row % 2);
-    for (int column = 0; column < 100; ++column) {
+    for (int column = 0; column < 4000; ++column) {
       table += fmt::format(",{}", (row + column) % 7);
     }
   }

@@ -21,7 +21,7 @@ int main() {
   std::vector<descent::Observation> finished;
   std::cout << std::setprecision(17);
   while (true) {
-    for (const auto& point : propose_generation(space, finished, random.fork(finished.size()))) {
+    for (const auto& point : propose_generation(space, finished, random.fork(finished.size()), 4)) {
       for (const double coordinate : point) {
         std::cout << coordinate << ' ';
       }

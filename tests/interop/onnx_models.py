@@ -17,11 +17,13 @@ from onnx_agreement import TOLERANCE, largest_error, open_exported, predicted_co
 DATES = ["day", "moment"]
 NUMBERS = ["body mass", "größe 身長", "serial", "Add", "dense1.weight", "rating", "level"]
 CATEGORIES = ["town", "rare", "constant_1"]
+WORDS = ["Senior", "engineer", "enginer", "nurse", "II", "größe", "part-time", "身長", "x"]
 TARGETS = {
     "classes": ["kind"],
     "two classes": ["tall"],
     "value": ["price"],
     "values": ["price", "year"],
+    "amount": ["sold"],
     "labels": ["red", "tall", "old one"],
 }
 ACTIVATIONS = ["relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"]
@@ -32,6 +34,9 @@ OWN_OPTIONS = "{width: 9, activation: tanh, residual: true, batch_norm: true, dr
 EXTRAS = ["input_scale", "layer_norm", "batch_norm", "residual", "learned_slope", "extrapolate"]
 ALL_EXTRAS = [f"model.{extra}=true" for extra in EXTRAS]
 EVERYTHING = [BINS % 256, VECTORS % 6, *ALL_EXTRAS, "data.normalize=quantile", "model.dropout=0.1"]
+CALIBRATED = "calibration=temperature"
+WEIGHTS = "data.class_weights=balanced"
+AMOUNTS = ["loss=tweedie", "loss=quantile", "data.target_transform=log1p", "data.keep_nonnegative=true"]
 INPUTS = NUMBERS + DATES + CATEGORIES
 
 # The task, the inputs and the settings.
@@ -52,6 +57,12 @@ CASES = [
     ("values", INPUTS, [*EVERYTHING, "model.heads=2", "train.folds=2"]),
     ("classes", INPUTS, ["preset=tabular"]),
     ("value", INPUTS, ["preset=tabular"]),
+    ("classes", [*INPUTS, "notes"], ["data.columns.notes=text"]),
+    ("value", ["notes", "Add"], ["preset=tabular_best", "train.folds=2"]),
+    ("two classes", INPUTS, [CALIBRATED, WEIGHTS, "decision.min_recall=0.9", "data.positive=0"]),
+    ("classes", INPUTS, [CALIBRATED, WEIGHTS, "train.folds=2"]),
+    ("labels", INPUTS, [CALIBRATED, "decision.maximize=f1"]),
+    *[("amount", INPUTS, [setting, "train.folds=2"]) for setting in AMOUNTS],
     ("classes", ["Add"], [BINS % 8, "data.normalize=quantile"]),
     ("classes", DATES, [BINS % 64]),
     ("classes", CATEGORIES, []),
@@ -83,6 +94,8 @@ def make_table(rows: int, seed: int) -> pd.DataFrame:
             "constant_1": random.choice(["x", "y"], rows),
             "kind": np.array(["a b", "é", "=1"])[np.argmax(x[:3], axis=0)],
             "price": 40 * x[1] + 10 * x[2] ** 2,
+            "sold": np.maximum(9 * x[1] + x[2], 0),
+            "notes": [" ".join(random.choice(WORDS, random.integers(0, 5))) for _ in range(rows)],
             "year": 2000 + x[0] / 10,
             "red": (x[0] > 0).astype(int),
             "tall": (x[1] > 0).astype(int),

@@ -33,6 +33,27 @@ MatrixView<Number> rows_of(std::vector<Number>& numbers, std::size_t rows) {
   return {numbers.data(), rows, numbers.size() / rows, numbers.size() / rows};
 }
 
+struct Tally {
+  Tally(Task task, std::size_t outputs) : encoding(encoding_of(task, outputs)) {}
+
+  static OutputEncoding encoding_of(Task task, std::size_t outputs) {
+    OutputEncoding made;
+    made.task = task;
+    made.classes.resize(task == Task::classification ? outputs : 0);
+    made.targets.resize(task == Task::classification ? 1 : outputs);
+    return made;
+  }
+
+  void add(std::span<const double> probabilities, std::size_t truth, double weight) {
+    classes.add_class(head, probabilities, truth, weight);
+  }
+
+  OutputEncoding encoding;
+  HeadParameters parameters;
+  OutputHead head{encoding, parameters};
+  ClassTally classes{encoding};
+};
+
 }  // namespace
 
 TEST_CASE("metrics agree with scikit-learn") {
@@ -43,34 +64,35 @@ TEST_CASE("metrics agree with scikit-learn") {
     const auto predictions = rows_of(predicted, peer.at("truth").items().size());
     const auto truths = rows_of(known, predictions.rows);
 
-    ClassTally classes(predictions.cols);
+    Tally tally(task, predictions.cols);
     std::vector<ErrorTally> errors(task == Task::regression ? predictions.cols : 0);
     for (std::size_t row = 0; row < predictions.rows; ++row) {
       if (task == Task::classification) {
-        classes.add_class(predictions.row(row), static_cast<std::size_t>(truths(row, 0)), 1);
+        tally.add(predictions.row(row), static_cast<std::size_t>(truths(row, 0)), 1);
       } else if (task == Task::multilabel) {
-        classes.add_labels(predictions.row(row), truths.row(row), 1);
+        tally.classes.add_labels(tally.head, predictions.row(row), truths.row(row), 1);
       }
       for (std::size_t col = 0; col < errors.size(); ++col) {
         errors[col].add(predictions(row, col), truths(row, col), 1);
       }
     }
     const Metrics ours =
-        task == Task::regression ? regression_metrics(errors) : classes.result(task);
-    CHECK(peer.at("metrics").entries().size() + 1 == metric_names(task).size());
+        task == Task::regression ? regression_metrics(errors) : tally.classes.result();
+    CHECK(peer.at("metrics").entries().size() + 1 == metric_names(task, "auto").size());
     for (const Metric& theirs : metrics_from_value(peer.at("metrics"))) {
       CAPTURE(theirs.name);
       CHECK(value_of(ours, theirs.name) == doctest::Approx(theirs.value).epsilon(1e-12));
     }
     for (std::size_t truth = 0; task == Task::classification && truth < predictions.cols; ++truth) {
-      CHECK(Value::list_of(classes.confusion()[truth]) == peer.at("confusion").items()[truth]);
+      CHECK(Value::list_of(tally.classes.confusion()[truth]) ==
+            peer.at("confusion").items()[truth]);
     }
   }
 }
 
 TEST_CASE("a row of weight k counts as k rows") {
   Random random(0, "weights");
-  std::array tallies{ClassTally(3), ClassTally(3)};
+  std::array tallies{Tally(Task::classification, 3), Tally(Task::classification, 3)};
   std::array<ErrorTally, 2> errors;
   for (int row = 0; row < 200; ++row) {
     // Coarse, so that scores tie.
@@ -78,15 +100,15 @@ TEST_CASE("a row of weight k counts as k rows") {
     const std::vector probabilities{first, 0.25, 0.75 - first};
     const std::size_t truth = random.below(3);
     const std::size_t weight = random.below(4);
-    tallies[0].add_class(probabilities, truth, static_cast<double>(weight));
+    tallies[0].add(probabilities, truth, static_cast<double>(weight));
     errors[0].add(first, static_cast<double>(truth), static_cast<double>(weight));
     for (std::size_t copy = 0; copy < weight; ++copy) {
-      tallies[1].add_class(probabilities, truth, 1);
+      tallies[1].add(probabilities, truth, 1);
       errors[1].add(first, static_cast<double>(truth), 1);
     }
   }
   const auto metrics_of = [&](std::size_t which) {
-    Metrics metrics = tallies.at(which).result(Task::classification);
+    Metrics metrics = tallies.at(which).classes.result();
     std::ranges::copy(regression_metrics({&errors.at(which), 1}), std::back_inserter(metrics));
     return metrics;
   };
@@ -96,7 +118,7 @@ TEST_CASE("a row of weight k counts as k rows") {
   }
 }
 
-TEST_CASE("losses agree with PyTorch") {
+TEST_CASE("losses agree with PyTorch and scikit-learn") {
   for (const Value& peer : peer_scores()) {
     auto outputs = all_numbers<float>(peer.at("outputs"));
     auto truths = all_numbers<float>(peer.at("truth"));
@@ -114,10 +136,10 @@ TEST_CASE("losses agree with PyTorch") {
 }
 
 TEST_CASE("a class that never occurs does not count, and one class alone has no curve") {
-  ClassTally tally(3);
-  tally.add_class(std::vector{0.6, 0.3, 0.1}, 0, 1);
-  tally.add_class(std::vector{0.3, 0.6, 0.1}, 0, 1);
-  const Metrics metrics = tally.result(Task::classification);
+  Tally tally(Task::classification, 3);
+  tally.add(std::vector{0.6, 0.3, 0.1}, 0, 1);
+  tally.add(std::vector{0.3, 0.6, 0.1}, 0, 1);
+  const Metrics metrics = tally.classes.result();
   CHECK(value_of(metrics, "balanced_accuracy") == 0.5);
   CHECK(value_of(metrics, "macro_f1") == doctest::Approx(1.0 / 3));
   CHECK(std::isnan(value_of(metrics, "roc_auc")));

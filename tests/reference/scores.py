@@ -20,12 +20,26 @@ def logits(width):
     return torch.tensor((RNG.standard_normal((ROWS, width)) * 3).round() / 2)
 
 
+def calibration_error(truth, probabilities):
+    """Over ten bins of one width."""
+    bins = np.minimum((probabilities * 10).astype(int), 9)
+    return np.abs(np.bincount(bins, probabilities - truth)).sum() / len(truth)
+
+
+def decisions(truth, chosen, average):
+    found = metrics.precision_recall_fscore_support(truth, chosen, average=average, zero_division=0)
+    return dict(zip(("precision", "recall", "f1"), found[:3], strict=True))
+
+
 def classification(classes):
     outputs, truth = logits(classes), RNG.integers(classes, size=ROWS)
     probabilities = outputs.softmax(dim=1).numpy()
     chosen = probabilities.argmax(axis=1)
     ranked = probabilities.astype(np.float32)
     areas = [metrics.roc_auc_score(truth == c, ranked[:, c]) for c in range(classes)]
+    precisions = [metrics.average_precision_score(truth == c, ranked[:, c]) for c in range(classes)]
+    is_binary = classes == 2
+    confidence = (truth, probabilities[:, 1]) if is_binary else (truth == chosen, probabilities.max(1))
     labels = torch.tensor(truth)
     return {
         "task": "classification",
@@ -39,6 +53,10 @@ def classification(classes):
             "macro_f1": metrics.f1_score(truth, chosen, average="macro"),
             "roc_auc": np.mean(areas),
             "log_loss": metrics.log_loss(truth, probabilities),
+            "average_precision": precisions[1] if is_binary else np.mean(precisions),
+            **decisions(truth, chosen, "binary" if is_binary else "macro"),
+            "brier": metrics.brier_score_loss(truth, probabilities),
+            "calibration_error": calibration_error(*confidence),
         },
         "losses": [
             [
@@ -64,6 +82,10 @@ def multilabel():
             "macro_f1": metrics.f1_score(truth, probabilities > 0.5, average="macro"),
             "roc_auc": metrics.roc_auc_score(truth, probabilities),
             "log_loss": metrics.log_loss(truth.ravel(), probabilities.ravel()),
+            "average_precision": metrics.average_precision_score(truth, probabilities),
+            **decisions(truth, probabilities > 0.5, "macro"),
+            "brier": metrics.brier_score_loss(truth.ravel(), probabilities.ravel()),
+            "calibration_error": calibration_error(truth.ravel(), probabilities.ravel()),
         },
         "losses": [["binary_cross_entropy", loss.item()]],
     }
@@ -71,7 +93,10 @@ def multilabel():
 
 def regression():
     outputs = logits(2)
-    truth = outputs + logits(2) / 2
+    truth = (outputs + logits(2) / 2).clamp(min=0)
+    amounts = truth.ravel(), outputs.exp().ravel()
+    levels = [0.2, 0.7]
+    pinballs = [metrics.mean_pinball_loss(truth[:, 0], outputs[:, i], alpha=levels[i]) for i in (0, 1)]
     return {
         "task": "regression",
         "outputs": outputs.tolist(),
@@ -81,6 +106,7 @@ def regression():
             "rmse": metrics.root_mean_squared_error(truth, outputs),
             "mae": metrics.mean_absolute_error(truth, outputs),
             "r2": metrics.r2_score(truth, outputs),
+            "rmsle": metrics.root_mean_squared_log_error(truth, outputs.clamp(min=0)),
         },
         "losses": [
             ["squared", functional.mse_loss(outputs, truth).item()],
@@ -89,6 +115,9 @@ def regression():
                 {"type": "huber", "delta": 0.6},
                 functional.huber_loss(outputs, truth, delta=0.6).item(),
             ],
+            ["poisson", metrics.mean_poisson_deviance(*amounts)],
+            [{"type": "tweedie", "power": 1.3}, metrics.mean_tweedie_deviance(*amounts, power=1.3)],
+            [{"type": "quantile", "quantiles": levels}, np.mean(pinballs)],
         ],
     }
 

@@ -1,4 +1,4 @@
-"""Writes the key tables of docs/config.md from `trainer schema`: reference.py TRAINER."""
+"""Writes the lists of keys in docs/config.md from `trainer schema`: reference.py TRAINER."""
 
 import json
 import subprocess
@@ -49,8 +49,13 @@ def describe_form(form):
     if form["type"] == "object":
         entry = form.get("additionalProperties") if "properties" not in form else None
         return f"{{name: {describe(entry)}}}" if entry else "map"
-    bounds = [f"{sign} {spell(form[key])}" for key, sign in BOUNDS.items() if key in form]
-    return f"{NOUNS[form['type']]} {' and '.join(bounds)}".strip()
+    low = form.get("minimum", form.get("exclusiveMinimum"))
+    high = form.get("maximum", form.get("exclusiveMaximum"))
+    if low is not None and high is not None:
+        ends = "[" if "minimum" in form else "(", "]" if "maximum" in form else ")"
+        return f"{NOUNS[form['type']]} {ends[0]}{spell(low)}, {spell(high)}{ends[1]}"
+    bounds = [f"{sign}{spell(form[key])}" for key, sign in BOUNDS.items() if key in form]
+    return " ".join([NOUNS[form["type"]], *bounds])
 
 
 def describe(schema):
@@ -60,10 +65,10 @@ def describe(schema):
     return ", ".join(describe_form(form) for form in forms if form not in items)
 
 
-def table(headings, rows):
-    lines = [headings, ["---"] * len(headings), *rows]
-    cells = ([cell.replace("|", "\\|") for cell in line] for line in lines)
-    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+def bullets(rows):
+    """Each row is a name, what stands in brackets after it, and its meaning."""
+    lines = (f"- {name} ({facts}): {meaning}\n" for name, facts, meaning in rows)
+    return "".join(lines)
 
 
 def inner_section(key, option):
@@ -80,41 +85,41 @@ def inner_section(key, option):
 def key_rows(section, prefix=""):
     """A row for each key, and for those of the sections within it."""
     for key, option in section["properties"].items():
-        default = f"`{spell(option['default'])}`" if "default" in option else ""
-        yield [f"`{prefix}{key}`", describe(option), default, option["description"]]
+        default = f": {spell(option['default'])}" if option.get("default", []) != [] else ""
+        yield f"`{prefix}{key}{default}`", describe(option), option["description"]
         if inner := inner_section(prefix + key, option):
             yield from key_rows(inner[1], inner[0] + ".")
 
 
 def key_tables(schema):
-    headings = ["Key", "Takes", "Default", "Meaning"]
-    rows = list(key_rows(schema))
-    yield "## Top level\n\n" + table(headings, [row for row in rows if "." not in row[0]])
+    rows = [row for row in key_rows(schema) if "." not in row[0].partition(":")[0]]
+    yield "## Top level\n\n" + bullets(rows)
     for key, option in schema["properties"].items():
         if inner := inner_section(key, option):
-            yield f"## {inner[0]}\n\n" + table(headings, key_rows(inner[1]))
+            yield f"## {inner[0]}\n\n" + bullets(key_rows(inner[1]))
 
 
 def type_tables(kind, forms):
     """Each type with its defaults, then each option once for each meaning that it has."""
-    types = []
+    types = defaultdict(list)
     meanings = defaultdict(lambda: defaultdict(list))
     for form in forms:
         options = {key: option for key, option in form["properties"].items() if key != "type"}
         settings = [
-            f"`{key}: {spell(option['default'])}`" if "default" in option else f"`{key}`"
+            f"{key}: {spell(option['default'])}" if "default" in option else key
             for key, option in options.items()
         ]
-        types.append([f"`{form['title']}`", ", ".join(settings)])
+        types[f": `{', '.join(settings)}`" if settings else ""].append(f"`{form['title']}`")
         for key, option in options.items():
             meanings[key][describe(option), option["description"]].append(form["title"])
-    rows = [
-        [f"`{key}`" + (f" ({', '.join(owners)})" if len(variants) > 1 else ""), *meaning]
+    lines = (f"- {', '.join(names)}{settings}\n" for settings, names in types.items())
+    yield f"## {kind} types\n\n" + "".join(lines)
+    # An option's commonest meaning needs no list of its types.
+    yield "Their options:\n\n" + bullets(
+        (f"`{key}`" + (f" of {', '.join(owners)}" if place else ""), *meaning)
         for key, variants in meanings.items()
-        for meaning, owners in variants.items()
-    ]
-    yield f"## {kind} types\n\n" + table(["Type", "Options and defaults"], types)
-    yield table(["Option", "Takes", "Meaning"], rows)
+        for place, (meaning, owners) in enumerate(sorted(variants.items(), key=lambda it: -len(it[1])))
+    )
 
 
 def current_page(schema):

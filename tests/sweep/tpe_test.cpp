@@ -27,8 +27,8 @@ std::vector<Observation> tpe_search(const std::vector<Dimension>& space, Landsca
   std::vector<Observation> finished;
   while (finished.size() < trials) {
     const Random random = Random(seed, "tpe").fork(finished.size());
-    const std::vector<Point> generation = propose_generation(space, finished, random);
-    REQUIRE(generation.size() == tpe_generation);
+    const std::vector<Point> generation = propose_generation(space, finished, random, 4);
+    REQUIRE(generation.size() == 4);
     for (const Point& point : generation) {
       finished.push_back({point, landscape(point)});
     }

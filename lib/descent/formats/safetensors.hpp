@@ -45,6 +45,9 @@ class TensorIndex {
   std::map<std::string_view, const Tensor*> by_name_;
 };
 
+/// What `save_safetensors` writes.
+std::string safetensors_bytes(const TensorFile& file);
+
 /// Atomically, as F32, with a checksum in the metadata. Equal content gives equal bytes.
 void save_safetensors(const std::filesystem::path& path, const TensorFile& file,
                       Sync sync = Sync::yes);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_set>
 
@@ -58,9 +59,8 @@ Tensor in_row_major(const Tensor& tensor) {
   return copy;
 }
 
-}  // namespace
-
-void save_safetensors(const std::filesystem::path& path, const TensorFile& file, Sync sync) {
+template <class Write>
+void write_pieces(const TensorFile& file, const Write& write) {
   std::string head = head_of(file);
   std::vector<Tensor> stored;
   std::vector<std::string_view> pieces{head};
@@ -71,11 +71,21 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file,
   const std::string digits = checksum_of(pieces);
   digits.copy(&head[safetensors::length_bytes + safetensors::opening.size()], digits.size());
 
+  std::ranges::for_each(pieces, write);
+}
+
+}  // namespace
+
+void save_safetensors(const std::filesystem::path& path, const TensorFile& file, Sync sync) {
   AtomicFile out(path);
-  for (const std::string_view piece : pieces) {
-    out.write(piece);
-  }
+  write_pieces(file, [&](std::string_view piece) { out.write(piece); });
   out.commit(sync);
+}
+
+std::string safetensors_bytes(const TensorFile& file) {
+  std::string bytes;
+  write_pieces(file, [&](std::string_view piece) { bytes += piece; });
+  return bytes;
 }
 
 }  // namespace descent

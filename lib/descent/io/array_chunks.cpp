@@ -7,21 +7,10 @@
 
 #include "descent/core/error.hpp"
 #include "descent/io/file_layout.hpp"
+#include "descent/io/number.hpp"
 
 namespace descent {
 namespace {
-
-/// IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction.
-double half_value(std::uint64_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 0x1FU);
-  const auto fraction = static_cast<double>(bits & 0x3FFU);
-  double size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 0x1F) {
-    size = fraction == 0 ? INFINITY : NAN;
-  }
-  return (bits >> 15U) == 0 ? size : -size;
-}
 
 double item_value(const char* item, const ArrayLayout& array) {
   const std::size_t size = array.item_bytes;

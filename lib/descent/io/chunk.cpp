@@ -14,20 +14,26 @@ std::span<double> Chunk::add_row(std::size_t line, std::span<const std::string_v
     texts.resize(first + width);
   }
   std::ranges::copy(first_texts, &texts[first]);
-  if (end_of_numbers == 0) {
+  if (types.empty()) {
     return {};
   }
   numbers.resize(first);
   numbers.resize(first + width);
-  return std::span(numbers).subspan(first + first_number, end_of_numbers - first_number);
+  return std::span(numbers).subspan(first + first_texts.size(), types.size() - first_texts.size());
 }
 
 std::string_view Chunk::text(std::size_t row, std::size_t column) {
-  if (!stores_numbers(column)) {
-    return texts[row * width + column];
+  if (const std::string_view own = texts[row * width + column];
+      !stores_numbers(column) || !own.empty()) {
+    return own;
   }
   const double number = numbers[row * width + column];
-  return std::isnan(number) ? std::string_view() : copies.emplace_back(format_number(number));
+  if (std::isnan(number)) {
+    return {};
+  }
+  return copies.emplace_back(types[column] == CellType::integer
+                                 ? std::to_string(std::llround(number))
+                                 : format_number(number));
 }
 
 void Chunk::keep(std::span<const std::uint32_t> kept) {

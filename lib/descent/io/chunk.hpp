@@ -2,12 +2,14 @@
 
 #include <deque>
 #include <exception>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "descent/io/csv_parser.hpp"
+#include "descent/io/read_options.hpp"
 
 namespace descent {
 
@@ -21,9 +23,9 @@ struct RowLines {
 /// The cells of some rows: what every source of a table delivers.
 struct Chunk {
   std::size_t width = 0;
-  /// These columns have their cells among `numbers`, where NaN is a missing cell.
-  std::size_t first_number = 0;
-  std::size_t end_of_numbers = 0;
+  /// For each column, or none if all are untyped. Reals and integers have their cells among
+  /// `numbers`, where NaN is a missing cell.
+  std::vector<CellType> types = {};
   /// For each row.
   std::vector<RowLines> lines = {};
   /// Row after row, each `width` long. The texts are borrowed.
@@ -36,12 +38,16 @@ struct Chunk {
   // The texts lie in one of these, unless their source holds them.
   CsvPiece piece = {};
   std::deque<std::string> copies = {};
+  std::shared_ptr<const void> owner = {};
 
   std::size_t rows() const { return lines.size(); }
-  bool stores_numbers(std::size_t column) const {
-    return column >= first_number && column < end_of_numbers;
+  CellType type_of(std::size_t column) const {
+    return column < types.size() ? types[column] : CellType::untyped;
   }
-  /// Adds a row that starts with these texts, and returns its numbers, which are 0.
+  bool stores_numbers(std::size_t column) const {
+    return type_of(column) == CellType::real || type_of(column) == CellType::integer;
+  }
+  /// Adds a row that starts with these texts, and returns the numbers after those, which are 0.
   std::span<double> add_row(std::size_t line, std::span<const std::string_view> first_texts = {});
   /// A stored number is spelt out, which is slow.
   std::string_view text(std::size_t row, std::size_t column);

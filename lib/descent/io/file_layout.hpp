@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "descent/core/log.hpp"
+#include "descent/io/arrow_table.hpp"
 #include "descent/io/byte_source.hpp"
 #include "descent/io/chunk.hpp"
 #include "descent/io/read_options.hpp"
@@ -55,7 +56,7 @@ struct FileLayout {
   /// Keeps `path` alive if that is a copy.
   std::optional<Spool> spool;
   FileKind kind = FileKind::csv;
-  /// Empty for an array.
+  /// Empty for a binary file.
   std::string encoding;
   bool encoding_is_inherited = false;
   std::size_t width = 0;
@@ -67,6 +68,9 @@ struct FileLayout {
   DelimitedLayout delimited;
   LibsvmLayout libsvm;
   ArrayLayout array;
+  std::shared_ptr<const ArrowTable> arrow;
+  /// As a Chunk has them.
+  std::vector<CellType> types;
 };
 
 /// What a guess may draw on, and where it is told.
@@ -102,6 +106,13 @@ void sniff_array(PeekableBytes& bytes, FileLayout& layout);
 /// An array in Fortran order is read from `layout.path` instead, which must not be compressed.
 std::unique_ptr<ChunkSource> array_chunks(std::unique_ptr<ByteSource> bytes,
                                           const FileLayout& layout);
+
+/// `parquet`, `arrow`, or `automatic` for neither.
+FileKind arrow_kind(std::string_view start);
+void adopt_arrow_table(std::shared_ptr<const ArrowTable> table, FileLayout& layout);
+/// Only the wanted columns get cells. Throws InputError if one of those is nested.
+std::unique_ptr<ChunkSource> arrow_chunks(const FileLayout& layout,
+                                          const std::vector<bool>& wanted);
 
 /// These throw InputError, with the format's name and a way out, if a file or its decoded text
 /// starts as one that we know but do not read.

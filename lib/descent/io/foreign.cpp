@@ -21,12 +21,11 @@ struct ForeignFormat {
 
 constexpr std::string_view unpack_it = "unpack it first (only gzip is read as it is)";
 
-constexpr std::array<ForeignFormat, 19> foreign_formats{{
+constexpr std::array<ForeignFormat, 18> foreign_formats{{
     {"PK\x03\x04", "a zip archive, such as an Excel workbook (xlsx) or an .npz",
      "save the sheet as CSV, or unzip it"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook (xls)", "save the sheet as CSV"},
-    {"PAR1\x15", "a Parquet file"},
-    {"ARROW1", "an Arrow or Feather file"},
+    {"FEA1", "a Feather file of version 1", "save it with a newer version, or as Parquet"},
     {"\x89HDF", "an HDF5 file"},
     {"SQLite format 3", "an SQLite database"},
     {"MATLAB 5.0", "a MATLAB file"},

@@ -16,7 +16,9 @@ bool can_separate(char letter) {
 
 }  // namespace
 
-std::vector<std::string> choice_names(FileKind) { return {"auto", "csv", "libsvm", "npy", "idx"}; }
+std::vector<std::string> choice_names(FileKind) {
+  return {"auto", "csv", "libsvm", "npy", "idx", "parquet", "arrow"};
+}
 
 std::vector<std::string> choice_names(Escape) { return {"double", "backslash"}; }
 

@@ -9,8 +9,11 @@
 
 namespace descent {
 
-enum class FileKind : std::uint8_t { automatic, csv, libsvm, npy, idx };
+enum class FileKind : std::uint8_t { automatic, csv, libsvm, npy, idx, parquet, arrow };
 std::vector<std::string> choice_names(FileKind);
+
+/// What a source says of a column's cells.
+enum class CellType : std::uint8_t { untyped, real, integer, string, category, date };
 
 /// How a quote is written within quotes.
 enum class Escape : std::uint8_t { doubled, backslash };

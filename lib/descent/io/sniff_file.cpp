@@ -4,6 +4,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/io/arrow_file.hpp"
 #include "descent/io/table_file.hpp"
 #include "descent/io/text_decoder.hpp"
 
@@ -78,6 +79,8 @@ void sniff_libsvm(ByteSource& text, const Sniffing& sniffing, FileLayout& layout
     libsvm.highest_index = sniffing.options.features.given.value_or(libsvm.highest_index);
   }
   layout.width = libsvm.highest_index + 2 - libsvm.lowest_index;
+  layout.types.assign(layout.width, CellType::real);
+  layout.types.front() = CellType::untyped;
 }
 
 void sniff_text(PeekableBytes& text, const Sniffing& sniffing, FileLayout& layout) {
@@ -123,10 +126,25 @@ std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniff
   layout.kind = sniffing.options.format;
   if (constexpr std::size_t magic_bytes = 512; layout.kind == FileKind::automatic) {
     refuse_foreign(content->peek(magic_bytes), layout.name);
-    layout.kind = array_kind(content->peek(magic_bytes));
+    const FileKind columnar = arrow_kind(content->peek(magic_bytes));
+    layout.kind =
+        columnar != FileKind::automatic ? columnar : array_kind(content->peek(magic_bytes));
+    if (layout.kind == FileKind::automatic && !content->peek(1).empty()) {
+      // Its start is damaged, as Arrow will say.
+      layout.kind = arrow_kind_of_name(layout.name);
+    }
+  }
+  if (layout.kind == FileKind::parquet || layout.kind == FileKind::arrow) {
+    // Arrow must be able to seek in it.
+    if (is_pipe(layout.path) || arrow_kind_of_file(layout.path) != arrow_kind(content->peek(8))) {
+      copy_to_disk(*content, layout);
+    }
+    adopt_arrow_table(open_arrow_file(layout), layout);
+    return nullptr;
   }
   if (layout.kind == FileKind::npy || layout.kind == FileKind::idx) {
     sniff_array(*content, layout);
+    layout.types.assign(layout.width, CellType::real);
     if (layout.array.fortran_order) {
       copy_to_disk(*content, layout);
     }

@@ -128,17 +128,22 @@ TableFile::TableFile(const TableSource& source, const Sniffing& sniffing, Passes
   const Sniffing of_main{sniffing.options, expected, sniffing.log};
   layout_.name = source.path == "-" ? "stdin" : source.path.string();
   layout_.path = source.path;
-  std::unique_ptr<ByteSource> content = sniff_file(layout_, of_main, passes);
-  pipe_ = is_pipe(layout_.path) ? std::move(content) : nullptr;
+  if (source.frame) {
+    layout_.kind = FileKind::arrow;
+    adopt_arrow_table(source.frame, layout_);
+  } else if (auto content = sniff_file(layout_, of_main, passes); is_pipe(layout_.path)) {
+    pipe_ = std::move(content);
+  }
   names_ = sniffing.holds_labels ? numbered("label", layout_.width) : names_in(layout_, of_main);
   names_.insert(names_.end(), label_names.begin(), label_names.end());
   rename_duplicates(names_, layout_.name, sniffing.log);
 }
 
 bool TableFile::is_unnamed(std::size_t column) const {
-  // The latter is how pandas saves an index that it has read back as a column.
+  // The others are how pandas saves an index.
   return column < layout_.headings.size() &&
-         (trim(layout_.headings[column]).empty() || names_[column] == "Unnamed: 0");
+         (trim(layout_.headings[column]).empty() || names_[column] == "Unnamed: 0" ||
+          names_[column] == "__index_level_0__");
 }
 
 std::string TableFile::where(std::size_t column, RowLines lines) const {
@@ -149,10 +154,7 @@ std::string TableFile::where(std::size_t column, RowLines lines) const {
                      column + 1 - (is_label ? layout_.width : 0), quote(names_[column]));
 }
 
-Chunk TableFile::make_chunk() const {
-  return {names_.size(), layout_.kind == FileKind::libsvm ? 1U : 0U,
-          layout_.kind == FileKind::csv ? 0 : layout_.width};
-}
+Chunk TableFile::make_chunk() const { return {names_.size(), layout_.types}; }
 
 Chunk TableFile::sample() const {
   Chunk chunk{names_.size()};
@@ -165,13 +167,19 @@ Chunk TableFile::sample() const {
   return chunk;
 }
 
+void TableFile::ask_for(std::size_t column) {
+  wanted_.resize(names_.size());
+  wanted_[column] = true;
+}
+
 void TableFile::rewind() {
-  std::unique_ptr<ByteSource> content = pipe_ ? std::move(pipe_) : open_content(layout_);
-  if (layout_.kind == FileKind::libsvm) {
-    chunks_ = libsvm_chunks(std::move(content), layout_, std::exchange(log_, nullptr));
+  const auto content = [&] { return pipe_ ? std::move(pipe_) : open_content(layout_); };
+  if (layout_.arrow) {
+    chunks_ = arrow_chunks(layout_, wanted_.empty() ? std::vector(names_.size(), true) : wanted_);
+  } else if (layout_.kind == FileKind::libsvm) {
+    chunks_ = libsvm_chunks(content(), layout_, std::exchange(log_, nullptr));
   } else {
-    chunks_ = (layout_.kind == FileKind::csv ? delimited_chunks : array_chunks)(std::move(content),
-                                                                                layout_);
+    chunks_ = (layout_.kind == FileKind::csv ? delimited_chunks : array_chunks)(content(), layout_);
   }
   has_ended_ = false;
   rows_ = next_label_ = 0;

@@ -34,6 +34,8 @@ class TableFile {
   Chunk make_chunk() const;
   /// The first rows of delimited text, without their labels.
   Chunk sample() const;
+  /// A columnar file reads only the columns that were asked for, or all if none was.
+  void ask_for(std::size_t column);
   /// Starts a pass.
   void rewind();
   /// Ends it, so that many files can wait without being open.
@@ -49,6 +51,7 @@ class TableFile {
 
   FileLayout layout_;
   std::vector<std::string> names_;
+  std::vector<bool> wanted_;
   std::size_t max_rows_;
   Log* log_;
   /// The unread content of a pipe that was not copied.

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "descent/core/text.hpp"
+#include "descent/io/arrow_file.hpp"
 
 namespace descent {
 namespace {
@@ -36,6 +37,24 @@ std::string escaped_pattern(const std::filesystem::path& path) {
   return pattern + path.string().substr(folder.string().size());
 }
 
+/// At any depth. Writers mark what is no data, or not yet, with `_` or `.`.
+Paths part_files_in(const std::filesystem::path& folder) {
+  Paths files;
+  std::error_code no_folder;
+  for (auto entry = std::filesystem::recursive_directory_iterator(folder, no_folder);
+       entry != end(entry); ++entry) {
+    if (const std::string name = entry->path().filename();
+        (name.starts_with('_') && name.find('=') == std::string::npos) || name.starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file() && (arrow_kind_of_name(*entry) != FileKind::automatic ||
+                                            arrow_kind_of_file(*entry) != FileKind::automatic)) {
+      files.push_back(*entry);
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 Paths files_matching(const std::filesystem::path& pattern) {
   glob_t found{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
@@ -45,6 +64,7 @@ Paths files_matching(const std::filesystem::path& pattern) {
     if (std::error_code error; std::filesystem::is_regular_file(match, error)) {
       files.emplace_back(match);
     }
+    std::ranges::copy(part_files_in(match), std::back_inserter(files));
   }
   std::ranges::sort(files);
   return files;
@@ -57,7 +77,8 @@ Paths expand_globs(const Paths& paths) {
   for (const std::filesystem::path& path : paths) {
     const bool is_pattern =
         path.string().find_first_of(wildcards) != std::string::npos && !path_exists(path);
-    const Paths matches = is_pattern ? files_matching(path) : Paths{path};
+    Paths matches = is_pattern ? files_matching(path) : part_files_in(path);
+    matches.resize(is_pattern || !matches.empty() ? matches.size() : 1, path);
     if (matches.empty()) {
       throw InputError(
           fmt::format("{}: no file matches this pattern; check its folder and spelling",

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 #include "descent/core/error.hpp"
 
 namespace descent {
+
+struct ArrowTable;
 
 /// Where a table lies. `-` is stdin.
 struct TableSource {
@@ -13,6 +16,8 @@ struct TableSource {
   /// An optional second file with as many rows, whose columns are appended as `label`, or as
   /// `label1`, `label2`, ...
   std::filesystem::path labels = {};
+  /// A table in memory, which `path` then only names.
+  std::shared_ptr<const ArrowTable> frame = {};
 };
 
 /// A file without even a header. Among other files it is skipped.
@@ -22,7 +27,8 @@ class EmptyFileError : public InputError {
 };
 
 /// Replaces each pattern by its matches, sorted. A path that exists is no pattern, and neither is
-/// one without `*`, `?` or `[`. Throws InputError for a pattern that matches no file.
+/// one without `*`, `?` or `[`. A folder that holds Parquet or Arrow files stands for those. Throws
+/// InputError for a pattern that matches no file.
 std::vector<std::filesystem::path> expand_globs(const std::vector<std::filesystem::path>& paths);
 
 }  // namespace descent

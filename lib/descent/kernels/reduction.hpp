@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <span>
 
 #include "descent/kernels/vectorised.hpp"
@@ -22,7 +21,14 @@ Sum sum_in_lanes(std::size_t count, const Term& term) {
       sums[lane] += term(first + lane);
     }
   }
-  Sum sum = std::accumulate(sums.begin(), sums.end(), Sum{0});
+  // In halves, which takes four dependent additions and not sixteen.
+#pragma GCC unroll 4
+  for (std::size_t half = lanes / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane) {
+      sums[lane] += sums[lane + half];
+    }
+  }
+  Sum sum = sums[0];
   for (std::size_t i = whole; i < count; ++i) {
     sum += term(i);
   }

@@ -112,7 +112,7 @@ std::string member_prefix(std::size_t member, std::size_t members) {
   return members == 1 ? std::string() : fmt::format("fold{}.", member + 1);
 }
 
-void save_model(const std::filesystem::path& path, const Model& model, Sync sync) {
+TensorFile model_to_file(const Model& model) {
   const Value architecture = to_value(model.members.at(0).architecture);
   Value members = Value::list();
   Value encoders = Value::list();
@@ -148,7 +148,11 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
   content.set("histograms", to_value(model.histograms));
   content.set("encoders", std::move(encoders));
   content.set("members", std::move(members));
-  save_safetensors(path, model_envelope.seal(content, std::move(tensors)), sync);
+  return model_envelope.seal(content, std::move(tensors));
+}
+
+void save_model(const std::filesystem::path& path, const Model& model, Sync sync) {
+  save_safetensors(path, model_to_file(model), sync);
 }
 
 std::filesystem::path model_path(const std::filesystem::path& path) {

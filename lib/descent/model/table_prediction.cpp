@@ -105,6 +105,38 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   write_held();
 }
 
+void AnswerTable::add(Answers& answers, std::size_t rows, std::size_t rows_before) {
+  headings.assign(answers.headings().begin() + (answers.has_label() ? 1 : 0),
+                  answers.headings().end());
+  answers.for_rows(first_rows(rows), rows_before, [&](const Answers::Answer& answer) {
+    labels.insert(labels.end(), answers.has_label() ? 1 : 0, answer.label);
+    numbers.insert(numbers.end(), answer.numbers.begin(), answer.numbers.end());
+  });
+}
+
+AnswerTable answer_table(const Model& model, const TableSource& source, StreamOptions options,
+                         Log& log, const Question& question) {
+  options.parallelism.threads = usable_cores();
+  RowStream stream(*model.schema, options, log);
+  std::vector<std::optional<Answers>> answers(options.parallelism.threads);
+  std::vector<AnswerTable> parts(answers.size());
+  AnswerTable whole;
+  whole.add(answers.front().emplace(model, stream.lane(0).table, question), 0);
+  const auto predict = [&](std::size_t index) {
+    const RowStream::Lane& lane = stream.lane(index);
+    parts[index] = {};
+    parts[index].add(
+        answers[index] ? *answers[index] : answers[index].emplace(model, lane.table, question),
+        lane.table.rows(), lane.rows_before);
+  };
+  const auto deliver = [&](std::size_t index) {
+    std::ranges::move(parts[index].labels, std::back_inserter(whole.labels));
+    std::ranges::copy(parts[index].numbers, std::back_inserter(whole.numbers));
+  };
+  stream.read({source}, {{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
+  return whole;
+}
+
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
                           StreamOptions options, Log& log) {
   options.with_targets = true;

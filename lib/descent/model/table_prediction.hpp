@@ -19,6 +19,22 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    const std::function<void(std::string_view)>& write, Log& log,
                    const Question& question = {});
 
+/// The same in memory.
+struct AnswerTable {
+  /// Of the numbers.
+  std::vector<std::string> headings{};
+  /// One for each row, or none.
+  std::vector<std::string> labels{};
+  /// Row after row.
+  std::vector<double> numbers{};
+
+  /// Appends the answers for so many rows.
+  void add(Answers& answers, std::size_t rows, std::size_t rows_before = 0);
+};
+
+AnswerTable answer_table(const Model& model, const TableSource& source, StreamOptions options,
+                         Log& log, const Question& question);
+
 struct Evaluation {
   Metrics metrics;
   ConfusionMatrix confusion;

@@ -79,8 +79,9 @@ Sweep::Stage Sweep::propose(const Shard& shard) {
     for (const Trial& trial : trials_) {
       finished.push_back({trial.point, trial.badness(options().metric)});
     }
-    points = propose_generation(space_.dimensions(), finished,
-                                Random(seed_, "tpe").fork(trials_.size()));
+    points =
+        propose_generation(space_.dimensions(), finished, Random(seed_, "tpe").fork(trials_.size()),
+                           static_cast<std::size_t>(options().generation));
     points.resize(std::min(points.size(), space_.trials() - trials_.size()));
   } else {
     for (std::size_t index = 0; index < space_.trials(); ++index) {

@@ -11,7 +11,7 @@
 namespace descent {
 namespace {
 
-constexpr std::size_t tpe_random_trials = 2 * tpe_generation;
+constexpr std::size_t tpe_random_trials = 8;
 constexpr std::size_t tpe_candidates = 24;
 constexpr double tpe_good_share = 0.15;
 constexpr std::size_t tpe_most_good = 25;
@@ -105,7 +105,8 @@ Point random_point(std::span<const Dimension> space, Random random) {
 }
 
 std::vector<Point> propose_generation(std::span<const Dimension> space,
-                                      std::span<const Observation> finished, Random random) {
+                                      std::span<const Observation> finished, Random random,
+                                      std::size_t count) {
   GoodAndBad groups = split_by_badness(finished);
   const bool informed = finished.size() >= tpe_random_trials && !groups.good.empty();
   std::set<Point> tried;
@@ -114,7 +115,7 @@ std::vector<Point> propose_generation(std::span<const Dimension> space,
   }
 
   std::vector<Point> generation;
-  for (std::size_t member = 0; member < tpe_generation; ++member) {
+  for (std::size_t member = 0; member < count; ++member) {
     const Random stream = random.fork(member);
     const Point wanted =
         informed ? max_promising(space, groups, tried, stream) : random_point(space, stream);

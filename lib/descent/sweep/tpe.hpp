@@ -22,15 +22,13 @@ struct Observation {
   double badness = 0;
 };
 
-/// Fixed, so that the trials do not depend on how many of them run side by side.
-inline constexpr std::size_t tpe_generation = 4;
-
 Point random_point(std::span<const Dimension> space, Random random);
 
-/// The next `tpe_generation` points to try, by the tree-structured Parzen estimator (Bergstra et
+/// The next `count` points to try, by the tree-structured Parzen estimator (Bergstra et
 /// al., 2011; Watanabe, 2023), or at random while too little is known. Give each generation its own
 /// `random`. In a space of choices alone, a point comes twice only when no other is left.
 std::vector<Point> propose_generation(std::span<const Dimension> space,
-                                      std::span<const Observation> finished, Random random);
+                                      std::span<const Observation> finished, Random random,
+                                      std::size_t count);
 
 }  // namespace descent

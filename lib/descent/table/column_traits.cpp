@@ -126,6 +126,13 @@ bool holds_padded_codes(const Profile& profile) {
          100 * profile.zero_padded >= profile.numbers;
 }
 
+bool is_stored_as_codes(const Column& column, const Profile& profile) {
+  return column.stored_as == CellType::category ||
+         (column.stored_as == CellType::string && profile.numbers == profile.filled() &&
+          profile.all_whole && profile.units.empty() &&
+          !holds_dates(profile, InferenceRules::full));
+}
+
 bool is_free_text(const Profile& profile, InferenceRules rules) {
   const bool is_full = rules == InferenceRules::full;
   const std::size_t distinct =

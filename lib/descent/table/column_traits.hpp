@@ -44,4 +44,8 @@ bool is_row_index(const Profile& profile);
 bool name_has(std::string_view name, std::initializer_list<std::string_view> words);
 bool is_named_for_a_quantity(std::string_view name);
 
+/// Whether a typed file says that its cells are no numbers or dates, whatever they look like: they
+/// are a dictionary's, or strings of whole numbers.
+bool is_stored_as_codes(const Column& column, const Profile& profile);
+
 }  // namespace descent

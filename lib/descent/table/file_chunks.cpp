@@ -110,9 +110,12 @@ Dialect dialect_of(const TableFile& file, const Schema& schema) {
 void for_chunks(TableFile& file, const Schema& schema, Decimal mark, Parallelism parallelism,
                 const std::vector<ChunkStage>& stages) {
   const auto where = [&](std::size_t place, RowLines lines) { return file.where(place, lines); };
+  const ColumnPlaces places = match_columns(schema, file.names(), file.layout().name);
+  for (const std::optional<std::size_t>& place : places) {
+    place ? file.ask_for(*place) : void();
+  }
   std::deque<ParsedChunk> chunks(parallelism.threads,
-                                 {schema, mark, file.make_chunk(),
-                                  match_columns(schema, file.names(), file.layout().name), where});
+                                 {schema, mark, file.make_chunk(), places, where});
   const auto parse = [&](std::size_t lane) {
     file.split(chunks[lane].source());
     chunks[lane].parse();

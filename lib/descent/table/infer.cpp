@@ -196,6 +196,8 @@ void infer_column(Column& column, const Profile& profile, const Schema& schema, 
   if (column.role == Role::target) {
     column.kind =
         schema.task == Task::classification ? ColumnKind::categorical : ColumnKind::numeric;
+  } else if (column.kind == ColumnKind::automatic && is_stored_as_codes(column, profile)) {
+    column.kind = ColumnKind::categorical;
   } else if (column.kind == ColumnKind::automatic) {
     column.kind = kind_of(profile, schema.rules);
     if (column.kind == ColumnKind::categorical) {

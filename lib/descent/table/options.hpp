@@ -14,6 +14,7 @@
 
 namespace descent {
 
+struct ArrowTable;
 struct Schema;
 
 enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
@@ -123,6 +124,8 @@ struct DataOptions {
   CacheChoice cache;
   /// No setting: the schema of a model whose inputs are to be read as it reads them.
   std::shared_ptr<const Schema> known;
+  /// No setting: a table in memory, in the place of `train`.
+  std::shared_ptr<const ArrowTable> frame;
 
   void declare(Options& options);
   /// Never `automatic`.

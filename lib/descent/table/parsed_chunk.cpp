@@ -251,6 +251,9 @@ Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnK
   }
   const bool may_be_number = kind == ColumnKind::automatic || kind == ColumnKind::numeric;
   const bool is_number = may_be_number && read_number(word);
+  // Where there are nulls, a class may well be called `None`.
+  const bool is_typed_target =
+      schema_->columns[index].role == Role::target && type_of(index) != CellType::untyped;
   // `5 Mar 2024` has no unit.
   const bool is_surely_number =
       is_number && (word.quantity.unit.empty() || is_sign(word.quantity.unit));
@@ -260,7 +263,7 @@ Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnK
     word.quantity.value = NAN;
   } else if (is_number) {
     word.kind = Word::Kind::number;
-  } else if (is_usual_marker(word.text) ||
+  } else if (((word.text.empty() || !is_typed_target) && is_usual_marker(word.text)) ||
              (kind != ColumnKind::categorical &&
               schema_->columns[index].invalid == InvalidCells::missing)) {
     word.kind = Word::Kind::missing;
@@ -311,7 +314,9 @@ bool ParsedChunk::read_number(Word& word) const {
 
 bool ParsedChunk::read_date(Word& word, std::size_t index) {
   const std::string& pattern = schema_->columns[index].date.pattern;
-  DateReadings readings = pattern.empty() ? parse_date(word.text) : parse_date(word.text, pattern);
+  DateReadings readings = pattern.empty() || type_of(index) == CellType::date
+                              ? parse_date(word.text)
+                              : parse_date(word.text, pattern);
   const bool is_basic = schema_->rules == InferenceRules::basic;
   if (!readings.any() || (is_basic && !readings.is_basic)) {
     return false;

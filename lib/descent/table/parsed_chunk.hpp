@@ -107,6 +107,9 @@ class alignas(128) ParsedChunk {
   std::optional<double> marker_number(std::string_view text) const;
   bool read_number(Word& word) const;
   bool read_date(Word& word, std::size_t index);
+  CellType type_of(std::size_t index) const {
+    return is_absent(index) ? CellType::untyped : chunk_.type_of(*places_[index]);
+  }
   const Replacements& replacements(std::size_t index) const;
 
   const Schema* schema_;

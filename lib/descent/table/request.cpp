@@ -216,6 +216,8 @@ Schema requested_schema(const DataOptions& options, const TableFile& file) {
   schema.detects_text = options.detect_text;
   for (std::size_t place = 0; place < file.names().size(); ++place) {
     schema.columns[place].name = file.names()[place];
+    schema.columns[place].stored_as =
+        place < file.layout().types.size() ? file.layout().types[place] : CellType::untyped;
     schema.columns[place].is_unnamed = file.is_unnamed(place);
   }
   schema.apply(with_listed_types(options));

@@ -125,6 +125,7 @@ void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
   }
   const Dialect dialect = dialect_of(file, converter_->schema());
   const std::vector<std::size_t> carried = carried_places(file, options_.carry);
+  std::ranges::for_each(carried, [&](std::size_t place) { file.ask_for(place); });
   const auto convert = [&](ParsedChunk& chunk, std::size_t index) {
     Lane& lane = lanes_[index];
     lane.unknown = convert_into(lane.table, lane.cells, *converter_, chunk, dialect);

@@ -73,6 +73,8 @@ struct Column {
   /// Where its cell stands in a row of a table. An ignored column has no cell.
   std::size_t slot = 0;
   bool is_unnamed = false;
+  /// In the first training file.
+  CellType stored_as = CellType::untyped;
   /// For people: why it is ignored, or its range or categories, and its missing cells.
   std::string note = {};
 

@@ -22,8 +22,9 @@ void require_file(const std::filesystem::path& path) {
     throw InputError(fmt::format("{} cannot be read: {}", path.string(), error.message()));
   }
   if (std::filesystem::is_directory(status)) {
-    throw InputError(
-        fmt::format("{} is a folder; name a file in it, or a glob such as *.csv", path.string()));
+    throw InputError(fmt::format(
+        "{} is a folder without Parquet files; name a file in it, or a glob such as *.csv",
+        path.string()));
   }
 }
 
@@ -80,7 +81,8 @@ std::string no_such_file(const std::filesystem::path& path) {
 DataSources find_sources(const DataOptions& options, const Value& config, Problems& problems) {
   const LabelFiles& labels = options.labels;
   return {
-      paired_sources("train", options.train, labels.train, config, problems),
+      options.frame ? std::vector<TableSource>{{"the table", {}, options.frame}}
+                    : paired_sources("train", options.train, labels.train, config, problems),
       paired_sources("validation", options.validation.files, labels.validation, config, problems),
       paired_sources("test", options.test.files, labels.test, config, problems)};
 }

@@ -43,6 +43,7 @@ class Surveyor {
     std::ranges::for_each(survey_.profiles, &Profile::begin_file);
     file.rows = file.dropped = 0;
     const std::optional<std::size_t> id_place = place_of_id(*file.file, requested_);
+    id_place ? file.file->ask_for(*id_place) : void();
     survey_.labels.skip(file.file->layout().delimited.annotations.size());
     const auto add_chunk = [&](ParsedChunk& chunk, std::size_t) {
       chunk.source().throw_failure();

@@ -92,6 +92,9 @@ TaskChoice choose_for_one(const Column& target, const Profile& profile, Inferenc
     return {target.kind == ColumnKind::categorical ? Task::classification : Task::regression,
             "is declared " + name_of(target.kind)};
   }
+  if (is_stored_as_codes(target, profile)) {
+    return {Task::classification, "is stored as strings or categories"};
+  }
   if (rules == InferenceRules::full && holds_padded_codes(profile)) {
     return {Task::classification, "holds zero-padded codes"};
   }

@@ -72,7 +72,16 @@ Config parse_config(const std::string& yaml, const std::vector<std::string>& ove
   return config_of_map(std::move(map), overrides);
 }
 
-Config config_from(Value tree, Problems& problems, Begun begun) {
+Config config_for_frame(Value map, std::shared_ptr<const ArrowTable> frame) {
+  Problems problems;
+  Value tree = stack_config(std::move(map), {"data.train=frame"}, run_stack_rules(), problems);
+  Config config = config_from(std::move(tree), problems, Begun::no, std::move(frame));
+  problems.throw_if_any();
+  return config;
+}
+
+Config config_from(Value tree, Problems& problems, Begun begun,
+                   std::shared_ptr<const ArrowTable> frame) {
   // The preset's loss follows the task, so options for it are checked only once that is known.
   Value checked_now = tree;
   const Value* loss = tree.find("loss");
@@ -89,6 +98,7 @@ Config config_from(Value tree, Problems& problems, Begun begun) {
     config.tree.set("loss", *loss);
   }
   config.begun = begun;
+  config.run.data.frame = std::move(frame);
   check_files_exist(config, problems);
   check_against_network(config, stand_in_network(config.run.model.architecture, 1), problems);
   check_against_task(config, config.run.data.task, problems);

@@ -14,8 +14,12 @@ Config read_config(const std::filesystem::path& file,
 Config parse_config(const std::string& yaml, const std::vector<std::string>& overrides = {});
 Config config_of_map(Value map, const std::vector<std::string>& overrides = {});
 
+/// The same for a table in memory, which takes the place of `data.train`.
+Config config_for_frame(Value map, std::shared_ptr<const ArrowTable> frame);
+
 /// The same for a tree that is already stacked; problems are only reported.
-Config config_from(Value tree, Problems& problems, Begun begun = Begun::no);
+Config config_from(Value tree, Problems& problems, Begun begun = Begun::no,
+                   std::shared_ptr<const ArrowTable> frame = {});
 
 /// What stacking needs to know about a run's config.
 StackRules run_stack_rules();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 namespace descent {
 namespace {
@@ -57,12 +58,36 @@ Candidates predicted_values(const HeldOutPredictions& predictions, const Model& 
           }};
 }
 
+/// A member costs its time in every prediction, so it stays only if the loss needs it.
+void drop_needless(std::vector<double>& counts, const Candidates& candidates) {
+  constexpr double tolerance = 1e-3;
+  const auto loss_with = [&](const std::vector<double>& some) {
+    const double total = std::reduce(some.begin(), some.end());
+    std::vector<double> mean(candidates.members.front().size());
+    for (std::size_t member = 0; member < some.size(); ++member) {
+      std::ranges::transform(mean, candidates.members[member], mean.begin(),
+                             [&](double sum, double own) {
+                               return some[member] > 0 ? sum + own * some[member] / total : sum;
+                             });
+    }
+    return total > 0 ? candidates.loss_of(mean) : HUGE_VAL;
+  };
+  const double limit = (1 + tolerance) * loss_with(counts);
+  for (std::size_t member = 0; member < counts.size(); ++member) {
+    std::vector<double> others = counts;
+    if (std::exchange(others[member], 0) > 0 && loss_with(others) <= limit) {
+      counts = std::move(others);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<double> select_greedily(const HeldOutPredictions& predictions, const Model& model) {
   const Task task = model.encoder().task();
-  const auto [members, loss_of] = task == Task::regression ? predicted_values(predictions, model)
-                                                           : true_probabilities(predictions, task);
+  const Candidates candidates = task == Task::regression ? predicted_values(predictions, model)
+                                                         : true_probabilities(predictions, task);
+  const auto& [members, loss_of] = candidates;
   const std::size_t picks = std::clamp<std::size_t>(3 * members.size(), 12, 24);
   std::vector<double> sum(members.front().size());
   std::vector<double> mean(sum.size());
@@ -79,8 +104,11 @@ std::vector<double> select_greedily(const HeldOutPredictions& predictions, const
     std::ranges::transform(sum, members[best.second], sum.begin(), std::plus());
     ++weights[best.second];
   }
+  drop_needless(weights, candidates);
   std::ranges::transform(weights, weights.begin(),
-                         [=](double count) { return count / static_cast<double>(picks); });
+                         [total = std::reduce(weights.begin(), weights.end())](double count) {
+                           return count / total;
+                         });
   return weights;
 }
 

@@ -131,6 +131,9 @@ void SweepOptions::declare(Options& options) {
       .at_most(1000);
   options.add("with_replacement", with_replacement,
               "Let `random` draw the same settings more than once.");
+  options.add("generation", generation, "How many trials TPE proposes at a time.")
+      .at_least(1)
+      .at_most(10000);
   options.add("halving", halving, "Stop weak trials early.");
 }
 

@@ -52,6 +52,7 @@ struct SweepOptions {
   std::int64_t repeats = 1;
   std::optional<Halving> halving;
   bool with_replacement = false;
+  std::int64_t generation = 4;
 
   void declare(Options& options);
 };

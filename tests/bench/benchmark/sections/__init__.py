@@ -11,6 +11,7 @@ from . import (
     rules,
     scaling,
     throughput,
+    waiting,
 )
 
 SECTIONS = {
@@ -19,6 +20,7 @@ SECTIONS = {
     "throughput": throughput.throughput,
     "optimizer": optimizer.optimizer,
     "jobs": jobs.jobs,
+    "waiting": waiting.waiting,
     "reading": large_file.reading,
     "predict": large_file.predict,
     "scaling": scaling.scaling,

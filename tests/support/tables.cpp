@@ -1,0 +1,36 @@
+#include "support/tables.hpp"
+
+#include <numeric>
+
+#include "descent/formats/json.hpp"
+
+namespace descent::test {
+
+std::string table_of(const std::string& header, int rows, int seed,
+                     const std::function<std::string(Random&)>& line) {
+  Random random(seed, "table");
+  std::string text = header + '\n';
+  for (int row = 0; row < rows; ++row) {
+    text += line(random) + '\n';
+  }
+  return text;
+}
+
+std::vector<double> numbers_in(const Project& project, const std::string& file,
+                               const std::string& heading) {
+  std::vector<double> numbers;
+  for (const std::string& cell : project.cells(file, heading)) {
+    numbers.push_back(std::stod(cell));
+  }
+  return numbers;
+}
+
+double mean_of(const std::vector<double>& numbers) {
+  return std::reduce(numbers.begin(), numbers.end()) / static_cast<double>(numbers.size());
+}
+
+Value evaluation(const Project& project, const std::string& arguments) {
+  return parse_json(output_of(project, "trainer evaluate " + arguments + " --json"));
+}
+
+}  // namespace descent::test
