@@ -168,6 +168,41 @@ TEST_CASE("evaluate: it is a gate on scores and on drift, with or without the ta
   CHECK(status("new.csv", "accuracy.min=0.5") == 2);
 }
 
+TEST_CASE("amounts: a count's trend goes on at its own pace, and later dates are no drift") {
+  const Project project(
+      "preset: tabular\ndata: {train: rows.csv, target: y}\nloss: poisson\ntrain: {folds: 2, "
+      "epochs: 20}\n");
+  project.write("rows.csv", table_of("day,y", 1000, 0, [](Random& random) {
+                  const std::size_t year = random.below(21);
+                  return fmt::format("{}-06-15,{:.2f}", 2000 + year,
+                                     9 + 4.5 * static_cast<double>(year) + 2 * random.uniform());
+                }));
+  project.train("out", {"data.task=regression"});
+  project.write("new.csv", "day\n2030-06-15\n");
+  output_of(project, "trainer predict out new.csv --allow-drift --out said.csv");
+  CHECK(numbers_in(project, "said.csv", "prediction").front() ==
+        doctest::Approx(145).epsilon(0.15));
+  CHECK(evaluation(project, "out new.csv --allow-drift").at("drift").at("day").number() < 0.1);
+}
+
+TEST_CASE("probabilities: class weights are undone also where no row is held out") {
+  const DecisionProject project(fraud_line);
+  project.write("run.yaml",
+                "preset: tabular\ntrain: {epochs: 6}\n"
+                "data: {train: rows.csv, target: y, validation: 0, class_weights: balanced}\n");
+  project.train("out");
+  CHECK(std::abs(mean_of(project.predicted("probability_fraud")) - 0.08) < 0.02);
+}
+
+TEST_CASE("decision: a trial that cannot reach it fails") {
+  const DecisionProject project(fraud_line);
+  run_shell(project,
+            "trainer sweep --config run.yaml --out s --set decision.min_precision=0.5 --set "
+            "'sweep={method: grid, parameters: {optimizer.learning_rate: [0.01], "
+            "decision.min_precision: [0.5, 1]}}'");
+  check_mentions(project.read("s/trials.csv"), {"completed", "failed"});
+}
+
 TEST_CASE("report: runs that were judged on other rows are kept apart") {
   const Project project;
   project.train("a");

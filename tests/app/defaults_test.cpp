@@ -117,7 +117,7 @@ TEST_CASE("preset: it follows a trend to its edge and past it, for a bounded dis
   check_close(predictions_for(project, "out",
                               "a,day\n99.9,2005-06-15\n120,2005-06-15\n-30,2005-06-15\n50,2014-06-"
                               "15\n1e12,2005-06-15\n"),
-              {250, 290, -10, 240, 450}, 12);
+              {250, 290, 0, 240, 450}, 12);  // No target was negative, so no prediction is.
 }
 
 TEST_CASE("extrapolate: a curve goes on as it ends, and noise has no trend") {

@@ -54,19 +54,49 @@ TEST_CASE("ensemble: the score is that of out_of_fold.csv, and selection on nois
   const Project project(
       "data: {train: noise.csv, target: y}\ntrain: {folds: 4, epochs: 1}\noptimizer: "
       "{learning_rate: 0}\n");
-  project.write("noise.csv", table_of("a,b,y", 40, 0, [](Random& random) {
-                  return fmt::format("{:.3f},{:.3f},{:.3f}", random.normal(), random.normal(),
-                                     random.normal());
-                }));
-  const Value summary =
-      project.train("out", {"ensemble.members=[{},{},{},{},{},{},{},{},{},{},{},{}]"});
-  const std::vector<double> truths = numbers_in(project, "out/out_of_fold.csv", "target");
-  std::vector<double> squares = numbers_in(project, "out/out_of_fold.csv", "prediction");
-  std::ranges::transform(squares, truths, squares.begin(),
-                         [](double a, double b) { return (a - b) * (a - b); });
-  const double reported = summary.at("metrics").at("validation_rmse").number();
-  CHECK(reported == doctest::Approx(std::sqrt(mean_of(squares))).epsilon(1e-5));
-  CHECK(reported >= summary.at("baseline").at("validation_rmse").number());
+  double reported = 0;
+  double trivial = 0;
+  // On one table, luck may beat the baseline.
+  for (int seed = 0; seed < 8; ++seed) {
+    project.write("noise.csv", table_of("a,b,y", 40, seed, [](Random& random) {
+                    return fmt::format("{:.3f},{:.3f},{:.3f}", random.normal(), random.normal(),
+                                       random.normal());
+                  }));
+    const Value summary = project.train(
+        "out", {"ensemble.members=[{},{},{},{},{},{},{},{},{},{},{},{}]", "--overwrite"});
+    const std::vector<double> truths = numbers_in(project, "out/out_of_fold.csv", "target");
+    std::vector<double> squares = numbers_in(project, "out/out_of_fold.csv", "prediction");
+    std::ranges::transform(squares, truths, squares.begin(),
+                           [](double a, double b) { return (a - b) * (a - b); });
+    const double rmse = summary.at("metrics").at("validation_rmse").number();
+    CHECK(rmse == doctest::Approx(std::sqrt(mean_of(squares))).epsilon(1e-5));
+    reported += rmse;
+    trivial += summary.at("baseline").at("validation_rmse").number();
+  }
+  CHECK(reported >= trivial);
+}
+
+TEST_CASE("ensemble: a lone member resumes, also for more epochs of its own") {
+  const Project project("ensemble: {members: [{train: {epochs: 3}}, {}]}");
+  project.train("lone", {"ensemble.members=[{}]", "train.epochs=2"});
+  CHECK(project.train("lone", {"ensemble.members=[{}]", "--resume"}).at("epochs").integer() > 2);
+  project.train("own");
+  const Value more = project.train("own", {"ensemble.members.0.train.epochs=4", "--resume"});
+  CHECK(more.at("members").items().front().at("epochs") == 4);
+}
+
+TEST_CASE("ensemble: members are trained whole or not at all, and share their folds") {
+  const Project project(three_members);
+  CHECK(
+      project.train("out", {"train.max_steps=[5,5,5,5,0,0,0,5,5]"}).at("members").items().size() ==
+      2);
+  CHECK(project.attempt("bad", {"ensemble.members.1={train: null}"}).status == 2);
+}
+
+TEST_CASE("refit: it takes the part of an epoch that was validated") {
+  const Project project;
+  project.train("out", {"train.max_steps=3", "train.batch_size=4", "train.refit=true"});
+  CHECK(project.summary("out/refit").at("steps") == 3);
 }
 
 TEST_CASE("time_limit: the saved config repeats what was done") {

@@ -198,8 +198,10 @@ TEST_CASE("quantile scaling tames outliers that overflow otherwise, and the mess
 TEST_CASE("init_from says why fresh encoders do not fit one fold's model") {
   const PresetProject project;
   project.train("first");
-  const Finished refused =
-      project.attempt("all", {"model.init_from=first/folds/1", "model.fresh_encoders=true"});
+  REQUIRE(run_shell(project, "grep -v -e NA -e ,, penguins.csv > whole.csv").status == 0);
+  const Finished refused = project.attempt(
+      "all",
+      {"model.init_from=first/folds/1", "model.fresh_encoders=true", "data.train=whole.csv"});
   CHECK(refused.status == 2);
   check_mentions(refused.err, {"that model takes 9 numbers", "this one takes 5"});
   project.train("kept", {"model.init_from=first/folds/1"});

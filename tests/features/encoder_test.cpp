@@ -185,7 +185,7 @@ TEST_CASE("an encoder survives JSON exactly, and a damaged one is refused") {
   };
   check_mentions(error_with("numbers", 3), {"damaged"});
   check_mentions(error_with("targets", Value::list()), {"target"});
-  check_mentions(error_with("classes", Value::list({"a", "a"})), {"twice"});
+  check_mentions(error_with("classes", Value::list({"a", "b"})), {"classification"});
   Value numbers = saved.at("numbers");
   numbers.items().front().set("scale", 0);
   check_mentions(error_with("numbers", numbers), {"'scale'"});

@@ -17,7 +17,10 @@ std::vector<std::string> findings_for(const std::vector<double>& validation) {
   return findings_about({.name = "run",
                          .config = {},
                          .curves = {{"train_loss", "validation_loss"}, {train, validation}},
-                         .summary = Value::map({{"status", "completed"}}),
+                         .summary = Value::map({{"status", "completed"},
+                                                {"task", "regression"},
+                                                {"metrics", Value::map()},
+                                                {"message", {}}}),
                          .diagnostics = {}});
 }
 

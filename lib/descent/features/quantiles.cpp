@@ -37,7 +37,7 @@ void straighten_upper_tail(NormalScores& map) {
     const double rise = normal[knot + 1] - normal[knot];
     const double straight = slope(base, knot) * (double{map.knots[knot + 1]} - map.knots[knot]);
     map.scores[knot + 1] = static_cast<float>(
-        map.scores[knot] + (normal[knot] >= quartile ? std::min(rise, straight) : rise));
+        map.scores[knot] + (normal[knot + 1] > quartile ? std::min(rise, straight) : rise));
   }
   // Twice as far as the median is from the end, at the slope of the tail's outer half.
   const double reach = 2 * (double{map.knots[last]} - map.knots[base]);

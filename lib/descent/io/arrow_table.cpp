@@ -60,7 +60,7 @@ std::shared_ptr<Struct> take_from(ArrowArrayStream& stream,
 
 ArrowColumn column_of(const ArrowArray& array, std::int64_t parent_offset) {
   return {array.offset + parent_offset,
-          {array.buffers, array.buffers + array.n_buffers},
+          std::vector<const void*>(array.buffers, array.buffers + array.n_buffers),
           array.dictionary != nullptr
               ? std::make_shared<ArrowColumn>(column_of(*array.dictionary, 0))
               : nullptr};

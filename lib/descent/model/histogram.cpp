@@ -60,6 +60,10 @@ double stability_index(const std::vector<std::int64_t>& before,
   return index;
 }
 
+std::vector<std::int64_t> filled_and_missing(const std::vector<std::int64_t>& counts) {
+  return {std::reduce(counts.begin(), counts.end() - 1), counts.back()};
+}
+
 }  // namespace
 
 void Bins::declare(Options& options) {
@@ -187,7 +191,12 @@ void DriftMeter::add() {
 Value DriftMeter::result() const {
   Value drift = Value::map();
   for (std::size_t i = 0; i < training_.size(); ++i) {
-    const double index = stability_index(training_[i].counts, counts_[i]);
+    // New rows are later than old ones, which is no news.
+    const bool is_days =
+        table_.at(training_[i].bins.column).kind == ColumnKind::date && training_[i].bins.part == 0;
+    const double index = is_days ? stability_index(filled_and_missing(training_[i].counts),
+                                                   filled_and_missing(counts_[i]))
+                                 : stability_index(training_[i].counts, counts_[i]);
     if (training_[i].bins.part == 0 || i == 0) {
       drift.entries().push_back({training_[i].bins.column, index});
     } else {

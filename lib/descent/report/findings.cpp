@@ -70,10 +70,17 @@ std::string describe_improvement(const Curves& curves) {
   return {};
 }
 
+/// Class weights raise the log loss, and quantiles the RMSE, of a sound model.
 std::string describe_baseline(const Value& summary) {
+  constexpr double telling_auc = 0.55;
+  const Metrics metrics = metrics_from_value(summary.at("metrics"));
+  if (value_of(metrics, "validation_roc_auc") > telling_auc ||
+      !std::isnan(value_of(metrics, "validation_pinball"))) {
+    return {};
+  }
   const std::string name =
       summary.at("task") == "regression" ? "validation_rmse" : "validation_log_loss";
-  const double own = value_of(metrics_from_value(summary.at("metrics")), name);
+  const double own = value_of(metrics, name);
   const double trivial = value_of(baseline_of(summary), name);
   return own >= trivial
              ? fmt::format(

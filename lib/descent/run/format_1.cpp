@@ -20,7 +20,7 @@ const Value& old_defaults() {
                                        {"weighted_metrics", false}})},
                   {"model", Value::map({{"fresh_encoders", true}, {"extrapolate", false}})},
                   {"train", Value::map({{"refit", false}})},
-                  {"sweep", Value::map({{"with_replacement", true}})}});
+                  {"sweep", Value::map({{"with_replacement", true}, {"generation", 4}})}});
   return defaults;
 }
 

@@ -115,6 +115,13 @@ Value saved_config(const RunFolder& folder) {
   return parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
 }
 
+/// Of what may change, a decision and the members' own epochs do not show in a summary.
+bool asks_the_same(const RunConfig& now, const RunFolder& folder) {
+  const auto before = from_value<RunConfig>(saved_config(folder));
+  return to_value(before.decision) == to_value(now.decision) &&
+         to_value(before.ensemble) == to_value(now.ensemble);
+}
+
 void check_can_start(const Plan& plan) {
   if (!plan.initial.fault.empty()) {
     throw InputError(
@@ -153,8 +160,7 @@ Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log)
     check_members_can_resume(plan, folder, log);
   }
   if (summary && is_finished(*summary, plan.config.train, folder) &&
-      to_value(from_value<RunConfig>(saved_config(folder)).decision) ==
-          to_value(plan.config.decision)) {
+      asks_the_same(plan.config, folder)) {
     found.finished = summary;
   } else if (summary && !saved && !folder.holds_members()) {
     throw InputError(

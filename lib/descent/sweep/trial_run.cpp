@@ -50,6 +50,11 @@ std::optional<TrialResult> TrialRun::train(const Trial& trial) const {
       return TrialResult{
           .status = TrialStatus::diverged, .epochs = summary.epochs, .message = summary.message};
     }
+    // Its `decision` is out of reach, so its scores are not those that were asked for.
+    if (summary.status == Status::completed && !summary.message.empty()) {
+      return TrialResult{
+          .status = TrialStatus::failed, .epochs = summary.epochs, .message = summary.message};
+    }
     if (summary.status == Status::interrupted) {
       if (should_stop()) {
         return std::nullopt;

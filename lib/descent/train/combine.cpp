@@ -49,7 +49,7 @@ std::optional<FitResult> result_of_member(const Plan& plan, std::size_t member,
   for (std::size_t network = member * count; network < (member + 1) * count; ++network) {
     if (const std::optional<FitResult>& result = trained.networks[network]) {
       Summary& own = summaries.emplace_back(result->summary);
-      own.folder = plan.networks.size() > 1 ? plan.folder_of_network(network) : "";
+      own.folder = plan.has_parts() ? plan.folder_of_network(network) : "";
       own.message.insert(
           0, own.message.empty() || own.folder.empty() ? "" : plan.name_of_network(network) + ": ");
       own.weight = plan.networks[network].weight;
@@ -134,7 +134,7 @@ FitResult combine(const Plan& plan, const NetworkResults& trained, Team& team, L
   for (std::size_t fold = 0; fold < assembly.fold_metrics.size(); ++fold) {
     append_metrics(summary.folds[fold].metrics, assembly.fold_metrics[fold]);
   }
-  if (plan.networks.size() == 1 && !is_listed) {
+  if (!plan.has_parts()) {
     summary.members.clear();
   }
   result.model = std::move(assembly.model);

@@ -48,7 +48,9 @@ void check_held_out_uses(const Config& config, Task task, Problems& problems) {
     }
   };
   require_rows(run.train.refit, "train.refit", "choose the epochs", "remove this");
-  require_rows(run.calibration != Calibration::none, "calibration", "fit it on", "remove this");
+  // Class weights are undone without rows.
+  require_rows(run.calibration != Calibration::none && run.data.class_weights.empty(),
+               "calibration", "fit it on", "remove this");
   require_rows(run.chooses_threshold(), "decision", "choose a threshold on", "give a `threshold`");
   require_rows(run.ensemble && run.ensemble->members.size() > 1 &&
                    run.ensemble->selection == Selection::greedy,

@@ -39,9 +39,10 @@ Choice choose_for_precision(Ranking::Curve curve, double goal) {
       last != curve.points.rend()) {
     return {last->threshold};
   }
-  return {.fault =
-              fmt::format("its best precision on the held-out rows is {:.3f}, below min_precision",
-                          std::ranges::max(curve.points, {}, &Point::precision).precision())};
+  const Point best = std::ranges::max(curve.points, {}, &Point::precision);
+  return {best.threshold,
+          fmt::format("its best precision on the held-out rows is {:.3f}, below min_precision",
+                      best.precision())};
 }
 
 Choice choose_on(const Ranking::Curve& curve, const Decision& decision) {
@@ -107,8 +108,8 @@ Thresholds choose_thresholds(const Decision& decision, const OutputHead& head,
     if (!fault.empty() && chosen.fault.empty()) {
       chosen.fault = fmt::format(
           "decision: no threshold will do for {}, as {}. The model is kept, and decides that at "
-          "0.5; change `decision` and go on with --resume",
-          quote(head.names()[output]), fault);
+          "{:.3g}; change `decision` and go on with --resume",
+          quote(head.names()[output]), fault, threshold);
     }
   }
   return chosen;

@@ -15,7 +15,7 @@ namespace {
 FitResult train_and_combine(const Plan& plan, TimeBudget& budget, Observer& observer,
                             Cluster& cluster) {
   NetworkResults trained;
-  if (plan.networks.size() > 1) {
+  if (plan.has_parts()) {
     trained = train_networks(plan, budget, observer, cluster);
   } else {
     const StepLimit limit = plan.first().limit ? plan.first().limit : budget.limit_for(0, 1);
@@ -23,13 +23,16 @@ FitResult train_and_combine(const Plan& plan, TimeBudget& budget, Observer& obse
         trained.networks.emplace_back(train_network(plan, limit, observer, cluster))->history;
   }
   const std::optional<FitResult>& first = trained.networks.front();
-  const bool is_plain = plan.networks.size() == 1 &&
-                        (!first->model || (!plan.config.ensemble && !plan.config.decision &&
-                                           plan.config.calibration == Calibration::none));
+  const bool is_plain =
+      !plan.has_parts() &&
+      (!first->model || (!plan.config.decision && plan.config.calibration == Calibration::none));
   Team team(is_plain ? 1 : std::min(threads_for_networks(plan, cluster), usable_cores()));
   FitResult result = is_plain ? *first : combine(plan, trained, team, observer);
   for (const std::optional<FitResult>& network : trained.networks) {
-    result.steps_taken.push_back(network ? network->summary.steps : 0);
+    // With the step at which it diverged, so that a rerun ends alike.
+    result.steps_taken.push_back(network ? network->summary.steps +
+                                               (network->summary.status == Status::diverged ? 1 : 0)
+                                         : 0);
   }
   return result;
 }

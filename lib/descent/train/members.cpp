@@ -55,7 +55,8 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
     apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
   }
   for (const Value settings = flatten(item); const auto& [name, value] : settings.entries()) {
-    if (is_shared(name)) {
+    // An empty section would reset its shared keys.
+    if (is_shared(name) || (value.is_null() && (name == "train" || name == "model"))) {
       problems.add(value.origin(), fmt::format("{}.{}", key, name),
                    "all members must share this; set it outside the ensemble");
       return config;

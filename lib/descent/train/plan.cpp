@@ -161,7 +161,7 @@ void Plan::set_schedule_epochs(std::int64_t epochs) {
   // The epochs of folds and of a refit differ in their steps, so no one number of steps stands for
   // all.
   config.train.schedule_epochs = epochs;
-  if (networks.size() == 1 && !config.train.refit && !config.ensemble) {
+  if (!has_parts() && !config.train.refit) {
     config = first().config;
   }
 }

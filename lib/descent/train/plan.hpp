@@ -52,6 +52,8 @@ struct Plan {
 
   const NetworkPlan& first() const { return networks.front(); }
   const Table& table() const { return *first().data->table; }
+  /// Whether its networks have folders of their own.
+  bool has_parts() const { return networks.size() > 1 || config.ensemble; }
   std::size_t networks_per_member() const { return networks.size() / members.size(); }
   std::size_t member_of(std::size_t network) const { return network / networks_per_member(); }
   /// One network as a fit of its own.

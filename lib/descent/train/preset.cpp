@@ -149,7 +149,11 @@ Value adapted_preset(const Value& own, const TableShape& table, const InitialMod
   follow_own_optimizer(settings, own);
   const bool holds_rows_out = settings.at("train").find("early_stopping") != nullptr;
   if (!holds_rows_out) {
-    settings.erase("calibration");
+    // Nothing could undo its label smoothing.
+    settings.erase("loss");
+    if (read_section<DataOptions>(own, "data", told_later).class_weights.empty()) {
+      settings.erase("calibration");
+    }
   }
   if (!holds_rows_out || model.init_from) {
     settings.erase("ensemble");

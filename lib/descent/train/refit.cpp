@@ -9,9 +9,17 @@
 namespace descent {
 namespace {
 
-FitResult refit_member(const Plan& plan, std::size_t member, std::int64_t epochs, StopWhen& stop,
+FitResult refit_member(const Plan& plan, std::size_t member, const Summary& trained, StopWhen& stop,
                        Observer& observer, Cluster& cluster) {
-  const Plan on_all_rows = make_refit_plan(plan, member, epochs);
+  const std::int64_t epochs = trained.best_epoch;
+  Plan on_all_rows = make_refit_plan(plan, member, epochs);
+  if (trained.was_cut_short) {
+    // Its last epoch may have been far from whole.
+    const std::int64_t before =
+        plan.networks[member * plan.networks_per_member()].steps_per_epoch();
+    on_all_rows.config.train.max_steps =
+        std::vector{trained.steps * on_all_rows.first().steps_per_epoch() / before};
+  }
   observer.info(fmt::format("refitting {}on {} rows for {} epochs",
                             plan.members.size() > 1 ? fmt::format("member {} ", member + 1) : "",
                             on_all_rows.row_counts().train, epochs));
@@ -49,7 +57,7 @@ void refit(const Plan& plan, TimeBudget& budget, FitResult& result, Observer& ob
     if (members[member].weight == 0) {
       continue;
     }
-    FitResult own = refit_member(plan, member, members[member].best_epoch, stop, observer, cluster);
+    FitResult own = refit_member(plan, member, members[member], stop, observer, cluster);
     if (is_late && own.summary.status == Status::interrupted) {
       observer.warn(
           "train.time_limit leaves no time for the refit; the model is the one before it");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <ranges>
 
@@ -163,6 +164,12 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
   } else if (!is_slope) {
     nn::fit_ranges(sample.numbers, variable.value.matrix());
   } else if (data.encoder.task() == Task::regression) {
+    if (data.encoder.output().form.has_log_link) {
+      // The slopes are added to a logarithm. Targets have a mean of 1, and may be 0.
+      for (std::size_t row = 0; row < sample.rows(); ++row) {
+        std::ranges::for_each(sample.targets.row(row), [](float& y) { y = std::log(y + 0.1F); });
+      }
+    }
     nn::fit_slopes(sample, inputs_with_trend(data.encoder), variable.value.matrix());
   }
 }

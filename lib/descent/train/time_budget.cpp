@@ -44,8 +44,11 @@ bool TimeBudget::may_begin(std::size_t network) {
   if (member == 0) {
     return true;
   }
-  if (train.max_steps && max_steps_of(*train.max_steps, network) == 0) {
-    return false;
+  // A member is left out whole, and with it the later ones.
+  for (std::size_t earlier = 1; train.max_steps && earlier <= member; ++earlier) {
+    if (max_steps_of(*train.max_steps, earlier * plan_.networks_per_member()) == 0) {
+      return false;
+    }
   }
   const std::lock_guard lock(mutex_);
   if (train.time_limit && !members_begin_[member]) {
