@@ -59,7 +59,7 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         is_mixed = _frames.is_from("pandas", X) or isinstance(X, list)
         options = {"dtype": object if is_mixed else None, "ensure_all_finite": False}
         if reset:
-            return validate_data(self, X, **options)
+            return validate_data(self, X, ensure_min_samples=2, **options)
         matrix = check_array(X, estimator=self, **options)
         if matrix.shape[1] != self.n_features_in_:
             raise ValueError(
@@ -75,7 +75,9 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         values = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
         if values.ndim == 1 or values.shape[1] == 1:
             name = getattr(y, "name", None)
-            return {name if isinstance(name, str) and name else "label": column_or_1d(values, warn=True)}
+            return {
+                name if isinstance(name, str) and name else "label": column_or_1d(values, warn=True)
+            }
         names = getattr(y, "columns", [f"label{place + 1}" for place in range(values.shape[1])])
         return {str(name): column for name, column in zip(names, values.T, strict=True)}
 

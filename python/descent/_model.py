@@ -84,7 +84,9 @@ class Model:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _native=_native.from_bytes(state["_native"]))
 
-    def _predictions(self, table: Any, allow_drift: bool) -> tuple[list[str], list[str], np.ndarray]:
+    def _predictions(
+        self, table: Any, allow_drift: bool
+    ) -> tuple[list[str], list[str], np.ndarray]:
         if rows := _frames.few_rows(table, self.columns):
             return _unpacked(*self._native.predict_rows(rows))
         return self._answers(table, allow_drift)

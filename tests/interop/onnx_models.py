@@ -36,7 +36,12 @@ ALL_EXTRAS = [f"model.{extra}=true" for extra in EXTRAS]
 EVERYTHING = [BINS % 256, VECTORS % 6, *ALL_EXTRAS, "data.normalize=quantile", "model.dropout=0.1"]
 CALIBRATED = "calibration=temperature"
 WEIGHTS = "data.class_weights=balanced"
-AMOUNTS = ["loss=tweedie", "loss=quantile", "data.target_transform=log1p", "data.keep_nonnegative=true"]
+AMOUNTS = [
+    "loss=tweedie",
+    "loss=quantile",
+    "data.target_transform=log1p",
+    "data.keep_nonnegative=true",
+]
 INPUTS = NUMBERS + DATES + CATEGORIES
 
 # The task, the inputs and the settings.

@@ -71,7 +71,9 @@ def test_every_kind_of_table_gives_the_same_answers(frame):
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(table), expected)
 
 
-@pytest.mark.parametrize("labels", [(10, 2), (True, False), ("None", "NA"), (2.0, 1.0), ("10", "9")])
+@pytest.mark.parametrize(
+    "labels", [(10, 2), (True, False), ("None", "NA"), (2.0, 1.0), ("10", "9")]
+)
 def test_labels_keep_their_type(frame, labels):
     y = np.where(frame["price"] > 0, *labels)
     model = quick(TabularClassifier).fit(frame[["price"]], y)

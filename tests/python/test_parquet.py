@@ -11,9 +11,15 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
+
+
+def write_arrow(table, path):
+    with pa.ipc.new_file(
+        path, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")
+    ) as writer:
+        writer.write_table(table)
 
 
 def arrow_stream(frame, path):
@@ -24,13 +30,15 @@ def arrow_stream(frame, path):
 
 WRITERS = {
     **{
-        codec: lambda frame, path, codec=codec: frame.to_parquet(path, compression=codec, row_group_size=150)
+        codec: lambda frame, path, codec=codec: frame.to_parquet(
+            path, compression=codec, row_group_size=150
+        )
         for codec in ("snappy", "gzip", "zstd", "lz4", "brotli")
     },
     "polars": lambda frame, path: pl.from_pandas(frame).write_parquet(path),
     "polars ipc": lambda frame, path: pl.from_pandas(frame).write_ipc(path),
     "duckdb": lambda frame, path: duckdb.from_arrow(pa.table(frame)).write_parquet(path),
-    "feather": lambda frame, path: pa.feather.write_feather(frame.astype({"town": "category"}), path),
+    "feather": lambda frame, path: write_arrow(pa.table(frame.astype({"town": "category"})), path),
     "stream": arrow_stream,
 }
 
@@ -62,10 +70,11 @@ def test_types_decide_the_kinds_and_ids_keep_their_digits(trainer, frame):
         "key": 2**62 + 3 * rows,
         "price": frame["price"],
     }
-    pq.write_table(pa.table(columns), "rows.parquet")
-    kinds = train(trainer, "rows.parquet", "data.id=key")["columns"]
+    # Parquet would keep no dictionary of numbers.
+    write_arrow(pa.table(columns), "rows.arrow")
+    kinds = train(trainer, "rows.arrow", "data.id=key")["columns"]
     assert list(kinds.values())[:5] == ["categorical"] * 2 + ["numeric"] * 3
-    said = trainer("predict", "run", "rows.parquet", "--keep", "cost", "--keep", "wait")
+    said = trainer("predict", "run", "rows.arrow", "--keep", "cost", "--keep", "wait")
     assert said.splitlines()[2].startswith(f"{2**62 + 3},-1,1,")
 
 
@@ -87,7 +96,9 @@ def test_predict_writes_typed_columns(trainer, frame, name):
     frame.to_parquet("rows.parquet")
     train(trainer, "rows.parquet", "data.target=lift")
     kept = ["rooms", "town", "day", "seen"]
-    trainer("predict", "run", "rows.parquet", "--out", name, *(f"--keep={column}" for column in kept))
+    trainer(
+        "predict", "run", "rows.parquet", "--out", name, *(f"--keep={column}" for column in kept)
+    )
     said = (pd.read_parquet if name.endswith("parquet") else pd.read_feather)(name)
     pd.testing.assert_frame_equal(said[kept], pd.read_parquet("rows.parquet")[kept])
     expected = pd.read_csv(io.StringIO(trainer("predict", "run", "rows.parquet")))
@@ -108,7 +119,9 @@ def test_a_cut_or_damaged_file_is_bad_input(trainer, frame):
     whole = Path("rows.parquet").read_bytes()
     for damaged in (whole[:-9], whole[:40], whole[:200] + bytes(99) + whole[299:]):
         Path("bad.parquet").write_bytes(damaged)
-        assert "bad.parquet" in trainer("predict", "run", "bad.parquet", "--out", "said.parquet", status=2)
+        assert "bad.parquet" in trainer(
+            "predict", "run", "bad.parquet", "--out", "said.parquet", status=2
+        )
         assert not list(Path().glob("said*"))
 
 

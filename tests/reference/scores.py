@@ -39,7 +39,9 @@ def classification(classes):
     areas = [metrics.roc_auc_score(truth == c, ranked[:, c]) for c in range(classes)]
     precisions = [metrics.average_precision_score(truth == c, ranked[:, c]) for c in range(classes)]
     is_binary = classes == 2
-    confidence = (truth, probabilities[:, 1]) if is_binary else (truth == chosen, probabilities.max(1))
+    confidence = (
+        (truth, probabilities[:, 1]) if is_binary else (truth == chosen, probabilities.max(1))
+    )
     labels = torch.tensor(truth)
     return {
         "task": "classification",
@@ -96,7 +98,9 @@ def regression():
     truth = (outputs + logits(2) / 2).clamp(min=0)
     amounts = truth.ravel(), outputs.exp().ravel()
     levels = [0.2, 0.7]
-    pinballs = [metrics.mean_pinball_loss(truth[:, 0], outputs[:, i], alpha=levels[i]) for i in (0, 1)]
+    pinballs = [
+        metrics.mean_pinball_loss(truth[:, 0], outputs[:, i], alpha=levels[i]) for i in (0, 1)
+    ]
     return {
         "task": "regression",
         "outputs": outputs.tolist(),

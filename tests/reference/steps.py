@@ -144,7 +144,9 @@ def further_rule_cases():
     yield (
         {"type": "prodigy", "initial_estimate": 0.1, "coefficient": 99, "safeguard_warmup": True},
         by_optax(
-            optax.contrib.prodigy(optax_rate, estim_lr0=0.1, estim_lr_coef=99, safeguard_warmup=True)
+            optax.contrib.prodigy(
+                optax_rate, estim_lr0=0.1, estim_lr_coef=99, safeguard_warmup=True
+            )
         ),
     )
     yield {"type": "soap"}, by_soap(10)

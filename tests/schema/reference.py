@@ -118,7 +118,9 @@ def type_tables(kind, forms):
     yield "Their options:\n\n" + bullets(
         (f"`{key}`" + (f" of {', '.join(owners)}" if place else ""), *meaning)
         for key, variants in meanings.items()
-        for place, (meaning, owners) in enumerate(sorted(variants.items(), key=lambda it: -len(it[1])))
+        for place, (meaning, owners) in enumerate(
+            sorted(variants.items(), key=lambda it: -len(it[1]))
+        )
     )
 
 

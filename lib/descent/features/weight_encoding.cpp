@@ -68,7 +68,7 @@ WeightEncoding WeightEncoding::fit(const Table& table, std::span<const std::uint
   }
   if (encoding.mean <= 0) {
     throw InputError(
-        "every training row has a weight of 0; check data.weight and data.class_weights");
+        "every training row has a weight of zero; check data.weight and data.class_weights");
   }
   return encoding;
 }

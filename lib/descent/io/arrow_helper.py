@@ -149,7 +149,10 @@ class Calls:
 
     def create(self, request: Json, paths: bytes) -> Reply:
         path, source = paths.split(b"\0")
-        like = schema_of(open_table(source, request["source_kind"])) if source else pa.schema([])
+        like = pa.schema([])
+        # A damaged source is reported when its rows are read.
+        with suppress(pa.ArrowException, OSError):
+            like = schema_of(open_table(source, request["source_kind"])) if source else like
         self.outputs[request["number"]] = Output(path, request, like)
         return {}, []
 
