@@ -28,8 +28,9 @@ Name folded_characters(Builder& graph, const Name& texts, const std::set<char32_
                                    {"mincharnum", 1},
                                    {"pad_value", std::string("padding")},
                                    {"separators", std::vector<std::string>{""}}});
+  // The cast tells the type to tools that do not know the tokenizer.
   return graph.apply(
-      "LabelEncoder", {tokens},
+      "LabelEncoder", {graph.cast(tokens, Type::string)},
       {{"keys_strings", spellings}, {"values_int64s", characters}, {"default_int64", 0}});
 }
 

@@ -29,6 +29,13 @@ std::string describe_settings(const Value& settings) {
   return text.empty() ? "-" : text;
 }
 
+void add_baseline_cells(TextTable& table, const Metrics& baseline, const std::string& prefix) {
+  for (std::vector<std::string>& row : table.rows) {
+    const double value = value_of(baseline, prefix + row.front());
+    row.push_back(std::isnan(value) ? "" : format_metric(value));
+  }
+}
+
 }  // namespace
 
 TextTable metrics_table(const Metrics& metrics, const Metrics& baseline) {
@@ -55,13 +62,9 @@ TextTable metrics_table(const Metrics& metrics, const Metrics& baseline) {
   }
   if (!baseline.empty()) {
     const bool is_validated = has("validation_loss");
-    const std::string prefix = is_validated ? "validation_" : prefixes.back();
     table.headings.emplace_back(is_validated && has("test_loss") ? "baseline (validation)"
                                                                  : "baseline");
-    for (std::vector<std::string>& row : table.rows) {
-      const double value = value_of(baseline, prefix + row.front());
-      row.push_back(std::isnan(value) ? "" : format_metric(value));
-    }
+    add_baseline_cells(table, baseline, is_validated ? "validation_" : prefixes.back());
   }
   return table;
 }
