@@ -1,6 +1,7 @@
 """scikit-learn's interface to a model."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -51,6 +52,10 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: Any, reset: bool = False) -> Any:
         if not reset:
             check_is_fitted(self)
+            if hasattr(self, "feature_names_in_") and not _frames.has_names(X):
+                warnings.warn(
+                    "X has no column names, so they are taken in the order of fit", stacklevel=3
+                )
             # scikit-learn's checks take longer than predicting a row.
             if isinstance(X, np.ndarray) and X.shape[1:] == (self.n_features_in_,) and len(X):
                 return X
@@ -69,20 +74,25 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         return matrix
 
     def _targets(self, y: Any) -> dict[str, np.ndarray]:
-        """By name."""
+        """By name, which is empty if it has none."""
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
+        if hasattr(y, "infer_objects"):
+            # Nullable and object columns would come back as floats, or be refused.
+            y = y.astype(object).where(y.notna(), np.nan).infer_objects()
         values = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
         if values.ndim == 1 or values.shape[1] == 1:
-            name = getattr(y, "name", None)
-            return {
-                name if isinstance(name, str) and name else "label": column_or_1d(values, warn=True)
-            }
+            [name] = getattr(y, "columns", [getattr(y, "name", "")])
+            return {name if isinstance(name, str) else "": column_or_1d(values, warn=True)}
         names = getattr(y, "columns", [f"label{place + 1}" for place in range(values.shape[1])])
         return {str(name): column for name, column in zip(names, values.T, strict=True)}
 
     def _settings(self, data: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(self.config, Mapping | None):
+            raise ValueError("config is a dict of sections; for a file, use descent.train")
         settings = dict(self.config or {})
+        if given := {"train", "target", "weight"} & set(settings.get("data", {})):
+            raise ValueError(f"config has data.{min(given)}; pass X, y and sample_weight to fit")
         settings["data"] = dict(settings.get("data", {})) | data
         if self.preset is not None:
             settings.setdefault("preset", self.preset)
@@ -106,9 +116,9 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         names = table.column_names
         data: dict[str, Any] = {"task": task, "target": []}
         for name, column in targets.items():
-            if name in names and name != "label":
+            if name and name in names:
                 raise ValueError(f"X has the target's column {name!r}; drop it from X")
-            table = _with_column(table, name, column, "y")
+            table = _with_column(table, name or "label", column, "y")
             data["target"].append(table.column_names[-1])
         if sample_weight is not None:
             table = _with_column(table, "weight", np.asarray(sample_weight, float), "sample_weight")
@@ -140,7 +150,7 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
         [(name, labels)] = targets.items()
         check_classification_targets(labels)
         classes, places = np.unique(labels, return_inverse=True)
-        texts = _frames.to_column([str(label) for label in classes]).take(places)
+        texts = np.array([str(label).strip() for label in classes], dtype=object)[places]
         return self._fit(X, "classification", {name: texts}, sample_weight, classes)
 
     @property
@@ -172,8 +182,8 @@ class TabularRegressor(RegressorMixin, _TabularEstimator):  # type: ignore[misc]
 
 
 def _with_column(table: Any, name: str, cells: Any, argument: str) -> Any:
-    if len(cells) != table.num_rows or getattr(cells, "ndim", 1) != 1:
+    if cells.shape != (table.num_rows,):
         raise ValueError(f"{argument} needs one value for each of the {table.num_rows} rows of X")
     while name in table.column_names:
         name += "_"
-    return table.append_column(name, _frames.to_column(cells) if hasattr(cells, "ndim") else cells)
+    return table.append_column(*_frames.to_field(name, cells))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,19 +17,23 @@ def is_from(library: str, table: object) -> bool:
 
 def has_names(table: Any) -> bool:
     if is_from("pandas", table):
-        return any(isinstance(name, str) for name in table.columns)
+        return any(name != place for place, name in enumerate(table.columns))
     return hasattr(table, "__arrow_c_stream__")
 
 
-def to_column(cells: Any) -> Any:
+def to_field(name: str, cells: Any) -> tuple[Any, Any]:
+    """A field and its column. Mixed or unusual cells go as texts, to be read as in a CSV file."""
     import pyarrow as pa
 
-    try:
-        return pa.array(cells, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
-        # Numbers among texts are read as they are in a CSV file.
-        texts = [None if _is_missing(cell) else str(cell) for cell in cells]
-        return pa.array(texts, pa.string())
+    with suppress(pa.ArrowException, TypeError, OverflowError):
+        column = pa.array(cells, from_pandas=True)
+        kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+        # Objects that start with a date would all be cut to their days.
+        is_cut = pa.types.is_date(kind) and cells.dtype == object
+        if not (is_cut or cells.dtype.kind == "U" or isinstance(kind, pa.BaseExtensionType)):
+            return pa.field(name, column.type), column
+    texts = pa.array([None if _is_missing(cell) else str(cell) for cell in cells], pa.string())
+    return pa.field(name, texts.type, metadata={"descent:untyped": ""}), texts
 
 
 def to_arrow(table: Any, names: Sequence[str] | None = None) -> Any:
@@ -36,16 +41,21 @@ def to_arrow(table: Any, names: Sequence[str] | None = None) -> Any:
     import pyarrow as pa
 
     if is_from("pandas", table):
-        columns = [to_column(column) for _, column in table.items()]
+        columns = [column for _, column in table.items()]
+    elif type(table).__name__ == "Series":
+        raise ValueError("expected a table, got a Series; for one row, pass frame.iloc[[0]]")
     elif has_names(table):
         return pa.RecordBatchReader.from_stream(table).read_all()
     else:
-        columns = [to_column(column) for column in _as_matrix(table).T]
+        columns = list(_as_matrix(table).T)
     if has_names(table):
-        return pa.table(columns, [str(name) for name in table.columns])
-    if names is not None and len(names) != len(columns):
+        names = [str(name) for name in table.columns]
+    elif names is None:
+        names = [f"c{place + 1}" for place in range(len(columns))]
+    elif len(names) != len(columns):
         raise ValueError(f"the table has {len(columns)} columns, but the model takes {len(names)}")
-    return pa.table(columns, names or [f"c{place + 1}" for place in range(len(columns))])
+    pairs = [to_field(name, cells) for name, cells in zip(names, columns, strict=True)]
+    return pa.table([column for _, column in pairs], schema=pa.schema(field for field, _ in pairs))
 
 
 def few_rows(table: Any, names: Sequence[str]) -> list[dict[str, str]] | None:
@@ -76,6 +86,8 @@ def like(table: Any, numbers: np.ndarray, headings: list[str]) -> Any:
 
 
 def _as_matrix(table: Any) -> np.ndarray:
+    if isinstance(table, np.ma.MaskedArray):
+        table = table.tolist()
     # A list of rows may mix numbers and strings, which NumPy would all turn into strings.
     matrix = np.asarray(table, dtype=object if isinstance(table, list) else None)
     if matrix.ndim != 2:

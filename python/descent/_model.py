@@ -21,16 +21,19 @@ class Model:
         facts = json.loads(native.describe())
         self._native = native
         self._targets: int = facts["targets"]
+        self._thresholds: list[float] | float = facts["thresholds"] or 0.5
+        # Python writes numbers with a point.
+        self._takes_texts: bool = facts["decimal"] != "comma"
         self.task: str = facts["task"]
         self.columns: list[str] = facts["columns"]
         # The classes, labels, targets or quantiles, as the model spells and orders them.
         self.outputs: list[str] = facts["outputs"]
         self.classes_ = _typed(self.outputs) if classes is None else classes
-        texts = self.outputs if classes is None else [str(label) for label in classes]
+        texts = self.outputs if classes is None else [str(label).strip() for label in classes]
         if sorted(texts) != sorted(self.outputs):
             raise ValueError(
                 f"the labels {texts} are read as the classes {self.outputs}; "
-                "make them differ in more than their case or the spaces around them"
+                "give each a text of its own that is not empty, nor another spelling of a number"
             )
         self._places = {text: place for place, text in enumerate(texts)}
         self._order = [self.outputs.index(text) for text in texts]
@@ -41,8 +44,7 @@ class Model:
         if self.task == "classification":
             return self.classes_[[self._places[label] for label in labels]]
         if self.task == "multilabel":
-            rows = [[f"|{name}|" in f"|{row}|" for name in self.outputs] for row in labels]
-            return np.array(rows, dtype=int).reshape(numbers.shape)
+            return (numbers > np.array(self._thresholds)).astype(int)
         return numbers[:, 0] if self._targets == 1 else numbers
 
     def predict_proba(self, table: Any, *, allow_drift: bool = False) -> np.ndarray:
@@ -87,7 +89,7 @@ class Model:
     def _predictions(
         self, table: Any, allow_drift: bool
     ) -> tuple[list[str], list[str], np.ndarray]:
-        if rows := _frames.few_rows(table, self.columns):
+        if self._takes_texts and (rows := _frames.few_rows(table, self.columns)):
             return _unpacked(*self._native.predict_rows(rows))
         return self._answers(table, allow_drift)
 

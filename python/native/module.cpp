@@ -55,6 +55,8 @@ class NativeModel {
     return to_json(Value::map({{"task", name_of(head.task())},
                                {"outputs", Value::list_of(head.names())},
                                {"targets", head.encoding().targets.size()},
+                               {"thresholds", Value::list_of(model_.head.thresholds)},
+                               {"decimal", name_of(model_.schema->decimal)},
                                {"columns", columns}}));
   }
 
@@ -77,7 +79,9 @@ class NativeModel {
     if (!answers_) {
       answers_.emplace(model_, reader_.emplace(*model_.schema).table());
     }
-    reader_->read(rows);
+    MemoryLog log;
+    report_unknown_cells(reader_->read(rows), reader_->table().schema(), rows.size(), "", log);
+    issue_warnings(log);
     AnswerTable table;
     table.add(*answers_, rows.size());
     return tuple_of(table);

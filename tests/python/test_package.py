@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -130,3 +131,43 @@ def test_the_readmes_example_runs():
     root = Path(__file__).parents[2]
     code = re.search(r"```python\n(.*?)```", (root / "README.md").read_text(), re.DOTALL)[1]
     assert "Adelie" in subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True)
+
+
+def test_one_row_is_read_as_many_are(trainer, frame):
+    frame = frame[["size", "town", "price"]]
+    frame.to_csv("rows.csv", sep=";", decimal=",", index=False)
+    trainer("--config", "run.yaml", "--out", "run")
+    row = pd.DataFrame({"size": [1.234], "town": "elsewhere"})
+    whole = quick(TabularRegressor).fit(frame[["size", "town"]].round(), frame["price"])
+    for model in (descent.load("run"), whole):
+        with pytest.warns(match="town"):
+            one = model.predict(row)
+        with pytest.warns(match="town"):
+            assert one == model.predict(pd.concat([row] * 20), allow_drift=True)[0]
+
+
+def test_numbered_columns_are_matched_by_name_and_the_target_is_no_input(frame):
+    X = frame[["size", "rooms"]].set_axis([2019, 2020], axis=1)
+    model = quick(TabularRegressor).fit(X, frame["price"])
+    assert (model.predict(X) == model.predict(X[[2020, 2019]])).all()
+    X["label"] = frame["price"]
+    for y in (X["label"], X[["label"]]):
+        with pytest.raises(ValueError, match="drop it"), warnings.catch_warnings(action="ignore"):
+            model.fit(X, y)
+
+
+def test_unusual_cells_are_read_as_their_csv_would_be(frame):
+    rooms = frame["rooms"].astype(object).mask(frame.index == 3, "?")
+    sparse = pd.arrays.SparseArray(frame["rooms"] * 1.0)
+    X = pd.DataFrame({"mixed": rooms, "sparse": sparse, "cut": pd.cut(frame["size"], 3)})
+    kinds = quick(TabularRegressor).fit(X, frame["price"]).summary_["columns"]
+    assert list(kinds.values())[:3] == ["numeric", "numeric", "categorical"]
+
+
+@pytest.mark.parametrize(
+    "pair, dtype", [([1, 2], "Int64"), ([0, 1], "boolean"), ([" a", " b"], str)]
+)
+def test_labels_keep_their_type_and_spelling(frame, pair, dtype):
+    y = pd.Series(np.where(frame["size"] > 0, *pair)).astype(dtype)
+    said = quick(TabularClassifier).fit(frame[["size"]], y).predict(frame[["size"]])
+    assert set(map(repr, said.tolist())) == set(map(repr, y.tolist()))

@@ -131,3 +131,27 @@ def test_without_pyarrow_only_parquet_fails_and_says_how_to_get_it(trainer, fram
     lacking = os.environ | {"DESCENT_PYTHON": "no-such-python"}
     trainer("--config", "run.yaml", "--out", "run", env=lacking)
     assert "pip install pyarrow" in trainer("predict", "run", "rows.parquet", env=lacking, status=2)
+
+
+def test_kept_columns_come_back_as_they_were(trainer, frame):
+    frame.to_parquet("rows.parquet")
+    train(trainer, "rows.parquet")
+    kept = {
+        "key": pa.array([Decimal(10**30 + 1), Decimal(-(2**64))], pa.decimal128(38, 0)),
+        "sum": pa.array([Decimal("12345678901234567.89"), Decimal("-0.05")], pa.decimal128(20, 2)),
+        "share": pa.array([0.1, None], pa.float32()),
+        "until": pa.array([253402214400000, 1], pa.timestamp("ms", "UTC")),
+    }
+    table = pa.table(frame[:2])
+    pq.write_table(
+        pa.table(dict(zip(table.column_names, table, strict=True)) | kept), "new.parquet"
+    )
+    flags = [f"--keep={name}" for name in kept]
+    trainer("predict", "run", "new.parquet", "--out", "said.parquet", *flags)
+    assert pq.read_table("said.parquet", columns=list(kept)) == pa.table(kept)
+
+
+def test_a_delta_table_is_refused(trainer, frame):
+    Path("delta/_delta_log").mkdir(parents=True)
+    frame.to_parquet("delta/part.parquet")
+    assert "Delta" in trainer("--config", "run.yaml", "--set=data.train=delta", status=2)

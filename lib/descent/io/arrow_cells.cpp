@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <ranges>
 
 #include "descent/core/text.hpp"
 #include "descent/io/number.hpp"
@@ -61,6 +63,29 @@ double wide_integer_of(const void* buffer, std::size_t index, std::size_t bytes)
   return is_negative ? -size - 1 : size;
 }
 
+/// With every digit.
+std::string decimal_text(const void* buffer, std::size_t index, std::size_t bytes, int places) {
+  std::vector<std::uint32_t> words(bytes / 4);
+  std::memcpy(words.data(), static_cast<const char*>(buffer) + index * bytes, bytes);
+  const bool is_negative = words.back() >> 31U != 0;
+  for (bool carries = true; std::uint32_t& word : words) {
+    word = is_negative ? ~word + (carries ? 1 : 0) : word;
+    carries = carries && word == 0;
+  }
+  std::string text(std::max(-places, 0), '0');
+  while (std::ranges::any_of(words, std::identity()) || std::ssize(text) <= places) {
+    std::uint64_t rest = 0;
+    for (std::uint32_t& word : std::views::reverse(words)) {
+      rest = rest << 32U | word;
+      word = static_cast<std::uint32_t>(rest / 10);
+      rest %= 10;
+    }
+    text.insert(0, 1, static_cast<char>('0' + rest));
+  }
+  text.insert(text.size() - std::max(places, 0), places > 0 ? "." : "");
+  return is_negative ? '-' + text : text;
+}
+
 /// In UTC. One outside the years that can be written is left as a number, to be refused as a date.
 std::string iso_text(std::int64_t ticks, std::int64_t per_second) {
   const std::int64_t per_day = per_second == 0 ? 1 : 86'400 * per_second;
@@ -77,6 +102,10 @@ std::string iso_text(std::int64_t ticks, std::int64_t per_second) {
     const std::int64_t nanoseconds = rest % per_second * (1'000'000'000 / per_second);
     text += fmt::format(" {:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     text += nanoseconds > 0 ? fmt::format(".{:09}", nanoseconds) : "";
+    // Arrow reads back no more digits than the unit has.
+    while (nanoseconds > 0 && text.ends_with("000")) {
+      text.resize(text.size() - 3);
+    }
   }
   return text;
 }
@@ -115,7 +144,8 @@ ArrowCells::ArrowCells(const ArrowField& field)
   } else if (const std::vector<std::string> parts = split(format, ',');
              format.starts_with("d:") && parts.size() > 1) {
     type_ = Type::decimal;
-    divisor_ = std::pow(10.0, std::stoi(parts[1]));
+    decimal_places_ = std::stoi(parts[1]);
+    divisor_ = std::pow(10.0, decimal_places_);
     decimal_bytes_ = parts.size() > 2 ? std::stoul(parts[2]) / 8 : decimal_bytes_;
   } else if (format.size() >= 3 && format.front() == 't' && format[1] != 'i') {
     parse_temporal(format);
@@ -180,6 +210,9 @@ std::string_view ArrowCells::text_at(const ArrowColumn& column, std::size_t inde
     case Type::timestamp:
       return chunk.copies.emplace_back(
           iso_text(integer_of(values, index, letter_), static_cast<std::int64_t>(divisor_)));
+    case Type::decimal:
+      return chunk.copies.emplace_back(
+          decimal_text(values, index, decimal_bytes_, decimal_places_));
     case Type::integer:
       return chunk.copies.emplace_back(letter_ == 'L'
                                            ? std::to_string(item_of<std::uint64_t>(values, index))
@@ -206,7 +239,8 @@ void ArrowCells::copy(const ArrowColumn& column, std::size_t first, Chunk& chunk
     }
     // A double cannot hold all digits of a long ID.
     const bool needs_text =
-        !stores_numbers || (type_ == Type::integer && std::abs(chunk.numbers[cell]) >= 0x1p53);
+        !stores_numbers || ((type_ == Type::integer || type_ == Type::decimal) &&
+                            std::abs(chunk.numbers[cell]) * divisor_ >= 1e15);
     chunk.texts[cell] =
         needs_text && !is_missing ? text_at(values, index, chunk) : std::string_view();
   }

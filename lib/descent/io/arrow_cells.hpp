@@ -42,6 +42,7 @@ class ArrowCells {
   /// The same of a dictionary's indexes, or 0.
   char index_letter_;
   std::size_t decimal_bytes_ = 16;
+  int decimal_places_ = 0;
   /// What a decimal or a time is divided by to give a number or seconds; 0 for days.
   double divisor_ = 1;
 };

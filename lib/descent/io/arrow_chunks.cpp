@@ -17,7 +17,7 @@ class ArrowChunks final : public ChunkSource {
       const ArrowField& field = layout.arrow->fields[place];
       if (wanted[place] && !columns_.emplace_back(place, field).second.is_readable()) {
         throw InputError(fmt::format(
-            "{}: column {} is {}, which no input can be made of; list it in data.ignore, or turn "
+            "{}: column {} is {}, which cannot be read; drop it or list it in data.ignore, or turn "
             "it into columns of numbers or strings",
             layout.name, quote(field.name),
             field.format.starts_with('+') ? "nested (a list, a struct or a map)" : "binary"));

@@ -104,11 +104,18 @@ class Output:
 
     @staticmethod
     def as_written(kind: pa.DataType) -> pa.DataType:
-        return pa.timestamp("ns") if pa.types.is_timestamp(kind) else kind
+        return pa.timestamp(kind.unit) if pa.types.is_timestamp(kind) else kind
 
     def kept_type(self, name: str) -> pa.DataType:
         kind = self.like.field(name).type if self.like.names.count(name) == 1 else pa.string()
-        is_kept = (pa.types.is_integer, pa.types.is_float64, pa.types.is_boolean)
+        if pa.types.is_time(kind) or pa.types.is_duration(kind) or pa.types.is_float16(kind):
+            return pa.float64()
+        is_kept = (
+            pa.types.is_integer,
+            pa.types.is_floating,
+            pa.types.is_decimal,
+            pa.types.is_boolean,
+        )
         is_dated = pa.types.is_date32(kind) or pa.types.is_timestamp(kind)
         return kind if is_dated or any(test(kind) for test in is_kept) else pa.string()
 

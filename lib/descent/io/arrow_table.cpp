@@ -1,5 +1,6 @@
 #include "descent/io/arrow_table.hpp"
 
+#include <cstring>
 #include <span>
 
 #include "descent/core/error.hpp"
@@ -58,6 +59,17 @@ std::shared_ptr<Struct> take_from(ArrowArrayStream& stream,
   return taken->release != nullptr ? taken : nullptr;
 }
 
+/// Metadata starts with its number of pairs, then the first key's length and its bytes.
+bool is_marked_untyped(const char* metadata) {
+  const auto number = [&](std::size_t index) {
+    std::int32_t value = 0;
+    std::memcpy(&value, metadata + index * sizeof value, sizeof value);
+    return static_cast<std::size_t>(value);
+  };
+  return metadata != nullptr && number(0) == 1 &&
+         std::string_view(metadata + 8, number(1)) == "descent:untyped";
+}
+
 ArrowColumn column_of(const ArrowArray& array, std::int64_t parent_offset) {
   return {array.offset + parent_offset,
           std::vector<const void*>(array.buffers, array.buffers + array.n_buffers),
@@ -78,7 +90,7 @@ std::shared_ptr<const ArrowTable> import_arrow_stream(ArrowArrayStream& stream) 
     const bool is_coded = field->dictionary != nullptr;
     table->fields.push_back({field->name != nullptr ? field->name : "",
                              is_coded ? field->dictionary->format : field->format,
-                             is_coded ? field->format : ""});
+                             is_coded ? field->format : "", !is_marked_untyped(field->metadata)});
   }
   const auto batches = std::make_shared<std::vector<ArrowBatch>>();
   while (const auto array = take_from(stream, stream.get_next)) {

@@ -19,7 +19,8 @@ struct ArrowField {
   std::string format;
   /// Empty unless it is a dictionary.
   std::string index_format{};
-  /// False for the text of a folder's name, whose kind is to be inferred.
+  /// False for text whose kind is to be inferred: a folder's name, or a field of a stream whose
+  /// only metadata is the key `descent:untyped`.
   bool is_typed = true;
 };
 

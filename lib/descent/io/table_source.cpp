@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 
+#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/io/arrow_file.hpp"
 
@@ -39,8 +40,13 @@ std::string escaped_pattern(const std::filesystem::path& path) {
 
 /// At any depth. Writers mark what is no data, or not yet, with `_` or `.`.
 Paths part_files_in(const std::filesystem::path& folder) {
-  Paths files;
   std::error_code no_folder;
+  if (std::filesystem::exists(folder / "_delta_log", no_folder)) {
+    throw InputError(
+        folder.string() +
+        ": it is a Delta table, whose folder may hold deleted rows; export it as Parquet");
+  }
+  Paths files;
   for (auto entry = std::filesystem::recursive_directory_iterator(folder, no_folder);
        entry != end(entry); ++entry) {
     if (const std::string name = entry->path().filename();

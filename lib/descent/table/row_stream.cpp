@@ -179,7 +179,7 @@ void RowStream::report() const {
 RowReader::RowReader(const Schema& schema)
     : converter_(schema_for_reading(schema, {})), table_(converter_.schema()) {}
 
-void RowReader::read(const std::vector<NamedRow>& rows) {
+UnknownCells RowReader::read(const std::vector<NamedRow>& rows) {
   const Schema& inputs = converter_.schema();
   ColumnPlaces places(inputs.columns.size());
   std::iota(places.begin(), places.end(), 0);
@@ -191,7 +191,7 @@ void RowReader::read(const std::vector<NamedRow>& rows) {
       dialect_of({inputs, Decimal::point, cells, places}, inputs, {.is_whole = true});
   ParsedChunk chunk(inputs, dialect.decimal, cells, places, where);
   chunk.parse();
-  convert_into(table_, cells_, converter_, chunk, dialect);
+  return convert_into(table_, cells_, converter_, chunk, dialect);
 }
 
 }  // namespace descent

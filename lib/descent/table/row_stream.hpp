@@ -65,7 +65,7 @@ class RowReader {
   explicit RowReader(const Schema& schema);
 
   /// Puts them in the table's place.
-  void read(const std::vector<NamedRow>& rows);
+  UnknownCells read(const std::vector<NamedRow>& rows);
   /// Always the same object, without targets.
   const Table& table() const { return table_; }
 
