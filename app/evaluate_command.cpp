@@ -44,7 +44,7 @@ descent::Metrics drift_of(const Evaluation& evaluation) {
   return columns;
 }
 
-std::string describe_drift(const Evaluation& evaluation) {
+std::string describe_drift(const Evaluation& evaluation, const descent::Model& model) {
   if (evaluation.drift.is_null()) {
     return "no drift is measured, as this model has no histograms of its training rows\n";
   }
@@ -54,7 +54,12 @@ std::string describe_drift(const Evaluation& evaluation) {
   const descent::Metrics columns = drift_of(evaluation);
   descent::TextTable table{{"column", "drift", ""}};
   for (const auto& [name, index] : columns | std::views::take(max_shown)) {
-    const char* lesser = index > 0.1 + chance ? "moderate" : "";
+    const auto kind = std::ranges::find(model.schema->columns, name, &descent::Column::name)->kind;
+    const char* remark =
+        kind == descent::ColumnKind::text
+            ? "new words are not measured"
+            : (kind == descent::ColumnKind::date ? "later days are not measured" : "");
+    const char* lesser = index > 0.1 + chance ? "moderate" : remark;
     table.rows.push_back(
         {name, fmt::format("{:.3f}", index), index > 0.25 + chance ? "large" : lesser});
   }
@@ -78,7 +83,7 @@ void print_evaluation(const Evaluation& evaluation, const descent::Model& model)
       !evaluation.confusion.empty() && output.classes.size() <= max_shown) {
     print('\n' + format_table(descent::confusion_table(evaluation.confusion, output.classes)));
   }
-  print('\n' + describe_drift(evaluation));
+  print('\n' + describe_drift(evaluation, model));
 }
 
 void check_names(const descent::Expectations& expectations, const std::vector<std::string>& known,
@@ -113,8 +118,12 @@ class EvaluateCommand final : public Command {
     known.insert(known.end(), model.histograms.empty() ? 0 : 1, "drift");
     check_names(expectations, known, "this model has no such metric");
 
-    const Evaluation evaluation =
-        evaluate_table(model, sources(), given_.stream_options(), console);
+    descent::StreamOptions options = given_.stream_options();
+    // The threshold is then what judges it.
+    options.allow_drift =
+        options.allow_drift ||
+        std::ranges::any_of(expectations, [](const auto& entry) { return entry.first == "drift"; });
+    const Evaluation evaluation = evaluate_table(model, sources(), options, console);
     descent::Metrics measured = evaluation.metrics;
     if (measured.empty()) {
       check_names(expectations, {"drift"}, "the table has no target column to score");

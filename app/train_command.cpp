@@ -59,8 +59,9 @@ void print_plan(const Plan& plan, bool json) {
 void print_summary(const Summary& summary, const Plan& plan, const std::filesystem::path& folder) {
   const descent::Value saved = summary_to_value(summary, plan);
   const std::string model = describe_model(saved);
+  const std::string limit = plan.config.train.max_steps ? "train.max_steps" : "train.time_limit";
   print(fmt::format("{} after {} epochs ({} steps) in {}; the model is {}\n",
-                    summary.was_cut_short   ? "cut short"
+                    summary.was_cut_short   ? "cut short by " + limit
                     : summary.stopped_early ? "stopped early"
                                             : "completed",
                     summary.epochs, summary.steps, format_duration(summary.seconds), model));

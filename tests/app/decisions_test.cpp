@@ -194,6 +194,15 @@ TEST_CASE("probabilities: class weights are undone also where no row is held out
   CHECK(std::abs(mean_of(project.predicted("probability_fraud")) - 0.08) < 0.02);
 }
 
+TEST_CASE("quantiles: the baseline is the pinball loss of the rows' own quantile") {
+  const DecisionProject project(price_line);
+  CHECK(project.train("out", {"loss={type: quantile, quantiles: [0.75]}"}).at("headline") ==
+        "pinball");
+  project.write("four.csv", "a,b,y\n0.5,0.5,1\n0.1,0.2,2\n0.9,0.7,3\n0.3,0.4,7\n");
+  CHECK(evaluation(project, "out four.csv").at("baseline").at("pinball").number() ==
+        doctest::Approx((0.5 + 0.25 + 3) / 4));
+}
+
 TEST_CASE("decision: a trial that cannot reach it fails") {
   const DecisionProject project(fraud_line);
   run_shell(project,

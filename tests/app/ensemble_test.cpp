@@ -103,6 +103,7 @@ TEST_CASE("time_limit: the saved config repeats what was done") {
   const Project project(three_members);
   const Value summary = project.train("out", {"train.epochs=1000000", "train.time_limit=0.5"});
   CHECK(summary.at("cut_short") == true);
+  check_mentions(project.read("out/report.html"), {"cut short"});
   output_of(project, "trainer --config out/config.yaml --out again");
   CHECK((project.model_bytes("again") == project.model_bytes("out")));
 }

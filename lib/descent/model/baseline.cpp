@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "descent/nn/losses.hpp"
+
 namespace descent {
 
 Baseline::Baseline(const OutputEncoding& encoding)
@@ -16,6 +18,9 @@ void Baseline::add(const Truths& truths, std::span<const std::uint32_t> rows) {
     rows_ += weight;
     for (std::size_t target = 0; target < targets_.size(); ++target) {
       targets_[target].add(0, truths.value(row, target), weight);
+    }
+    if (!encoding_.form.quantiles.empty()) {
+      values_.emplace_back(truths.value(row, 0), weight);
     }
     for (std::size_t i = 0; encoding_.task == Task::multilabel && i < trues_.size(); ++i) {
       trues_[i] += weight * truths.value(row, i);
@@ -59,12 +64,31 @@ Metrics Baseline::class_metrics() const {
   return metrics;
 }
 
+double Baseline::pinball() const {
+  auto sorted = values_;
+  std::ranges::sort(sorted);
+  double sum = 0;
+  for (const double level : encoding_.form.quantiles) {
+    double below = 0;
+    const auto quantile = std::find_if(sorted.begin(), sorted.end() - 1, [&](const auto& row) {
+      return (below += row.second) >= level * rows_;
+    });
+    for (const auto& [value, weight] : sorted) {
+      sum += weight * loss::pinball(value, quantile->first, level);
+    }
+  }
+  return sum / rows_ / static_cast<double>(encoding_.form.quantiles.size());
+}
+
 Metrics Baseline::result(const std::string& prefix) const {
   double deviation = 0;
   for (const ErrorTally& target : targets_) {
     deviation += target.deviation() / static_cast<double>(targets_.size());
   }
   Metrics metrics = targets_.empty() ? class_metrics() : Metrics{{"rmse", deviation}, {"r2", 0}};
+  if (!values_.empty()) {
+    metrics.push_back({"pinball", pinball()});
+  }
   for (Metric& metric : metrics) {
     metric.name.insert(0, prefix);
   }
@@ -72,6 +96,9 @@ Metrics Baseline::result(const std::string& prefix) const {
 }
 
 std::string Baseline::headline() const {
+  if (!encoding_.form.quantiles.empty()) {
+    return "pinball";
+  }
   if (encoding_.task != Task::classification) {
     return encoding_.task == Task::regression ? "rmse" : "average_precision";
   }

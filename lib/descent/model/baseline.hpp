@@ -5,7 +5,8 @@
 
 namespace descent {
 
-/// How well the best constant prediction does on some rows: their mean, or their classes' shares.
+/// How well the best constant prediction does on some rows: their mean, quantiles or classes'
+/// shares.
 class Baseline {
  public:
   /// It must outlive this.
@@ -22,10 +23,13 @@ class Baseline {
   /// Of the classes or labels that occur.
   std::vector<double> shares() const;
   Metrics class_metrics() const;
+  double pinball() const;
 
   const OutputEncoding& encoding_;
   std::vector<ErrorTally> targets_;
   std::vector<double> trues_;
+  /// Each row's target and weight, if quantiles are predicted.
+  std::vector<std::pair<double, double>> values_;
   double rows_ = 0;
 };
 

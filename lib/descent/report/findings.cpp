@@ -70,16 +70,15 @@ std::string describe_improvement(const Curves& curves) {
   return {};
 }
 
-/// Class weights raise the log loss, and quantiles the RMSE, of a sound model.
+/// Class weights raise the log loss of a sound model.
 std::string describe_baseline(const Value& summary) {
   constexpr double telling_auc = 0.55;
   const Metrics metrics = metrics_from_value(summary.at("metrics"));
-  if (value_of(metrics, "validation_roc_auc") > telling_auc ||
-      !std::isnan(value_of(metrics, "validation_pinball"))) {
+  if (value_of(metrics, "validation_roc_auc") > telling_auc) {
     return {};
   }
   const std::string name =
-      summary.at("task") == "regression" ? "validation_rmse" : "validation_log_loss";
+      "validation_" + (summary.at("task") == "regression" ? headline_of(summary) : "log_loss");
   const double own = value_of(metrics, name);
   const double trivial = value_of(baseline_of(summary), name);
   return own >= trivial
@@ -109,6 +108,11 @@ std::vector<std::string> findings_about(const RunRecord& run) {
   } else if (run.status() == "completed") {
     sentences = {describe_baseline(run.summary), describe_overfitting(run),
                  describe_improvement(run.curves)};
+    if (const Value* cut = run.summary.find("cut_short"); cut != nullptr && cut->boolean()) {
+      sentences.emplace_back(
+          "This run was cut short by its limit on time or steps. Members that it did not begin are "
+          "not listed.");
+    }
     if (const Value& message = run.summary.at("message"); !message.is_null()) {
       sentences.push_back(message.text() + '.');
     }

@@ -82,7 +82,7 @@ std::string describe_model(const Value& saved) {
   if (!lists_members(saved)) {
     return fmt::format("the ensemble of {} {}", used, summary.folds.empty() ? "members" : "folds");
   }
-  return fmt::format("the ensemble of {} of the {} members{}", used, summary.members.size(),
+  return fmt::format("the ensemble of {} of the {} trained members{}", used, summary.members.size(),
                      summary.refitted ? ", trained again on all rows"
                      : summary.folds.empty()
                          ? ""

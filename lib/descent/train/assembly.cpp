@@ -21,7 +21,7 @@ class Assembler {
       result.member_metrics.push_back(predict(members_[member], predictions));
     }
     result.weights = weights_for(predictions);
-    std::tie(result.model, result.fault) = model_for(predictions, result.weights);
+    std::tie(result.model, result.thresholds) = model_for(predictions, result.weights);
     for (std::size_t part = 0; part < parts_.size(); ++part) {
       const HeldOutPredictions others = predictions.without_part(part);
       result.held_out.push_back(
@@ -104,9 +104,8 @@ class Assembler {
     return equal;
   }
 
-  /// With the reason why its decision falls short, if it does.
-  std::pair<Model, std::string> model_for(const HeldOutPredictions& predictions,
-                                          std::span<const double> weights) const {
+  std::pair<Model, Thresholds> model_for(const HeldOutPredictions& predictions,
+                                         std::span<const double> weights) const {
     Model model = join_members(plan_, members_, weights);
     const HeldOutPredictions mean = predictions.mean_with(weights);
     if (calibrates()) {
@@ -117,7 +116,7 @@ class Assembler {
       thresholds = choose_thresholds(*plan_.config.decision, model.output_head(), mean);
       model.head.thresholds = thresholds.values;
     }
-    return {std::move(model), thresholds.fault};
+    return {std::move(model), thresholds};
   }
 
   void score(Assembly& result) const {

@@ -17,8 +17,7 @@ struct Assembly {
   /// each fold too, unless its model is a network as it was trained.
   Metrics metrics;
   std::vector<Metrics> fold_metrics;
-  /// Why the goal of `decision` cannot be reached, if so.
-  std::string fault;
+  Thresholds thresholds;
 };
 
 /// Takes members that have all their networks. Weighs them and fits the output head, on the

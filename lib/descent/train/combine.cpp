@@ -1,6 +1,7 @@
 // How the results of a fit's networks become the result of the fit.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -94,6 +95,16 @@ Summary summary_of_members(const std::vector<FitResult>& members, Log& log) {
   return whole;
 }
 
+void announce(const Thresholds& thresholds, Log& log) {
+  if (!thresholds.values.empty()) {
+    log.info(fmt::format("decision: a probability above {:.4g} counts as positive",
+                         fmt::join(thresholds.values, ", ")));
+  }
+  if (!thresholds.doubt.empty()) {
+    log.warn(thresholds.doubt);
+  }
+}
+
 void append_metrics(Metrics& to, const Metrics& more) {
   std::erase_if(to, [](const Metric& metric) { return metric.name != "train_loss"; });
   to.insert(to.end(), more.begin(), more.end());
@@ -123,8 +134,10 @@ FitResult combine(const Plan& plan, const NetworkResults& trained, Team& team, L
     return result;
   }
   Assembly assembly = assemble(plan, std::move(models), team);
+  announce(assembly.thresholds, log);
   append_metrics(summary.metrics, assembly.metrics);
-  summary.message = summary.status == Status::completed ? assembly.fault : summary.message;
+  summary.message =
+      summary.status == Status::completed ? assembly.thresholds.fault : summary.message;
   for (std::size_t member = 0, used = 0; is_listed && member < members.size(); ++member) {
     if (members[member].model) {
       summary.members[member].weight = assembly.weights[used];

@@ -129,6 +129,8 @@ struct Config {
   Begun begun = Begun::no;
   /// A copy of `model.init_from` that stands in for it.
   std::optional<std::filesystem::path> initial_copy{};
+  /// Such a one inherits keys that are meant for the first.
+  bool is_later_member = false;
 
   /// Reports a fault of the setting at a dotted key, with the line that wrote it.
   void report(Problems& problems, const std::string& key, std::string_view message) const {

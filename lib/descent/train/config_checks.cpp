@@ -171,7 +171,7 @@ void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
   const Architecture& model = config.run.model.architecture;
   const Value own = without_preset(config.tree);
   const auto warn_if = [&](bool is_idle, std::string_view key, std::string_view lack) {
-    if (is_idle && setting_in(own, "model", key) != nullptr) {
+    if (is_idle && !config.is_later_member && setting_in(own, "model", key) != nullptr) {
       log.warn(fmt::format("model.{} has no effect without {}", key, lack));
     }
   };

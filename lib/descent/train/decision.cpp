@@ -83,7 +83,8 @@ void Decision::declare(Options& options) {
         return std::ranges::count(std::array{!threshold, !min_recall, !min_precision, !maximize},
                                   false) == 1;
       },
-      "give exactly one of `threshold`, `min_recall`, `min_precision` and `maximize`");
+      "give exactly one of `threshold`, `min_recall`, `min_precision` and `maximize`; `--set "
+      "decision=none` first drops an earlier one");
 }
 
 Thresholds choose_thresholds(const Decision& decision, const OutputHead& head,
@@ -100,10 +101,19 @@ Thresholds choose_thresholds(const Decision& decision, const OutputHead& head,
   for (std::size_t i = 0; i < chosen.values.size(); ++i) {
     const std::size_t output = head.task() == Task::multilabel ? i : head.encoding().positive;
     Ranking ranking;
+    std::size_t trues = 0;
     for (std::size_t row = 0, at = output; row < predictions.rows(); ++row, at += width) {
       ranking.add(predictions.truths[at] != 0, probabilities[at], predictions.row_weights[row]);
+      trues += predictions.truths[at] != 0 ? 1 : 0;
     }
-    const auto [threshold, fault] = choose_on(ranking.curve(), decision);
+    const Ranking::Curve curve = ranking.curve();
+    const auto [threshold, fault] = choose_on(curve, decision);
+    if (constexpr std::size_t few = 20; trues < few && chosen.doubt.empty()) {
+      chosen.doubt = fmt::format(
+          "decision: the threshold for {} rests on only {} held-out rows of it, and may well miss "
+          "its goal on new ones",
+          quote(head.names()[output]), trues);
+    }
     chosen.values[i] = threshold;
     if (!fault.empty() && chosen.fault.empty()) {
       chosen.fault = fmt::format(

@@ -73,6 +73,7 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
                   "outside the ensemble");
   }
   member.tree = std::move(tree);
+  member.is_later_member = index > 0;
   member.run.data.validation = config.run.data.validation;
   return member;
 }

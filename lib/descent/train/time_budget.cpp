@@ -1,6 +1,8 @@
 #include "descent/train/time_budget.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace descent {
 namespace {
@@ -31,6 +33,7 @@ TimeBudget::TimeBudget(const Plan& plan, Cluster& cluster)
     : plan_(plan),
       cluster_(cluster),
       closing_seconds_(plan.networks.size()),
+      steps_(plan.networks.size()),
       members_begin_(plan.members.size()) {}
 
 double TimeBudget::seconds_left(double share) const {
@@ -71,18 +74,27 @@ StepLimit TimeBudget::limit_for(std::size_t network, std::size_t at_once) {
   }
   const std::size_t later = plan_.networks_per_member() - 1 - network % plan_.networks_per_member();
   const std::size_t later_turns = later / at_once;
-  return
-      [=, this, began = std::chrono::steady_clock::now(), taken = 0.0](std::int64_t steps) mutable {
-        const std::lock_guard lock(mutex_);
-        const double spent = seconds_since(began);
-        // The first steps are slow, and would make the estimate end the network at once.
-        const double closing = closing_seconds_of(plan_.networks[network], spent / (++taken + 4));
-        closing_seconds_[network] = closing;
-        const double left = seconds_left(share_for_training(plan_)) -
-                            closing * static_cast<double>(later_turns * at_once);
-        const bool has_time = all_agree(left > spent * static_cast<double>(later_turns));
-        return steps > 0 && (steps >= max_steps || !has_time);
-      };
+  const auto began = std::chrono::steady_clock::now();
+  return [=, this, setup = 0.0, taken = 0.0](std::int64_t steps) mutable {
+    const std::lock_guard lock(mutex_);
+    const double spent = seconds_since(began);
+    setup = taken == 0 ? spent : setup;
+    // The first steps are slow, and would make the estimate end the network at once.
+    const double closing =
+        closing_seconds_of(plan_.networks[network], (spent - setup) / (++taken + 4));
+    closing_seconds_[network] = closing;
+    steps_[network] = steps;
+    const double left = seconds_left(share_for_training(plan_)) -
+                        closing * static_cast<double>(later_turns * at_once);
+    const bool has_time = all_agree(left > spent * static_cast<double>(later_turns));
+    return steps > 0 && (steps >= max_steps || (!has_time && !is_far_behind(network)));
+  };
+}
+
+bool TimeBudget::is_far_behind(std::size_t network) const {
+  const std::size_t count = plan_.networks_per_member();
+  return 3 * steps_[network] <
+         std::ranges::max(std::span(steps_).subspan(network / count * count, count));
 }
 
 bool TimeBudget::is_spent() {

@@ -24,6 +24,8 @@ class TimeBudget {
  private:
   /// For training: without what scoring and saving the networks so far will take.
   double seconds_left(double share) const;
+  /// A fold that has hardly been trained would spoil its member, so it goes on past its time.
+  bool is_far_behind(std::size_t network) const;
   bool all_agree(bool own) { return cluster_.largest(own ? 0 : 1) == 0; }
 
   const Plan& plan_;
@@ -31,6 +33,7 @@ class TimeBudget {
   std::mutex mutex_;
   /// For each network, an estimate of the seconds that it needs once it is trained.
   std::vector<double> closing_seconds_;
+  std::vector<std::int64_t> steps_;
   std::vector<std::optional<bool>> members_begin_;
 };
 
