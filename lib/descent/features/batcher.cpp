@@ -21,14 +21,6 @@ const Column& bound_column(const Table& table, const std::string& name, ColumnKi
   return column;
 }
 
-void prefetch_cells(std::span<const float> cells) {
-  constexpr std::size_t cells_per_line = 16;
-  for (std::size_t cell = 0; cell < cells.size(); cell += cells_per_line) {
-    __builtin_prefetch(&cells[cell]);
-  }
-  __builtin_prefetch(&cells.back());
-}
-
 }  // namespace
 
 void Batcher::Scaler::add(const Column& column, const NumberEncoding& encoding) {
@@ -124,7 +116,7 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
     std::size_t asked = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
       for (; asked < std::min(row + ahead + 1, rows.size()); ++asked) {
-        prefetch_cells(table_->row(rows[asked]));
+        table_->prefetch(rows[asked]);
       }
       const std::span<const float> cells = table_->row(rows[row]);
       batch.ids[row] = rows[row];

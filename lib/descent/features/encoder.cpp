@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <set>
 
@@ -49,17 +50,22 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
                      const DataOptions& options, Log& log, const OutputForm& form) {
   Encoder encoder;
   encoder.output_ = OutputEncoding::fit(table, train_rows, options, form);
-  encoder.numbers_ = NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
-                                         train_rows, options.normalize);
-  for (const Column* column : table.select(Role::input, ColumnKind::date)) {
-    encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
-  }
   std::vector<const Column*> coded = table.select(Role::input, ColumnKind::categorical);
   for (const Column* column : table.select(Role::input, ColumnKind::text)) {
     encoder.texts_.push_back(TextEncoding::fit(table, *column, train_rows, options));
     coded.push_back(column);
   }
+  for (const Column* column : table.select(Role::input, ColumnKind::date)) {
+    encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
+  }
+  constexpr std::size_t many_rows = 100'000;
+  auto numbers =
+      std::async(train_rows.size() > many_rows ? std::launch::async : std::launch::deferred, [&] {
+        return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
+                                   train_rows, options.normalize);
+      });
   encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
+  encoder.numbers_ = numbers.get();
 
   encoder.weights_ =
       WeightEncoding::fit(table, train_rows, encoder.classes(), options.class_weights);

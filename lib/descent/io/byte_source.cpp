@@ -1,6 +1,7 @@
 #include "descent/io/byte_source.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -42,6 +43,14 @@ class FileBytes final : public ByteSource {
       throw SystemError(fmt::format("{}: cannot be read: {}", name_, last_failure()));
     }
     return count;
+  }
+
+  void skip_to_last(std::size_t count) override {
+    struct stat status{};
+    if (fstat(fileno(file_.get()), &status) == 0 &&
+        status.st_size - ftello(file_.get()) > static_cast<off_t>(count)) {
+      fseeko(file_.get(), -static_cast<off_t>(count), SEEK_END);
+    }
   }
 
  private:

@@ -17,6 +17,8 @@ class ByteSource {
 
   /// Fills the buffer and returns how much of it was filled, which is less only at the end.
   virtual std::size_t read(std::span<char> buffer) = 0;
+  /// Passes over all but the last bytes, if it can do so without reading them.
+  virtual void skip_to_last(std::size_t) {}
 };
 
 /// Shows the start of a source and still delivers it, so that a pipe can be sniffed.
@@ -27,6 +29,7 @@ class PeekableBytes final : public ByteSource {
   /// The next bytes; fewer only at the end. Valid until the next call.
   std::string_view peek(std::size_t count);
   std::size_t read(std::span<char> buffer) override;
+  void skip_to_last(std::size_t count) override { source_->skip_to_last(count); }
 
  private:
   std::unique_ptr<ByteSource> source_;

@@ -47,6 +47,7 @@ TextStart peek_lines(PeekableBytes& text, std::size_t skipped, const std::string
 std::string last_lines(const FileLayout& layout) {
   const auto text =
       layout.encoding == utf8 ? unpack(open_bytes(layout.path), layout.name) : open_content(layout);
+  text->skip_to_last(2 * ByteSource::block);
   std::string before;
   std::string last;
   while (append_bytes(*text, ByteSource::block, last) == ByteSource::block) {

@@ -43,6 +43,9 @@ struct Product {
   bool rectify = false;
   /// If given, of the result's shape: where it is not positive, the result becomes 0.
   ConstMatrix gate = {};
+  /// A hint that about half of the left factor is 0, as after ReLU. Those terms may then be
+  /// skipped, which changes no finite result.
+  bool left_is_sparse = false;
 };
 
 /// Allocates nothing. Each element is summed by one thread, in an order that depends

@@ -1,10 +1,11 @@
 // The right factor is copied, a panel of a few vectors' width at a time, into a buffer that stays
 // in the first-level cache. Tiles of the result are then summed in registers: each step loads one
 // row of the panel and multiplies it by one element from each of the tile's rows of the left
-// factor.
+// factor. Where that is sparse, a tile is one row of a wider panel, and steps over the zeros.
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "descent/kernels/narrow_product.hpp"
 #include "descent/kernels/product.hpp"
@@ -14,6 +15,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "descent/kernels/nonzeros-inl.hpp"
 #include "descent/kernels/transpose-inl.hpp"
 #include "descent/kernels/vector-inl.hpp"
 
@@ -26,6 +28,9 @@ constexpr std::size_t tile_rows = 6;
 constexpr std::size_t tile_vectors = has_32_registers ? 4 : 2;
 constexpr std::size_t panel_width = tile_vectors * lanes;
 constexpr std::size_t panel_depth = panel_width > 16 ? 128 : 256;
+
+constexpr std::size_t sparse_vectors = 8;
+constexpr std::size_t max_block_rows = 264;
 
 /// A range of the result and a range of the sum over the inner index.
 struct Block {
@@ -79,7 +84,36 @@ struct Tile {
   Matrix result;
   ConstMatrix gate;
   bool rectify;
+
+  HWY_INLINE Tile row_range(std::size_t first, std::size_t count) const {
+    Tile part = *this;
+    part.left.data = left.at(first, 0);
+    part.start = start.row_range(first, count);
+    part.result = result.row_range(first, count);
+    part.gate = gate.row_range(first, count);
+    return part;
+  }
 };
+
+/// The whole block as one tile.
+HWY_INLINE Tile tile_of(const Product& product, const Block& block, const float* panel) {
+  static constexpr std::array<float, sparse_vectors * lanes> zeros{};
+  const float* bias = product.bias != nullptr ? product.bias + block.first_col : zeros.data();
+  const bool continues = product.accumulate || block.first_term > 0;
+  const bool ends = block.first_term + block.terms == product.left.cols;
+  const auto part_of = [&](const auto& matrix) {
+    return matrix.row_range(block.first_row, block.rows).col_range(block.first_col, block.cols);
+  };
+  Tile tile{
+      product.left,           panel, {bias, block.rows, block.cols, 0}, part_of(product.result), {},
+      ends && product.rectify};
+  tile.left.data = product.left.at(block.first_row, block.first_term);
+  tile.left.rows = block.rows;
+  tile.left.cols = block.terms;
+  tile.start = continues ? tile.result : tile.start;
+  tile.gate = ends && product.gate.data != nullptr ? part_of(product.gate) : ConstMatrix();
+  return tile;
+}
 
 template <std::size_t Vectors, class Number>
 HWY_INLINE Number* vector_in(const MatrixView<Number>& matrix, std::size_t index) {
@@ -191,27 +225,69 @@ void multiply_panel(const Product& product, const Block& block) {
   alignas(64) std::array<float, panel_depth * width> panel;
   pack_whole_vectors(product.right, block, {panel.data(), block.terms, width, width});
 
-  static constexpr std::array<float, width> zeros{};
-  const float* bias = product.bias != nullptr ? product.bias + block.first_col : zeros.data();
-  const bool continues = product.accumulate || block.first_term > 0;
-  const bool ends = block.first_term + block.terms == product.left.cols;
-
-  Tile tile{product.left, panel.data(), {}, {}, {}, ends && product.rectify};
-  tile.left.cols = block.terms;
-  const std::size_t end = block.first_row + block.rows;
-  for (std::size_t row = block.first_row; row < end; row += tile.result.rows) {
-    const std::size_t rows = next_tile_rows(end - row);
-    tile.left.data = product.left.at(row, block.first_term);
-    tile.result = product.result.row_range(row, rows).col_range(block.first_col, block.cols);
-    tile.start = continues ? tile.result : ConstMatrix{bias, rows, block.cols, 0};
-    if (ends && product.gate.data != nullptr) {
-      tile.gate = product.gate.row_range(row, rows).col_range(block.first_col, block.cols);
-    }
+  const Tile all = tile_of(product, block, panel.data());
+  for (std::size_t row = 0, rows = 0; row < block.rows; row += rows) {
+    rows = next_tile_rows(block.rows - row);
+    const Tile tile = all.row_range(row, rows);
     if (block.cols >= lanes) {
       multiply_rows<Vectors>(tile);
     } else {
       multiply_sliver(tile);
     }
+  }
+}
+
+template <std::size_t Vectors>
+HWY_INLINE void multiply_sparse_row(const Tile& tile, Nonzeros terms) {
+  const Floats floats;
+  std::array<Vector, Vectors> sums{};
+#pragma GCC unroll 8
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    sums[v] = hn::LoadU(floats, vector_in<Vectors>(tile.start, v));
+  }
+  for (; terms != 0; terms &= terms - 1) {
+    const auto term = static_cast<std::size_t>(std::countr_zero(terms));
+    const Vector element = hn::Set(floats, *tile.left.at(0, term));
+    const float* panel = tile.panel + term * Vectors * lanes;
+#pragma GCC unroll 8
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[v] = hn::MulAdd(element, hn::Load(floats, panel + v * lanes), sums[v]);
+    }
+  }
+  finish_tile<Vectors>(tile, sums);
+}
+
+template <std::size_t Vectors = sparse_vectors>
+void multiply_sparse_panel(const Product& product, const Block& block) {
+  if constexpr (Vectors > sparse_vectors / 2 + 1) {
+    if (block.cols <= (Vectors - 1) * lanes) {
+      multiply_sparse_panel<Vectors - 1>(product, block);
+      return;
+    }
+  }
+  constexpr std::size_t width = Vectors * lanes;
+  alignas(64) std::array<float, nonzeros_width * width> panel;
+  pack_whole_vectors(product.right, block, {panel.data(), block.terms, width, width});
+  const Tile all = tile_of(product, block, panel.data());
+  std::array<Nonzeros, max_block_rows> nonzeros;
+  find_nonzeros(all.left, nonzeros.data());
+  for (std::size_t row = 0; row < block.rows; ++row) {
+    multiply_sparse_row<Vectors>(all.row_range(row, 1), nonzeros[row]);
+  }
+}
+
+/// In panels of at most this size.
+template <void Multiply(const Product&, const Block&)>
+void for_panels(const Product& product, const Block& whole, std::size_t width, std::size_t depth) {
+  for (std::size_t col = 0; col < whole.cols; col += width) {
+    Block block = whole;
+    block.first_col += col;
+    block.cols = std::min(width, whole.cols - col);
+    do {
+      block.terms = std::min(depth, whole.terms - block.first_term);
+      Multiply(product, block);
+      block.first_term += block.terms;
+    } while (block.first_term < whole.terms);
   }
 }
 
@@ -223,10 +299,9 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
 /// panel, and further if a narrow result would leave threads idle. A weight's gradient is cut by
 /// rows first, as the optimizer will cut it.
 std::size_t rows_per_block(const Product& product, std::size_t panels, std::size_t threads) {
-  constexpr std::size_t max_rows = 264;
   constexpr std::size_t rows_worth_packing = 64;
   const std::size_t rows = product.result.rows;
-  std::size_t blocks = std::max(divide_up(rows, max_rows), divide_up(threads, panels));
+  std::size_t blocks = std::max(divide_up(rows, max_block_rows), divide_up(threads, panels));
   if (product.left.row_step == 1) {
     blocks = std::max(blocks, std::min(threads, rows / rows_worth_packing));
   }
@@ -239,21 +314,26 @@ void transpose_matrix(ConstMatrix from, Matrix to) { transpose_with(from, to); }
 
 void multiply_blocks(const Product& product, Team& team) {
   const Matrix result = product.result;
-  const std::size_t terms = product.left.cols;
-  const std::size_t panels = divide_up(result.cols, panel_width);
+  // A step of the sparse kernel loads a vector for each that it multiplies. That is known to pay on
+  // AVX2.
+  const bool is_sparse = product.left_is_sparse && HWY_TARGET == HWY_AVX2;
+  const std::size_t width = is_sparse ? sparse_vectors * lanes : panel_width;
+  const std::size_t panels = divide_up(result.cols, width);
   const std::size_t block_rows = rows_per_block(product, panels, team.size());
 
   team.run(divide_up(result.rows, block_rows) * panels, [&](std::size_t piece) {
     Block block{};
     block.first_row = piece / panels * block_rows;
     block.rows = std::min(block_rows, result.rows - block.first_row);
-    block.first_col = piece % panels * panel_width;
-    block.cols = std::min(panel_width, result.cols - block.first_col);
-    do {
-      block.terms = std::min(panel_depth, terms - block.first_term);
-      multiply_panel(product, block);
-      block.first_term += block.terms;
-    } while (block.first_term < terms);
+    block.first_col = piece % panels * width;
+    block.cols = std::min(width, result.cols - block.first_col);
+    block.terms = product.left.cols;
+    // Fewer sums would wait for each other.
+    if (is_sparse && block.cols > width / 2) {
+      for_panels<multiply_sparse_panel<>>(product, block, width, nonzeros_width);
+    } else {
+      for_panels<multiply_panel<>>(product, block, panel_width, panel_depth);
+    }
   });
 }
 

@@ -27,6 +27,7 @@ Matrix Dense::forward(Matrix input, const Pass& pass) {
   const Matrix output = output_.rows(input.rows);
   kernels::Product product{input, kernels::transposed(number_columns(weight_.value)), output};
   product.rectify = rectifies_;
+  product.left_is_sparse = input_is_rectified_;
   if (one_hot_.codes() > 0) {
     one_hot_.gather(code_columns(weight_.value), bias_.value.data(), output, pass);
     product.accumulate = true;
@@ -43,7 +44,8 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
     kernels::multiply({.left = kernels::transposed(gradient),
                        .right = input_,
                        .result = number_columns(weight_.gradient),
-                       .accumulate = pass.accumulate},
+                       .accumulate = pass.accumulate,
+                       .left_is_sparse = rectifies_},
                       pass.team);
     if (one_hot_.codes() > 0) {
       one_hot_.scatter(gradient, code_columns(weight_.gradient), pass);
@@ -54,7 +56,8 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
     kernels::multiply({.left = gradient,
                        .right = number_columns(weight_.value),
                        .result = input_gradient,
-                       .gate = input_is_rectified_ ? input_ : ConstMatrix()},
+                       .gate = input_is_rectified_ ? input_ : ConstMatrix(),
+                       .left_is_sparse = rectifies_},
                       pass.team);
   }
   return input_gradient;

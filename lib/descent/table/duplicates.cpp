@@ -1,13 +1,14 @@
 #include "descent/table/duplicates.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "descent/core/machine.hpp"
+#include "descent/core/team.hpp"
 #include "descent/table/row_sample.hpp"
 #include "descent/table/text_hash.hpp"
 
@@ -46,36 +47,44 @@ class RoleCells {
   std::vector<std::uint32_t> cells_;
 };
 
-/// For each row, the first with the same 64-bit hash. It takes 10 bytes for each row.
-Rows first_occurrences(RoleCells& cells, std::uint32_t rows) {
+std::vector<std::uint64_t> hashes_of_rows(const RoleCells& cells, std::size_t rows) {
+  constexpr std::size_t block = 50'000;
+  std::vector<std::uint64_t> hashes(rows);
+  Team(std::min(usable_cores(), rows / block))
+      .run_blocks(rows, block, [&](std::size_t first, std::size_t count) {
+        RoleCells own = cells;
+        for (std::size_t row = first; row < first + count; ++row) {
+          hashes[row] = own.hash_of(static_cast<std::uint32_t>(row));
+        }
+      });
+  return hashes;
+}
+
+/// For each row, the first with the same hash.
+Rows first_occurrences(const std::vector<std::uint64_t>& hashes) {
+  const auto rows = static_cast<std::uint32_t>(hashes.size());
   // A bucket holds a row from 1, and in the bits that this leaves a part of its hash.
   const auto row_bits = static_cast<std::uint32_t>((std::uint64_t{1} << std::bit_width(rows)) - 1);
   Rows buckets(std::size_t{rows} * 3 / 2 + 1);
-  const auto home_of = [&](std::uint64_t hash) { return (hash >> 33U) * buckets.size() >> 31U; };
-  const auto first_of = [&](std::uint32_t row, std::uint64_t hash) {
-    const std::uint32_t tag = static_cast<std::uint32_t>(hash) & ~row_bits;
-    for (std::size_t at = home_of(hash);; at = at + 1 < buckets.size() ? at + 1 : 0) {
+  const auto home_of = [&](std::uint32_t row) {
+    return (hashes[row] >> 33U) * buckets.size() >> 31U;
+  };
+  const auto first_of = [&](std::uint32_t row) {
+    const std::uint32_t tag = static_cast<std::uint32_t>(hashes[row]) & ~row_bits;
+    for (std::size_t at = home_of(row);; at = at + 1 < buckets.size() ? at + 1 : 0) {
       buckets[at] = buckets[at] == 0 ? tag | (row + 1) : buckets[at];
       const std::uint32_t found = (buckets[at] & row_bits) - 1;
-      if (found == row || ((buckets[at] & ~row_bits) == tag && cells.hash_of(found) == hash)) {
+      if ((buckets[at] & ~row_bits) == tag && hashes[found] == hashes[row]) {
         return found;
       }
     }
   };
-  // Each bucket is a cache miss, so a block's are asked for before the first is needed.
-  std::array<std::uint64_t, 32> hashes{};
-  Rows firsts;
-  firsts.reserve(rows);
-  while (firsts.size() < rows) {
-    const auto start = static_cast<std::uint32_t>(firsts.size());
-    const std::uint32_t count = std::min<std::uint32_t>(hashes.size(), rows - start);
-    for (std::uint32_t i = 0; i < count; ++i) {
-      hashes.at(i) = cells.hash_of(start + i);
-      __builtin_prefetch(&buckets[home_of(hashes.at(i))]);
-    }
-    for (std::uint32_t i = 0; i < count; ++i) {
-      firsts.push_back(first_of(start + i, hashes.at(i)));
-    }
+  // Each bucket is a cache miss, so it is asked for long before it is needed.
+  constexpr std::uint32_t ahead = 32;
+  Rows firsts(rows);
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    __builtin_prefetch(&buckets[home_of(std::min(row + ahead, rows - 1))]);
+    firsts[row] = first_of(row);
   }
   return firsts;
 }
@@ -124,7 +133,7 @@ bool is_plausible(std::size_t copies, double expected) {
 std::vector<Duplicate> find_duplicates(const Table& table) {
   const std::size_t rows = table.file_rows().train;
   RoleCells inputs(table, Role::input);
-  const Rows firsts = first_occurrences(inputs, static_cast<std::uint32_t>(rows));
+  const Rows firsts = first_occurrences(hashes_of_rows(inputs, rows));
   const auto is_first = [&](std::uint32_t row) { return firsts[row] == row; };
   const auto all = std::views::iota(0U, static_cast<std::uint32_t>(rows));
   const auto count = static_cast<std::size_t>(std::ranges::count_if(all, is_first));

@@ -205,35 +205,44 @@ void ParsedChunk::parse_decimals(std::size_t index, ColumnKind kind) {
   column.votes.add_decimals(mark, marked - ambiguous, ambiguous);
 }
 
-inline void ParsedChunk::set_word(std::size_t index, std::size_t row, std::string_view written,
-                                  ColumnKind kind) {
-  ParsedColumn& column = columns_[index];
-  std::vector<Word>& words = column.words;
-  const auto bucket_of = [&](const TextKey& key) -> std::uint32_t& {
-    const std::size_t mask = buckets_.size() - 1;
-    std::size_t bucket = key.hash() & mask;
-    while (buckets_[bucket] != no_word && !(words[buckets_[bucket]].written == key)) {
-      bucket = (bucket + 1) & mask;
-    }
-    return buckets_[bucket];
-  };
-  std::uint32_t place = bucket_of(TextKey(written));
-  if (place == no_word) [[unlikely]] {
-    place = static_cast<std::uint32_t>(words.size());
-    words.push_back(make_word(index, written, kind));
-    words.back().first_row = static_cast<std::uint32_t>(row);
-    const bool is_crowded = 4 * words.size() > buckets_.size();
-    if (is_crowded) {
-      buckets_.assign(4 * buckets_.size(), no_word);
-    }
-    for (std::uint32_t other = is_crowded ? 0 : place; other <= place; ++other) {
-      bucket_of(words[other].written) = other;
-    }
+[[gnu::always_inline]] inline std::uint32_t& ParsedChunk::bucket_of(
+    const TextKey& key, const std::vector<Word>& words) {
+  const std::size_t mask = buckets_.size() - 1;
+  std::size_t bucket = key.hash() & mask;
+  while (buckets_[bucket] != no_word && !(words[buckets_[bucket]].written == key)) {
+    bucket = (bucket + 1) & mask;
   }
-  ++words[place].rows;
+  return buckets_[bucket];
+}
+
+std::uint32_t ParsedChunk::add_word(std::size_t index, std::size_t row, std::string_view written,
+                                    ColumnKind kind) {
+  std::vector<Word>& words = columns_[index].words;
+  const auto place = static_cast<std::uint32_t>(words.size());
+  words.push_back(make_word(index, written, kind));
+  words.back().first_row = static_cast<std::uint32_t>(row);
+  const bool is_crowded = 4 * words.size() > buckets_.size();
+  if (is_crowded) {
+    buckets_.assign(4 * buckets_.size(), no_word);
+  }
+  for (std::uint32_t other = is_crowded ? 0 : place; other <= place; ++other) {
+    bucket_of(words[other].written, words) = other;
+  }
+  return place;
+}
+
+[[gnu::always_inline]] inline void ParsedChunk::set_word(std::size_t index, std::size_t row,
+                                                         std::string_view written,
+                                                         ColumnKind kind) {
+  ParsedColumn& column = columns_[index];
+  std::uint32_t place = bucket_of(TextKey(written), column.words);
+  if (place == no_word) [[unlikely]] {
+    place = add_word(index, row, written, kind);
+  }
+  ++column.words[place].rows;
   --column.rows_without_word;
   column.word_of[row] = place;
-  column.numbers[row] = words[place].quantity.value;
+  column.numbers[row] = column.words[place].quantity.value;
 }
 
 Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnKind kind) {

@@ -102,6 +102,9 @@ class alignas(128) ParsedChunk {
   void parse_column(std::size_t index, ColumnKind kind);
   void parse_stored(std::size_t index, ColumnKind kind);
   void parse_decimals(std::size_t index, ColumnKind kind);
+  std::uint32_t& bucket_of(const TextKey& key, const std::vector<Word>& words);
+  std::uint32_t add_word(std::size_t index, std::size_t row, std::string_view written,
+                         ColumnKind kind);
   void set_word(std::size_t index, std::size_t row, std::string_view written, ColumnKind kind);
   Word make_word(std::size_t index, std::string_view written, ColumnKind kind);
   std::optional<double> marker_number(std::string_view text) const;

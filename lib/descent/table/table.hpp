@@ -44,6 +44,17 @@ class Table {
   const RowLabels& labels() const { return *labels_; }
   std::size_t rows() const { return file_rows_.total(); }
   const RowCounts& file_rows() const { return file_rows_; }
+  /// Starts to load a row into the processor's cache.
+  void prefetch(std::size_t index) const {
+    constexpr std::size_t cells_per_line = 16;
+    const std::span<const float> cells = row(index);
+    for (std::size_t cell = 0; cell < cells.size(); cell += cells_per_line) {
+      __builtin_prefetch(&cells[cell]);
+    }
+    __builtin_prefetch(&cells.back());
+    // GCC would drop a call that only prefetches.
+    asm volatile("");
+  }
   std::span<const float> row(std::size_t index) const {
     return {cells_.get() + index * width_, width_};
   }

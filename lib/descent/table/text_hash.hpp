@@ -33,7 +33,7 @@ std::uint64_t hash_of_text(std::string_view text);
 /// so the usual categories take no branch on their length, which a processor could not foresee.
 class TextKey {
  public:
-  explicit TextKey(std::string_view text) : text_(text) {
+  [[gnu::always_inline]] explicit TextKey(std::string_view text) : text_(text) {
     if (text.size() > longest_held) {
       first_ = hash_of_text(text);
     } else if (text.size() >= 4) {

@@ -54,6 +54,7 @@ StepResult Trainer::step() {
   const auto start = std::chrono::steady_clock::now();
   const std::size_t rows = std::min(plan_.rows_per_step(), order_.size() - progress_.rows_done);
   const double learning_rate = stepper_.optimizer().learning_rate();
+  prefetch_next(progress_.rows_done + rows);
   const double loss = update(std::span(order_).subspan(progress_.rows_done, rows));
   progress_.loss_sum += loss * static_cast<double>(rows);
   progress_.rows_done += rows;
@@ -70,6 +71,16 @@ StepResult Trainer::step() {
     begin_epoch();
   }
   return result;
+}
+
+/// A small step would else spend a tenth of its time waiting for its rows.
+void Trainer::prefetch_next(std::size_t first) const {
+  constexpr std::size_t max_cells = 2048;
+  const Table& table = *plan_.data->table;
+  const std::size_t count = std::min(plan_.rows_per_step(), max_cells / table.row(0).size());
+  for (std::size_t next = first; next < std::min(first + count, order_.size()); ++next) {
+    table.prefetch(order_[next]);
+  }
 }
 
 double Trainer::update(std::span<const std::uint32_t> rows) {

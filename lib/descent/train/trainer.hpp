@@ -44,6 +44,7 @@ class Trainer {
  private:
   void check_weights() const;
   void begin_epoch();
+  void prefetch_next(std::size_t first) const;
   double update(std::span<const std::uint32_t> rows);
   void end_epoch(double learning_rate);
 
