@@ -47,11 +47,18 @@ std::vector<std::vector<std::int64_t>> count_categories(const Table& table,
   for (const Column* column : columns) {
     counts.emplace_back(column->categories.size() + 1);
   }
-  for (const std::uint32_t row : rows) {
-    const std::span<const float> cells = table.row(row);
+  // A block of rows stays in the cache while one column after the other is counted.
+  constexpr std::size_t block = 256;
+  const float* cells = table.row(0).data();
+  const std::size_t width = table.row(0).size();
+  for (std::size_t first = 0; first < rows.size(); first += block) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const float cell = cells[columns[i]->slot];
-      ++(std::isnan(cell) ? counts[i].back() : counts[i][static_cast<std::uint32_t>(cell)]);
+      const float* column = cells + columns[i]->slot;
+      const std::span<std::int64_t> own = counts[i];
+      for (const std::uint32_t row : rows.subspan(first, std::min(block, rows.size() - first))) {
+        const float cell = column[row * width];
+        ++(std::isnan(cell) ? own.back() : own[static_cast<std::uint32_t>(cell)]);
+      }
     }
   }
   return counts;
