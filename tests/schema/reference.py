@@ -1,6 +1,7 @@
 """Writes the lists of keys in docs/config.md from `trainer schema`: reference.py TRAINER."""
 
 import json
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -9,6 +10,8 @@ from pathlib import Path
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "config.md"
 MARK = "<!-- `./bootstrap reference` writes all below from the option declarations. -->\n"
 NOUNS = {"integer": "integer", "number": "number", "boolean": "boolean", "string": "path"}
+# The equations there define these kinds' options.
+EXPLAINED = {"optimizer": "rules", "schedule": "schedules", "regularizer": "regularizers", "constraint": "constraints"}
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
@@ -68,7 +71,8 @@ def describe(schema):
 def bullets(rows):
     """Each row is a name, what stands in brackets after it, and its meaning."""
     lines = (f"- {name} ({facts}): {meaning}\n" for name, facts, meaning in rows)
-    return "".join(lines)
+    # Such a default shows the type.
+    return re.sub(r"(: (?:true|false)`) \(boolean\)", r"\1", "".join(lines))
 
 
 def inner_section(key, option):
@@ -100,9 +104,9 @@ def key_tables(schema):
 
 
 def type_tables(kind, forms):
-    """Each type with its defaults, then each option once for each meaning that it has."""
+    """Each type with its defaults, then each option once."""
     types = defaultdict(list)
-    meanings = defaultdict(lambda: defaultdict(list))
+    meanings = {}
     for form in forms:
         options = {key: option for key, option in form["properties"].items() if key != "type"}
         settings = [
@@ -110,17 +114,14 @@ def type_tables(kind, forms):
             for key, option in options.items()
         ]
         types[f": `{', '.join(settings)}`" if settings else ""].append(f"`{form['title']}`")
-        for key, option in options.items():
-            meanings[key][describe(option), option["description"]].append(form["title"])
+        meanings |= options
     lines = (f"- {', '.join(names)}{settings}\n" for settings, names in types.items())
     yield f"## {kind} types\n\n" + "".join(lines)
-    # An option's commonest meaning needs no list of its types.
+    if kind in EXPLAINED:
+        yield f"[Their equations](optimizers.md#{EXPLAINED[kind]}) define the options.\n"
+        return
     yield "Their options:\n\n" + bullets(
-        (f"`{key}`" + (f" of {', '.join(owners)}" if place else ""), *meaning)
-        for key, variants in meanings.items()
-        for place, (meaning, owners) in enumerate(
-            sorted(variants.items(), key=lambda it: -len(it[1]))
-        )
+        (f"`{key}`", describe(option), option["description"]) for key, option in meanings.items()
     )
 
 
