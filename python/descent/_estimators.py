@@ -52,6 +52,7 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: Any, reset: bool = False) -> Any:
         if not reset:
             check_is_fitted(self)
+            X = _frames.named_like(X, self.model_.columns)
             if hasattr(self, "feature_names_in_") and not _frames.has_names(X):
                 warnings.warn(
                     "X has no column names, so they are taken in the order of fit", stacklevel=3

@@ -21,6 +21,14 @@ def has_names(table: Any) -> bool:
     return hasattr(table, "__arrow_c_stream__")
 
 
+def named_like(table: Any, names: Sequence[str]) -> Any:
+    """A frame's 0, 1, 2, ... are names after all if the model knows its columns by them."""
+    is_numbered = is_from("pandas", table) and not has_names(table)
+    return (
+        table.rename(columns=str) if is_numbered and set(names) <= set(map(str, table)) else table
+    )
+
+
 def to_field(name: str, cells: Any) -> tuple[Any, Any]:
     """A field and its column. Mixed or unusual cells go as texts, to be read as in a CSV file."""
     import pyarrow as pa
@@ -30,7 +38,8 @@ def to_field(name: str, cells: Any) -> tuple[Any, Any]:
         kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
         # Objects that start with a date would all be cut to their days.
         is_cut = pa.types.is_date(kind) and cells.dtype == object
-        if not (is_cut or cells.dtype.kind == "U" or isinstance(kind, pa.BaseExtensionType)):
+        is_text = isinstance(cells, np.ndarray) and cells.dtype.kind == "U"
+        if not (is_cut or is_text or isinstance(kind, pa.BaseExtensionType)):
             return pa.field(name, column.type), column
     texts = pa.array([None if _is_missing(cell) else str(cell) for cell in cells], pa.string())
     return pa.field(name, texts.type, metadata={"descent:untyped": ""}), texts

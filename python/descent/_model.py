@@ -89,6 +89,7 @@ class Model:
     def _predictions(
         self, table: Any, allow_drift: bool
     ) -> tuple[list[str], list[str], np.ndarray]:
+        table = _frames.named_like(table, self.columns)
         if self._takes_texts and (rows := _frames.few_rows(table, self.columns)):
             return _unpacked(*self._native.predict_rows(rows))
         return self._answers(table, allow_drift)
@@ -101,7 +102,7 @@ class Model:
         explains: bool = False,
         output: str | None = None,
     ) -> tuple[list[str], list[str], np.ndarray]:
-        frame = _frames.to_arrow(table, self.columns)
+        frame = _frames.to_arrow(_frames.named_like(table, self.columns), self.columns)
         return _unpacked(*self._native.answer(frame, interval, explains, output, allow_drift))
 
 

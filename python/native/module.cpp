@@ -81,9 +81,10 @@ class NativeModel {
     }
     MemoryLog log;
     report_unknown_cells(reader_->read(rows), reader_->table().schema(), rows.size(), "", log);
-    issue_warnings(log);
     AnswerTable table;
     table.add(*answers_, rows.size());
+    // This may let another thread run.
+    issue_warnings(log);
     return tuple_of(table);
   }
 

@@ -150,6 +150,9 @@ def test_numbered_columns_are_matched_by_name_and_the_target_is_no_input(frame):
     X = frame[["size", "rooms"]].set_axis([2019, 2020], axis=1)
     model = quick(TabularRegressor).fit(X, frame["price"])
     assert (model.predict(X) == model.predict(X[[2020, 2019]])).all()
+    swapped = X.set_axis([1, 0], axis=1)
+    model.fit(swapped, frame["price"])
+    assert (model.predict(swapped) == model.predict(swapped[[0, 1]])).all()
     X["label"] = frame["price"]
     for y in (X["label"], X[["label"]]):
         with pytest.raises(ValueError, match="drop it"), warnings.catch_warnings(action="ignore"):
@@ -160,8 +163,9 @@ def test_unusual_cells_are_read_as_their_csv_would_be(frame):
     rooms = frame["rooms"].astype(object).mask(frame.index == 3, "?")
     sparse = pd.arrays.SparseArray(frame["rooms"] * 1.0)
     X = pd.DataFrame({"mixed": rooms, "sparse": sparse, "cut": pd.cut(frame["size"], 3)})
+    X["zip"] = frame["rooms"].astype(str).astype(pd.ArrowDtype(pa.string()))
     kinds = quick(TabularRegressor).fit(X, frame["price"]).summary_["columns"]
-    assert list(kinds.values())[:3] == ["numeric", "numeric", "categorical"]
+    assert list(kinds.values())[:4] == ["numeric", "numeric", "categorical", "categorical"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,12 @@ PAGE = Path(__file__).resolve().parents[2] / "docs" / "config.md"
 MARK = "<!-- `./bootstrap reference` writes all below from the option declarations. -->\n"
 NOUNS = {"integer": "integer", "number": "number", "boolean": "boolean", "string": "path"}
 # The equations there define these kinds' options.
-EXPLAINED = {"optimizer": "rules", "schedule": "schedules", "regularizer": "regularizers", "constraint": "constraints"}
+EXPLAINED = {
+    "optimizer": "rules",
+    "schedule": "schedules",
+    "regularizer": "regularizers",
+    "constraint": "constraints",
+}
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 

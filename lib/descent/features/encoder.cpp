@@ -60,10 +60,12 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   }
   constexpr std::size_t many_rows = 100'000;
   auto numbers =
-      std::async(train_rows.size() > many_rows ? std::launch::async : std::launch::deferred, [&] {
-        return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
-                                   train_rows, options.normalize);
-      });
+      std::async(train_rows.size() > many_rows && table.threads() > 1 ? std::launch::async
+                                                                      : std::launch::deferred,
+                 [&] {
+                   return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
+                                              train_rows, options.normalize);
+                 });
   encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
   encoder.numbers_ = numbers.get();
 

@@ -237,10 +237,10 @@ void ArrowCells::copy(const ArrowColumn& column, std::size_t first, Chunk& chunk
     if (stores_numbers) {
       chunk.numbers[cell] = is_missing ? NAN : number_at(values, index);
     }
-    // A double cannot hold all digits of a long ID.
+    // A double cannot hold all digits of a long ID or amount.
     const bool needs_text =
         !stores_numbers || ((type_ == Type::integer || type_ == Type::decimal) &&
-                            std::abs(chunk.numbers[cell]) * divisor_ >= 1e15);
+                            std::abs(chunk.numbers[cell]) * std::min(divisor_, 1e4) >= 1e15);
     chunk.texts[cell] =
         needs_text && !is_missing ? text_at(values, index, chunk) : std::string_view();
   }

@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "descent/core/machine.hpp"
 #include "descent/core/team.hpp"
 #include "descent/table/row_sample.hpp"
 #include "descent/table/text_hash.hpp"
@@ -47,10 +46,11 @@ class RoleCells {
   std::vector<std::uint32_t> cells_;
 };
 
-std::vector<std::uint64_t> hashes_of_rows(const RoleCells& cells, std::size_t rows) {
+std::vector<std::uint64_t> hashes_of_rows(const RoleCells& cells, std::size_t rows,
+                                          std::size_t threads) {
   constexpr std::size_t block = 50'000;
   std::vector<std::uint64_t> hashes(rows);
-  Team(std::min(usable_cores(), rows / block))
+  Team(std::min(threads, rows / block))
       .run_blocks(rows, block, [&](std::size_t first, std::size_t count) {
         RoleCells own = cells;
         for (std::size_t row = first; row < first + count; ++row) {
@@ -133,7 +133,7 @@ bool is_plausible(std::size_t copies, double expected) {
 std::vector<Duplicate> find_duplicates(const Table& table) {
   const std::size_t rows = table.file_rows().train;
   RoleCells inputs(table, Role::input);
-  const Rows firsts = first_occurrences(hashes_of_rows(inputs, rows));
+  const Rows firsts = first_occurrences(hashes_of_rows(inputs, rows, table.threads()));
   const auto is_first = [&](std::uint32_t row) { return firsts[row] == row; };
   const auto all = std::views::iota(0U, static_cast<std::uint32_t>(rows));
   const auto count = static_cast<std::size_t>(std::ranges::count_if(all, is_first));

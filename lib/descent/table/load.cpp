@@ -279,9 +279,11 @@ Table read_table(const DataOptions& options, const Value& config, Log& log, Para
 Table load_table(const DataOptions& options, const Value& config, Log& log,
                  Parallelism parallelism) {
   validate(options, "data");
-  return options.cache.enabled
-             ? load_through_cache(options, config, log, parallelism)
-             : read_table(options, config, log, parallelism, std::make_shared<CellStore>());
+  Table table = options.cache.enabled
+                    ? load_through_cache(options, config, log, parallelism)
+                    : read_table(options, config, log, parallelism, std::make_shared<CellStore>());
+  table.set_threads(parallelism.threads);
+  return table;
 }
 
 }  // namespace descent

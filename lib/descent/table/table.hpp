@@ -73,6 +73,10 @@ class Table {
   /// Empty for a missing cell.
   std::string_view text_in(const Column& column, std::span<const float> cells) const;
 
+  /// How many threads a pass over all rows may take.
+  std::size_t threads() const { return threads_; }
+  void set_threads(std::size_t count) { threads_ = count; }
+
   /// A hash of all that training can see, to tell on resuming whether the data changed.
   std::uint64_t fingerprint() const;
 
@@ -81,6 +85,7 @@ class Table {
   std::shared_ptr<const NameIndex> names_;
   std::shared_ptr<const RowLabels> labels_;
   std::size_t width_;
+  std::size_t threads_ = 1;
   RowCounts file_rows_;
   std::shared_ptr<const float> cells_;
   std::optional<std::uint64_t> cells_hash_;
