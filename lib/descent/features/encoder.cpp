@@ -67,7 +67,7 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
                                               train_rows, options.normalize);
                  });
   encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
-  encoder.numbers_ = numbers.get();
+  encoder.numbers_ = std::make_shared<Numbers>(numbers.get());
 
   encoder.weights_ =
       WeightEncoding::fit(table, train_rows, encoder.classes(), options.class_weights);
@@ -101,9 +101,9 @@ Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
 }
 
 RowShape Encoder::shape() const {
-  const auto flags = std::ranges::count(numbers_, true, &NumberEncoding::flagged);
+  const auto flags = std::ranges::count(numbers(), true, &NumberEncoding::flagged);
   RowShape shape;
-  shape.numbers = numbers_.size() + static_cast<std::size_t>(flags);
+  shape.numbers = numbers().size() + static_cast<std::size_t>(flags);
   for (const DateEncoding& encoding : dates_) {
     shape.numbers += encoding.inputs();
   }
@@ -123,7 +123,7 @@ Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& proje
 
                             {"dates", write_each(dates_)},
                             {"weights", weights_.to_value()}});
-  value.set("numbers", write_each(numbers_, quantiles));
+  value.set("numbers", write_each(numbers(), quantiles));
   value.set("texts", write_each(texts_, projections));
   output_.write(value);
   return value;
@@ -136,7 +136,7 @@ Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles
   };
   try {
     Encoder encoder;
-    encoder.numbers_ = read_each(value.at("numbers"), read_number);
+    encoder.numbers_ = std::make_shared<Numbers>(read_each(value.at("numbers"), read_number));
     encoder.categories_ = read_each(value.at("categories"), CategoryEncoding::from_value);
     encoder.output_ = OutputEncoding::read(value);
     encoder.dates_ = read_each(value.at("dates"), DateEncoding::from_value);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,7 +41,7 @@ class Encoder {
   const std::vector<std::string>& classes() const { return output_.classes; }
   std::vector<std::string> target_names() const { return output_.target_names(); }
 
-  const std::vector<NumberEncoding>& numbers() const { return numbers_; }
+  const std::vector<NumberEncoding>& numbers() const { return *numbers_; }
   const std::vector<CategoryEncoding>& categories() const { return categories_; }
   const std::vector<DateEncoding>& dates() const { return dates_; }
   /// Each of these columns is also among the last of the categories.
@@ -48,7 +49,10 @@ class Encoder {
   const WeightEncoding& weights() const { return weights_; }
 
  private:
-  std::vector<NumberEncoding> numbers_;
+  using Numbers = std::vector<NumberEncoding>;
+
+  /// Copies share them, as a wide table's quantiles are large.
+  std::shared_ptr<const Numbers> numbers_ = std::make_shared<Numbers>();
   std::vector<DateEncoding> dates_;
   std::vector<TextEncoding> texts_;
   std::vector<CategoryEncoding> categories_;

@@ -31,6 +31,7 @@ class ValueBuilder final : public Json::json_sax_t {
   bool end_array() override {
     Value whole = std::move(open_.back());
     open_.pop_back();
+    whole.is_map() ? whole.entries().shrink_to_fit() : whole.items().shrink_to_fit();
     return add(std::move(whole));
   }
   bool key(std::string& name) override {

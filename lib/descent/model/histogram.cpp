@@ -119,11 +119,11 @@ void Histogram::check_fits(const Table& inputs) const {
   }
 }
 
-Histogram Histogram::of_numbers(std::vector<double> cells) {
+Histogram Histogram::of_numbers(std::vector<double> cells, std::ptrdiff_t bins) {
   const std::size_t missing = std::erase_if(cells, [](double cell) { return std::isnan(cell); });
   std::ranges::sort(cells);
   constexpr std::ptrdiff_t min_rows = 5;
-  const std::ptrdiff_t full = std::max((std::ssize(cells) + 9) / 10, min_rows);
+  const std::ptrdiff_t full = std::max((std::ssize(cells) + bins - 1) / bins, min_rows);
   Histogram histogram;
   auto first = cells.begin();
   const auto close_at = [&](auto end) {
@@ -150,6 +150,8 @@ std::vector<Histogram> make_histograms(const Schema& model, const Table& table,
   constexpr std::size_t max_cells = 50'000;
   const Rows sample =
       sample_of_rows(rows, std::clamp<std::size_t>(200'000 / model.width(), 500, 5000));
+  // And they are read for every prediction.
+  const std::ptrdiff_t bin_count = model.width() > 1000 ? 4 : 10;
   std::vector<Histogram> histograms;
   std::vector<double> cells(sample.size());
   for (const Column& column : model.columns) {
@@ -164,7 +166,7 @@ std::vector<Histogram> make_histograms(const Schema& model, const Table& table,
       const std::size_t slot = table.at(column.name).slot + part;
       std::ranges::transform(sample, cells.begin(),
                              [&](std::uint32_t row) { return table.row(row)[slot]; });
-      Bins& bins = histograms.emplace_back(Histogram::of_numbers(cells)).bins;
+      Bins& bins = histograms.emplace_back(Histogram::of_numbers(cells, bin_count)).bins;
       bins.column = column.name;
       bins.part = static_cast<std::int64_t>(part);
     }

@@ -52,7 +52,7 @@ struct Histogram {
   void check_fits(const Table& inputs) const;
 
   /// About the deciles. A number that fills a bin by itself gets its own.
-  static Histogram of_numbers(std::vector<double> cells);
+  static Histogram of_numbers(std::vector<double> cells, std::ptrdiff_t bins = 10);
 };
 
 /// One for each cell of the model's inputs, in their order. Only its categories are named.

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <tuple>
+
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/envelope.hpp"
@@ -52,6 +55,22 @@ void check_fits_schema(const Encoder& encoder, const Schema& schema) {
   }
 }
 
+/// A number stands for the encoder of that earlier member.
+Encoder stored_encoder(const Value& stored, const TensorIndex& file, const std::string& prefix,
+                       const Model& so_far) {
+  if (!stored.is_map()) {
+    if (stored.integer() < 0 || stored.integer() >= std::ssize(so_far.members)) {
+      throw InputError("an encoder refers to no earlier member");
+    }
+    return so_far.members[stored.integer()].encoder;
+  }
+  Encoder encoder =
+      Encoder::from_value(stored, floats_in(file, prefix + std::string(quantiles_name)),
+                          floats_in(file, prefix + projections_name));
+  check_fits_schema(encoder, *so_far.schema);
+  return encoder;
+}
+
 void check_outputs_agree(const Model& model) {
   const OutputEncoding& first = model.encoder().output();
   for (const Model::Member& member : model.members) {
@@ -80,18 +99,12 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
   }
   for (const Value& stored : members) {
     const std::string prefix = member_prefix(model.members.size(), members.size());
-    const Value* lender = stored.find("projections_of");
-    const std::string shared =
-        lender != nullptr ? member_prefix(lender->integer(), members.size()) : prefix;
     const Value* own = stored.find("architecture");
     Model::Member member{
         from_value<Architecture>(own != nullptr ? *own : content.at("architecture")),
-        Encoder::from_value(encoders[model.members.size()],
-                            floats_in(file, prefix + std::string(quantiles_name)),
-                            floats_in(file, shared + projections_name)),
+        stored_encoder(encoders[model.members.size()], file, prefix, model),
         {},
         stored.at("weight").number()};
-    check_fits_schema(member.encoder, *model.schema);
     if (member.weight <= 0 || member.weight > 1) {
       throw InputError("a member's weight is no share");
     }
@@ -117,30 +130,31 @@ TensorFile model_to_file(const Model& model) {
   Value members = Value::list();
   Value encoders = Value::list();
   std::vector<NamedTensor> tensors;
-  std::map<std::vector<float>, std::size_t> owners;
+  // The members of one fold mostly have the same encoder, which may be large.
+  std::map<std::tuple<std::string, std::vector<float>, std::vector<float>>, std::size_t> owners;
   for (const Model::Member& member : model.members) {
-    const std::string prefix = member_prefix(members.items().size(), model.members.size());
+    const std::size_t index = members.items().size();
+    const std::string prefix = member_prefix(index, model.members.size());
     std::vector<float> quantiles;
     std::vector<float> projections;
-    encoders.push_back(member.encoder.to_value(quantiles, projections));
+    Value encoder = member.encoder.to_value(quantiles, projections);
+    const std::size_t owner =
+        owners.try_emplace({to_json(encoder), quantiles, projections}, index).first->second;
+    encoders.push_back(owner == index ? std::move(encoder) : Value(owner));
     members.push_back(Value::map({{"weight", member.weight}}));
-    // They are large, and the members of one fold mostly have the same.
-    if (const auto [first, is_new] = owners.emplace(projections, members.items().size() - 1);
-        !projections.empty() && is_new) {
-      tensors.push_back({prefix + projections_name, Tensor::of({projections.size()}, projections)});
-    } else if (!projections.empty()) {
-      members.items().back().set("projections_of", first->second);
-    }
     if (Value own = to_value(member.architecture); own != architecture) {
       members.items().back().set("architecture", std::move(own));
     }
     for (const Variable& variable : member.variables) {
       tensors.push_back({prefix + variable.name, variable.value});
     }
-    if (!quantiles.empty()) {
-      tensors.push_back(
-          {prefix + std::string(quantiles_name), Tensor::of({quantiles.size()}, quantiles)});
-    }
+    const auto add = [&](std::string_view name, const std::vector<float>& floats) {
+      if (!floats.empty() && owner == index) {
+        tensors.push_back({prefix + std::string(name), Tensor::of({floats.size()}, floats)});
+      }
+    };
+    add(quantiles_name, quantiles);
+    add(projections_name, projections);
   }
   Value content = Value::map({{"architecture", architecture}, {"loss", to_value(model.loss)}});
   content.set("schema", model.schema->to_value());
