@@ -148,6 +148,36 @@ void check_activation(Activation activation, double (*exact)(double), float slop
   CHECK(std::isnan(values.back()));
 }
 
+void check_sparse_product(std::size_t rows, std::size_t terms, std::size_t cols, bool flips,
+                          Random& random) {
+  const Padded left(flips ? terms : rows, flips ? rows : terms, random);
+  for (std::size_t row = 0; row < left.view().rows; ++row) {
+    std::ranges::replace_if(left.view().row(row), [](float x) { return x < 0; }, 0);
+  }
+  const Padded right(terms, cols, random);
+  const Padded gate(rows, cols, random);
+  const Padded dense(rows, cols, random);
+  const Padded sparse(rows, cols, random);
+  kernels::Product product{flips ? kernels::transposed(left.view()) : left.view(), right.view(),
+                           dense.view(), gate.view().data};
+  product.gate = flips ? gate.view() : Matrix();
+  kernels::multiply(product);
+  product.result = sparse.view();
+  product.left_is_sparse = true;
+  Team team(3);
+  kernels::multiply(product, team);
+  CHECK((sparse.doubles() == dense.doubles()));
+  CHECK(sparse.margins_intact());
+  if (terms > 0) {
+    left.view()(0, 0) = NAN;
+    kernels::multiply({.left = product.left,
+                       .right = product.right,
+                       .result = product.result,
+                       .left_is_sparse = true});
+    CHECK(std::isnan(sparse.view()(0, 0)));
+  }
+}
+
 }  // namespace
 
 TEST_CASE("products agree with Eigen in double at awkward sizes") {
@@ -204,32 +234,7 @@ TEST_CASE("skipping a sparse factor's zeros changes no bit, and hides no NaN") {
     for (const auto& [rows, terms, cols] : std::vector<std::array<std::size_t, 3>>{
              {1, 64, 64}, {13, 7, 33}, {271, 131, 45}, {21, 200, 140}, {9, 0, 57}}) {
       for (const bool flips : {false, true}) {
-        const Padded left(flips ? terms : rows, flips ? rows : terms, random);
-        for (std::size_t row = 0; row < left.view().rows; ++row) {
-          std::ranges::replace_if(left.view().row(row), [](float x) { return x < 0; }, 0);
-        }
-        const Padded right(terms, cols, random);
-        const Padded gate(rows, cols, random);
-        const Padded dense(rows, cols, random);
-        const Padded sparse(rows, cols, random);
-        kernels::Product product{flips ? kernels::transposed(left.view()) : left.view(),
-                                 right.view(), dense.view(), gate.view().data};
-        product.gate = flips ? gate.view() : Matrix();
-        kernels::multiply(product);
-        product.result = sparse.view();
-        product.left_is_sparse = true;
-        Team team(3);
-        kernels::multiply(product, team);
-        CHECK((sparse.doubles() == dense.doubles()));
-        CHECK(sparse.margins_intact());
-        if (terms > 0) {
-          left.view()(0, 0) = NAN;
-          kernels::multiply({.left = product.left,
-                             .right = product.right,
-                             .result = product.result,
-                             .left_is_sparse = true});
-          CHECK(std::isnan(sparse.view()(0, 0)));
-        }
+        check_sparse_product(rows, terms, cols, flips, random);
       }
     }
   });

@@ -109,7 +109,9 @@ def test_bad_input_is_a_value_error_with_the_commands_message(frame):
 
 
 def test_other_threads_run_and_ctrl_c_stops_it(frame, capsys):
-    handler = signal.getsignal(signal.SIGINT)
+    # A background job starts with SIGINT ignored.
+    handler = signal.default_int_handler
+    signal.signal(signal.SIGINT, handler)
     model = TabularRegressor(preset=None, config=ENDLESS, verbose=True)
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
