@@ -120,9 +120,7 @@ class EvaluateCommand final : public Command {
 
     descent::StreamOptions options = given_.stream_options();
     // The threshold is then what judges it.
-    options.allow_drift =
-        options.allow_drift ||
-        std::ranges::any_of(expectations, [](const auto& entry) { return entry.first == "drift"; });
+    options.allow_drift = options.allow_drift || expectations.contains("drift");
     const Evaluation evaluation = evaluate_table(model, sources(), options, console);
     descent::Metrics measured = evaluation.metrics;
     if (measured.empty()) {

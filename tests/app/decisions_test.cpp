@@ -43,7 +43,7 @@ class DecisionProject : public Project {
 
   std::vector<double> predicted(const std::string& heading, const std::string& flags = {}) const {
     output_of(*this, "trainer predict out new.csv --out said.csv " + flags);
-    return numbers_in(*this, "said.csv", heading);
+    return numbers("said.csv", heading);
   }
 };
 
@@ -102,12 +102,12 @@ TEST_CASE("decision: a goal out of reach is an error that keeps the model") {
 TEST_CASE("intervals: they cover as asked, where the noise is small and where it is large") {
   const DecisionProject project(price_line);
   project.train("out");
-  const std::vector<double> b = numbers_in(project, "new.csv", "b");
-  const std::vector<double> y = numbers_in(project, "new.csv", "y");
+  const std::vector<double> b = project.numbers("new.csv", "b");
+  const std::vector<double> y = project.numbers("new.csv", "y");
   for (const double coverage : {0.5, 0.9}) {
     const std::vector<double> lower =
         project.predicted("lower", fmt::format("--interval {}", coverage));
-    const std::vector<double> upper = numbers_in(project, "said.csv", "upper");
+    const std::vector<double> upper = project.numbers("said.csv", "upper");
     std::array<std::vector<double>, 3> hits;
     for (std::size_t row = 0; row < y.size(); ++row) {
       hits.at(static_cast<std::size_t>(2.999 * b[row]))
@@ -129,10 +129,10 @@ TEST_CASE("quantiles: they hold their levels, and never cross") {
   project.train("out", {"loss={type: quantile, quantiles: [0.1, 0.5, 0.501]}",
                         "train.early_stopping.metric=validation_pinball"});
   std::vector<double> below = project.predicted("quantile_0.1");
-  std::ranges::transform(numbers_in(project, "new.csv", "y"), below, below.begin(), std::less());
+  std::ranges::transform(project.numbers("new.csv", "y"), below, below.begin(), std::less());
   CHECK(std::abs(mean_of(below) - 0.1) < 0.03);
-  CHECK(std::ranges::equal(numbers_in(project, "said.csv", "quantile_0.5"),
-                           numbers_in(project, "said.csv", "quantile_0.501"), std::less_equal()));
+  CHECK(std::ranges::equal(project.numbers("said.csv", "quantile_0.5"),
+                           project.numbers("said.csv", "quantile_0.501"), std::less_equal()));
   CHECK(project.cells("said.csv", "prediction") == project.cells("said.csv", "quantile_0.5"));
 }
 
@@ -180,8 +180,7 @@ TEST_CASE("amounts: a count's trend goes on at its own pace, and later dates are
   project.train("out", {"data.task=regression"});
   project.write("new.csv", "day\n2030-06-15\n");
   output_of(project, "trainer predict out new.csv --allow-drift --out said.csv");
-  CHECK(numbers_in(project, "said.csv", "prediction").front() ==
-        doctest::Approx(145).epsilon(0.15));
+  CHECK(project.numbers("said.csv", "prediction").front() == doctest::Approx(145).epsilon(0.15));
   CHECK(evaluation(project, "out new.csv --allow-drift").at("drift").at("day").number() < 0.1);
 }
 

@@ -29,11 +29,7 @@ std::vector<double> predictions_for(const Project& project, const std::string& m
                                     const std::string& heading = "prediction") {
   project.write("probe.csv", rows);
   output_of(project, "trainer predict " + model + " probe.csv --allow-drift > answers.csv");
-  std::vector<double> numbers;
-  for (const std::string& cell : project.cells("answers.csv", heading)) {
-    numbers.push_back(std::stod(cell));
-  }
-  return numbers;
+  return project.numbers("answers.csv", heading);
 }
 
 void check_close(const std::vector<double>& got, const std::vector<double>& expected,

@@ -64,8 +64,8 @@ TEST_CASE("ensemble: the score is that of out_of_fold.csv, and selection on nois
                   }));
     const Value summary = project.train(
         "out", {"ensemble.members=[{},{},{},{},{},{},{},{},{},{},{},{}]", "--overwrite"});
-    const std::vector<double> truths = numbers_in(project, "out/out_of_fold.csv", "target");
-    std::vector<double> squares = numbers_in(project, "out/out_of_fold.csv", "prediction");
+    const std::vector<double> truths = project.numbers("out/out_of_fold.csv", "target");
+    std::vector<double> squares = project.numbers("out/out_of_fold.csv", "prediction");
     std::ranges::transform(squares, truths, squares.begin(),
                            [](double a, double b) { return (a - b) * (a - b); });
     const double rmse = summary.at("metrics").at("validation_rmse").number();
@@ -122,7 +122,7 @@ TEST_CASE("text: the preset finds it and learns from new spellings, and stores n
   CHECK(evaluation(project, "out new.csv").at("r2").number() > 0.9);
   CHECK_FALSE(contains(project.model_bytes("out"), "kka"));
   output_of(project, "trainer explain out new.csv --out why.csv");
-  CHECK(std::ranges::max(numbers_in(project, "why.csv", "contribution_title")) > 0.5);
+  CHECK(std::ranges::max(project.numbers("why.csv", "contribution_title")) > 0.5);
 }
 
 }  // namespace descent::test

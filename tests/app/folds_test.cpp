@@ -21,21 +21,12 @@ std::string fold_folder(const std::string& out, int fold) {
   return fmt::format("{}/folds/{}", out, fold);
 }
 
-std::vector<double> column_numbers(const Project& project, const std::string& file,
-                                   const std::string& heading) {
-  std::vector<double> numbers;
-  for (const std::string& cell : project.cells(file, heading)) {
-    numbers.push_back(std::stod(cell));
-  }
-  return numbers;
-}
-
 std::vector<double> predicted_by(const Project& project, const std::string& model,
                                  const std::string& table, const std::string& heading) {
   const Finished finished = run_trainer(project, {"predict", model, table});
   REQUIRE_MESSAGE(finished.status == 0, finished.err);
   project.write("predicted.csv", finished.out);
-  return column_numbers(project, "predicted.csv", heading);
+  return project.numbers("predicted.csv", heading);
 }
 
 /// Row 1 has an outlier, and a category that no other row has.
@@ -69,12 +60,12 @@ TEST_CASE("folds: each row is predicted once, by its fold, and the metrics are t
   const std::vector<std::string> targets = project.cells(file, "target");
   REQUIRE(targets == project.cells("penguins.csv", "species"));
   const std::vector<std::string> guesses = project.cells(file, "prediction");
-  const std::vector<double> rows = column_numbers(project, file, "row");
-  const std::vector<double> folds = column_numbers(project, file, "fold");
+  const std::vector<double> rows = project.numbers(file, "row");
+  const std::vector<double> folds = project.numbers(file, "fold");
   double right = 0;
   double log_loss = 0;
   for (const std::string label : {"Adelie", "Chinstrap", "Gentoo"}) {
-    const std::vector<double> chances = column_numbers(project, file, "probability_" + label);
+    const std::vector<double> chances = project.numbers(file, "probability_" + label);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       right += targets[i] == label && guesses[i] == label ? 1 : 0;
       log_loss -= targets[i] == label ? std::log(chances[i]) : 0;
@@ -84,7 +75,7 @@ TEST_CASE("folds: each row is predicted once, by its fold, and the metrics are t
   CHECK(metrics.at("validation_accuracy").number() == doctest::Approx(right / 344));
   CHECK(metrics.at("validation_loss").number() == doctest::Approx(log_loss / 344));
 
-  const std::vector<double> written = column_numbers(project, file, "probability_Adelie");
+  const std::vector<double> written = project.numbers(file, "probability_Adelie");
   for (int fold = 1; fold <= 3; ++fold) {
     const std::vector<double> own =
         predicted_by(project, fold_folder("out", fold), "penguins.csv", "probability_Adelie");
@@ -140,9 +131,9 @@ TEST_CASE("folds: nothing is fitted on held-out rows, and errors are in the targ
   const Project project(three_folds + "data: {train: line.csv, target: y, min_category_rows: 1}");
   write_line_with_outlier(project);
   const Value summary = project.train("out");
-  const std::vector<double> folds = column_numbers(project, "out/out_of_fold.csv", "fold");
-  const std::vector<double> targets = column_numbers(project, "out/out_of_fold.csv", "target");
-  CHECK(targets == column_numbers(project, "line.csv", "y"));
+  const std::vector<double> folds = project.numbers("out/out_of_fold.csv", "fold");
+  const std::vector<double> targets = project.numbers("out/out_of_fold.csv", "target");
+  CHECK(targets == project.numbers("line.csv", "y"));
   const Model ensemble = load_model(project / "out");
   for (int fold = 1; fold <= 3; ++fold) {
     const Encoder& encoder = ensemble.members.at(fold - 1).encoder;
@@ -150,7 +141,7 @@ TEST_CASE("folds: nothing is fitted on held-out rows, and errors are in the targ
     CHECK((encoder.numbers().front().center > 7) == saw_outlier);
     CHECK(encoder.categories().front().categories.size() == (saw_outlier ? 3 : 2));
   }
-  const std::vector<double> guesses = column_numbers(project, "out/out_of_fold.csv", "prediction");
+  const std::vector<double> guesses = project.numbers("out/out_of_fold.csv", "prediction");
   double squares = 0;
   for (std::size_t i = 0; i < guesses.size(); ++i) {
     squares += std::pow(guesses[i] - targets[i], 2);

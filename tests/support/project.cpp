@@ -75,12 +75,16 @@ std::vector<std::string> Project::cells(const std::string& file, const std::stri
   return found;
 }
 
-std::vector<double> Project::curve(const std::string& out, const std::string& heading) const {
-  std::vector<double> numbers;
-  for (const std::string& cell : cells(out + "/metrics.csv", heading)) {
-    numbers.push_back(std::stod(cell));
+std::vector<double> Project::numbers(const std::string& file, const std::string& heading) const {
+  std::vector<double> found;
+  for (const std::string& cell : cells(file, heading)) {
+    found.push_back(std::stod(cell));
   }
-  return numbers;
+  return found;
+}
+
+std::vector<double> Project::curve(const std::string& out, const std::string& heading) const {
+  return numbers(out + "/metrics.csv", heading);
 }
 
 std::string output_of(const Project& project, const std::string& script) {

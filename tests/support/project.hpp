@@ -30,6 +30,7 @@ class Project : public Scratch {
   std::string model_bytes(const std::string& out) const { return read(out + "/model.safetensors"); }
   /// One column of a CSV file without quotes, below its heading.
   std::vector<std::string> cells(const std::string& file, const std::string& heading) const;
+  std::vector<double> numbers(const std::string& file, const std::string& heading) const;
   /// One column of metrics.csv.
   std::vector<double> curve(const std::string& out, const std::string& heading) const;
 };

@@ -16,15 +16,6 @@ std::string table_of(const std::string& header, int rows, int seed,
   return text;
 }
 
-std::vector<double> numbers_in(const Project& project, const std::string& file,
-                               const std::string& heading) {
-  std::vector<double> numbers;
-  for (const std::string& cell : project.cells(file, heading)) {
-    numbers.push_back(std::stod(cell));
-  }
-  return numbers;
-}
-
 double mean_of(const std::vector<double>& numbers) {
   return std::reduce(numbers.begin(), numbers.end()) / static_cast<double>(numbers.size());
 }

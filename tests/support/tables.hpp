@@ -11,9 +11,6 @@ namespace descent::test {
 std::string table_of(const std::string& header, int rows, int seed,
                      const std::function<std::string(Random&)>& line);
 
-std::vector<double> numbers_in(const Project& project, const std::string& file,
-                               const std::string& heading);
-
 double mean_of(const std::vector<double>& numbers);
 
 /// What `trainer evaluate ARGUMENTS --json` prints. It must succeed.

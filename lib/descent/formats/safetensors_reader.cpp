@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "descent/core/error.hpp"
+#include "descent/core/half.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/checksum.hpp"
 #include "descent/formats/files.hpp"
@@ -25,18 +26,7 @@ Number unaligned(const char* bytes) {
   return number;
 }
 
-/// IEEE 754 binary16: a sign, 5 bits of exponent, 10 of fraction.
-float from_f16(const char* bytes) {
-  const unsigned bits = unaligned<std::uint16_t>(bytes);
-  const auto exponent = static_cast<int>((bits >> 10U) & 0x1FU);
-  const auto fraction = static_cast<float>(bits & 0x3FFU);
-  float magnitude = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  if (exponent == 0x1F) {
-    magnitude = fraction == 0 ? std::numeric_limits<float>::infinity()
-                              : std::numeric_limits<float>::quiet_NaN();
-  }
-  return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
-}
+float from_f16(const char* bytes) { return half_value(unaligned<std::uint16_t>(bytes)); }
 
 float from_bf16(const char* bytes) {
   return std::bit_cast<float>(std::uint32_t{unaligned<std::uint16_t>(bytes)} << 16U);

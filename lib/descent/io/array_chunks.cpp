@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "descent/core/error.hpp"
+#include "descent/core/half.hpp"
 #include "descent/io/file_layout.hpp"
-#include "descent/io/number.hpp"
 
 namespace descent {
 namespace {
@@ -29,7 +29,8 @@ double item_value(const char* item, const ArrayLayout& array) {
   if (size == sizeof(float)) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   }
-  return size == sizeof(double) ? std::bit_cast<double>(bits) : half_value(bits);
+  return size == sizeof(double) ? std::bit_cast<double>(bits)
+                                : half_value(static_cast<std::uint16_t>(bits));
 }
 
 /// Where Fortran order stores a column that is counted with the last axis running fastest.

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <ranges>
 
+#include "descent/core/half.hpp"
 #include "descent/core/text.hpp"
-#include "descent/io/number.hpp"
 
 namespace descent {
 namespace {

@@ -189,15 +189,4 @@ std::optional<bool> parse_boolean(std::string_view text) {
   return std::nullopt;
 }
 
-double half_value(std::uint64_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 0x1FU);
-  const auto fraction = static_cast<double>(bits & 0x3FFU);
-  double size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 0x1F) {
-    size = fraction == 0 ? INFINITY : NAN;
-  }
-  return (bits >> 15U) == 0 ? size : -size;
-}
-
 }  // namespace descent

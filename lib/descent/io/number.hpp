@@ -78,7 +78,4 @@ inline std::optional<ShortDecimal> parse_short_decimal(std::string_view text, De
                       decimals};
 }
 
-/// IEEE 754 binary16: a sign, 5 bits of exponent and 10 of fraction.
-double half_value(std::uint64_t bits);
-
 }  // namespace descent

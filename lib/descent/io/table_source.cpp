@@ -84,7 +84,9 @@ Paths expand_globs(const Paths& paths) {
     const bool is_pattern =
         path.string().find_first_of(wildcards) != std::string::npos && !path_exists(path);
     Paths matches = is_pattern ? files_matching(path) : part_files_in(path);
-    matches.resize(is_pattern || !matches.empty() ? matches.size() : 1, path);
+    if (!is_pattern && matches.empty()) {
+      matches = {path};
+    }
     if (matches.empty()) {
       throw InputError(
           fmt::format("{}: no file matches this pattern; check its folder and spelling",

@@ -43,14 +43,19 @@ HeldOutPredictions HeldOutPredictions::without_part(std::size_t part) const {
   return rest;
 }
 
-HeldOutPredictions HeldOutPredictions::mean_with(std::span<const double> shares) const {
-  std::vector<double> mean(truths.size());
+std::vector<double> weighted_mean(const std::vector<std::vector<double>>& members,
+                                  std::span<const double> shares) {
+  std::vector<double> mean(members.empty() ? 0 : members.front().size());
   for (std::size_t member = 0; member < members.size(); ++member) {
     for (std::size_t i = 0; shares[member] > 0 && i < mean.size(); ++i) {
       mean[i] += shares[member] * members[member][i];
     }
   }
-  return {outputs, {std::move(mean)}, truths, weights, row_weights, parts};
+  return mean;
+}
+
+HeldOutPredictions HeldOutPredictions::mean_with(std::span<const double> shares) const {
+  return {outputs, {weighted_mean(members, shares)}, truths, weights, row_weights, parts};
 }
 
 }  // namespace descent

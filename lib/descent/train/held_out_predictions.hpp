@@ -28,4 +28,8 @@ struct HeldOutPredictions {
   HeldOutPredictions mean_with(std::span<const double> shares) const;
 };
 
+/// A member without a share is left out, whatever it holds.
+std::vector<double> weighted_mean(const std::vector<std::vector<double>>& members,
+                                  std::span<const double> shares);
+
 }  // namespace descent

@@ -58,19 +58,19 @@ Candidates predicted_values(const HeldOutPredictions& predictions, const Model& 
           }};
 }
 
+std::vector<double> shares_of(std::vector<double> counts) {
+  const double total = std::reduce(counts.begin(), counts.end());
+  std::ranges::for_each(counts, [=](double& count) { count /= total; });
+  return counts;
+}
+
 /// A member costs its time in every prediction, so it stays only if the loss needs it.
 void drop_needless(std::vector<double>& counts, const Candidates& candidates) {
   constexpr double tolerance = 1e-3;
   const auto loss_with = [&](const std::vector<double>& some) {
-    const double total = std::reduce(some.begin(), some.end());
-    std::vector<double> mean(candidates.members.front().size());
-    for (std::size_t member = 0; member < some.size(); ++member) {
-      std::ranges::transform(mean, candidates.members[member], mean.begin(),
-                             [&](double sum, double own) {
-                               return some[member] > 0 ? sum + own * some[member] / total : sum;
-                             });
-    }
-    return total > 0 ? candidates.loss_of(mean) : HUGE_VAL;
+    return std::ranges::max(some) > 0
+               ? candidates.loss_of(weighted_mean(candidates.members, shares_of(some)))
+               : HUGE_VAL;
   };
   const double limit = (1 + tolerance) * loss_with(counts);
   for (std::size_t member = 0; member < counts.size(); ++member) {
@@ -105,11 +105,7 @@ std::vector<double> select_greedily(const HeldOutPredictions& predictions, const
     ++weights[best.second];
   }
   drop_needless(weights, candidates);
-  std::ranges::transform(weights, weights.begin(),
-                         [total = std::reduce(weights.begin(), weights.end())](double count) {
-                           return count / total;
-                         });
-  return weights;
+  return shares_of(std::move(weights));
 }
 
 }  // namespace descent
