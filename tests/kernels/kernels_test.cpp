@@ -228,6 +228,38 @@ TEST_CASE("a product has the same bits for any team, and for a row alone") {
   }
 }
 
+TEST_CASE("a right factor without gaps between its rows gives the same bits") {
+  on_every_instruction_set([] {
+    Random random(0, "in place");
+    const Padded left(9, 300, random);
+    for (const std::size_t cols : {4, 8, 16, 24, 32, 40, 64}) {
+      const Padded right(300, cols, random);
+      const Eigen::MatrixXf compact = right.doubles().transpose().cast<float>();
+      const Padded copied(9, cols, random);
+      const Padded in_place(9, cols, random);
+      kernels::multiply({left.view(), right.view(), copied.view()});
+      for (const bool is_sparse : {false, true}) {
+        kernels::multiply({.left = left.view(),
+                           .right = ConstMatrix{compact.data(), 300, cols, cols},
+                           .result = in_place.view(),
+                           .left_is_sparse = is_sparse});
+        CHECK((in_place.doubles() == copied.doubles()));
+      }
+    }
+  });
+}
+
+TEST_CASE("a team finds an infinity in any block") {
+  Team team(3);
+  std::vector<float> numbers(30'000, 1);
+  CHECK(kernels::all_finite(numbers, team));
+  for (const std::size_t place : {0, 8191, 8192, 29'999}) {
+    numbers[place] = INFINITY;
+    CHECK_FALSE(kernels::all_finite(numbers, team));
+    numbers[place] = 1;
+  }
+}
+
 TEST_CASE("skipping a sparse factor's zeros changes no bit, and hides no NaN") {
   on_every_instruction_set([] {
     Random random(0, "sparse");

@@ -7,12 +7,14 @@
 
 namespace descent::kernels {
 
+/// Passes over one array cut it alike, so that a thread finds its blocks in its own cache.
+inline constexpr std::size_t element_block = 8192;
+
 /// Calls `element(arrays[i]...)` for each i below `size`, vectorised and shared among the team.
 /// The arrays must not overlap.
 template <class Element, class... Numbers>
 void for_each_element(Team& team, std::size_t size, Element element, Numbers*... arrays) {
-  constexpr std::size_t block = 8192;
-  team.run_blocks(size, block, [&](std::size_t first, std::size_t count) {
+  team.run_blocks(size, element_block, [&](std::size_t first, std::size_t count) {
     vectorised([=] {
       DESCENT_INDEPENDENT
       for (std::size_t i = first; i < first + count; ++i) {

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <limits>
 
 #include "descent/kernels/narrow_product.hpp"
 
@@ -30,6 +32,8 @@ HWY_INLINE void add_dots(const Product& product, std::size_t first_row, std::siz
     }
   }
   const float bias = product.bias != nullptr ? product.bias[col] : 0;
+  // Not a branch, which would follow the sums' signs.
+  const float lowest = product.rectify ? 0 : -std::numeric_limits<float>::infinity();
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < Rows; ++i) {
     float sum = hn::GetLane(hn::SumOfLanes(floats, sums[i]));
@@ -38,7 +42,7 @@ HWY_INLINE void add_dots(const Product& product, std::size_t first_row, std::siz
     }
     float& result = product.result(first_row + i, col);
     sum += product.accumulate ? result : bias;
-    result = product.rectify && sum < 0 ? 0 : sum;
+    result = std::max(sum, lowest);
   }
 }
 

@@ -42,38 +42,50 @@ struct Block {
   std::size_t terms;
 };
 
-/// Copies the block's part of the right factor into the panel.
-void pack(const Factor right, const Block block, const Matrix panel) {
-  const float* corner = right.at(block.first_term, block.first_col);
+/// Copies terms x cols of a factor, from `corner` on, into rows that lie `width` apart. The
+/// arguments are plain numbers because copying a structure that was just written stalls the
+/// processor.
+HWY_NOINLINE void pack(const Factor& right, const float* corner, std::size_t terms,
+                       std::size_t cols, float* to, std::size_t width) {
+  const Matrix panel{to, terms, cols, width};
   if (right.col_step != 1) {
-    transpose_with({corner, block.cols, block.terms, right.col_step}, panel);
+    transpose_with({corner, cols, terms, right.col_step}, panel);
     return;
   }
-  const std::size_t whole = block.cols / lanes * lanes;
-  for (std::size_t term = 0; term < block.terms; ++term) {
-    const float* from = corner + term * right.row_step;
+  const std::size_t whole = cols / lanes * lanes;
+  const std::size_t row_step = right.row_step;
+  for (std::size_t term = 0; term < terms; ++term) {
+    const float* from = corner + term * row_step;
+#pragma GCC unroll 8
     for (std::size_t col = 0; col < whole; col += lanes) {
       hn::Store(hn::LoadU(Floats(), from + col), Floats(), &panel(term, col));
     }
-    if (whole < block.cols) {
-      std::copy(from + whole, from + block.cols, &panel(term, whole));
+    if (whole < cols) {
+      std::copy(from + whole, from + cols, &panel(term, whole));
     }
   }
 }
 
-/// Where the columns do not fill their last vector, it steps back to overlap the one before: both
-/// compute the same for the columns that they share. Fewer columns than one vector get zeros.
-void pack_whole_vectors(const Factor& right, Block block, const Matrix panel) {
-  if (block.cols < lanes) {
-    std::fill_n(panel.data, block.terms * panel.stride, 0.0F);
-  } else if (block.cols < panel.cols) {
-    Block last = block;
-    last.first_col += block.cols - lanes;
-    last.cols = lanes;
-    block.cols = panel.cols - lanes;
-    pack(right, last, panel.col_range(block.cols, lanes));
+/// The block's part of the right factor, copied into `panel` unless it has that layout already.
+/// Where the columns do not fill their last vector, it steps back to
+/// overlap the one before: both compute the same for the columns that they share. Fewer columns
+/// than one vector get zeros.
+HWY_INLINE const float* panel_of(const Factor& right, const Block& block, float* panel,
+                                 std::size_t width) {
+  const float* corner = right.at(block.first_term, block.first_col);
+  std::size_t cols = block.cols;
+  if (right.col_step == 1 && cols == width && right.row_step == width) {
+    return corner;
   }
-  pack(right, block, panel);
+  if (cols < lanes) {
+    std::fill_n(panel, block.terms * width, 0.0F);
+  } else if (cols < width) {
+    pack(right, corner + (cols - lanes) * right.col_step, block.terms, lanes, panel + width - lanes,
+         width);
+    cols = width - lanes;
+  }
+  pack(right, corner, block.terms, cols, panel, width);
+  return panel;
 }
 
 /// result = start + left * panel, then rectified or gated as a Product says.
@@ -167,7 +179,7 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < Vectors; ++v) {
         Vector& sum = sums[row * Vectors + v];
-        sum = hn::MulAdd(element, hn::Load(floats, panel + v * lanes), sum);
+        sum = hn::MulAdd(element, hn::LoadU(floats, panel + v * lanes), sum);
       }
     }
   }
@@ -223,9 +235,7 @@ void multiply_panel(const Product& product, const Block& block) {
   }
   constexpr std::size_t width = Vectors * lanes;
   alignas(64) std::array<float, panel_depth * width> panel;
-  pack_whole_vectors(product.right, block, {panel.data(), block.terms, width, width});
-
-  const Tile all = tile_of(product, block, panel.data());
+  const Tile all = tile_of(product, block, panel_of(product.right, block, panel.data(), width));
   for (std::size_t row = 0, rows = 0; row < block.rows; row += rows) {
     rows = next_tile_rows(block.rows - row);
     const Tile tile = all.row_range(row, rows);
@@ -251,7 +261,7 @@ HWY_INLINE void multiply_sparse_row(const Tile& tile, Nonzeros terms) {
     const float* panel = tile.panel + term * Vectors * lanes;
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < Vectors; ++v) {
-      sums[v] = hn::MulAdd(element, hn::Load(floats, panel + v * lanes), sums[v]);
+      sums[v] = hn::MulAdd(element, hn::LoadU(floats, panel + v * lanes), sums[v]);
     }
   }
   finish_tile<Vectors>(tile, sums);
@@ -267,8 +277,7 @@ void multiply_sparse_panel(const Product& product, const Block& block) {
   }
   constexpr std::size_t width = Vectors * lanes;
   alignas(64) std::array<float, nonzeros_width * width> panel;
-  pack_whole_vectors(product.right, block, {panel.data(), block.terms, width, width});
-  const Tile all = tile_of(product, block, panel.data());
+  const Tile all = tile_of(product, block, panel_of(product.right, block, panel.data(), width));
   std::array<Nonzeros, max_block_rows> nonzeros;
   find_nonzeros(all.left, nonzeros.data());
   for (std::size_t row = 0; row < block.rows; ++row) {
@@ -278,11 +287,15 @@ void multiply_sparse_panel(const Product& product, const Block& block) {
 
 /// In panels of at most this size.
 template <void Multiply(const Product&, const Block&)>
-void for_panels(const Product& product, const Block& whole, std::size_t width, std::size_t depth) {
+HWY_INLINE void for_panels(const Product& product, const Block& whole, std::size_t width,
+                           std::size_t depth) {
   for (std::size_t col = 0; col < whole.cols; col += width) {
-    Block block = whole;
-    block.first_col += col;
-    block.cols = std::min(width, whole.cols - col);
+    Block block{whole.first_row,
+                whole.rows,
+                whole.first_col + col,
+                std::min(width, whole.cols - col),
+                0,
+                0};
     do {
       block.terms = std::min(depth, whole.terms - block.first_term);
       Multiply(product, block);

@@ -1,9 +1,11 @@
 #include "descent/kernels/reduction.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 
+#include "descent/kernels/elementwise.hpp"
 #include "descent/kernels/vectorised.hpp"
 
 namespace descent::kernels {
@@ -17,16 +19,23 @@ double sum_of_squares(std::span<const float> numbers) {
   });
 }
 
-bool all_finite(std::span<const float> numbers) {
-  return vectorised([=] {
+bool all_finite(std::span<const float> numbers, Team& team) {
+  std::atomic<bool> all = true;
+  team.run_blocks(numbers.size(), element_block, [&](std::size_t first, std::size_t count) {
     // Only NaN and infinity have every exponent bit set.
     constexpr std::int32_t exponent = 0x7F800000;
-    std::int32_t largest = 0;
-    for (const float number : numbers) {
-      largest = std::max(largest, std::bit_cast<std::int32_t>(number) & exponent);
+    const std::int32_t largest = vectorised([block = numbers.subspan(first, count)] {
+      std::int32_t found = 0;
+      for (const float number : block) {
+        found = std::max(found, std::bit_cast<std::int32_t>(number) & exponent);
+      }
+      return found;
+    });
+    if (largest == exponent) {
+      all = false;
     }
-    return largest != exponent;
   });
+  return all;
 }
 
 }  // namespace descent::kernels

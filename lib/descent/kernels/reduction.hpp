@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "descent/core/team.hpp"
 #include "descent/kernels/vectorised.hpp"
 
 namespace descent::kernels {
@@ -38,7 +39,7 @@ Sum sum_in_lanes(std::size_t count, const Term& term) {
 /// Summed in double, so that no finite floats overflow it.
 double sum_of_squares(std::span<const float> numbers);
 
-bool all_finite(std::span<const float> numbers);
+bool all_finite(std::span<const float> numbers, Team& team = Team::solo());
 
 /// sums[col] += term(row, col), in the order of the rows. Capture by value.
 template <class Term>

@@ -87,7 +87,7 @@ void Optimizer::State::search(const Lbfgs& rule, const LossAndGradients& first,
     for (std::size_t i = 0; i < held.size(); ++i) {
       held[i].value.assign(computed.gradients[i].value);
     }
-    parameters.stage(held, slots, clock, check_finite);
+    parameters.stage(held, slots, clock, check_finite, team());
     return computed.loss + parameters.penalty(clock);
   };
   const double loss = take(first, settings.check_finite);

@@ -57,7 +57,7 @@ std::size_t ParameterSet::index_of(const std::string& name) const {
   throw InputError(fmt::format("there is no variable {}; {}", quote(name), suggest(name, names)));
 }
 
-void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite) {
+void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite, Team& team) {
   std::ranges::fill(given_, nullptr);
   std::size_t next = 0;
   for (const Gradient& gradient : gradients) {
@@ -71,7 +71,7 @@ void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite)
     }
     given_[index] = &gradient;
     parameters_[index].check(gradient);
-    if (check_finite && !kernels::all_finite(gradient.value.values())) {
+    if (check_finite && !kernels::all_finite(gradient.value.values(), team)) {
       throw NonFiniteError(fmt::format("the gradient of {} is not finite", quote(gradient.name)));
     }
   }
@@ -88,8 +88,8 @@ Targets ParameterSet::staged_in(const Group& group) {
 }
 
 void ParameterSet::stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock,
-                         bool check_finite) {
-  match(gradients, check_finite);
+                         bool check_finite, Team& team) {
+  match(gradients, check_finite, team);
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     parameters_[i].unstage();
     if (given_[i] != nullptr && parameters_[i].is_trained()) {

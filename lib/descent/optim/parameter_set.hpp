@@ -23,7 +23,8 @@ class ParameterSet {
 
   /// Checks all the gradients, then takes them through the regularizers and gradient constraints.
   /// No variable or slot changes yet, so an error here leaves all as it was.
-  void stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock, bool check_finite);
+  void stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock, bool check_finite,
+             Team& team);
 
   /// Moves each staged parameter at `rate_of(parameter)`, which is asked for all before any moves.
   template <class RateOf>
@@ -45,7 +46,7 @@ class ParameterSet {
   /// The parameters that share one rule, one regularizer or one list of constraints.
   using Group = std::vector<std::size_t>;
 
-  void match(std::span<const Gradient> gradients, bool check_finite);
+  void match(std::span<const Gradient> gradients, bool check_finite, Team& team);
   void apply_rates(Clock clock, Team& team);
   void finish(const Parameter::Context& context);
   Targets staged_in(const Group& group);

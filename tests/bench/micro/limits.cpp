@@ -1,6 +1,8 @@
 // What the machine can do at best.
 
+#include <atomic>
 #include <set>
+#include <thread>
 
 #include "bench/micro/multiply_add.hpp"
 #include "bench/micro/suites.hpp"
@@ -46,9 +48,30 @@ void measure_bandwidth(benchmark::State& state) {
   state.counters["bytes"] = per_second(7 * size * sizeof(float));
 }
 
+/// How often a second a cache line goes from one core to another and back.
+void measure_round_trips(benchmark::State& state) {
+  enum class Turn : std::uint8_t { mine, other, none };
+  alignas(128) std::atomic<Turn> turn = Turn::mine;
+  const std::jthread other([&] {
+    for (Turn seen = turn; seen != Turn::none; seen = turn) {
+      if (seen == Turn::other) {
+        turn = Turn::mine;
+      }
+    }
+  });
+  for ([[maybe_unused]] auto iteration : state) {
+    turn = Turn::other;
+    while (turn != Turn::mine) {
+    }
+  }
+  turn = Turn::none;
+  state.counters["trips"] = per_second(1);
+}
+
 }  // namespace
 
 void add_limits() {
+  add("round_trips", measure_round_trips);
   const auto cores = static_cast<std::int64_t>(usable_cores());
   for (const std::int64_t threads : std::set<std::int64_t>{1, 2, cores}) {
     add("peak", measure_peak)->ArgName("threads")->Arg(threads);

@@ -18,6 +18,7 @@ SECTIONS = {
     "limits": kernels.limits,
     "products": kernels.products,
     "throughput": throughput.throughput,
+    "threads": throughput.threads,
     "optimizer": optimizer.optimizer,
     "jobs": jobs.jobs,
     "waiting": waiting.waiting,

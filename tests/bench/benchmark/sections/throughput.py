@@ -1,9 +1,10 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .. import micro
-from ..bench import Bench
+from ..bench import Bench, MissingError, median
 from ..markdown import figure, print_table, ratio, share
-from ..processes import on_cores, peer, run
+from ..processes import CORES, on_cores, peer, run
 from ..trainer import workload_job
 from ..workloads import WORKLOADS
 
@@ -49,3 +50,36 @@ def rows_of(bench: Bench, name: str) -> Iterator[list]:
             ratio(rate, one),
             share(rate * workload.flops_per_row, limit),
         ]
+
+
+class Round(NamedTuple):
+    nanoseconds: float
+    gain: float
+
+
+def threads(bench: Bench) -> None:
+    """Two threads over one, by how long a cache line took from core to core before and after the
+    run. A host may move virtual cores onto dies that share no cache; a round with a move is
+    left out."""
+    if len(CORES) < 2:
+        raise MissingError("a second core")
+    print_table(
+        ["Workload", "Core to core, ns", "Rounds", "Over 1 thread"],
+        (row for name in ("tabular", "wide") for row in gains_of(bench, name)),
+    )
+
+
+def gains_of(bench: Bench, name: str) -> Iterator[list]:
+    workload = WORKLOADS[name]._replace(rows=bench.sized(WORKLOADS[name].rows))
+    job = workload_job(bench.scratch, workload)
+    rounds = []
+    for _ in range(3 * bench.rounds):
+        one = job.best_epoch("train.threads=1", launcher=on_cores(1))
+        before = micro.core_to_core_seconds(bench)
+        two = job.best_epoch("train.threads=2", launcher=on_cores(2))
+        if 0.5 < micro.core_to_core_seconds(bench) / before < 2:
+            rounds.append(Round(before * 1e9, one / two))
+    near = [each for each in rounds if each.nanoseconds < 2 * min(rounds).nanoseconds]
+    for group in filter(None, (near, [each for each in rounds if each not in near])):
+        usual = median(group)
+        yield [name, figure(usual.nanoseconds), len(group), figure(usual.gain) + "x"]
