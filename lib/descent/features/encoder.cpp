@@ -48,6 +48,14 @@ void check_saved_encoder(const Encoder& encoder) {
 
 Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_rows,
                      const DataOptions& options, Log& log, const OutputForm& form) {
+  constexpr std::size_t many_rows = 100'000;
+  auto numbers =
+      std::async(train_rows.size() > many_rows && table.threads() > 1 ? std::launch::async
+                                                                      : std::launch::deferred,
+                 [&] {
+                   return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
+                                              train_rows, options.normalize);
+                 });
   Encoder encoder;
   encoder.output_ = OutputEncoding::fit(table, train_rows, options, form);
   std::vector<const Column*> coded = table.select(Role::input, ColumnKind::categorical);
@@ -58,14 +66,6 @@ Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_ro
   for (const Column* column : table.select(Role::input, ColumnKind::date)) {
     encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
   }
-  constexpr std::size_t many_rows = 100'000;
-  auto numbers =
-      std::async(train_rows.size() > many_rows && table.threads() > 1 ? std::launch::async
-                                                                      : std::launch::deferred,
-                 [&] {
-                   return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
-                                              train_rows, options.normalize);
-                 });
   encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
   encoder.numbers_ = std::make_shared<Numbers>(numbers.get());
 

@@ -117,8 +117,7 @@ class DecodedBytes final : public ByteSource {
     delivered_ = 0;
     at_end_ = append_bytes(*source_, block, raw_) < block;
     yield_to_utf8();
-    raw_.erase(
-        0, iconv_ && !may_be_utf8_ ? convert() : text_.assign(raw_, 0, utf8_length(raw_)).size());
+    iconv_ && !may_be_utf8_ ? convert() : take_utf8();
     if (const std::size_t zero = text_.find('\0'); zero != std::string::npos) {
       text_.resize(zero);
       fail("a zero byte shows UTF-16, or a binary or damaged file", "utf-16le");
@@ -145,8 +144,15 @@ class DecodedBytes final : public ByteSource {
     }
   }
 
-  /// Returns how many bytes it has converted.
-  std::size_t convert() {
+  /// This and `convert` move whole characters from `raw_` to `text_`.
+  void take_utf8() {
+    const std::size_t length = utf8_length(raw_);
+    text_.swap(raw_);
+    raw_.assign(text_, length);
+    text_.resize(length);
+  }
+
+  void convert() {
     constexpr std::size_t max_growth = 4;
     text_.resize(max_growth * (raw_.size() + 1));
     char* from = raw_.data();
@@ -159,7 +165,7 @@ class DecodedBytes final : public ByteSource {
       iconv(iconv_.get(), nullptr, nullptr, &to, &room);
     }
     text_.resize(text_.size() - room);
-    return raw_.size() - left;
+    raw_.erase(0, raw_.size() - left);
   }
 
   [[noreturn]] void fail(std::string_view fault, std::string_view example = "windows-1252") const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -52,11 +53,11 @@ class ColumnConverter {
   /// `cells` starts at the column's first cell, and has `width` for each row.
   Fault convert(std::span<float> cells, std::size_t width, UnknownCells::Count& unknown) const {
     Fault fault = parsed_->rows_without_word > 0 ? convert_numbers(cells, width) : Fault{};
-    std::vector<double> values;
+    std::vector<std::array<float, 2>> values;
     values.reserve(parsed_->words.size());
     for (const Word& word : parsed_->words) {
       const Converted converted = tolerated(convert_word(word));
-      values.push_back(converted.value);
+      values.push_back(cells_of(converted.value));
       if (!converted.fault.empty()) {
         return word.first_row < fault.row ? Fault{word.first_row, converted.fault} : fault;
       }
@@ -66,9 +67,11 @@ class ColumnConverter {
         unknown.cells += word.rows;
       }
     }
-    for (std::size_t row = 0; !values.empty() && row < parsed_->word_of.size(); ++row) {
-      if (const std::uint32_t word = parsed_->word_of[row]; word != ParsedColumn::no_word) {
-        write(values[word], &cells[row * width]);
+    for (std::size_t part = 0; !values.empty() && part < column_->width(); ++part) {
+      for (std::size_t row = 0; row < parsed_->word_of.size(); ++row) {
+        if (const std::uint32_t word = parsed_->word_of[row]; word != ParsedColumn::no_word) {
+          cells[row * width + part] = values[word][part];
+        }
       }
     }
     return fault;
@@ -96,16 +99,13 @@ class ColumnConverter {
     return {};
   }
 
-  void write(double value, float* cell) const {
+  /// Only a date with a time takes the second cell.
+  std::array<float, 2> cells_of(double value) const {
     if (column_->kind != ColumnKind::date) {
-      *cell = static_cast<float>(value - column_->offset);
-      return;
+      return {static_cast<float>(value - column_->offset)};
     }
     const double days = std::floor(value / seconds_per_day);
-    cell[0] = static_cast<float>(days);
-    if (column_->date.has_time) {
-      cell[1] = static_cast<float>(value - days * seconds_per_day);
-    }
+    return {static_cast<float>(days), static_cast<float>(value - days * seconds_per_day)};
   }
 
   /// Infinite while the training range is unknown.

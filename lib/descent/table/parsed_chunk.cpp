@@ -144,7 +144,6 @@ void ParsedChunk::parse_column(std::size_t index, ColumnKind kind) {
   column.word_of.assign(rows(), no_word);
   column.words.clear();
   column.dates.clear();
-  column.rows_without_word = rows();
   column.votes = {};
   if (kind == ColumnKind::categorical || kind == ColumnKind::text || kind == ColumnKind::date ||
       is_absent(index) || !replacements(index).renames.empty()) {
@@ -154,6 +153,10 @@ void ParsedChunk::parse_column(std::size_t index, ColumnKind kind) {
   } else {
     chunk_.stores_numbers(*places_[index]) ? parse_stored(index, kind)
                                            : parse_decimals(index, kind);
+  }
+  column.rows_without_word = rows();
+  for (const Word& word : column.words) {
+    column.rows_without_word -= word.rows;
   }
   count_votes(column);
   if (!column.words.empty()) {
@@ -240,7 +243,6 @@ std::uint32_t ParsedChunk::add_word(std::size_t index, std::size_t row, std::str
     place = add_word(index, row, written, kind);
   }
   ++column.words[place].rows;
-  --column.rows_without_word;
   column.word_of[row] = place;
   column.numbers[row] = column.words[place].quantity.value;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -62,10 +63,11 @@ class TextKey {
  private:
   static constexpr std::size_t longest_held = 24;
 
-  /// One of six groups that are spread evenly over the text, and so cover it.
+  /// One of six groups that cover the text. Those that would overrun it step back.
   std::uint64_t four_bytes(std::size_t group) const {
     std::uint32_t bytes = 0;
-    std::memcpy(&bytes, &text_[(text_.size() - sizeof bytes) * group / 5], sizeof bytes);
+    std::memcpy(&bytes, &text_[std::min(sizeof bytes * group, text_.size() - sizeof bytes)],
+                sizeof bytes);
     return bytes;
   }
   std::uint64_t eight_bytes(std::size_t group) const {
