@@ -106,6 +106,15 @@ TEST_CASE("damaged and foreign files are refused by name") {
   }
 }
 
+TEST_CASE("text is read as text under the name of a columnar file") {
+  const Scratch scratch;
+  const Cells cells{{"a", "b"}, {"1", "2"}};
+  for (const std::string name : {"t.parquet", "t.pq", "t.arrow", "t.feather"}) {
+    CHECK(cells_of({scratch.write(name, "a,b\n1,2\n")}) == cells);
+    CHECK(cells_of({scratch.write(name, as_utf16(u"\uFEFFa,b\n1,2\n", false))}) == cells);
+  }
+}
+
 TEST_CASE("a pipe is read in one pass, or copied for several") {
   for (const std::string& bytes : {gzipped("a;b\n1;é\n"), "1 2:3\n"s, npy("|u1", "(1,)", "\1")}) {
     const Cells cells = read_saved(bytes).cells;

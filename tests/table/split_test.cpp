@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "descent/table/duplicates.hpp"
 #include "table/loaded.hpp"
 
 namespace descent::test {
@@ -76,6 +77,21 @@ TEST_CASE("a fraction that draws no row is refused, and files are taken whole") 
   CHECK(split.train == Rows{0, 1});
   CHECK(split.validation == Rows{2});
   CHECK(split.test == Rows{3, 4});
+}
+
+TEST_CASE("copies of a row are found whether or not a weight lies among its inputs") {
+  for (const std::string weight : {"w", "c"}) {
+    CsvFixture file(csv_of("a,w,b,c,y", 200, [&](int i) {
+      const int row = i % 100;
+      return fmt::format("{0}.25,{1}.5,{0}.75,{2}.5,{3}", row, weight == "w" ? i : row,
+                         weight == "c" ? i : row, row % 2);
+    }));
+    file.options.weight = weight;
+    const std::vector<Duplicate> found = find_duplicates(file.load());
+    CHECK(found.size() == 100);
+    CHECK(
+        std::ranges::all_of(found, [](Duplicate each) { return each.row == each.original + 100; }));
+  }
 }
 
 TEST_CASE("a group stays on one side of a split") {

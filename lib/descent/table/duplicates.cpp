@@ -24,6 +24,9 @@ class RoleCells {
       }
     }
     cells_.resize(slots_.size());
+    are_adjacent_ =
+        !slots_.empty() && std::ranges::max(slots_) - std::ranges::min(slots_) < slots_.size();
+    first_slot_ = are_adjacent_ ? std::ranges::min(slots_) : 0;
   }
 
   /// Valid until the next call.
@@ -36,7 +39,9 @@ class RoleCells {
   }
 
   std::uint64_t hash_of(std::uint32_t row) {
-    const auto bytes = std::as_bytes(of(row));
+    const auto bytes = are_adjacent_
+                           ? std::as_bytes(table_->row(row).subspan(first_slot_, slots_.size()))
+                           : std::as_bytes(of(row));
     return hash_of_text({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   }
 
@@ -44,6 +49,9 @@ class RoleCells {
   const Table* table_;
   std::vector<std::size_t> slots_;
   std::vector<std::uint32_t> cells_;
+  /// Then a row is hashed where it lies.
+  bool are_adjacent_ = false;
+  std::size_t first_slot_ = 0;
 };
 
 std::vector<std::uint64_t> hashes_of_rows(const RoleCells& cells, std::size_t rows,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -48,10 +47,11 @@ class TextKey {
     }
   }
 
-  std::uint64_t hash() const {
+  /// Below `buckets`. It takes a product's upper bits, which depend on all of its factors'.
+  std::size_t home_among(std::size_t buckets) const {
     const std::uint64_t sum =
         first_ * 0x9E3779B97F4A7C15U + second_ * 0xC2B2AE3D27D4EB4FU + third_ * 0x165667B19E3779F9U;
-    return ((sum ^ (sum >> 32U)) * 0x9E3779B97F4A7C15U) >> 32U;
+    return (sum >> 32U) * buckets >> 32U;
   }
 
   bool operator==(const TextKey& other) const {
@@ -63,11 +63,11 @@ class TextKey {
  private:
   static constexpr std::size_t longest_held = 24;
 
-  /// One of six groups that cover the text. Those that would overrun it step back.
+  /// One of six groups that are spread evenly over the text, and so cover it. 13 / 64 is a fifth
+  /// that needs no division.
   std::uint64_t four_bytes(std::size_t group) const {
     std::uint32_t bytes = 0;
-    std::memcpy(&bytes, &text_[std::min(sizeof bytes * group, text_.size() - sizeof bytes)],
-                sizeof bytes);
+    std::memcpy(&bytes, &text_[(text_.size() - sizeof bytes) * 13 * group / 64], sizeof bytes);
     return bytes;
   }
   std::uint64_t eight_bytes(std::size_t group) const {

@@ -1,33 +1,30 @@
 """Reading the results of micro_bench."""
 
 import json
-from collections.abc import Sequence
 from functools import cache
 
 from .bench import Bench
-from .processes import BUILD, on_cores, run
+from .processes import BUILD, run
 
 
-def report(pattern: str, seconds: float, launcher: Sequence[str] = ()) -> dict:
+def report(pattern: str, seconds: float) -> dict:
     flags = [f"--benchmark_filter={pattern}", f"--benchmark_min_time={seconds}"]
-    program = BUILD / "tests" / "micro_bench"
-    return json.loads(run([*launcher, program, "--benchmark_format=json", *flags]))
+    return json.loads(run([BUILD / "tests" / "micro_bench", "--benchmark_format=json", *flags]))
 
 
 def instruction_set() -> str:
     return report("^peak/threads:1/", 0.001)["context"]["instruction_set"]
 
 
-def measure(bench: Bench, pattern: str, counter: str, seconds: float = 0.2, launcher: Sequence[str] = ()) -> dict[str, float]:
+def measure(bench: Bench, pattern: str, counter: str, seconds: float = 0.2) -> dict[str, float]:
     """A counter of each benchmark that matches, by name."""
-    results = report(pattern, 0.002 if bench.quick else seconds, launcher)["benchmarks"]
+    results = report(pattern, 0.002 if bench.quick else seconds)["benchmarks"]
     return {result["name"].removesuffix("/real_time"): result[counter] for result in results}
 
 
 def core_to_core_seconds(bench: Bench) -> float:
     """How long a cache line takes between the first two cores, as they lie now."""
-    [trips] = measure(bench, "^round_trips", "trips", 0.02, on_cores(2)).values()
-    return 0.5 / trips
+    return 0.5 / measure(bench, "^round_trips", "trips", seconds=0.02)["round_trips"]
 
 
 def best_by_threads(bench: Bench, name: str, counter: str) -> dict[int, float]:

@@ -1,6 +1,9 @@
 // What the machine can do at best.
 
+#include <sched.h>
+
 #include <atomic>
+#include <bit>
 #include <set>
 #include <thread>
 
@@ -48,30 +51,49 @@ void measure_bandwidth(benchmark::State& state) {
   state.counters["bytes"] = per_second(7 * size * sizeof(float));
 }
 
-/// How often a second a cache line goes from one core to another and back.
+/// Keeps the calling thread on one of the allowed cores, counted from 0.
+void pin_to(const CoreSet& allowed, std::size_t index) {
+  std::size_t core = 0;
+  while (!allowed[core] || index-- > 0) {
+    ++core;
+  }
+  const auto own = std::bit_cast<cpu_set_t>(CoreSet().set(core));
+  sched_setaffinity(0, sizeof own, &own);
+}
+
+/// How often a second a cache line goes from the first core to the second and back.
 void measure_round_trips(benchmark::State& state) {
-  enum class Turn : std::uint8_t { mine, other, none };
-  alignas(128) std::atomic<Turn> turn = Turn::mine;
-  const std::jthread other([&] {
+  enum class Turn : std::uint8_t { first, second, none };
+  alignas(128) std::atomic<Turn> turn = Turn::second;
+  const CoreSet allowed = allowed_cores();
+  const std::jthread second([&] {
+    pin_to(allowed, 1);
     for (Turn seen = turn; seen != Turn::none; seen = turn) {
-      if (seen == Turn::other) {
-        turn = Turn::mine;
+      if (seen == Turn::second) {
+        turn = Turn::first;
       }
     }
   });
-  for ([[maybe_unused]] auto iteration : state) {
-    turn = Turn::other;
-    while (turn != Turn::mine) {
+  const std::jthread first([&] {
+    pin_to(allowed, 0);
+    while (turn != Turn::first) {
     }
-  }
-  turn = Turn::none;
-  state.counters["trips"] = per_second(1);
+    for ([[maybe_unused]] auto iteration : state) {
+      turn = Turn::second;
+      while (turn != Turn::first) {
+      }
+    }
+    state.counters["trips"] = per_second(1);
+    turn = Turn::none;
+  });
 }
 
 }  // namespace
 
 void add_limits() {
-  add("round_trips", measure_round_trips);
+  if (allowed_cores().count() > 1) {
+    add("round_trips", measure_round_trips);
+  }
   const auto cores = static_cast<std::int64_t>(usable_cores());
   for (const std::int64_t threads : std::set<std::int64_t>{1, 2, cores}) {
     add("peak", measure_peak)->ArgName("threads")->Arg(threads);
