@@ -31,6 +31,24 @@ struct EpochCounter : descent::Observer {
 
 }  // namespace
 
+TEST_CASE("a predictor's later answers are those of a fresh one") {
+  const Project project;
+  const WorkingFolder folder(project.path());
+  const Config config = parse_config(R"(
+    data: {train: penguins.csv, target: species, ignore: [sex, year, bill_length_mm, bill_depth_mm, flipper_length_mm]}
+    model: {number_embedding: {type: piecewise_linear}, heads: 2}
+    train: {epochs: 3}
+  )");
+  EpochCounter observer;
+  const Model model = fit(load_table(config, observer), config, observer);
+  Predictor used(model);
+  for (const auto& [island, mass] :
+       {std::pair("Dream", "3300"), {"Biscoe", "5400"}, {"Torgersen", "4100"}}) {
+    const NamedRow row{{"island", island}, {"body_mass_g", mass}};
+    CHECK(used.predict(row).values == Predictor(model).predict(row).values);
+  }
+}
+
 TEST_CASE("the manual's example trains and predicts, and leaves no file") {
   const Project project;
   const WorkingFolder folder(project.path());

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <span>
+
+#include "descent/core/matrix.hpp"
 
 namespace descent {
 
@@ -16,15 +19,31 @@ struct KnotPlace {
   float share = 0;
 };
 
-/// Needs at least two knots, all different. A number beyond them counts as the nearest one.
-inline KnotPlace locate(std::span<const float> knots, float number) {
-  // A binary search without branches, which random rows would mispredict every other time.
-  std::size_t bin = 0;
-  for (std::size_t left = knots.size() - 1; left > 1; left -= left / 2) {
-    bin += knots[bin + left / 2] <= number ? left / 2 : 0;
+/// Calls `use(row, place)` for each number of a column. Needs at least two knots, all different. A
+/// number beyond them counts as the nearest one.
+template <class Use>
+void locate(const std::span<const float> knots, const ConstMatrix column, const Use use) {
+  // Binary searches without branches, which random rows would mispredict every other time.
+  // Several run side by side, as each waits for its loads.
+  constexpr std::size_t together = 8;
+  for (std::size_t first = 0; first < column.rows; first += together) {
+    std::array<float, together> numbers{};
+    const std::size_t count = std::min(together, column.rows - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      numbers[i] = column(first + i, 0);
+    }
+    std::array<std::size_t, together> bins{};
+    for (std::size_t left = knots.size() - 1; left > 1; left -= left / 2) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < together; ++i) {
+        bins[i] += knots[bins[i] + left / 2] <= numbers[i] ? left / 2 : 0;
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const float share = (numbers[i] - knots[bins[i]]) / (knots[bins[i] + 1] - knots[bins[i]]);
+      use(first + i, KnotPlace{bins[i], std::min(std::max(share, 0.0F), 1.0F)});
+    }
   }
-  const float share = (number - knots[bin]) / (knots[bin + 1] - knots[bin]);
-  return {bin, std::min(std::max(share, 0.0F), 1.0F)};
 }
 
 }  // namespace descent

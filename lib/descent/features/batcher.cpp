@@ -125,9 +125,7 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
     }
   });
   for (const auto& [input, scores] : ranked_) {
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      batch.numbers(row, input) = (*scores)(batch.numbers(row, input));
-    }
+    scores->apply(batch.numbers.row_range(0, rows.size()).col_range(input, 1));
   }
 }
 

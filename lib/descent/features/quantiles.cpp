@@ -94,9 +94,10 @@ void NormalScores::straighten_tails() {
   }
 }
 
-float NormalScores::operator()(float number) const {
-  const auto [bin, share] = locate(knots, number);
-  return scores[bin] + share * (scores[bin + 1] - scores[bin]);
+void NormalScores::apply(Matrix column) const {
+  locate(knots, column, [column, ends = scores.data()](std::size_t row, KnotPlace place) {
+    column(row, 0) = ends[place.bin] + place.share * (ends[place.bin + 1] - ends[place.bin]);
+  });
 }
 
 }  // namespace descent

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "descent/core/matrix.hpp"
+
 namespace descent {
 
 /// The number that `share` of the sorted ones lie below, interpolated as NumPy does.
@@ -23,8 +25,8 @@ struct NormalScores {
   /// compressed. Then it adds a knot at each end, so that a trend goes on for a bounded distance.
   void straighten_tails();
 
-  /// Constant beyond the knots.
-  float operator()(float number) const;
+  /// Replaces a column's numbers by their scores, which are constant beyond the knots.
+  void apply(Matrix column) const;
 };
 
 }  // namespace descent

@@ -61,11 +61,26 @@ HWY_INLINE Tangent silu(Vector x) {
   return {x * gate.value, hn::MulAdd(x, gate.derivative, gate.value)};
 }
 
+/// 2^x for x from -126 to 0, with the polynomial of Cephes' exp2f (error 2e-7). Highway's Exp pays
+/// for a wider range.
+HWY_INLINE Vector power_of_two(Vector x) {
+  const Vector whole = hn::Round(x);
+  Vector power = all(1.535336188e-4F);
+#pragma GCC unroll 6
+  for (const float term : {1.339887440e-3F, 9.618437358e-3F, 5.550332471e-2F, 2.402264791e-1F,
+                           6.931472029e-1F, 1.0F}) {
+    power = hn::MulAdd(power, x - whole, all(term));
+  }
+  const hn::RebindToSigned<Floats> integers;
+  const auto exponent = hn::ShiftLeft<23>(hn::ConvertTo(integers, whole));
+  return hn::BitCast(Floats(), hn::BitCast(integers, power) + exponent);
+}
+
 /// x * Phi(x) = relu(x) - |x| * Phi(-|x|), with the normal distribution's tail from Abramowitz and
 /// Stegun 26.2.17 (error 7.5e-8). Beyond 12 the tail is nothing.
 HWY_INLINE Tangent gelu(Vector x) {
   const Vector distance = hn::Min(hn::Abs(x), all(12));
-  const Vector bell = hn::Exp(Floats(), all(-0.5F) * distance * distance);
+  const Vector bell = power_of_two(all(-0.5F * std::numbers::log2e_v<float>) * distance * distance);
   const Vector density = hn::IfThenElseZero(distance < all(12), all(0.3989422804F) * bell);
   const Vector t = all(1) / hn::MulAdd(all(0.2316419F), distance, all(1));
   Vector series = all(1.330274429F);

@@ -18,7 +18,8 @@ struct Question {
   std::optional<std::string> output{};
 };
 
-/// A model and a question, bound to a table. The first two arguments must outlive it.
+/// A model and a question, bound to a table. The first two arguments must outlive it, and the model
+/// must not change.
 class Answers {
  public:
   struct Answer {

@@ -32,21 +32,22 @@ Inference::BoundMember::BoundMember(const Model::Member& member, const Table& ta
 }
 
 Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, std::size_t head,
-                                       Team& team) {
+                                       Team& team, bool repeats_weights) {
   const FlushDenormals flush;
   const Batch batch = buffer.first(rows.size());
   if (head == 0) {
     batcher.fill(rows, batch, team);
   }
   network.use_head(head);
-  return network.forward({.batch = batch, .team = team});
+  return network.forward({.batch = batch, .team = team, .repeats_weights = repeats_weights});
 }
 
-Inference::Inference(const Model& model, const Table& table, Team& team)
+Inference::Inference(const Model& model, const Table& table, Team& team, Weights weights)
     : model_(model),
       head_(model.output_head()),
       truths_(table, model.encoder()),
       team_(team),
+      weights_(weights),
       batch_rows_(batch_rows_for(model)),
       decoded_(model.outputs()) {
   for (const Model::Member& member : model.members) {
@@ -64,7 +65,7 @@ Predicted Inference::predict(std::span<const std::uint32_t> rows) {
     BoundMember& member = members_[index];
     const double share = model_.members[index].weight / static_cast<double>(member.network.heads());
     for (std::size_t head = 0; head < member.network.heads(); ++head, ++passes) {
-      raw = member.forward(rows, head, team_);
+      raw = member.forward(rows, head, team_, knows_weights_ || head > 0);
       for (std::size_t row = 0; row < rows.size(); ++row) {
         member.encoder.output().decode(raw.row(row), decoded_);
         for (std::size_t col = 0; col < width; ++col) {
@@ -73,6 +74,7 @@ Predicted Inference::predict(std::span<const std::uint32_t> rows) {
       }
     }
   }
+  knows_weights_ = true;
   values_ = means_;
   const MatrixView<double> values{values_.data(), rows.size(), width, width};
   for (std::size_t row = 0; row < rows.size(); ++row) {

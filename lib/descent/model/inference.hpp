@@ -25,13 +25,15 @@ struct Predicted {
   std::size_t rows() const { return batch.rows(); }
 };
 
-/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
-/// them being trained. All three arguments must outlive it.
+/// A model bound to a table. These and the team must outlive it.
 class Inference {
  public:
   static constexpr std::size_t max_rows = 256;
+  /// Whether the model's variables may be trained between calls.
+  enum class Weights : std::uint8_t { may_change, fixed };
 
-  Inference(const Model& model, const Table& table, Team& team = Team::solo());
+  Inference(const Model& model, const Table& table, Team& team = Team::solo(),
+            Weights weights = Weights::may_change);
 
   const Model& model() const { return model_; }
   const OutputHead& head() const { return head_; }
@@ -41,6 +43,7 @@ class Inference {
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
     for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
+      knows_weights_ = knows_weights_ && (first > 0 || weights_ == Weights::fixed);
       use(predict(rows.subspan(first, std::min(batch_rows_, rows.size() - first))));
     }
   }
@@ -59,7 +62,8 @@ class Inference {
   struct BoundMember {
     BoundMember(const Model::Member& member, const Table& table, std::size_t batch_rows);
     /// Head 0 must come first: it encodes the rows.
-    Matrix forward(std::span<const std::uint32_t> rows, std::size_t head, Team& team);
+    Matrix forward(std::span<const std::uint32_t> rows, std::size_t head, Team& team,
+                   bool repeats_weights);
 
     const Encoder& encoder;
     Batcher batcher;
@@ -73,6 +77,9 @@ class Inference {
   OutputHead head_;
   Truths truths_;
   Team& team_;
+  Weights weights_;
+  /// Whether each member has had a pass with its present weights.
+  bool knows_weights_ = false;
   std::size_t batch_rows_;
   std::deque<BoundMember> members_;
   std::vector<double> decoded_;

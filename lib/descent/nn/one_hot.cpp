@@ -22,7 +22,9 @@ OneHot::OneHot(Storage& storage, CodeColumns columns, std::size_t units)
 void OneHot::gather(ConstMatrix weights, const float* bias, Matrix output, const Pass& pass) const {
   pass.for_strips(units_, [&](std::size_t first, std::size_t count) {
     const Matrix table = by_code().col_range(first, count);
-    kernels::transpose(weights.row_range(first, count), table);
+    if (!pass.repeats_weights) {
+      kernels::transpose(weights.row_range(first, count), table);
+    }
     kernels::vectorised([&, table, strip = output.col_range(first, count)] {
       for (std::size_t row = 0; row < strip.rows; ++row) {
         std::copy_n(bias + first, strip.cols, &strip(row, 0));

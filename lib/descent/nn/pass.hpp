@@ -25,6 +25,8 @@ struct Pass {
   bool accumulate = false;
   /// The batch's share in the running statistics of batch normalization; 0 leaves them alone.
   float statistics_share = 0.1F;
+  /// The last pass was a forward one with these weights, so what was derived from them still holds.
+  bool repeats_weights = false;
 
   /// Makes the gradients of those weights that are trained ready to be added to.
   template <class... Weights>

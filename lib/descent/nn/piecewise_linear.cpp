@@ -60,15 +60,13 @@ void PiecewiseLinear::fill_table(std::size_t column) {
 }
 
 void PiecewiseLinear::embed(std::size_t column) {
-  const std::span<const float> knots = knots_of(column);
   const ConstMatrix input = input_;
   const Matrix bins = bins_.rows(input.rows);
   const Matrix shares = shares_.rows(input.rows);
-  for (std::size_t row = 0; row < input.rows; ++row) {
-    const KnotPlace place = locate(knots, input(row, column));
+  locate(knots_of(column), input.col_range(column, 1), [=](std::size_t row, KnotPlace place) {
     bins(row, column) = static_cast<float>(place.bin);
     shares(row, column) = place.share;
-  }
+  });
   const ConstMatrix table = table_of(column);
   const Matrix output = output_.rows(input.rows).col_range(column * width_, width_);
   const float* linear = &linear_.value(column, 0);
@@ -89,7 +87,9 @@ void PiecewiseLinear::embed(std::size_t column) {
 Matrix PiecewiseLinear::forward(Matrix input, const Pass& pass) {
   input_ = input;
   pass.for_columns(input.cols, [&](std::size_t column) {
-    fill_table(column);
+    if (!pass.repeats_weights) {
+      fill_table(column);
+    }
     embed(column);
   });
   return output_.rows(input.rows);
