@@ -123,8 +123,8 @@ def test_a_cut_or_damaged_file_is_bad_input(trainer, frame):
             "predict", "run", "bad.parquet", "--out", "said.parquet", status=2
         )
         assert not list(Path().glob("said*"))
-    Path("bad.parquet").write_bytes(bytes(4) + whole[4:-4] + bytes(4))
-    assert "Parquet" in trainer("predict", "run", "bad.parquet", status=2)
+    Path("bad.parquet").write_bytes(b"\xa7" * 512 + whole[512:])
+    assert "cut short or damaged" in trainer("predict", "run", "bad.parquet", status=2)
 
 
 def test_without_pyarrow_only_parquet_fails_and_says_how_to_get_it(trainer, frame):

@@ -31,22 +31,31 @@ struct EpochCounter : descent::Observer {
 
 }  // namespace
 
-TEST_CASE("a predictor's later answers are those of a fresh one") {
+TEST_CASE(
+    "a row's answer is the same alone, in a later batch, and after the weights have changed") {
   const Project project;
   const WorkingFolder folder(project.path());
   const Config config = parse_config(R"(
-    data: {train: penguins.csv, target: species, ignore: [sex, year, bill_length_mm, bill_depth_mm, flipper_length_mm]}
+    data: {train: penguins.csv, target: species,
+           ignore: [sex, year, bill_length_mm, bill_depth_mm, flipper_length_mm]}
     model: {number_embedding: {type: piecewise_linear}, heads: 2}
     train: {epochs: 3}
   )");
   EpochCounter observer;
   const Model model = fit(load_table(config, observer), config, observer);
+  const NamedRow row{{"island", "Dream"}, {"body_mass_g", "3300"}};
   Predictor used(model);
-  for (const auto& [island, mass] :
-       {std::pair("Dream", "3300"), {"Biscoe", "5400"}, {"Torgersen", "4100"}}) {
-    const NamedRow row{{"island", island}, {"body_mass_g", mass}};
-    CHECK(used.predict(row).values == Predictor(model).predict(row).values);
+  const Prediction before = used.predict(row);
+  CHECK(used.predict_rows(std::vector(600, row)).back().values == before.values);
+
+  for (const Variable& variable : model.members.front().variables) {
+    for (float& weight :
+         variable.name.ends_with(".weight") ? variable.value.values() : std::span<float>()) {
+      weight *= 2;
+    }
   }
+  CHECK(used.predict(row).values != before.values);
+  CHECK(used.predict(row).values == Predictor(model).predict(row).values);
 }
 
 TEST_CASE("the manual's example trains and predicts, and leaves no file") {

@@ -48,26 +48,27 @@ void check_saved_encoder(const Encoder& encoder) {
 
 Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_rows,
                      const DataOptions& options, Log& log, const OutputForm& form) {
-  std::vector<const Column*> coded = table.select(Role::input, ColumnKind::categorical);
-  const std::vector<const Column*> texts = table.select(Role::input, ColumnKind::text);
-  coded.insert(coded.end(), texts.begin(), texts.end());
-  constexpr std::size_t many_rows = 100'000;
-  const bool is_shared = train_rows.size() > many_rows && table.threads() > 1;
-  auto categories = std::async(is_shared ? std::launch::async : std::launch::deferred, [&] {
-    return CategoryEncoding::fit(table, coded, train_rows, options, log);
-  });
-
   Encoder encoder;
   encoder.output_ = OutputEncoding::fit(table, train_rows, options, form);
-  for (const Column* column : texts) {
+  std::vector<const Column*> coded = table.select(Role::input, ColumnKind::categorical);
+  for (const Column* column : table.select(Role::input, ColumnKind::text)) {
     encoder.texts_.push_back(TextEncoding::fit(table, *column, train_rows, options));
+    coded.push_back(column);
   }
   for (const Column* column : table.select(Role::input, ColumnKind::date)) {
     encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
   }
-  encoder.numbers_ = std::make_shared<Numbers>(NumberEncoding::fit(
-      table, table.select(Role::input, ColumnKind::numeric), train_rows, options.normalize));
-  encoder.categories_ = categories.get();
+  constexpr std::size_t many_rows = 100'000;
+  auto numbers =
+      std::async(train_rows.size() > many_rows && table.threads() > 1 ? std::launch::async
+                                                                      : std::launch::deferred,
+                 [&] {
+                   return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
+                                              train_rows, options.normalize);
+                 });
+  encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
+  encoder.numbers_ = std::make_shared<Numbers>(numbers.get());
+
   encoder.weights_ =
       WeightEncoding::fit(table, train_rows, encoder.classes(), options.class_weights);
   encoder.weights_.in_metrics = options.weighted_metrics;

@@ -146,6 +146,16 @@ FileKind arrow_kind_of_file(const std::filesystem::path& path) {
   return arrow_kind(start);
 }
 
+bool ends_like_arrow(const std::filesystem::path& path) {
+  std::string end(6, '\0');
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+    std::ifstream(path, std::ios::binary)
+        .seekg(-std::ssize(end), std::ios::end)
+        .read(end.data(), std::ssize(end));
+  }
+  return end == "ARROW1" || end.ends_with("PAR1");
+}
+
 FileKind arrow_kind_of_name(const std::filesystem::path& path) {
   const std::string extension = lowercase(path.extension().string());
   if (extension == ".parquet" || extension == ".pq") {

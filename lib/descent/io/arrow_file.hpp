@@ -13,6 +13,8 @@ std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout);
 
 /// By its first bytes; `automatic` for any other file, or one that cannot be read twice.
 FileKind arrow_kind_of_file(const std::filesystem::path& path);
+/// Whether a regular file has the closing bytes of Parquet or Arrow.
+bool ends_like_arrow(const std::filesystem::path& path);
 /// By its extension.
 FileKind arrow_kind_of_name(const std::filesystem::path& path);
 

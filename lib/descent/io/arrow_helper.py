@@ -181,7 +181,8 @@ def answer(calls: Calls, request: Json, payload: bytes) -> Reply:
         is_writing = request["call"] in ("create", "write", "finish")
         cause = "it cannot be written" if is_writing else "it is cut short or damaged"
         remedy = "" if is_writing else "; copy or export it again"
-        return {"fault": f"{cause} ({str(error).strip()}){remedy}", "is_writing": is_writing}, []
+        detail = " ".join(str(error).split())
+        return {"fault": f"{cause} ({detail}){remedy}", "is_writing": is_writing}, []
     return reply
 
 

@@ -57,21 +57,13 @@ std::string last_lines(const FileLayout& layout) {
   return before.append(last).erase(0, before.find_first_of("\r\n"));
 }
 
-std::string encoding_of(std::string_view start, const Sniffing& sniffing) {
+void choose_encoding(std::string_view start, const Sniffing& sniffing, FileLayout& layout) {
   const std::string marked(marked_encoding(start));
+  const std::optional<std::string>& given = sniffing.options.encoding.given;
   const std::string trained =
       sniffing.expected.training.given.encoding.given.value_or(std::string(utf8));
-  return marked.empty() ? lowercase(sniffing.options.encoding.given.value_or(trained)) : marked;
-}
-
-void choose_encoding(std::string_view start, const Sniffing& sniffing, FileLayout& layout) {
-  layout.encoding = encoding_of(start, sniffing);
-  layout.encoding_is_inherited = marked_encoding(start).empty() && !sniffing.options.encoding.given;
-}
-
-/// UTF-16 has zero bytes too.
-bool is_binary(std::string_view start, const Sniffing& sniffing) {
-  return start.find('\0') != std::string_view::npos && encoding_of(start, sniffing) == utf8;
+  layout.encoding = marked.empty() ? lowercase(given.value_or(trained)) : marked;
+  layout.encoding_is_inherited = marked.empty() && !given;
 }
 
 void sniff_libsvm(ByteSource& text, const Sniffing& sniffing, FileLayout& layout) {
@@ -138,8 +130,8 @@ std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniff
     const FileKind columnar = arrow_kind(content->peek(magic_bytes));
     layout.kind =
         columnar != FileKind::automatic ? columnar : array_kind(content->peek(magic_bytes));
-    if (layout.kind == FileKind::automatic && is_binary(content->peek(magic_bytes), sniffing)) {
-      // With such a name its start is damaged, as Arrow will say.
+    if (layout.kind == FileKind::automatic && ends_like_arrow(layout.path)) {
+      // Under such a name its start is damaged, as Arrow will say.
       layout.kind = arrow_kind_of_name(layout.name);
     }
   }

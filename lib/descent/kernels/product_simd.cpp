@@ -1,4 +1,4 @@
-// The right factor is copied, a panel of a few vectors' width at a time, into a buffer that stays
+// The right factor is taken a panel of a few vectors' width at a time, in a compact form that stays
 // in the first-level cache. Tiles of the result are then summed in registers: each step loads one
 // row of the panel and multiplies it by one element from each of the tile's rows of the left
 // factor. Where that is sparse, a tile is one row of a wider panel, and steps over the zeros.
@@ -42,9 +42,8 @@ struct Block {
   std::size_t terms;
 };
 
-/// Copies terms x cols of a factor, from `corner` on, into rows that lie `width` apart. The
-/// arguments are plain numbers because copying a structure that was just written stalls the
-/// processor.
+/// Copies terms x cols of a factor, from `corner` on, into rows that lie `width` apart. It takes no
+/// Block or Matrix, as copying a structure that was just written stalls the processor.
 HWY_NOINLINE void pack(const Factor& right, const float* corner, std::size_t terms,
                        std::size_t cols, float* to, std::size_t width) {
   const Matrix panel{to, terms, cols, width};
@@ -67,9 +66,8 @@ HWY_NOINLINE void pack(const Factor& right, const float* corner, std::size_t ter
 }
 
 /// The block's part of the right factor, copied into `panel` unless it has that layout already.
-/// Where the columns do not fill their last vector, it steps back to
-/// overlap the one before: both compute the same for the columns that they share. Fewer columns
-/// than one vector get zeros.
+/// A last vector that the columns do not fill steps back to overlap the one before: both compute
+/// the same for the columns that they share. Fewer columns than one vector get zeros.
 HWY_INLINE const float* panel_of(const Factor& right, const Block& block, float* panel,
                                  std::size_t width) {
   const float* corner = right.at(block.first_term, block.first_col);

@@ -25,7 +25,7 @@ Answers::Answers(const Model& model, const Table& table, const Question& questio
     }
     return;
   }
-  inference_.emplace(model, table, Team::solo(), Inference::Weights::fixed);
+  inference_.emplace(model, table);
   fields_ = head_.fields();
   headings_.assign(has_label() ? 1 : 0, "prediction");
   std::ranges::transform(fields_, std::back_inserter(headings_), &OutputHead::Field::heading);

@@ -18,8 +18,7 @@ struct Question {
   std::optional<std::string> output{};
 };
 
-/// A model and a question, bound to a table. The first two arguments must outlive it, and the model
-/// must not change.
+/// A model and a question, bound to a table. The first two arguments must outlive it.
 class Answers {
  public:
   struct Answer {

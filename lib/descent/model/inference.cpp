@@ -42,12 +42,11 @@ Matrix Inference::BoundMember::forward(std::span<const std::uint32_t> rows, std:
   return network.forward({.batch = batch, .team = team, .repeats_weights = repeats_weights});
 }
 
-Inference::Inference(const Model& model, const Table& table, Team& team, Weights weights)
+Inference::Inference(const Model& model, const Table& table, Team& team)
     : model_(model),
       head_(model.output_head()),
       truths_(table, model.encoder()),
       team_(team),
-      weights_(weights),
       batch_rows_(batch_rows_for(model)),
       decoded_(model.outputs()) {
   for (const Model::Member& member : model.members) {
@@ -55,7 +54,7 @@ Inference::Inference(const Model& model, const Table& table, Team& team, Weights
   }
 }
 
-Predicted Inference::predict(std::span<const std::uint32_t> rows) {
+Predicted Inference::predict(std::span<const std::uint32_t> rows, bool repeats_weights) {
   const std::size_t width = decoded_.size();
   means_.assign(rows.size() * width, 0);
   const MatrixView<double> means{means_.data(), rows.size(), width, width};
@@ -65,7 +64,7 @@ Predicted Inference::predict(std::span<const std::uint32_t> rows) {
     BoundMember& member = members_[index];
     const double share = model_.members[index].weight / static_cast<double>(member.network.heads());
     for (std::size_t head = 0; head < member.network.heads(); ++head, ++passes) {
-      raw = member.forward(rows, head, team_, knows_weights_ || head > 0);
+      raw = member.forward(rows, head, team_, repeats_weights || head > 0);
       for (std::size_t row = 0; row < rows.size(); ++row) {
         member.encoder.output().decode(raw.row(row), decoded_);
         for (std::size_t col = 0; col < width; ++col) {
@@ -74,7 +73,6 @@ Predicted Inference::predict(std::span<const std::uint32_t> rows) {
       }
     }
   }
-  knows_weights_ = true;
   values_ = means_;
   const MatrixView<double> values{values_.data(), rows.size(), width, width};
   for (std::size_t row = 0; row < rows.size(); ++row) {

@@ -25,26 +25,24 @@ struct Predicted {
   std::size_t rows() const { return batch.rows(); }
 };
 
-/// A model bound to a table. These and the team must outlive it.
+/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
+/// them being trained. All three arguments must outlive it.
 class Inference {
  public:
   static constexpr std::size_t max_rows = 256;
-  /// Whether the model's variables may be trained between calls.
-  enum class Weights : std::uint8_t { may_change, fixed };
 
-  Inference(const Model& model, const Table& table, Team& team = Team::solo(),
-            Weights weights = Weights::may_change);
+  Inference(const Model& model, const Table& table, Team& team = Team::solo());
 
   const Model& model() const { return model_; }
   const OutputHead& head() const { return head_; }
   const Truths& truths() const { return truths_; }
 
-  /// Calls `use(const Predicted&)` for the rows, in order, a batch at a time.
+  /// Calls `use(const Predicted&)` for the rows, in order, a batch at a time. It must leave the
+  /// weights as they are.
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
     for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
-      knows_weights_ = knows_weights_ && (first > 0 || weights_ == Weights::fixed);
-      use(predict(rows.subspan(first, std::min(batch_rows_, rows.size() - first))));
+      use(predict(rows.subspan(first, std::min(batch_rows_, rows.size() - first)), first > 0));
     }
   }
 
@@ -71,15 +69,12 @@ class Inference {
     Network network;
   };
 
-  Predicted predict(std::span<const std::uint32_t> rows);
+  Predicted predict(std::span<const std::uint32_t> rows, bool repeats_weights);
 
   const Model& model_;
   OutputHead head_;
   Truths truths_;
   Team& team_;
-  Weights weights_;
-  /// Whether each member has had a pass with its present weights.
-  bool knows_weights_ = false;
   std::size_t batch_rows_;
   std::deque<BoundMember> members_;
   std::vector<double> decoded_;

@@ -211,7 +211,7 @@ void ParsedChunk::parse_decimals(std::size_t index, ColumnKind kind) {
 [[gnu::always_inline]] inline std::uint32_t& ParsedChunk::bucket_of(
     const TextKey& key, const std::vector<Word>& words) {
   const std::size_t mask = buckets_.size() - 1;
-  std::size_t bucket = key.home_among(buckets_.size());
+  std::size_t bucket = key.hash() & mask;
   while (buckets_[bucket] != no_word && !(words[buckets_[bucket]].written == key)) {
     bucket = (bucket + 1) & mask;
   }

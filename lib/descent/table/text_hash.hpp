@@ -47,11 +47,10 @@ class TextKey {
     }
   }
 
-  /// Below `buckets`. It takes a product's upper bits, which depend on all of its factors'.
-  std::size_t home_among(std::size_t buckets) const {
+  std::uint64_t hash() const {
     const std::uint64_t sum =
         first_ * 0x9E3779B97F4A7C15U + second_ * 0xC2B2AE3D27D4EB4FU + third_ * 0x165667B19E3779F9U;
-    return (sum >> 32U) * buckets >> 32U;
+    return ((sum ^ (sum >> 32U)) * 0x9E3779B97F4A7C15U) >> 32U;
   }
 
   bool operator==(const TextKey& other) const {
@@ -63,8 +62,8 @@ class TextKey {
  private:
   static constexpr std::size_t longest_held = 24;
 
-  /// One of six groups that are spread evenly over the text, and so cover it. 13 / 64 is a fifth
-  /// that needs no division.
+  /// One of six groups that are spread over a text of up to `longest_held` bytes, and cover it.
+  /// Each starts about a fifth further, 13 / 64, which takes no division.
   std::uint64_t four_bytes(std::size_t group) const {
     std::uint32_t bytes = 0;
     std::memcpy(&bytes, &text_[(text_.size() - sizeof bytes) * 13 * group / 64], sizeof bytes);

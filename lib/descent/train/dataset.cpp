@@ -41,7 +41,7 @@ Table load_table_of(const Config& config, const Model* model, Log& log) {
     }
     options.known = std::make_shared<const Schema>(std::move(known));
   }
-  // Each chunk parses its distinct texts anew, so long ones load quicker.
+  // Each chunk parses its distinct texts anew, so longer chunks load quicker.
   return load_table(options, config.tree, log,
                     {.threads = given ? static_cast<std::size_t>(*given) : usable_cores(),
                      .chunk_bytes = std::size_t{1} << 19U});
