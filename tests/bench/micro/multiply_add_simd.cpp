@@ -18,8 +18,8 @@ std::size_t run_chains() {
   constexpr std::size_t chains = HWY_ARCH_ARM_A64 ? 24 : 12;
   constexpr std::size_t rounds = 500'000;
 
-  float hidden = 0.5F;
-  benchmark::DoNotOptimize(hidden);
+  // DoNotOptimize on a variable loses its value with GCC 12, and Intel is slow on a denormal one.
+  const volatile float hidden = 0.5F;
   const auto half = hn::Set(floats, hidden);
   hn::Vec<hn::ScalableTag<float>> sums[chains];
   for (std::size_t chain = 0; chain < chains; ++chain) {
