@@ -257,6 +257,8 @@ HWY_INLINE void multiply_sparse_row(const Tile& tile, Nonzeros terms) {
     const auto term = static_cast<std::size_t>(std::countr_zero(terms));
     const Vector element = hn::Set(floats, *tile.left.at(0, term));
     const float* panel = tile.panel + term * Vectors * lanes;
+    // Keeps the address in one register: Intel splits a multiply-add in two if it has an index.
+    asm("" : "+r"(panel));
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < Vectors; ++v) {
       sums[v] = hn::MulAdd(element, hn::LoadU(floats, panel + v * lanes), sums[v]);
