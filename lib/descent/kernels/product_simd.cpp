@@ -327,8 +327,8 @@ void transpose_matrix(ConstMatrix from, Matrix to) { transpose_with(from, to); }
 
 void multiply_blocks(const Product& product, Team& team) {
   const Matrix result = product.result;
-  // A step of the sparse kernel loads a vector for each that it multiplies. That is known to pay on
-  // AVX2.
+  // A step of the sparse kernel loads a vector for each that it multiplies. That pays on AVX2, and
+  // loses on AVX-512.
   const bool is_sparse = product.left_is_sparse && HWY_TARGET == HWY_AVX2;
   const std::size_t width = is_sparse ? sparse_vectors * lanes : panel_width;
   const std::size_t panels = divide_up(result.cols, width);

@@ -26,6 +26,7 @@ bool all_finite(std::span<const float> numbers, Team& team) {
     constexpr std::int32_t exponent = 0x7F800000;
     const std::int32_t largest = vectorised([block = numbers.subspan(first, count)] {
       std::int32_t found = 0;
+#pragma GCC unroll 4
       for (const float number : block) {
         found = std::max(found, std::bit_cast<std::int32_t>(number) & exponent);
       }

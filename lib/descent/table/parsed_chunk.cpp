@@ -187,6 +187,11 @@ void ParsedChunk::parse_decimals(std::size_t index, ColumnKind kind) {
   std::size_t marked = 0;
   std::size_t ambiguous = 0;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
+    // A column's cells lie too far apart for the processor to fetch them ahead by itself.
+    if (constexpr std::size_t ahead = 8; row + 2 * ahead < numbers.size()) {
+      __builtin_prefetch(&texts[(row + 2 * ahead) * width + place]);
+      __builtin_prefetch(texts[(row + ahead) * width + place].data());
+    }
     const std::string_view text = texts[row * width + place];
     const std::optional<ShortDecimal> decimal = parse_short_decimal(text, mark);
     if (!decimal) {
