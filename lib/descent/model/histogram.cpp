@@ -148,14 +148,14 @@ std::vector<Histogram> make_histograms(const Schema& model, const Table& table,
                                        std::span<const std::uint32_t> rows) {
   // They go into a file's header, whose size has a limit.
   constexpr std::size_t max_cells = 50'000;
-  const Rows sample =
-      sample_of_rows(rows, std::clamp<std::size_t>(200'000 / model.width(), 500, 5000));
+  const std::size_t width = model.width();
+  const Rows sample = sample_of_rows(rows, std::clamp<std::size_t>(200'000 / width, 500, 5000));
   // And they are read for every prediction.
-  const std::ptrdiff_t bin_count = model.width() > 1000 ? 4 : 10;
+  const std::ptrdiff_t bin_count = width > 1000 ? 4 : 10;
   std::vector<Histogram> histograms;
   std::vector<double> cells(sample.size());
   for (const Column& column : model.columns) {
-    if (!column.is_input() || model.width() > max_cells) {
+    if (!column.is_input() || width > max_cells) {
       continue;
     }
     if (column.has_categories()) {

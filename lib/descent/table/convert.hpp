@@ -35,6 +35,7 @@ class Converter {
   Converter& operator=(const Converter&) = delete;
 
   const Schema& schema() const { return schema_; }
+  std::size_t width() const { return width_; }
 
   /// Fills in `chunk.rows()` rows. Throws InputError for the first cell that does not fit the
   /// schema, or else for what ended the chunk. Threads may call it at once.

@@ -210,7 +210,7 @@ class Loader {
       log_->info(fmt::format("column {}: {} spellings are read as others of the same category",
                              quote(column.name), merged));
       const std::span<float> cells = cells_->cells();
-      for (std::size_t at = column.slot, width = schema.width(); at < cells.size(); at += width) {
+      for (std::size_t at = column.slot; at < cells.size(); at += rows.width()) {
         cells[at] = std::isnan(cells[at])
                         ? cells[at]
                         : static_cast<float>(places[static_cast<std::size_t>(cells[at])]);
