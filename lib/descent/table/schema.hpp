@@ -115,7 +115,7 @@ struct Schema {
 
   /// The column of `data.id`, or null.
   const Column* id() const;
-  /// The cells in a row.
+  /// The cells in a row. It visits every column, so call it outside a loop over them.
   std::size_t width() const;
   /// Numeric inputs come first, so that a batch takes them in one run, and targets last.
   void assign_slots();
