@@ -12,6 +12,12 @@ void check_same_numbers(const Arguments& now, const Arguments& then) {
   }
 }
 
+void copy_released(const std::string& folder, const Project& project) {
+  std::filesystem::copy(
+      source_file("tests/released/" + folder), project.path(),
+      std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing);
+}
+
 void check_run_predicts(const Project& project, const std::string& expected) {
   output_of(project, "trainer predict run rows.csv --out now.csv");
   CHECK(project.cells("now.csv", "prediction") == project.cells(expected, "prediction"));
@@ -22,11 +28,10 @@ void check_run_predicts(const Project& project, const std::string& expected) {
 }  // namespace
 
 TEST_CASE("a run folder of each released format predicts, reports and resumes") {
-  for (const std::string version : {"v1"}) {
+  for (const std::string version : {"v1", "v2"}) {
     CAPTURE(version);
     const Project project;
-    std::filesystem::copy(source_file("tests/released/" + version), project.path(),
-                          std::filesystem::copy_options::recursive);
+    copy_released(version, project);
     check_run_predicts(project, "predictions.csv");
     output_of(project,
               "trainer report run --out page.html && trainer inspect "
@@ -35,16 +40,36 @@ TEST_CASE("a run folder of each released format predicts, reports and resumes") 
               "cp run/config.yaml saved.yaml && cat rows.csv | trainer --config saved.yaml --out "
               "run --resume --set train.epochs=4");
     check_mentions(project.read("run/folds/1/train.log"), {"resuming at step 6"});
+    if (version != "v1") {
+      check_mentions(project.read("run/members/2/folds/2/train.log"), {"resuming at step 6"});
+    }
     check_run_predicts(project, "predictions_after_4_epochs.csv");
   }
+}
+
+TEST_CASE("a sweep of version 2 reports, and resumes without rerunning a trial") {
+  const Project project;
+  copy_released("v2", project);
+  output_of(project, "trainer report sweep --out page.html");
+  check_mentions(project.read("page.html"), {"optimizer.learning_rate"});
+  const std::string first_log = project.read("sweep/trials/0001/train.log");
+  output_of(project,
+            "cat rows.csv | trainer sweep --config sweep.yaml --out sweep --resume --set "
+            "sweep.trials=3");
+  CHECK(project.read("sweep/trials/0001/train.log") == first_log);
+  for (const char* heading : {"trial", "status", "optimizer.learning_rate", "epochs"}) {
+    CHECK(project.cells("sweep/trials.csv", heading) ==
+          project.cells("trials_after_3.csv", heading));
+  }
+  CHECK(project.numbers("sweep/trials.csv", "validation_loss").at(2) ==
+        doctest::Approx(project.numbers("trials_after_3.csv", "validation_loss").at(2))
+            .epsilon(1e-4));
 }
 
 TEST_CASE("a run of version 1 goes on reading its cells as that version did") {
   for (const bool was_killed : {false, true}) {
     const Project project;
-    std::filesystem::copy(source_file("tests/released/v1-spellings"), project.path(),
-                          std::filesystem::copy_options::recursive |
-                              std::filesystem::copy_options::overwrite_existing);
+    copy_released("v1-spellings", project);
     const auto check_predicts = [&](const std::string& expected) {
       output_of(project, "trainer predict run rows.csv --out now.csv");
       check_same_numbers(project.cells("now.csv", "prediction"),
