@@ -8,6 +8,7 @@ option(DESCENT_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(DESCENT_BUILD_PYTHON "Build the Python module, which needs pybind11" OFF)
 option(DESCENT_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(DESCENT_WITH_MPI "Use MPI if it is found" ON)
+option(DESCENT_WITH_CUDA "Build for NVIDIA's GPUs if nvcc is found" ON)
 option(DESCENT_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

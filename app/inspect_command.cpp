@@ -7,7 +7,7 @@
 #include "descent/config/yaml.hpp"
 #include "descent/formats/envelope.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/report/text_table.hpp"
 #include "descent/run/checkpoint.hpp"
@@ -69,7 +69,7 @@ descent::TextTable tensor_table(const descent::TensorFile& file) {
   descent::TextTable table{{"tensor", "shape", "rms"}};
   for (const auto& [name, tensor] : file.tensors) {
     const double mean_square =
-        descent::kernels::sum_of_squares(tensor.values()) / static_cast<double>(tensor.size());
+        descent::kernels::sum_of_squares(tensor) / static_cast<double>(tensor.size());
     table.rows.push_back({name, descent::format_shape(tensor.shape()),
                           descent::format_metric(std::sqrt(mean_square))});
   }

@@ -9,6 +9,10 @@ if(DESCENT_WITH_MPI)
   find_package(MPI COMPONENTS CXX)
 endif()
 
+if(DESCENT_WITH_CUDA)
+  find_package(CUDAToolkit 12.3 QUIET)
+endif()
+
 if(DESCENT_BUILD_TRAINER)
   find_package(CLI11 REQUIRED)
   find_package(FastFloat REQUIRED)

@@ -41,6 +41,10 @@ if(TARGET descent_mpi)
   descent_install_library(descent_mpi mpi distributed/mpi_cluster.hpp distributed/mpi_updater.hpp)
 endif()
 
+if(TARGET descent_cuda)
+  descent_install_library(descent_cuda cuda cuda/cuda_device.hpp)
+endif()
+
 configure_package_config_file(cmake/descent-config.cmake.in descent-config.cmake
                               INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(descent-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -22,6 +22,10 @@ if(DESCENT_WITH_MPI AND MPI_CXX_FOUND)
   target_link_libraries(descent_mpi PUBLIC descent PRIVATE MPI::MPI_CXX fmt::fmt)
 endif()
 
+if(DESCENT_WITH_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
+endif()
+
 if(NOT DESCENT_BUILD_TRAINER)
   return()
 endif()
@@ -39,7 +43,7 @@ target_include_directories(descent_training SYSTEM
 descent_embed_arrow_helper(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/io)
 target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(descent_training
-  PUBLIC descent
+  PUBLIC descent $<TARGET_NAME_IF_EXISTS:descent_cuda>
   PRIVATE fmt::fmt spdlog::spdlog ${yaml_target} ZLIB::ZLIB ${UTF8PROC_LIBRARY}
           # These are only headers, so users of the installed library do not need them.
           $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -10,7 +10,7 @@
 #include "descent/kernels/activation.hpp"
 #include "descent/kernels/elementwise.hpp"
 #include "descent/kernels/product.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "support/checks.hpp"
 
 namespace descent::test {
@@ -305,7 +305,7 @@ TEST_CASE("reductions agree with Eigen") {
       CHECK((sums.doubles() - expected).norm() < 1e-5);
 
       const std::span<float> row = matrix.view().row(0);
-      CHECK(kernels::sum_of_squares(row) ==
+      CHECK(kernels::Total().add_squares({}, row.size(), row.data()).value() ==
             doctest::Approx(matrix.doubles().row(0).squaredNorm()).epsilon(1e-12));
       for (float& number : row) {
         number = std::numeric_limits<float>::max();

@@ -23,9 +23,13 @@ TEST_CASE("each step has dropout masks of its own, the same whenever it is taken
   const NetworkPlan plan = plan_with("model: {dropout: 0.5}");
   const Variables variables = first_variables(plan);
   Replica replica(plan, variables, 32, 1);
-  const double first = replica.compute(plan.data->split.train, 0);
-  CHECK(replica.compute(plan.data->split.train, 1) != first);
-  CHECK(replica.compute(plan.data->split.train, 0) == first);
+  const auto loss_at = [&](std::int64_t step) {
+    replica.compute(plan.data->split.train, step);
+    return replica.losses().front();
+  };
+  const double first = loss_at(0);
+  CHECK(loss_at(1) != first);
+  CHECK(loss_at(0) == first);
 }
 
 TEST_CASE("a pass treats denormal weights as zeros, and gives the thread its mode back") {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "descent/core/device.hpp"
 #include "descent/core/matrix.hpp"
 
 namespace descent {
@@ -45,30 +47,50 @@ struct Batch {
 /// The memory behind a Batch.
 class BatchBuffer {
  public:
-  BatchBuffer(const RowShape& shape, std::size_t max_rows)
+  /// On the CPU, the rows start with a weight of 1.
+  BatchBuffer(const RowShape& shape, std::size_t max_rows, const Device& device = {})
       : shape_(shape),
-        numbers_(max_rows * shape.numbers),
-        codes_(max_rows * shape.categories.size()),
-        targets_(max_rows * shape.targets),
-        weights_(max_rows, 1),
-        ids_(max_rows) {}
+        numbers_(max_rows * shape.numbers, device),
+        codes_(max_rows * shape.categories.size(), device),
+        targets_(max_rows * shape.targets, device),
+        weights_(max_rows, device),
+        ids_(max_rows, device) {
+    std::fill_n(weights_.data(), device.is_cpu() ? max_rows : 0, 1);
+  }
 
-  Batch first(std::size_t rows) {
-    const std::size_t columns = shape_.categories.size();
-    return {.numbers = {numbers_.data(), rows, shape_.numbers, shape_.numbers},
-            .codes = {codes_.data(), rows, columns, columns},
-            .targets = {targets_.data(), rows, shape_.targets, shape_.targets},
+  Batch first(std::size_t rows) const {
+    return {.numbers = numbers_.matrix(rows, shape_.numbers),
+            .codes = codes_.matrix(rows, shape_.categories.size()),
+            .targets = targets_.matrix(rows, shape_.targets),
             .weights = {weights_.data(), rows},
             .ids = {ids_.data(), rows}};
   }
 
  private:
   RowShape shape_;
-  std::vector<float> numbers_;
-  std::vector<std::int32_t> codes_;
-  std::vector<float> targets_;
-  std::vector<float> weights_;
-  std::vector<std::uint32_t> ids_;
+  DeviceArray<float> numbers_;
+  DeviceArray<std::int32_t> codes_;
+  DeviceArray<float> targets_;
+  DeviceArray<float> weights_;
+  DeviceArray<std::uint32_t> ids_;
 };
+
+/// Calls `use(to_part, from_part)` for each of the five parts of two batches, as matrices.
+template <class Use>
+void for_each_part(const Batch& to, const Batch& from, const Use& use) {
+  use(to.numbers, read_only(from.numbers));
+  use(to.codes, read_only(from.codes));
+  use(to.targets, read_only(from.targets));
+  use(as_column(to.weights), read_only(as_column(from.weights)));
+  use(as_column(to.ids), read_only(as_column(from.ids)));
+}
+
+/// Copies rows from one device to another. A part that has no columns in `to` is left out.
+inline void copy_batch(const Batch& to, const Device& device, const Batch& from,
+                       const Device& source) {
+  for_each_part(to, from, [&](auto part, auto original) {
+    device.copy(part.data, source, original.data, part.rows * part.cols * sizeof *part.data);
+  });
+}
 
 }  // namespace descent

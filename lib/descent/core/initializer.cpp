@@ -7,6 +7,13 @@ namespace descent {
 
 Initializer::Initializer() : Initializer(init::Xavier{}) {}
 
+void Initializer::fill(const Tensor& tensor, Random random) const {
+  const Tensor drawn =
+      tensor.device().is_cpu() ? tensor : Tensor::zeros(tensor.shape(), tensor.layout());
+  fill_(*this, drawn, random);
+  tensor.assign(drawn);
+}
+
 Registry<Initializer>& Initializer::registry() {
   static auto types = Registry<Initializer>()
                           .add<init::Constant>()

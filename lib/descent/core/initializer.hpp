@@ -23,7 +23,8 @@ class Initializer : public Component {
           self.held<T>().fill(tensor, random);
         }) {}
 
-  void fill(const Tensor& tensor, Random random) const { fill_(*this, tensor, random); }
+  /// The values are drawn on the CPU, wherever the tensor lies.
+  void fill(const Tensor& tensor, Random random) const;
 
   static Registry<Initializer>& registry();
 

@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 
+#include "descent/core/host_device.hpp"
 #include "descent/core/matrix.hpp"
 
 namespace descent {
@@ -19,13 +20,17 @@ struct KnotPlace {
   float share = 0;
 };
 
+/// `locate` is quickest for a multiple of so many numbers.
+inline constexpr std::size_t located_together = 8;
+
 /// Calls `use(row, place)` for each number of a column. Needs at least two knots, all different. A
 /// number beyond them counts as the nearest one.
 template <class Use>
-void locate(const std::span<const float> knots, const ConstMatrix column, const Use use) {
+DESCENT_HOST_DEVICE void locate(const std::span<const float> knots, const ConstMatrix column,
+                                const Use use) {
   // Binary searches without branches, which random rows would mispredict every other time.
   // Several run side by side, as each waits for its loads.
-  constexpr std::size_t together = 8;
+  constexpr std::size_t together = located_together;
   for (std::size_t first = 0; first < column.rows; first += together) {
     std::array<float, together> numbers{};
     const std::size_t count = std::min(together, column.rows - first);

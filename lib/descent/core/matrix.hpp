@@ -14,17 +14,19 @@ struct MatrixView {
   std::size_t cols = 0;
   std::size_t stride = 0;
 
-  T& operator()(std::size_t row, std::size_t col) const { return data[row * stride + col]; }
-  std::span<T> row(std::size_t row) const { return {data + row * stride, cols}; }
+  constexpr T& operator()(std::size_t row, std::size_t col) const {
+    return data[row * stride + col];
+  }
+  constexpr std::span<T> row(std::size_t row) const { return {data + row * stride, cols}; }
 
-  MatrixView row_range(std::size_t first, std::size_t count) const {
+  constexpr MatrixView row_range(std::size_t first, std::size_t count) const {
     return {data + first * stride, count, cols, stride};
   }
-  MatrixView col_range(std::size_t first, std::size_t count) const {
+  constexpr MatrixView col_range(std::size_t first, std::size_t count) const {
     return {data + first, rows, count, stride};
   }
 
-  operator MatrixView<const T>() const
+  constexpr operator MatrixView<const T>() const
     requires(!std::is_const_v<T>)
   {
     return {data, rows, cols, stride};
@@ -33,5 +35,16 @@ struct MatrixView {
 
 using Matrix = MatrixView<float>;
 using ConstMatrix = MatrixView<const float>;
+
+template <class T>
+constexpr MatrixView<const T> read_only(MatrixView<T> view) {
+  return view;
+}
+
+/// A matrix with one of the elements in each row.
+template <class T>
+constexpr MatrixView<T> as_column(std::span<T> elements) {
+  return {elements.data(), elements.size(), 1, 1};
+}
 
 }  // namespace descent

@@ -18,16 +18,18 @@ class Random {
   Random(std::int64_t seed, std::string_view purpose);
 
   /// An independent stream for each index.
-  Random fork(std::uint64_t index) const { return Random(mix(state_ ^ mix(index + increment))); }
+  constexpr Random fork(std::uint64_t index) const {
+    return Random(mix(state_ ^ mix(index + increment)));
+  }
 
-  std::uint64_t bits() {
+  constexpr std::uint64_t bits() {
     state_ += increment;
     return mix(state_);
   }
   /// In [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
   /// In [0, bound). The bias is at most bound / 2^64.
-  std::uint64_t below(std::uint64_t bound) { return bits() % bound; }
+  constexpr std::uint64_t below(std::uint64_t bound) { return bits() % bound; }
   double normal();
 
   template <class T>
@@ -40,9 +42,9 @@ class Random {
  private:
   static constexpr std::uint64_t increment = 0x9E3779B97F4A7C15ULL;
 
-  explicit Random(std::uint64_t state) : state_(state) {}
+  constexpr explicit Random(std::uint64_t state) : state_(state) {}
 
-  static std::uint64_t mix(std::uint64_t word) {
+  static constexpr std::uint64_t mix(std::uint64_t word) {
     word = (word ^ (word >> 30U)) * 0xBF58476D1CE4E5B9ULL;
     word = (word ^ (word >> 27U)) * 0x94D049BB133111EBULL;
     return word ^ (word >> 31U);

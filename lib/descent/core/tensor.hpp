@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "descent/core/device.hpp"
 #include "descent/core/matrix.hpp"
 
 namespace descent {
@@ -22,50 +23,69 @@ enum class Layout : std::uint8_t { row_major, column_major };
 
 /// A handle to dense floats. Copies share them; `clone` makes new ones.
 /// Seen as a matrix, its rows are the first axis and its columns all the others.
+/// The floats lie on the CPU, or on a GPU. Those on a GPU are read through a copy: `to(Device())`.
 class Tensor {
  public:
   Tensor() = default;
 
-  static Tensor zeros(Shape shape, Layout layout = Layout::row_major);
+  static Tensor zeros(Shape shape, Layout layout = Layout::row_major, Device device = {});
   /// Copies row-major `values`.
   static Tensor of(Shape shape, const std::vector<float>& values);
   /// Borrows the caller's buffer, which must outlive every copy of the handle.
-  static Tensor wrap(float* data, Shape shape, Layout layout = Layout::row_major);
+  static Tensor wrap(float* data, Shape shape, Layout layout = Layout::row_major,
+                     Device device = {});
+  /// Zeros with the shape, the layout and the device of another tensor.
+  static Tensor zeros_like(const Tensor& other);
 
   /// A row-major tensor within this one's memory, which it keeps alive.
   Tensor slice(std::size_t offset, Shape shape) const;
   Tensor clone() const;
-  /// Copies the elements of a tensor of the same shape, whatever its layout.
+  /// This tensor if it lies on that device, and else a copy there.
+  Tensor to(const Device& device) const;
+  /// Copies the elements of a tensor of the same shape, whatever its layout and its device.
   void assign(const Tensor& source) const;
   void fill(float value) const;
 
   const Shape& shape() const { return shape_; }
   Layout layout() const { return layout_; }
+  const Device& device() const { return device_; }
   std::size_t size() const { return size_; }
   std::size_t rows() const { return shape_.empty() ? 1 : shape_.front(); }
   std::size_t cols() const { return cols_; }
 
-  float* data() const { return data_.get(); }
+  /// This and the next three throw InputError for a tensor on a GPU.
+  float* data() const {
+    if (!device_.is_cpu()) [[unlikely]] {
+      refuse_access();
+    }
+    return data_.get();
+  }
   /// In memory order.
   std::span<float> values() const { return {data(), size_}; }
   float& operator[](std::size_t index) const { return data()[index]; }
   float& operator()(std::size_t row, std::size_t col) const {
     return data()[layout_ == Layout::row_major ? row * cols_ + col : col * rows() + row];
   }
-  /// The memory as a row-major matrix: the transpose, for a column-major tensor.
+
+  /// Where the floats begin, in the memory of the tensor's device.
+  float* address() const { return data_.get(); }
+  /// That memory as a row-major matrix: the transpose, for a column-major tensor.
   Matrix matrix() const {
-    return layout_ == Layout::row_major ? Matrix{data(), rows(), cols_, cols_}
-                                        : Matrix{data(), cols_, rows(), rows()};
+    return layout_ == Layout::row_major ? Matrix{address(), rows(), cols_, cols_}
+                                        : Matrix{address(), cols_, rows(), rows()};
   }
 
  private:
-  Tensor(std::shared_ptr<float> data, Shape shape, Layout layout);
+  Tensor(std::shared_ptr<float> data, Shape shape, Layout layout, Device device);
+  static Tensor uninitialized(Shape shape, Layout layout, Device device);
+  [[noreturn]] void refuse_access() const;
 
   std::shared_ptr<float> data_;
   Shape shape_{0};
   std::size_t size_ = 0;
   std::size_t cols_ = 1;
   Layout layout_ = Layout::row_major;
+  Device device_;
 };
 
 struct NamedShape {

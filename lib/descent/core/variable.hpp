@@ -17,6 +17,14 @@ struct Variable {
 
 using Variables = std::vector<Variable>;
 
+/// The same variables with their values on that device. Those that lie elsewhere are copied.
+inline Variables to_device(Variables variables, const Device& device) {
+  for (Variable& variable : variables) {
+    variable.value = variable.value.to(device);
+  }
+  return variables;
+}
+
 /// The gradient of a loss with respect to the variable of the same name.
 struct Gradient {
   std::string name;

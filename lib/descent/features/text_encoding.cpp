@@ -10,7 +10,7 @@
 #include "descent/features/moments.hpp"
 #include "descent/features/saved_value.hpp"
 #include "descent/features/sparse_matrix.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/table/row_sample.hpp"
 
 namespace descent {
@@ -146,7 +146,7 @@ Tensor fit_regressions(const SparseMatrix& matrix, const RowsByText& texts,
 /// Scales the directions alike, to a mean square of 1, so the later ones keep their smaller weight.
 void scale_directions(const Tensor& directions, const SparseMatrix& matrix) {
   const Tensor inputs = matrix.times(directions);
-  const double squares = kernels::sum_of_squares(inputs.values());
+  const double squares = kernels::sum_of_squares(inputs);
   for (float& weight : directions.values()) {
     weight *= static_cast<float>(std::sqrt(static_cast<double>(inputs.size()) / squares));
   }

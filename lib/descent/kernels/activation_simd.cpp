@@ -31,36 +31,6 @@ HWY_INLINE Vector exp_of(Vector x) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::IfThenZeroElse(x < all(-80), inside));
 }
 
-/// f(x) and f'(x), which share most of their work.
-struct Tangent {
-  Vector value;
-  Vector derivative;
-};
-
-HWY_INLINE Tangent relu(Vector x) {
-  return {hn::IfThenZeroElse(x < all(0), x), hn::IfThenElseZero(x > all(0), all(1))};
-}
-
-HWY_INLINE Tangent leaky_relu(Vector x) {
-  const Vector factor = hn::IfThenElse(x > all(0), all(1), all(0.01F));
-  return {x * factor, factor};
-}
-
-HWY_INLINE Tangent tanh(Vector x) {
-  const Vector y = hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(Floats(), limited(x, 10)));
-  return {y, hn::NegMulAdd(y, y, all(1))};
-}
-
-HWY_INLINE Tangent sigmoid(Vector x) {
-  const Vector y = all(1) / (all(1) + exp_of(hn::Neg(x)));
-  return {y, y * (all(1) - y)};
-}
-
-HWY_INLINE Tangent silu(Vector x) {
-  const Tangent gate = sigmoid(x);
-  return {x * gate.value, hn::MulAdd(x, gate.derivative, gate.value)};
-}
-
 /// 2^x for x from -126 to 0, with the polynomial of Cephes' exp2f (error 2e-7). Highway's Exp pays
 /// for a wider range.
 HWY_INLINE Vector power_of_two(Vector x) {
@@ -76,31 +46,7 @@ HWY_INLINE Vector power_of_two(Vector x) {
   return hn::BitCast(Floats(), hn::BitCast(integers, power) + exponent);
 }
 
-/// x * Phi(x) = relu(x) - |x| * Phi(-|x|), with the normal distribution's tail from Abramowitz and
-/// Stegun 26.2.17 (error 7.5e-8). Beyond 12 the tail is nothing.
-HWY_INLINE Tangent gelu(Vector x) {
-  const Vector distance = hn::Min(hn::Abs(x), all(12));
-  const Vector bell = power_of_two(all(-0.5F * std::numbers::log2e_v<float>) * distance * distance);
-  const Vector density = hn::IfThenElseZero(distance < all(12), all(0.3989422804F) * bell);
-  const Vector t = all(1) / hn::MulAdd(all(0.2316419F), distance, all(1));
-  Vector series = all(1.330274429F);
-  for (const float term : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F}) {
-    series = hn::MulAdd(series, t, all(term));
-  }
-  const Vector tail = series * t * density;
-  const Vector left_derivative = hn::NegMulAdd(distance, density, tail);
-  return {hn::NegMulAdd(distance, tail, relu(x).value),
-          hn::IfThenElse(x < all(0), left_derivative, all(1) - left_derivative)};
-}
-
-/// Klambauer et al., 2017.
-HWY_INLINE Tangent selu(Vector x) {
-  const Vector scale = all(1.0507009874F);
-  const Vector alpha = all(1.6732632424F);
-  const Vector negative = alpha * hn::Expm1(Floats(), limited(x, 80));
-  return {scale * hn::IfThenElse(x < all(0), negative, x),
-          scale * hn::IfThenElse(x > all(0), all(1), negative + alpha)};
-}
+#include "descent/kernels/activation_formulas-inl.hpp"
 
 template <Tangent Function(Vector)>
 void activate_rows(const Activating job) {
@@ -115,12 +61,11 @@ template <Tangent Function(Vector)>
 void activate_sloped_rows(const Activating job) {
   for_vectors(job.input, [job](const auto& piece) HWY_ATTR {
     const Vector x = piece.load(job.input);
-    const Vector slope = piece.load(job.slopes);
     const Tangent f = Function(x);
-    const Vector by_slope = x - f.value;
-    piece.store(hn::MulAdd(slope, by_slope, f.value), job.output);
-    piece.store(hn::MulAdd(slope, all(1) - f.derivative, f.derivative), job.input);
-    piece.store(by_slope, job.by_slopes);
+    const Tangent sloped = with_slope(f, x, piece.load(job.slopes));
+    piece.store(sloped.value, job.output);
+    piece.store(sloped.derivative, job.input);
+    piece.store(x - f.value, job.by_slopes);
   });
 }
 

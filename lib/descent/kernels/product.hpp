@@ -14,7 +14,7 @@ struct Factor {
   std::size_t col_step;
 
   template <class Number>
-  Factor(MatrixView<Number> matrix)
+  constexpr Factor(MatrixView<Number> matrix)
       : data(matrix.data),
         rows(matrix.rows),
         cols(matrix.cols),
@@ -26,7 +26,7 @@ struct Factor {
   }
 };
 
-inline Factor transposed(Factor factor) {
+constexpr Factor transposed(Factor factor) {
   std::swap(factor.rows, factor.cols);
   std::swap(factor.row_step, factor.col_step);
   return factor;

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 
+#include "descent/core/operation.hpp"
 #include "descent/kernels/narrow_product.hpp"
 #include "descent/kernels/product.hpp"
 
@@ -302,10 +303,6 @@ HWY_INLINE void for_panels(const Product& product, const Block& whole, std::size
       block.first_term += block.terms;
     } while (block.first_term < whole.terms);
   }
-}
-
-constexpr std::size_t divide_up(std::size_t count, std::size_t size) {
-  return (count + size - 1) / size;
 }
 
 /// Rows are cut so that their part of the left factor stays in the second-level cache from panel to

@@ -10,15 +10,6 @@
 
 namespace descent::kernels {
 
-double sum_of_squares(std::span<const float> numbers) {
-  return vectorised([=] {
-    return sum_in_lanes<double>(numbers.size(), [=](std::size_t i) {
-      const double number = numbers[i];
-      return number * number;
-    });
-  });
-}
-
 bool all_finite(std::span<const float> numbers, Team& team) {
   std::atomic<bool> all = true;
   team.run_blocks(numbers.size(), element_block, [&](std::size_t first, std::size_t count) {

@@ -36,9 +36,6 @@ Sum sum_in_lanes(std::size_t count, const Term& term) {
   return sum;
 }
 
-/// Summed in double, so that no finite floats overflow it.
-double sum_of_squares(std::span<const float> numbers);
-
 bool all_finite(std::span<const float> numbers, Team& team = Team::solo());
 
 /// sums[col] += term(row, col), in the order of the rows. Capture by value.

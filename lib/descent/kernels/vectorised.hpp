@@ -3,7 +3,9 @@
 #include "descent/kernels/instruction_set.hpp"
 
 /// Before a loop: promises that no iteration reads what another writes.
-#if defined(__clang__)
+#if defined(DESCENT_COMPILES_KERNELS)
+#define DESCENT_INDEPENDENT
+#elif defined(__clang__)
 #define DESCENT_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define DESCENT_INDEPENDENT _Pragma("GCC ivdep")

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "descent/features/batcher.hpp"
-#include "descent/model/model.hpp"
+#include "descent/model/bound_network.hpp"
 #include "descent/model/truths.hpp"
 #include "descent/nn/network.hpp"
 
@@ -13,7 +13,7 @@ namespace descent {
 
 /// What a model makes of some rows.
 struct Predicted {
-  /// As the first member encodes them.
+  /// As the first member encodes them. From a GPU, the inputs are left out.
   Batch batch;
   /// What the loss is taken of: logits or encoded values. An ensemble's are those of its mean.
   ConstMatrix raw;
@@ -26,23 +26,26 @@ struct Predicted {
 };
 
 /// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
-/// them being trained. All three arguments must outlive it.
+/// them being trained. The model, the table, and the executor's team and device must outlive it.
 class Inference {
  public:
   static constexpr std::size_t max_rows = 256;
 
-  Inference(const Model& model, const Table& table, Team& team = Team::solo());
+  Inference(const Model& model, const Table& table, kernels::Executor executor = {});
 
   const Model& model() const { return model_; }
   const OutputHead& head() const { return head_; }
   const Truths& truths() const { return truths_; }
+
+  /// See BoundNetwork::expect_often.
+  void expect_often(std::span<const std::uint32_t> rows);
 
   /// Calls `use(const Predicted&)` for the rows, in order, a batch at a time. It must leave the
   /// weights as they are.
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
     for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
-      use(predict(rows.subspan(first, std::min(batch_rows_, rows.size() - first)), first > 0));
+      use(predict({rows, first, std::min(batch_rows_, rows.size() - first)}));
     }
   }
 
@@ -57,26 +60,13 @@ class Inference {
   }
 
  private:
-  struct BoundMember {
-    BoundMember(const Model::Member& member, const Table& table, std::size_t batch_rows);
-    /// Head 0 must come first: it encodes the rows.
-    Matrix forward(std::span<const std::uint32_t> rows, std::size_t head, Team& team,
-                   bool repeats_weights);
-
-    const Encoder& encoder;
-    Batcher batcher;
-    BatchBuffer buffer;
-    Network network;
-  };
-
-  Predicted predict(std::span<const std::uint32_t> rows, bool repeats_weights);
+  Predicted predict(const BoundNetwork::Part& rows);
 
   const Model& model_;
   OutputHead head_;
   Truths truths_;
-  Team& team_;
   std::size_t batch_rows_;
-  std::deque<BoundMember> members_;
+  std::vector<std::unique_ptr<BoundNetwork>> networks_;
   std::vector<double> decoded_;
   std::vector<double> means_;
   std::vector<double> values_;

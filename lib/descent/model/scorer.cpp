@@ -30,8 +30,7 @@ void Scorer::add_batch(const Inference& inference, const Predicted& predicted) {
     // The loss takes the rows between those of an unknown class.
     if (row == batch.rows() ||
         (task_ == Task::classification && batch.targets(row, 0) == unseen_category)) {
-      meter_.add(predicted.raw.row_range(first, row - first), batch.row_range(first, row - first),
-                 loss_);
+      meter_.add(predicted.raw.row_range(first, row - first), batch.row_range(first, row - first));
       rows_ += static_cast<double>(row - first);
       first = row + 1;
     }
@@ -75,7 +74,7 @@ void Scorer::add_amounts(const Inference& inference, std::span<const double> val
 
 Metrics Scorer::result(const std::string& prefix) {
   Metrics known = task_ == Task::regression ? regression_metrics(errors_) : classes_.result();
-  known.push_back({"loss", loss_ / rows_});
+  known.push_back({"loss", meter_.totals().front() / rows_});
   known.push_back({tweedie_power_ > 0 ? "deviance" : "pinball", own_error_ / own_weight_});
   Metrics metrics;
   for (const std::string& name : names_) {

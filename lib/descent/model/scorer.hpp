@@ -39,7 +39,6 @@ class Scorer {
   double own_weight_ = 0;
   /// Those with a loss, which a row of an unknown class lacks.
   double rows_ = 0;
-  double loss_ = 0;
   bool all_finite_ = true;
 };
 

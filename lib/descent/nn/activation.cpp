@@ -8,14 +8,12 @@ Activation::Activation(Storage& storage, kernels::Activation function, std::size
 Matrix Activation::forward(Matrix input, const Pass& pass) {
   derivatives_ = input;
   const Matrix output = output_.rows(input.rows);
-  pass.for_strips(input.cols, [&](std::size_t first, std::size_t count) {
-    kernels::activate(function_, {input.col_range(first, count), output.col_range(first, count)});
-  });
+  pass.executor.activate(function_, {input, output});
   return output;
 }
 
 Matrix Activation::backward(Matrix gradient, const Pass& pass, bool) {
-  pass.for_elements([](float& dy, float derivative) { dy *= derivative; }, gradient, derivatives_);
+  pass.for_elements(kernels::MultiplyBy(), gradient, derivatives_);
   return gradient;
 }
 

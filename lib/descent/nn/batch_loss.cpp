@@ -9,9 +9,8 @@ double BatchLoss::evaluate(Gradients& gradients) {
   const Batch& batch = pass_.batch;
   const double scale = 1 / static_cast<double>(batch.rows());
   const Matrix outputs = network_.forward(pass_);
-  LossMeter meter(loss_, outputs.cols, batch.rows());
-  double total = 0;
-  meter.add(outputs, batch, total);
+  LossMeter meter(loss_, outputs.cols, batch.rows(), pass_.executor);
+  meter.add(outputs, batch);
   network_.backward(meter.gradient(batch, scale), pass_);
 
   const Gradients& computed = network_.gradients();
@@ -22,7 +21,7 @@ double BatchLoss::evaluate(Gradients& gradients) {
     }
     return found == computed.end();
   });
-  return total * scale;
+  return meter.totals().front() * scale;
 }
 
 }  // namespace descent

@@ -24,13 +24,11 @@ class BatchNorm final : public Layer {
 
  private:
   bool uses_batch(std::size_t rows) const { return rows > 1 && (weight_.trained || bias_.trained); }
-  /// A scratch's numbers, in every row.
-  Matrix repeated(const Scratch& scratch) const { return {scratch.data, 1, scratch.size, 0}; }
   /// Puts the columns' means of `term(matrices(row, col)...)` into `means`.
   template <class Term, class... Matrices>
   static void average(const Scratch& means, const Pass& pass, Term term, Matrices... matrices);
   void measure(ConstMatrix input, const Pass& pass);
-  void take_running_statistics();
+  void take_running_statistics(const kernels::Executor& executor);
 
   const Weight& weight_;
   const Weight& bias_;

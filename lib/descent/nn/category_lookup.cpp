@@ -2,36 +2,50 @@
 
 namespace descent::nn {
 
+struct AppendVectors {
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> output,
+                                      std::span<const float> input,
+                                      std::span<const std::int32_t> codes,
+                                      MatrixView<const CodeColumn> columns,
+                                      ConstMatrix vectors) const {
+    lanes.set(output.first(input.size()), [&](std::size_t col) { return input[col]; });
+    lanes.each(columns.rows, [&](std::size_t i) {
+      const CodeColumn column = columns(i, 0);
+      const std::int32_t code = codes[column.place];
+      float* own = &output[input.size() + i * vectors.cols];
+      DESCENT_INDEPENDENT
+      for (std::size_t col = 0; col < vectors.cols; ++col) {
+        own[col] = code == unseen_category ? 0 : vectors(column.first_code + code, col);
+      }
+    });
+  }
+};
+
 CategoryLookup::CategoryLookup(Storage& storage, std::size_t inputs, CodeColumns columns,
                                std::size_t width)
     : inputs_(inputs),
       columns_(std::move(columns)),
       weight_(storage.add_weight("category_embedding.weight", {columns_.codes(), width},
                                  uniform_for_fan(width))),
-      output_(storage.add_buffer(inputs + columns_.size() * width)) {}
+      output_(storage.add_buffer(inputs + columns_.size() * width)) {
+  columns_.place_in(storage);
+}
 
 Matrix CategoryLookup::forward(Matrix input, const Pass& pass) {
-  const ConstMatrix vectors = weight_.value.matrix();
   const Matrix output = output_.rows(input.rows);
-  for (std::size_t row = 0; row < input.rows; ++row) {
-    std::ranges::copy(input.row(row), output.row(row).begin());
-    std::ranges::fill(output.row(row).subspan(inputs_), 0.0F);
-    columns_.for_codes(pass.batch, row, [&](std::size_t i, std::size_t code) {
-      std::ranges::copy(vectors.row(code), &output(row, inputs_ + i * vectors.cols));
-    });
-  }
+  pass.for_rows(output.cols, AppendVectors(), output, read_only(input), read_only(pass.batch.codes),
+                kernels::whole(columns_.on_device()),
+                kernels::whole(read_only(weight_.value.matrix())));
   return output;
 }
 
 Matrix CategoryLookup::backward(Matrix gradient, const Pass& pass, bool) {
-  pass.start_sums(weight_);
-  const Matrix sums = weight_.gradient.matrix();
-  for (std::size_t row = 0; weight_.trained && row < gradient.rows; ++row) {
-    columns_.for_codes(pass.batch, row, [&](std::size_t i, std::size_t code) {
-      for (std::size_t col = 0; col < sums.cols; ++col) {
-        sums(code, col) += gradient(row, inputs_ + i * sums.cols + col);
-      }
-    });
+  if (weight_.trained) {
+    pass.executor.scatter<GradientsByCode<true>>(
+        columns_.scatter_shape(gradient.rows), weight_.gradient.matrix(), pass.accumulate,
+        columns_.on_device(), pass.batch.codes,
+        gradient.col_range(inputs_, gradient.cols - inputs_));
   }
   return gradient.col_range(0, inputs_);
 }

@@ -29,36 +29,34 @@ Matrix Dense::forward(Matrix input, const Pass& pass) {
   product.rectify = rectifies_;
   product.left_is_sparse = input_is_rectified_;
   if (one_hot_.codes() > 0) {
-    one_hot_.gather(code_columns(weight_.value), bias_.value.data(), output, pass);
+    one_hot_.gather(code_columns(weight_.value), bias_.in_every_row(), output, pass);
     product.accumulate = true;
   } else {
-    product.bias = bias_.value.data();
+    product.bias = bias_.value.address();
   }
-  kernels::multiply(product, pass.team);
+  pass.executor.multiply(product);
   return output;
 }
 
 Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) {
-  pass.sum_over_rows(bias_, [](float dy) { return dy; }, gradient);
+  pass.sum_over_rows(bias_, kernels::Itself(), gradient);
   if (weight_.trained) {  // dW = dy^T x
-    kernels::multiply({.left = kernels::transposed(gradient),
-                       .right = input_,
-                       .result = number_columns(weight_.gradient),
-                       .accumulate = pass.accumulate,
-                       .left_is_sparse = rectifies_},
-                      pass.team);
+    pass.executor.multiply({.left = kernels::transposed(gradient),
+                            .right = input_,
+                            .result = number_columns(weight_.gradient),
+                            .accumulate = pass.accumulate,
+                            .left_is_sparse = rectifies_});
     if (one_hot_.codes() > 0) {
       one_hot_.scatter(gradient, code_columns(weight_.gradient), pass);
     }
   }
   const Matrix input_gradient = input_gradient_.rows(gradient.rows);
   if (wants_input_gradient) {  // dx = dy W
-    kernels::multiply({.left = gradient,
-                       .right = number_columns(weight_.value),
-                       .result = input_gradient,
-                       .gate = input_is_rectified_ ? input_ : ConstMatrix(),
-                       .left_is_sparse = rectifies_},
-                      pass.team);
+    pass.executor.multiply({.left = gradient,
+                            .right = number_columns(weight_.value),
+                            .result = input_gradient,
+                            .gate = input_is_rectified_ ? input_ : ConstMatrix(),
+                            .left_is_sparse = rectifies_});
   }
   return input_gradient;
 }

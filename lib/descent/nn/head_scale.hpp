@@ -19,10 +19,12 @@ class HeadScale final : public Layer {
   Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
-  std::size_t head_of(std::size_t row, const Pass& pass) const;
+  void scale(Matrix to, ConstMatrix from, const Pass& pass) const;
 
   const std::size_t& head_;
   const Weight& weight_;
+  /// The head that each row went through.
+  const Buffer& heads_;
   const Buffer& output_;
   ConstMatrix input_;
 };

@@ -4,6 +4,31 @@
 
 namespace descent {
 
+struct AddToTotal {
+  LossMeter::Count count;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<double> totals,
+                                      std::span<const double> losses,
+                                      std::span<const float> weights) const {
+    const double sum =
+        lanes.accumulate(count.restarts ? 0 : totals[count.total], losses.size(),
+                         [=](std::size_t row) { return weights[row] * losses[row]; });
+    lanes.set(totals.subspan(count.total, 1), [=](std::size_t) { return sum; });
+  }
+};
+
+struct WeighGradient {
+  double scale;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> slopes,
+                                      std::span<const float> weight) const {
+    const auto factor = static_cast<float>(scale * weight[0]);
+    lanes.set(slopes, [=](std::size_t col) { return slopes[col] * factor; });
+  }
+};
+
 Loss::Loss() : Loss(loss::Auto{}) {}
 
 Registry<Loss>& Loss::registry() {
@@ -20,29 +45,38 @@ Registry<Loss>& Loss::registry() {
   return types;
 }
 
-LossMeter::LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows)
-    : loss_(std::move(loss)), outputs_(outputs), losses_(max_rows), slopes_(max_rows * outputs) {}
+LossMeter::LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows,
+                     kernels::Executor executor, std::size_t totals)
+    : loss_(std::move(loss)),
+      outputs_(outputs),
+      executor_(executor),
+      losses_(max_rows, executor.device()),
+      slopes_(max_rows * outputs, executor.device()),
+      totals_(totals, executor.device()),
+      read_totals_(totals) {}
 
-void LossMeter::add(ConstMatrix outputs, const Batch& batch, double& total) {
+void LossMeter::add(ConstMatrix outputs, const Batch& batch, Count count) {
   const std::size_t rows = batch.rows();
   loss_.evaluate({.outputs = outputs,
                   .targets = batch.targets,
                   .losses = {losses_.data(), rows},
-                  .slopes = {slopes_.data(), rows, outputs_, outputs_}});
-  for (std::size_t row = 0; row < rows; ++row) {
-    total += batch.weights[row] * losses_[row];
-  }
+                  .slopes = slopes_.matrix(rows, outputs_),
+                  .executor = executor_});
+  executor_.for_rows(1, rows, AddToTotal{count}, totals_.matrix(1, totals_.size()),
+                     read_only(losses_.matrix(1, rows)),
+                     ConstMatrix{batch.weights.data(), 1, rows, rows});
 }
 
 Matrix LossMeter::gradient(const Batch& batch, double scale) {
-  const Matrix slopes{slopes_.data(), batch.rows(), outputs_, outputs_};
-  for (std::size_t row = 0; row < slopes.rows; ++row) {
-    const auto factor = static_cast<float>(scale * batch.weights[row]);
-    for (float& slope : slopes.row(row)) {
-      slope *= factor;
-    }
-  }
+  const Matrix slopes = slopes_.matrix(batch.rows(), outputs_);
+  executor_.for_rows(slopes.rows, slopes.cols, WeighGradient{scale}, slopes,
+                     read_only(as_column(batch.weights)));
   return slopes;
+}
+
+std::span<const double> LossMeter::totals() {
+  totals_.read(read_totals_);
+  return read_totals_;
 }
 
 }  // namespace descent

@@ -2,6 +2,7 @@
 
 #include "descent/core/batch.hpp"
 #include "descent/core/component.hpp"
+#include "descent/kernels/executor.hpp"
 
 namespace descent {
 
@@ -13,6 +14,8 @@ struct LossRows {
   std::span<double> losses;
   /// Gets the gradient of each row's loss by its outputs. Its rows lie without gaps.
   Matrix slopes;
+  /// For the device that all these lie on.
+  kernels::Executor executor{};
 };
 
 /// Any loss, by value. Holds a Typed struct with `void evaluate(const LossRows&) const`.
@@ -35,23 +38,37 @@ class Loss : public Component {
   void (*evaluate_)(const Loss&, const LossRows&);
 };
 
-/// A loss with the memory that it needs.
+/// A loss with the memory that it needs, and running totals of it.
 class LossMeter {
  public:
-  LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows);
+  /// Which total a batch counts in, and whether that starts from zero with it.
+  struct Count {
+    std::size_t total;
+    bool restarts;
+  };
 
-  /// Adds weight * loss to `total`, row by row, so that no cut into batches changes the sum.
-  void add(ConstMatrix outputs, const Batch& batch, double& total);
+  LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows, kernels::Executor executor = {},
+            std::size_t totals = 1);
+
+  /// Adds weight * loss to a total. The CPU adds row by row, so no cut into batches changes the
+  /// sum.
+  void add(ConstMatrix outputs, const Batch& batch, Count count = {0, false});
 
   /// The gradient, by the outputs, of `scale` times what `add` just added. Call it once after
   /// `add`.
   Matrix gradient(const Batch& batch, double scale);
 
+  /// This waits for a GPU. The numbers are valid until the next call.
+  std::span<const double> totals();
+
  private:
   Loss loss_;
   std::size_t outputs_;
-  std::vector<double> losses_;
-  std::vector<float> slopes_;
+  kernels::Executor executor_;
+  DeviceArray<double> losses_;
+  DeviceArray<float> slopes_;
+  DeviceArray<double> totals_;
+  std::vector<double> read_totals_;
 };
 
 }  // namespace descent

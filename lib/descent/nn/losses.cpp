@@ -2,13 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "descent/core/error.hpp"
-#include "descent/kernels/activation.hpp"
 
 namespace descent::loss {
-namespace {
+
+/// One row of LossRows. `loss` has one element.
+struct LossRow {
+  std::span<const float> outputs;
+  std::span<const float> targets;
+  std::span<double> loss;
+  std::span<float> slopes;
+};
+
+template <class Work>
+struct OnLossRow {
+  Work work;
+
+  template <class Lanes, class... Spans>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, Spans... spans) const {
+    work(lanes, LossRow{spans...});
+  }
+};
 
 struct LossAndSlope {
   double loss;
@@ -17,16 +32,126 @@ struct LossAndSlope {
 
 /// For a loss that is the mean of `term(output, target)` over the outputs.
 template <class Term>
-void mean_over_outputs(const LossRows& rows, const Term& term) {
-  const double share = 1 / static_cast<double>(rows.outputs.cols);
-  for (std::size_t row = 0; row < rows.outputs.rows; ++row) {
-    rows.losses[row] = 0;
-    for (std::size_t col = 0; col < rows.outputs.cols; ++col) {
-      const LossAndSlope result = term(rows.outputs(row, col), rows.targets(row, col));
-      rows.losses[row] += share * result.loss;
-      rows.slopes(row, col) = static_cast<float>(share * result.slope);
-    }
+struct MeanOverOutputs {
+  Term term;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
+    const double share = 1 / static_cast<double>(row.outputs.size());
+    const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
+      const LossAndSlope result = term(row.outputs[col], row.targets[col]);
+      row.slopes[col] = static_cast<float>(share * result.slope);
+      return share * result.loss;
+    });
+    lanes.set(row.loss, [=](std::size_t) { return sum; });
   }
+};
+
+// With s = z - max(z), which cannot overflow exp, the cross-entropy is log(sum(exp(s))) - sum(q *
+// s). q is `spread` on each class, and `on_label` more on the true one.
+
+/// Sets the slopes to s, and the loss to its second part.
+struct ShiftLogits {
+  float spread;
+  float on_label;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
+    const float largest = lanes.largest(row.outputs);
+    const float of_label = row.outputs[static_cast<std::int32_t>(row.targets[0])] - largest;
+    const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
+      return row.slopes[col] = row.outputs[col] - largest;
+    });
+    lanes.set(row.loss, [&](std::size_t) { return -on_label * of_label - spread * sum; });
+  }
+};
+
+/// From exp(s) in the slopes, completes them and the loss.
+struct NormalizePowers {
+  float spread;
+  float on_label;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
+    const auto label = static_cast<std::size_t>(row.targets[0]);
+    const float sum =
+        lanes.accumulate(0.0F, row.slopes.size(), [&](std::size_t col) { return row.slopes[col]; });
+    const float inverse = 1 / sum;
+    lanes.set(row.loss, [&](std::size_t) { return row.loss[0] + std::log(sum); });
+    lanes.set(row.slopes, [&](std::size_t col) {
+      return row.slopes[col] * inverse - spread - (col == label ? on_label : 0);
+    });
+  }
+};
+
+struct LogisticTerm {
+  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+    const double small = std::exp(-std::abs(z));
+    const double probability = (z >= 0 ? 1 : small) / (1 + small);
+    return {std::max(z, 0.0) - z * y + std::log1p(small), probability - y};
+  }
+};
+
+struct SquaredTerm {
+  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+    return {(z - y) * (z - y), 2 * (z - y)};
+  }
+};
+
+struct AbsoluteTerm {
+  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+    return {std::abs(z - y), z == y ? 0 : std::copysign(1.0, z - y)};
+  }
+};
+
+struct HuberTerm {
+  double delta;
+
+  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+    const double slope = std::clamp(z - y, -delta, delta);
+    return {slope * (z - y - slope / 2), slope};
+  }
+};
+
+struct TweedieTerm {
+  double power;
+
+  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+    // Targets have a mean of 1, so this bound only keeps the slope finite.
+    const double largest = 30;
+    const double mean = std::exp(std::clamp(z, -largest, largest));
+    return {tweedie_deviance(y, mean, power), 2 * std::pow(mean, 1 - power) * (mean - y)};
+  }
+};
+
+/// Adds the part of one output. The first starts the loss.
+struct AddPinball {
+  std::size_t col;
+  double level;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
+    const double share = 1 / static_cast<double>(row.outputs.size());
+    const double y = row.targets[0];
+    const double z = row.outputs[col];
+    lanes.each(1, [&](std::size_t) {
+      row.loss[0] = (col == 0 ? 0 : row.loss[0]) + share * pinball(y, z, level);
+      row.slopes[col] = static_cast<float>(share * ((y > z ? 0 : 1) - level));
+    });
+  }
+};
+
+namespace {
+
+template <class Work>
+void for_loss_rows(const LossRows& rows, Work work) {
+  rows.executor.for_rows(rows.outputs.rows, rows.outputs.cols, OnLossRow<Work>{work}, rows.outputs,
+                         rows.targets, as_column(rows.losses), rows.slopes);
+}
+
+template <class Term>
+void mean_over_outputs(const LossRows& rows, Term term) {
+  for_loss_rows(rows, MeanOverOutputs<Term>{term});
 }
 
 }  // namespace
@@ -42,89 +167,31 @@ void CrossEntropy::declare(Options& options) {
 }
 
 void CrossEntropy::evaluate(const LossRows& rows) const {
-  // With s = z - max(z), which cannot overflow exp: loss = log(sum(exp(s))) - sum(q * s).
-  const Matrix slopes = rows.slopes;
-  const auto spread = static_cast<float>(label_smoothing / static_cast<double>(slopes.cols));
+  const auto spread = static_cast<float>(label_smoothing / static_cast<double>(rows.slopes.cols));
   const auto on_label = static_cast<float>(1 - label_smoothing);
-  const auto label_of = [&](std::size_t row) {
-    return static_cast<std::size_t>(rows.targets(row, 0));
-  };
-
-  for (std::size_t row = 0; row < slopes.rows; ++row) {
-    const float largest = std::ranges::max(rows.outputs.row(row));
-    double shifted_sum = 0;
-    for (std::size_t col = 0; col < slopes.cols; ++col) {
-      slopes(row, col) = rows.outputs(row, col) - largest;
-      shifted_sum += slopes(row, col);
-    }
-    rows.losses[row] = -on_label * slopes(row, label_of(row)) - spread * shifted_sum;
-  }
-  kernels::exponentiate({slopes.data, slopes.rows * slopes.cols});
-  for (std::size_t row = 0; row < slopes.rows; ++row) {
-    const std::span<float> powers = slopes.row(row);
-    const float sum = std::accumulate(powers.begin(), powers.end(), 0.0F);
-    rows.losses[row] += std::log(sum);
-    const float inverse = 1 / sum;
-    for (float& slope : powers) {
-      slope = slope * inverse - spread;
-    }
-    powers[label_of(row)] -= on_label;
-  }
+  for_loss_rows(rows, ShiftLogits{spread, on_label});
+  rows.executor.exponentiate(rows.slopes);
+  for_loss_rows(rows, NormalizePowers{spread, on_label});
 }
 
-void BinaryCrossEntropy::evaluate(const LossRows& rows) {
-  mean_over_outputs(rows, [](double z, double y) {
-    const double small = std::exp(-std::abs(z));
-    const double probability = (z >= 0 ? 1 : small) / (1 + small);
-    return LossAndSlope{std::max(z, 0.0) - z * y + std::log1p(small), probability - y};
-  });
-}
+void BinaryCrossEntropy::evaluate(const LossRows& rows) { mean_over_outputs(rows, LogisticTerm()); }
 
-void Squared::evaluate(const LossRows& rows) {
-  mean_over_outputs(
-      rows, [](double z, double y) { return LossAndSlope{(z - y) * (z - y), 2 * (z - y)}; });
-}
+void Squared::evaluate(const LossRows& rows) { mean_over_outputs(rows, SquaredTerm()); }
 
-void Absolute::evaluate(const LossRows& rows) {
-  mean_over_outputs(rows, [](double z, double y) {
-    return LossAndSlope{std::abs(z - y), z == y ? 0 : std::copysign(1.0, z - y)};
-  });
-}
+void Absolute::evaluate(const LossRows& rows) { mean_over_outputs(rows, AbsoluteTerm()); }
 
 void Huber::declare(Options& options) {
   options.add("delta", delta, "Where the loss turns linear, in standard deviations of the target.")
       .above(0);
 }
 
-void Huber::evaluate(const LossRows& rows) const {
-  mean_over_outputs(rows, [this](double z, double y) {
-    const double slope = std::clamp(z - y, -delta, delta);
-    return LossAndSlope{slope * (z - y - slope / 2), slope};
-  });
-}
-
-double tweedie_deviance(double y, double mean, double power) {
-  if (power == 1) {
-    return 2 * ((y == 0 ? 0 : y * std::log(y / mean)) - y + mean);
-  }
-  const double low = 1 - power;
-  const double high = 2 - power;
-  return 2 * (std::pow(y, high) / (low * high) + std::pow(mean, low) * (mean / high - y / low));
-}
+void Huber::evaluate(const LossRows& rows) const { mean_over_outputs(rows, HuberTerm{delta}); }
 
 void Tweedie::declare(Options& options) {
   options.add("power", power, "The variance grows as the mean to this power.").at_least(1).below(2);
 }
 
-void Tweedie::evaluate(const LossRows& rows) const {
-  mean_over_outputs(rows, [this](double z, double y) {
-    // Targets have a mean of 1, so this bound only keeps the slope finite.
-    constexpr double largest = 30;
-    const double mean = std::exp(std::clamp(z, -largest, largest));
-    return LossAndSlope{tweedie_deviance(y, mean, power),
-                        2 * std::pow(mean, 1 - power) * (mean - y)};
-  });
-}
+void Tweedie::evaluate(const LossRows& rows) const { mean_over_outputs(rows, TweedieTerm{power}); }
 
 void Quantile::declare(Options& options) {
   options.add("quantiles", quantiles, "The levels to predict.").above(0).below(1);
@@ -138,15 +205,8 @@ void Quantile::declare(Options& options) {
 }
 
 void Quantile::evaluate(const LossRows& rows) const {
-  const double share = 1 / static_cast<double>(quantiles.size());
-  for (std::size_t row = 0; row < rows.outputs.rows; ++row) {
-    const double y = rows.targets(row, 0);
-    rows.losses[row] = 0;
-    for (std::size_t col = 0; col < quantiles.size(); ++col) {
-      const double z = rows.outputs(row, col);
-      rows.losses[row] += share * pinball(y, z, quantiles[col]);
-      rows.slopes(row, col) = static_cast<float>(share * ((y > z ? 0 : 1) - quantiles[col]));
-    }
+  for (std::size_t col = 0; col < quantiles.size(); ++col) {
+    for_loss_rows(rows, AddPinball{col, quantiles[col]});
   }
 }
 

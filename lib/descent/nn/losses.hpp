@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "descent/nn/loss.hpp"
 
 // With several outputs, all but cross-entropy take the mean over them, as PyTorch does.
@@ -59,7 +61,14 @@ struct Huber {
 /// The unit deviance of a Tweedie distribution, for 1 <= power < 2. With the mean m:
 /// 2 (y^(2-p) / ((1-p)(2-p)) - y m^(1-p) / (1-p) + m^(2-p) / (2-p)), and at p = 1 its limit,
 /// 2 (y log(y / m) - y + m).
-double tweedie_deviance(double y, double mean, double power);
+DESCENT_HOST_DEVICE inline double tweedie_deviance(double y, double mean, double power) {
+  if (power == 1) {
+    return 2 * ((y == 0 ? 0 : y * std::log(y / mean)) - y + mean);
+  }
+  const double low = 1 - power;
+  const double high = 2 - power;
+  return 2 * (std::pow(y, high) / (low * high) + std::pow(mean, low) * (mean / high - y / low));
+}
 
 /// That deviance, for the mean exp(z).
 struct Tweedie {
@@ -77,7 +86,7 @@ struct Poisson {
   static void evaluate(const LossRows& rows) { Tweedie{1}.evaluate(rows); }
 };
 
-inline double pinball(double y, double estimate, double level) {
+constexpr double pinball(double y, double estimate, double level) {
   return (y - estimate) * (y > estimate ? level : level - 1);
 }
 

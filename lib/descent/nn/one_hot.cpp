@@ -1,60 +1,48 @@
 #include "descent/nn/one_hot.hpp"
 
-#include "descent/kernels/product.hpp"
-
 namespace descent::nn {
-namespace {
 
-void add_to(std::span<float> sums, const float* terms) {
-  DESCENT_INDEPENDENT
-  for (float& sum : sums) {
-    sum += *terms++;
+struct AddCodeWeights {
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> output,
+                                      std::span<const float> bias,
+                                      std::span<const std::int32_t> codes,
+                                      MatrixView<const CodeColumn> columns,
+                                      ConstMatrix by_code) const {
+    lanes.set(output, [&](std::size_t unit) { return bias[unit]; });
+    for (std::size_t i = 0; i < columns.rows; ++i) {
+      if (const std::int32_t code = codes[columns(i, 0).place]; code != unseen_category) {
+        const float* weights = &by_code(columns(i, 0).first_code + code, 0);
+        lanes.set(output, [&](std::size_t unit) { return output[unit] + weights[unit]; });
+      }
+    }
   }
-}
-
-}  // namespace
+};
 
 OneHot::OneHot(Storage& storage, CodeColumns columns, std::size_t units)
     : columns_(std::move(columns)),
       units_(units),
-      scratch_(storage.add_scratch(columns_.codes() * stride_for(units))) {}
+      scratch_(storage.add_scratch(columns_.codes() * stride_for(units))) {
+  columns_.place_in(storage);
+}
 
-void OneHot::gather(ConstMatrix weights, const float* bias, Matrix output, const Pass& pass) const {
-  pass.for_strips(units_, [&](std::size_t first, std::size_t count) {
-    const Matrix table = by_code().col_range(first, count);
-    if (!pass.repeats_weights) {
-      kernels::transpose(weights.row_range(first, count), table);
-    }
-    kernels::vectorised([&, table, strip = output.col_range(first, count)] {
-      for (std::size_t row = 0; row < strip.rows; ++row) {
-        std::copy_n(bias + first, strip.cols, &strip(row, 0));
-        columns_.for_codes(pass.batch, row, [&](std::size_t, std::size_t code) {
-          add_to(strip.row(row), &table(code, 0));
-        });
-      }
-    });
-  });
+void OneHot::gather(ConstMatrix weights, ConstMatrix bias, Matrix output, const Pass& pass) const {
+  if (!pass.repeats_weights) {
+    pass.executor.transpose(weights, by_code());
+  }
+  pass.for_rows<kernels::Cut::columns>(
+      units_, AddCodeWeights(), output, bias, read_only(pass.batch.codes),
+      kernels::whole(columns_.on_device()), kernels::whole(read_only(by_code())));
 }
 
 void OneHot::scatter(ConstMatrix gradient, Matrix weight_gradient, const Pass& pass) const {
-  pass.for_strips(units_, [&](std::size_t first, std::size_t count) {
-    const Matrix table = by_code().col_range(first, count);
-    if (pass.accumulate) {
-      kernels::transpose(weight_gradient.row_range(first, count), table);
-    } else {
-      for (std::size_t code = 0; code < table.rows; ++code) {
-        std::ranges::fill(table.row(code), 0.0F);
-      }
-    }
-    kernels::vectorised([&, table, strip = gradient.col_range(first, count)] {
-      for (std::size_t row = 0; row < strip.rows; ++row) {
-        columns_.for_codes(pass.batch, row, [&](std::size_t, std::size_t code) {
-          add_to(table.row(code), &strip(row, 0));
-        });
-      }
-    });
-    kernels::transpose(table, weight_gradient.row_range(first, count));
-  });
+  if (pass.accumulate) {
+    pass.executor.transpose(weight_gradient, by_code());
+  }
+  pass.executor.scatter<GradientsByCode<false>>(columns_.scatter_shape(gradient.rows), by_code(),
+                                                pass.accumulate, columns_.on_device(),
+                                                pass.batch.codes, gradient);
+  pass.executor.transpose(by_code(), weight_gradient);
 }
 
 std::vector<Graph::Node> OneHot::describe(const std::string& name, ConstMatrix weights,

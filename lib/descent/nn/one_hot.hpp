@@ -14,7 +14,7 @@ class OneHot {
   std::size_t codes() const { return columns_.codes(); }
 
   /// output = bias + each row's columns of `weights`, which is [units, codes].
-  void gather(ConstMatrix weights, const float* bias, Matrix output, const Pass& pass) const;
+  void gather(ConstMatrix weights, ConstMatrix bias, Matrix output, const Pass& pass) const;
   /// The gradient by `weights`, from that by `output`.
   void scatter(ConstMatrix gradient, Matrix weight_gradient, const Pass& pass) const;
   /// What `gather` adds to the bias, column by column.

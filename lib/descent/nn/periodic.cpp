@@ -2,12 +2,28 @@
 
 #include <numbers>
 
-#include "descent/kernels/activation.hpp"
-#include "descent/kernels/product.hpp"
-#include "descent/kernels/reduction.hpp"
-#include "descent/kernels/vectorised.hpp"
-
 namespace descent::nn {
+
+struct FillTurns {
+  float lead;
+
+  DESCENT_HOST_DEVICE void operator()(std::size_t row, std::size_t column, Matrix turns,
+                                      ConstMatrix input, ConstMatrix frequency,
+                                      ConstMatrix phase) const {
+    const float x = input(row, column);
+    float* own = &turns(row, column * phase.cols);
+    DESCENT_INDEPENDENT
+    for (std::size_t k = 0; k < phase.cols; ++k) {
+      own[k] = frequency(column, k) * x + phase(column, k) + lead;
+    }
+  }
+};
+
+struct ChainThroughSine {
+  DESCENT_HOST_DEVICE void operator()(float& gradient, float cosine) const {
+    gradient *= 2 * std::numbers::pi_v<float> * cosine;
+  }
+};
 
 Periodic::Periodic(Storage& storage, std::size_t inputs, const embedding::Periodic& options)
     : waves_(options.frequencies),
@@ -24,86 +40,69 @@ Periodic::Periodic(Storage& storage, std::size_t inputs, const embedding::Period
       sine_gradients_(storage.add_training_buffer(inputs * waves_)),
       output_(storage.add_buffer(inputs * width_)) {}
 
-Matrix Periodic::waves_in(const Buffer& buffer, std::size_t column) const {
-  return buffer.rows(input_.rows).col_range(column * waves_, waves_);
+void Periodic::fill_waves(float lead, const Pass& pass) const {
+  const Matrix waves = sines_.rows(input_.rows);
+  pass.executor.for_cells(input_.rows, input_.cols, FillTurns{lead}, waves, input_,
+                          read_only(frequency_.value.matrix()), read_only(phase_.value.matrix()));
+  pass.executor.sine_of_turns(waves);
 }
 
-Matrix Periodic::mixing_in(const Tensor& tensor, std::size_t column) const {
-  return {&tensor(column, 0), waves_, width_, width_};
-}
-
-void Periodic::fill_waves(std::size_t column, float lead, Matrix waves) const {
-  const float* frequency = &frequency_.value(column, 0);
-  const float* phase = &phase_.value(column, 0);
-  kernels::vectorised([=, input = input_] {
-    for (std::size_t row = 0; row < waves.rows; ++row) {
-      const float x = input(row, column);
-      DESCENT_INDEPENDENT
-      for (std::size_t k = 0; k < waves.cols; ++k) {
-        waves(row, k) = frequency[k] * x + phase[k] + lead;
-      }
-    }
-  });
-  kernels::sine_of_turns(waves);
+void Periodic::multiply_each(const kernels::Product& product, std::size_t left_step,
+                             std::size_t right_step, std::size_t result_step,
+                             const Pass& pass) const {
+  pass.executor.multiply(product, {input_.cols, left_step, right_step, result_step});
 }
 
 Matrix Periodic::forward(Matrix input, const Pass& pass) {
   input_ = input;
   const Matrix output = output_.rows(input.rows);
-  pass.for_columns(input.cols, [&](std::size_t column) {
-    const Matrix sines = waves_in(sines_, column);
-    const Matrix own = output.col_range(column * width_, width_);
-    fill_waves(column, 0, sines);
-    kernels::multiply(
-        {input.col_range(column, 1), linear_.value.matrix().row_range(column, 1), own});
-    kernels::multiply({.left = sines,
-                       .right = mixing_in(weight_.value, column),
-                       .result = own,
-                       .accumulate = true});
-  });
+  const Matrix first_output = output.col_range(0, width_);
+  fill_waves(0, pass);
+  multiply_each({input.col_range(0, 1), linear_.value.matrix().row_range(0, 1), first_output}, 1,
+                width_, width_, pass);
+  multiply_each({.left = sines_.rows(input.rows).col_range(0, waves_),
+                 .right = first_mixing(weight_.value),
+                 .result = first_output,
+                 .accumulate = true},
+                waves_, waves_ * width_, width_, pass);
   return output;
 }
 
-void Periodic::add_wave_gradients(std::size_t column, ConstMatrix gradient) {
-  const Matrix by_turns = waves_in(sine_gradients_, column);
-  kernels::multiply({gradient, kernels::transposed(mixing_in(weight_.value, column)), by_turns});
+void Periodic::add_wave_gradients(ConstMatrix first_gradient, const Pass& pass) {
+  const Matrix by_turns = sine_gradients_.rows(input_.rows);
+  multiply_each({first_gradient, kernels::transposed(first_mixing(weight_.value)),
+                 by_turns.col_range(0, waves_)},
+                width_, waves_ * width_, waves_, pass);
   // The sines are no longer needed, and a cosine is a sine a quarter of a turn ahead.
-  const Matrix cosines = waves_in(sines_, column);
-  fill_waves(column, 0.25F, cosines);
-  for (std::size_t row = 0; row < by_turns.rows; ++row) {
-    for (std::size_t k = 0; k < waves_; ++k) {
-      by_turns(row, k) *= 2 * std::numbers::pi_v<float> * cosines(row, k);
-    }
-  }
+  fill_waves(0.25F, pass);
+  pass.for_elements(ChainThroughSine(), by_turns, sines_.rows(input_.rows));
   if (frequency_.trained) {
-    kernels::multiply({.left = kernels::transposed(input_.col_range(column, 1)),
-                       .right = by_turns,
-                       .result = frequency_.gradient.matrix().row_range(column, 1),
-                       .accumulate = true});
+    multiply_each({.left = kernels::transposed(input_.col_range(0, 1)),
+                   .right = by_turns.col_range(0, waves_),
+                   .result = frequency_.gradient.matrix().row_range(0, 1),
+                   .accumulate = pass.accumulate},
+                  1, waves_, waves_, pass);
   }
-  if (phase_.trained) {
-    kernels::add_column_sums(by_turns.rows, waves_, &phase_.gradient(column, 0), by_turns);
-  }
+  pass.sum_over_rows(phase_, kernels::Itself(), by_turns);
 }
 
 Matrix Periodic::backward(Matrix gradient, const Pass& pass, bool) {
-  pass.start_sums(frequency_, phase_, weight_, linear_);
-  pass.for_columns(input_.cols, [&](std::size_t column) {
-    const ConstMatrix own = gradient.col_range(column * width_, width_);
-    if (linear_.trained) {
-      kernels::multiply({.left = kernels::transposed(input_.col_range(column, 1)),
-                         .right = own,
-                         .result = linear_.gradient.matrix().row_range(column, 1),
-                         .accumulate = true});
-    }
-    if (weight_.trained) {
-      kernels::multiply({.left = kernels::transposed(waves_in(sines_, column)),
-                         .right = own,
-                         .result = mixing_in(weight_.gradient, column),
-                         .accumulate = true});
-    }
-    add_wave_gradients(column, own);
-  });
+  const ConstMatrix first_gradient = gradient.col_range(0, width_);
+  if (linear_.trained) {
+    multiply_each({.left = kernels::transposed(input_.col_range(0, 1)),
+                   .right = first_gradient,
+                   .result = linear_.gradient.matrix().row_range(0, 1),
+                   .accumulate = pass.accumulate},
+                  1, width_, width_, pass);
+  }
+  if (weight_.trained) {
+    multiply_each({.left = kernels::transposed(sines_.rows(input_.rows).col_range(0, waves_)),
+                   .right = first_gradient,
+                   .result = first_mixing(weight_.gradient),
+                   .accumulate = pass.accumulate},
+                  waves_, width_, waves_ * width_, pass);
+  }
+  add_wave_gradients(first_gradient, pass);
   return {};
 }
 

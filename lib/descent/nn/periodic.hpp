@@ -20,13 +20,17 @@ class Periodic final : public Layer {
   Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
-  /// The column's part of a buffer with one number for each wave.
-  Matrix waves_in(const Buffer& buffer, std::size_t column) const;
-  /// sin(2 pi (frequency * x + phase + lead)).
-  void fill_waves(std::size_t column, float lead, Matrix waves) const;
-  /// The column's [waves, width] part of `weight_`'s value or gradient.
-  Matrix mixing_in(const Tensor& tensor, std::size_t column) const;
-  void add_wave_gradients(std::size_t column, ConstMatrix gradient);
+  /// Sets `sines_` to sin(2 pi (frequency * x + phase + lead)).
+  void fill_waves(float lead, const Pass& pass) const;
+  /// One product for each input. `product` is the first input's, and in each of its matrices the
+  /// next input's part begins so many elements later.
+  void multiply_each(const kernels::Product& product, std::size_t left_step, std::size_t right_step,
+                     std::size_t result_step, const Pass& pass) const;
+  /// The first input's [waves, width] part of `weight_`'s value or gradient.
+  Matrix first_mixing(const Tensor& tensor) const {
+    return {tensor.address(), waves_, width_, width_};
+  }
+  void add_wave_gradients(ConstMatrix first_gradient, const Pass& pass);
 
   std::size_t waves_;
   std::size_t width_;

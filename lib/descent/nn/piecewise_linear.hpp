@@ -26,13 +26,11 @@ class PiecewiseLinear final : public Layer {
   Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 
  private:
-  std::span<const float> knots_of(std::size_t column) const;
-  /// One row for each of the column's knots.
-  Matrix table_of(std::size_t column) const;
-  void fill_table(std::size_t column);
-  void embed(std::size_t column);
-  void add_weight_gradient(std::size_t column, ConstMatrix gradient);
-  void add_linear_gradient(std::size_t column, ConstMatrix gradient);
+  /// For each input in turn, a row for each of its knots.
+  Matrix tables() const { return {tables_.data, knots_.value.size(), width_, width_}; }
+  /// A column of how many different knots each input has.
+  Matrix counts() const { return {counts_.data, counts_.size, 1, 1}; }
+  void fill_tables(const kernels::Executor& executor) const;
 
   std::size_t width_;
   const Weight& knots_;
@@ -40,6 +38,7 @@ class PiecewiseLinear final : public Layer {
   const Weight& linear_;
   /// The polylines' corners, and in the backward pass their gradients.
   const Scratch& tables_;
+  const Scratch& counts_;
   const Buffer& bins_;
   const Buffer& shares_;
   const Buffer& output_;

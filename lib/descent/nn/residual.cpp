@@ -2,6 +2,10 @@
 
 namespace descent::nn {
 
+struct SetToSum {
+  DESCENT_HOST_DEVICE void operator()(float& y, float x, float change) const { y = x + change; }
+};
+
 Matrix Fork::forward(Matrix input, const Pass&) {
   input_ = input;
   return input;
@@ -9,7 +13,7 @@ Matrix Fork::forward(Matrix input, const Pass&) {
 
 Matrix Fork::backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) {
   if (wants_input_gradient) {
-    pass.for_elements([](float& dx, float dy) { dx += dy; }, gradient, bypassing_gradient_);
+    pass.for_elements(kernels::AddTo(), gradient, bypassing_gradient_);
   }
   return gradient;
 }
@@ -21,15 +25,14 @@ Join::Join(Storage& storage, Fork& fork, std::size_t width)
 
 Matrix Join::forward(Matrix input, const Pass& pass) {
   const Matrix output = output_.rows(input.rows);
-  pass.for_elements([](float& y, float x, float change) { y = x + change; }, output, fork_.input_,
-                    input);
+  pass.for_elements(SetToSum(), output, fork_.input_, input);
   return output;
 }
 
 Matrix Join::backward(Matrix gradient, const Pass& pass, bool) {
   fork_.bypassing_gradient_ = gradient;
   const Matrix copy = gradient_copy_.rows(gradient.rows);
-  pass.for_elements([](float& to, float from) { to = from; }, copy, gradient);
+  pass.for_elements(kernels::Assign(), copy, gradient);
   return copy;
 }
 

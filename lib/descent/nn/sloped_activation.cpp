@@ -1,7 +1,5 @@
 #include "descent/nn/sloped_activation.hpp"
 
-#include <functional>
-
 namespace descent::nn {
 
 SlopedActivation::SlopedActivation(Storage& storage, const std::string& name,
@@ -14,19 +12,16 @@ SlopedActivation::SlopedActivation(Storage& storage, const std::string& name,
 Matrix SlopedActivation::forward(Matrix input, const Pass& pass) {
   by_input_ = input;
   const Matrix output = output_.rows(input.rows);
-  pass.for_strips(input.cols, [&](std::size_t first, std::size_t count) {
-    kernels::activate(function_,
-                      {.input = input.col_range(first, count),
-                       .output = output.col_range(first, count),
-                       .slopes = slope_.in_every_row().col_range(first, count),
-                       .by_slopes = by_slopes_.rows(input.rows).col_range(first, count)});
-  });
+  pass.executor.activate(function_, {.input = input,
+                                     .output = output,
+                                     .slopes = slope_.in_every_row(),
+                                     .by_slopes = by_slopes_.rows(input.rows)});
   return output;
 }
 
 Matrix SlopedActivation::backward(Matrix gradient, const Pass& pass, bool) {
-  pass.sum_over_rows(slope_, std::multiplies(), gradient, by_slopes_.rows(gradient.rows));
-  pass.for_elements([](float& dy, float derivative) { dy *= derivative; }, gradient, by_input_);
+  pass.sum_over_rows(slope_, kernels::Times(), gradient, by_slopes_.rows(gradient.rows));
+  pass.for_elements(kernels::MultiplyBy(), gradient, by_input_);
   return gradient;
 }
 

@@ -44,6 +44,11 @@ const Scratch& Storage::add_scratch(std::size_t size) {
   return scratches_.back();
 }
 
+const Constants& Storage::add_constants(std::span<const std::byte> bytes) {
+  constants_.push_back({.bytes = {bytes.begin(), bytes.end()}});
+  return constants_.back();
+}
+
 const Buffer& Storage::add_buffer(std::size_t width) {
   buffers_.push_back({.width = width});
   return buffers_.back();
@@ -72,10 +77,17 @@ double Storage::scratch_bytes() const {
 
 void Storage::bind(const Variables& variables, std::size_t max_rows, bool training) {
   bind_weights(variables, training);
-  allocate_buffers(max_rows, training);
+  const Device& device = weights_.front().value.device();
+  allocate_buffers(max_rows, training, device);
   scratch_memory_.clear();
   for (Scratch& scratch : scratches_) {
-    scratch.data = scratch_memory_.emplace_back(Tensor::zeros({scratch.size})).data();
+    scratch.data =
+        scratch_memory_.emplace_back(Tensor::zeros({scratch.size}, Layout::row_major, device))
+            .address();
+  }
+  for (auto& [bytes, memory] : constants_) {
+    memory = device.allocate(bytes.size());
+    device.copy(memory.get(), Device(), bytes.data(), bytes.size());
   }
 }
 
@@ -94,21 +106,21 @@ void Storage::bind_weights(const Variables& variables, bool training) {
     }
     weight.value = variable->value;
     weight.trained = training && variable->trainable && !weight.fitted;
-    weight.gradient = weight.trained ? Tensor::zeros(weight.shape) : Tensor();
+    weight.gradient = weight.trained ? Tensor::zeros_like(weight.value) : Tensor();
     if (weight.trained) {
       gradients_.push_back({weight.name, weight.gradient});
     }
   }
 }
 
-void Storage::allocate_buffers(std::size_t max_rows, bool training) {
+void Storage::allocate_buffers(std::size_t max_rows, bool training, const Device& device) {
   std::size_t floats_per_row = 0;
   for (Buffer& buffer : buffers_) {
     buffer.stride = training || !buffer.for_training ? stride_for(buffer.width) : 0;
     floats_per_row += buffer.stride;
   }
-  buffer_memory_ = Tensor::zeros({max_rows, floats_per_row});
-  float* next = buffer_memory_.data();
+  buffer_memory_ = Tensor::zeros({max_rows, floats_per_row}, Layout::row_major, device);
+  float* next = buffer_memory_.address();
   for (Buffer& buffer : buffers_) {
     buffer.data = next;
     next += max_rows * buffer.stride;

@@ -24,7 +24,7 @@ struct Weight {
   /// A double, since a weight that is only described may be beyond any machine.
   double size() const;
   /// The value as a matrix whose rows are all the same.
-  ConstMatrix in_every_row() const { return {value.data(), 1, value.size(), 0}; }
+  ConstMatrix in_every_row() const { return {value.address(), 1, value.size(), 0}; }
 };
 
 /// Uniform within 1 / sqrt(fan).
@@ -34,6 +34,15 @@ Initializer uniform_for_fan(std::size_t fan);
 struct Scratch {
   std::size_t size = 0;
   float* data = nullptr;
+
+  /// As a matrix whose rows are all the same.
+  ConstMatrix in_every_row() const { return {data, 1, size, 0}; }
+};
+
+/// Bytes that a layer knows from the start, and reads on its device.
+struct Constants {
+  std::vector<std::byte> bytes;
+  std::shared_ptr<void> memory{};
 };
 
 /// An odd number of cache lines, so that a column's elements spread over all the cache's sets.
@@ -56,6 +65,7 @@ class Storage {
   Weight& add_weight(std::string name, Shape shape, Initializer init);
   Weight& add_fitted(std::string name, Shape shape, double start = 0);
   const Scratch& add_scratch(std::size_t size);
+  const Constants& add_constants(std::span<const std::byte> bytes);
   const Buffer& add_buffer(std::size_t width);
   /// One that only the backward pass needs.
   const Buffer& add_training_buffer(std::size_t width);
@@ -65,19 +75,20 @@ class Storage {
   double scratch_bytes() const;
 
   /// Takes each weight's value from the variable of its name, which it shares and does not copy.
-  /// For training, the trainable ones get gradients.
+  /// For training, the trainable ones get gradients. All else is put on the variables' device.
   void bind(const Variables& variables, std::size_t max_rows, bool training);
 
   const Gradients& gradients() const { return gradients_; }
 
  private:
   void bind_weights(const Variables& variables, bool training);
-  void allocate_buffers(std::size_t max_rows, bool training);
+  void allocate_buffers(std::size_t max_rows, bool training, const Device& device);
 
   // Layers keep references into these, which a deque never moves.
   std::deque<Weight> weights_;
   std::deque<Buffer> buffers_;
   std::deque<Scratch> scratches_;
+  std::deque<Constants> constants_;
   Gradients gradients_;
   Tensor buffer_memory_;
   std::vector<Tensor> scratch_memory_;

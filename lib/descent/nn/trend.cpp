@@ -9,6 +9,22 @@
 #include "descent/kernels/product.hpp"
 
 namespace descent::nn {
+
+struct ClampToRange {
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> output,
+                                      std::span<float> excess, std::span<const float> input,
+                                      ConstMatrix range) const {
+    lanes.each(input.size(), [&](std::size_t col) {
+      const float width = range(col, 1) - range(col, 0);
+      output[col] = std::min(std::max(input[col], range(col, 0)), range(col, 1));
+      const float beyond = input[col] - output[col];
+      excess[2 * col] = std::max(std::min(beyond, 0.0F), -width);
+      excess[2 * col + 1] = std::min(std::max(beyond, 0.0F), width);
+    });
+  }
+};
+
 namespace {
 
 using Doubles = std::vector<double>;
@@ -99,19 +115,10 @@ Clamp::Clamp(Storage& storage, std::size_t inputs)
       output_(storage.add_buffer(inputs)),
       excess_(storage.add_buffer(2 * inputs)) {}
 
-Matrix Clamp::forward(Matrix input, const Pass&) {
+Matrix Clamp::forward(Matrix input, const Pass& pass) {
   const Matrix output = output_.rows(input.rows);
-  const Matrix excess = excess_.rows(input.rows);
-  const ConstMatrix range = range_.value.matrix();
-  for (std::size_t row = 0; row < input.rows; ++row) {
-    for (std::size_t col = 0; col < input.cols; ++col) {
-      const float width = range(col, 1) - range(col, 0);
-      output(row, col) = std::min(std::max(input(row, col), range(col, 0)), range(col, 1));
-      const float beyond = input(row, col) - output(row, col);
-      excess(row, 2 * col) = std::max(std::min(beyond, 0.0F), -width);
-      excess(row, 2 * col + 1) = std::min(std::max(beyond, 0.0F), width);
-    }
-  }
+  pass.for_rows(input.cols, ClampToRange(), output, excess_.rows(input.rows), read_only(input),
+                kernels::whole(read_only(range_.value.matrix())));
   return output;
 }
 
@@ -145,7 +152,7 @@ Matrix Trend::forward(Matrix input, const Pass& pass) {
   kernels::Product product{clamp_.excess_.rows(input.rows),
                            kernels::transposed(slope_.value.matrix()), input};
   product.accumulate = true;
-  kernels::multiply(product, pass.team);
+  pass.executor.multiply(product);
   return input;
 }
 

@@ -6,9 +6,19 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/kernels/elementwise.hpp"
+#include "descent/kernels/elements.hpp"
+#include "descent/kernels/executor.hpp"
 
 namespace descent {
+
+struct AddWeighted {
+  bool continues;
+  float rows;
+
+  DESCENT_HOST_DEVICE void operator()(float& total, float g) const {
+    total = (continues ? total : 0) + rows * g;
+  }
+};
 
 void check_rows(double rows) {
   if (!std::isfinite(rows) || rows < 0) {
@@ -54,32 +64,30 @@ void GradientAccumulator::add_one(const Gradient& gradient, float rows) {
   }
   Tensor& sum = sums_[entry->second].value;
   if (sum.shape() != gradient.value.shape()) {
-    sum = gradient.value.clone();
+    sum = Tensor::zeros(gradient.value.shape(), gradient.value.layout(), device_);
   }
-  const bool continues = is_begun_[entry->second];
   const auto add_part = [&](const Tensor& part) {
-    const auto add_element = [=](float& total, float g) {
-      total = (continues ? total : 0) + rows * g;
-    };
-    kernels::for_each_element(Team::solo(), sum.size(), add_element, sum.data(), part.data());
+    kernels::Executor(device_).map(sum.size(), AddWeighted{is_begun_[entry->second], rows},
+                                   kernels::writes(sum), kernels::reads(part));
   };
-  if (gradient.value.layout() == sum.layout()) {
+  if (gradient.value.layout() == sum.layout() && gradient.value.device() == device_) {
     add_part(gradient.value);
   } else {
-    const Tensor reordered = sum.clone();
-    reordered.assign(gradient.value);
-    add_part(reordered);
+    const Tensor like_sum = Tensor::zeros_like(sum);
+    like_sum.assign(gradient.value);
+    add_part(like_sum);
   }
   is_begun_[entry->second] = true;
 }
 
 const Gradients& GradientAccumulator::take_mean() {
   const bool has_all = std::ranges::count(is_begun_, false) == 0;
-  const auto divide = [rows = static_cast<float>(rows_)](float& total) { total /= rows; };
+  const kernels::DivideBy divide{static_cast<float>(rows_)};
   partial_.clear();
   for (std::size_t i = 0; i < sums_.size(); ++i) {
     if (is_begun_[i]) {
-      kernels::for_each_element(Team::solo(), sums_[i].value.size(), divide, sums_[i].value.data());
+      kernels::Executor(device_).map(sums_[i].value.size(), divide,
+                                     kernels::writes(sums_[i].value));
     }
     if (is_begun_[i] && !has_all) {
       partial_.push_back(sums_[i]);

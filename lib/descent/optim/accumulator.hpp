@@ -14,6 +14,9 @@ void check_rows(double rows);
 /// names stay the same, it allocates nothing.
 class GradientAccumulator {
  public:
+  /// The sums lie on this device, wherever the gradients do.
+  explicit GradientAccumulator(Device device = {}) : device_(std::move(device)) {}
+
   /// `gradients` are dense, and those of the mean loss over `rows` rows. One that a batch lacks
   /// counts as zero there. Throws, with nothing changed, if a shape differs from the earlier
   /// batches'.
@@ -30,6 +33,7 @@ class GradientAccumulator {
   void check(const Gradient& gradient) const;
   void add_one(const Gradient& gradient, float rows);
 
+  Device device_;
   Gradients sums_;
   std::vector<bool> is_begun_;
   std::map<std::string, std::size_t> places_;

@@ -18,10 +18,8 @@ std::vector<SlotSpec> Averaging::slots() {
 void Averaging::record(const Update& update) const {
   const double before = update.slot("average_count")[0]++;
   const double kept = warmup ? std::min(decay, (1 + before) / (10 + before)) : decay;
-  const MovingAverage moving(before == 0 ? 0 : kept);
-  kernels::for_each_element(
-      update.team, update.value.size(), [=](float w, float& average) { moving.add(average, w); },
-      update.value.data(), update.slot("average").data());
+  update.map(MovingAverage(before == 0 ? 0 : kept), kernels::writes(update.slot("average")),
+             kernels::reads(update.value));
 }
 
 const Tensor* Averaging::find_in(std::span<const NamedTensor> slots) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "descent/kernels/elementwise.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
+#include "descent/optim/tensor_lines.hpp"
 
 namespace descent {
 
@@ -23,36 +23,67 @@ Registry<Constraint>& Constraint::registry() {
 }
 
 namespace constraint {
+
+struct ClampTo {
+  float bound;
+  DESCENT_HOST_DEVICE void operator()(float& g) const { g = std::clamp(g, -bound, bound); }
+};
+
+struct ZeroNegative {
+  DESCENT_HOST_DEVICE void operator()(float& w) const { w = std::max(w, 0.0F); }
+};
+
+// These give the factor on a tensor or a row, from its norm.
+
+struct FactorToAtMost {
+  double threshold;
+  DESCENT_HOST_DEVICE double operator()(double norm) const {
+    return threshold / std::max(norm, threshold);
+  }
+};
+
+struct FactorToUnit {
+  DESCENT_HOST_DEVICE double operator()(double norm) const { return norm > 0 ? 1 / norm : 1; }
+};
+
+template <class FactorFor>
+struct RescaleRow {
+  TensorLines rows;
+  FactorFor factor_for;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, Matrix memory) const {
+    const auto at = [&](std::size_t col) -> float& { return rows.at(memory, lanes.row, col); };
+    const double factor = factor_for(std::sqrt(lanes.accumulate(
+        0.0, rows.length, [&](std::size_t col) { return double{at(col)} * at(col); })));
+    lanes.each(factor != 1 ? rows.length : 0,
+               [&](std::size_t col) { at(col) = static_cast<float>(at(col) * factor); });
+  }
+};
+
 namespace {
 
 template <class Change>
-void change_each(std::span<float> numbers, Change change) {
-  kernels::for_each_element(Team::solo(), numbers.size(), change, numbers.data());
+void change_each(const Tensor& tensor, Change change) {
+  kernels::Executor(tensor.device()).map(tensor.size(), change, kernels::writes(tensor));
 }
 
-void scale_by(std::span<float> numbers, double factor) {
+void scale_by(const Tensor& tensor, double factor) {
   if (factor != 1) {
-    change_each(numbers, [scale = static_cast<float>(factor)](float& x) { x *= scale; });
+    change_each(tensor, kernels::ScaleBy{static_cast<float>(factor)});
   }
 }
 
-/// Multiplies each row by `factor_for(its norm)`.
 template <class FactorFor>
-void rescale_rows(const Tensor& tensor, const FactorFor& factor_for) {
+void rescale_rows(const Tensor& tensor, FactorFor factor_for) {
   if (tensor.shape().size() < 2) {
-    scale_by(tensor.values(), factor_for(std::sqrt(kernels::sum_of_squares(tensor.values()))));
+    scale_by(tensor, factor_for(std::sqrt(kernels::sum_of_squares(tensor))));
     return;
   }
-  for (std::size_t row = 0; row < tensor.rows(); ++row) {
-    double squares = 0;
-    for (std::size_t col = 0; col < tensor.cols(); ++col) {
-      squares += double{tensor(row, col)} * tensor(row, col);
-    }
-    const double factor = factor_for(std::sqrt(squares));
-    for (std::size_t col = 0; factor != 1 && col < tensor.cols(); ++col) {
-      tensor(row, col) = static_cast<float>(tensor(row, col) * factor);
-    }
-  }
+  const TensorLines rows = TensorLines::rows_of(tensor);
+  kernels::Executor(tensor.device())
+      .for_rows(rows.count, rows.length, RescaleRow<FactorFor>{rows, factor_for},
+                kernels::whole(tensor.matrix()));
 }
 
 }  // namespace
@@ -62,9 +93,8 @@ void ClipValue::declare(Options& options) {
 }
 
 void ClipValue::limit_gradients(Targets targets, Clock) const {
-  const auto bound = static_cast<float>(threshold);
   for (const Target& target : targets) {
-    change_each(target.gradient.values(), [=](float& g) { g = std::clamp(g, -bound, bound); });
+    change_each(target.gradient, ClampTo{static_cast<float>(threshold)});
   }
 }
 
@@ -83,12 +113,13 @@ void ClipGlobalNorm::declare(Options& options) {
 }
 
 void ClipGlobalNorm::limit_gradients(Targets targets, Clock) const {
-  double squares = 0;
+  kernels::Total squares;
   for (const Target& target : targets) {
-    squares += kernels::sum_of_squares(target.gradient.values());
+    squares.add_squares(target.gradient);
   }
+  const double factor = FactorToAtMost{threshold}(std::sqrt(squares.value()));
   for (const Target& target : targets) {
-    scale_by(target.gradient.values(), threshold / std::max(std::sqrt(squares), threshold));
+    scale_by(target.gradient, factor);
   }
 }
 
@@ -98,20 +129,19 @@ void MaxNorm::declare(Options& options) {
 
 void MaxNorm::limit_values(Targets targets, Clock) const {
   for (const Target& target : targets) {
-    rescale_rows(target.value,
-                 [this](double norm) { return threshold / std::max(norm, threshold); });
+    rescale_rows(target.value, FactorToAtMost{threshold});
   }
 }
 
 void UnitNorm::limit_values(Targets targets, Clock) {
   for (const Target& target : targets) {
-    rescale_rows(target.value, [](double norm) { return norm > 0 ? 1 / norm : 1; });
+    rescale_rows(target.value, FactorToUnit());
   }
 }
 
 void NonNegative::limit_values(Targets targets, Clock) {
   for (const Target& target : targets) {
-    change_each(target.value.values(), [](float& w) { w = std::max(w, 0.0F); });
+    change_each(target.value, ZeroNegative());
   }
 }
 

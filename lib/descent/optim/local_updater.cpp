@@ -10,10 +10,23 @@
 namespace descent {
 
 LocalUpdater::LocalUpdater(std::size_t workers, std::unique_ptr<Updater> next)
-    : next_(std::move(next)), requests_(workers) {
+    : LocalUpdater(workers, Device(), std::move(next)) {}
+
+LocalUpdater::LocalUpdater(std::size_t workers, Device device, std::unique_ptr<Updater> next)
+    : next_(std::move(next)),
+      device_(std::move(device)),
+      accumulator_(device_),
+      requests_(workers) {
   if (workers == 0 || !next_) {
     throw InputError("a local updater needs at least one worker, and an updater to hand on to");
   }
+}
+
+void LocalUpdater::set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) {
+  next_->set_up(std::move(recipe), to_device(variables, device_), std::move(settings));
+  std::ranges::copy_if(variables, std::back_inserter(originals_),
+                       [&](const Variable& one) { return one.value.device() != device_; });
+  refresh_replica(optimizer(), {.replica = &originals_});
 }
 
 double LocalUpdater::apply(const Gradients& gradients, const Share& share) {
@@ -125,7 +138,10 @@ double LocalUpdater::evaluate_losses(Gradients& gradients) {
     if (const Request& request = *requests_[worker]; request.share.rows > 0) {
       parts[worker].gradients = gradients;
       for (Gradient& zeros : parts[worker].gradients) {
-        zeros.value = zeros.value.clone();
+        // A loss fills gradients that lie beside the variables which it knows.
+        const auto original = std::ranges::find(originals_, zeros.name, &Variable::name);
+        zeros.value =
+            Tensor::zeros_like(original != originals_.end() ? original->value : zeros.value);
       }
       parts[worker].loss = request.loss->evaluate(parts[worker].gradients);
     }
@@ -174,6 +190,7 @@ double LocalUpdater::update() {
 }
 
 void LocalUpdater::refresh_replicas(const std::string* only) {
+  refresh_replica(optimizer(), {.replica = &originals_}, only);
   for (const Request* request : requests_) {
     refresh_replica(optimizer(), request->share, only);
   }

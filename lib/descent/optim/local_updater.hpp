@@ -20,10 +20,12 @@ class LocalUpdater final : public Updater {
   /// `next` gets the mean as one share; an MPI updater there joins it with other processes'.
   explicit LocalUpdater(std::size_t workers,
                         std::unique_ptr<Updater> next = std::make_unique<PlainUpdater>());
+  /// The mean is taken and the update is made on this device, wherever the workers' gradients lie.
+  /// A variable that lies elsewhere is copied there, and gets its new values after each update.
+  LocalUpdater(std::size_t workers, Device device,
+               std::unique_ptr<Updater> next = std::make_unique<PlainUpdater>());
 
-  void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) override {
-    next_->set_up(std::move(recipe), variables, std::move(settings));
-  }
+  void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) override;
   Optimizer& optimizer() override { return next_->optimizer(); }
   double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
@@ -55,6 +57,9 @@ class LocalUpdater final : public Updater {
   std::unique_lock<std::mutex> await(const Condition& done);
 
   std::unique_ptr<Updater> next_;
+  Device device_;
+  /// The caller's variables that lie on another device.
+  Variables originals_;
   GradientAccumulator accumulator_;
   /// Made at the first `minimize`.
   std::optional<Team> evaluators_;

@@ -2,6 +2,15 @@
 
 namespace descent {
 
+struct LookaheadPull {
+  float share;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float& slow) const {
+    slow += share * (w - slow);
+    w = slow;
+  }
+};
+
 void Lookahead::declare(Options& options) {
   options.add("period", period, "Updates between two pulls.").at_least(1).at_most(1e6);
   options.add("alpha", alpha, "How far the slow weights follow.").above(0).at_most(1);
@@ -23,12 +32,8 @@ void Lookahead::after_rule(const Update& update) const {
     return;
   }
   age = 0;
-  const auto pull = [share = static_cast<float>(alpha)](float& w, float& slow) {
-    slow += share * (w - slow);
-    w = slow;
-  };
-  kernels::for_each_element(update.team, update.value.size(), pull, update.value.data(),
-                            update.slot("slow").data());
+  update.map(LookaheadPull{static_cast<float>(alpha)}, kernels::writes(update.value),
+             kernels::writes(update.slot("slow")));
 }
 
 }  // namespace descent

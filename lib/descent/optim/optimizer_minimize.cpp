@@ -7,11 +7,19 @@
 #include "descent/core/denormals.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/optim/optimizer_state.hpp"
 #include "descent/optim/rules/lbfgs.hpp"
 
 namespace descent {
+
+struct SamAscent {
+  double scale;
+  DESCENT_HOST_DEVICE void operator()(float& w, float g) const {
+    w += static_cast<float>(scale * g);
+  }
+};
+
 namespace {
 
 /// Puts the values back when it ends, unless the changes are kept.
@@ -27,7 +35,7 @@ class ValueBackup {
   ValueBackup& operator=(const ValueBackup&) = delete;
   ~ValueBackup() {
     for (const auto& [value, copy] : copies_) {
-      std::ranges::copy(copy.values(), value.data());
+      value.assign(copy);
     }
   }
 
@@ -50,10 +58,11 @@ void require_dense(const Optimizer& optimizer, const Gradients& gradients, std::
 Gradients gradients_uphill(const Optimizer& optimizer, const Gradients& here, double rho,
                            Objective& loss, const StepOptions& options) {
   require_dense(optimizer, here, "sam");
-  double squares = 0;
+  kernels::Total total;
   for (const Gradient& gradient : here) {
-    squares += kernels::sum_of_squares(gradient.value.values());
+    total.add_squares(gradient.value);
   }
+  const double squares = total.value();
   if (squares == 0 || !std::isfinite(squares)) {
     return here;
   }
@@ -61,10 +70,10 @@ Gradients gradients_uphill(const Optimizer& optimizer, const Gradients& here, do
   const double scale = rho / std::sqrt(squares);
   for (const Gradient& gradient : here) {
     const Tensor& value = optimizer.variable(gradient.name).value;
-    const Tensor slopes = Tensor::zeros(value.shape(), value.layout());
-    slopes.assign(gradient.value);
-    const auto climb = [=](float& w, float g) { w += static_cast<float>(scale * g); };
-    kernels::for_each_element(Team::solo(), value.size(), climb, value.data(), slopes.data());
+    const Tensor direction = Tensor::zeros_like(value);
+    direction.assign(gradient.value);
+    kernels::Executor(value.device())
+        .map(value.size(), SamAscent{scale}, kernels::writes(value), kernels::reads(direction));
   }
   return optimizer.compute_gradients(loss, options).gradients;
 }
@@ -125,7 +134,7 @@ LossAndGradients Optimizer::compute_gradients(Objective& loss, const StepOptions
     if (const detail::Parameter& parameter = state_->parameter(variable.name);
         parameter.is_trained()) {
       const Tensor& value = parameter.variable().value;
-      computed.gradients.push_back({variable.name, Tensor::zeros(value.shape(), value.layout())});
+      computed.gradients.push_back({variable.name, Tensor::zeros_like(value)});
     }
   }
   const bool any_wanted = !computed.gradients.empty();

@@ -11,6 +11,10 @@
 
 namespace descent {
 
+struct SwapElements {
+  DESCENT_HOST_DEVICE void operator()(float& one, float& other) const { std::swap(one, other); }
+};
+
 Tensor Optimizer::slot(const std::string& variable, const std::string& slot) {
   const auto lock = state_->lock();
   state_->bring_momentum_to(state_->clock);
@@ -83,7 +87,9 @@ void Optimizer::swap_averages() {
   const auto lock = state_->lock();
   for (const detail::Parameter& parameter : state_->parameters.all()) {
     if (const Tensor* average = parameter.average()) {
-      std::ranges::swap_ranges(average->values(), parameter.variable().value.values());
+      kernels::Executor(average->device())
+          .map(average->size(), SwapElements(), kernels::writes(*average),
+               kernels::writes(parameter.variable().value));
     }
   }
   state_->averages_are_swapped = !state_->averages_are_swapped;

@@ -120,7 +120,8 @@ void Parameter::stage(const Gradient& gradient, bool may_move, SlotStore& store)
   sparse_.reset();
   if (gradient.rows) {
     gradient_ = &sparse_.emplace(variable_.value, rule_slots_, gradient).gradient();
-  } else if (may_move || edits_gradient() || gradient.value.layout() != variable_.value.layout()) {
+  } else if (may_move || edits_gradient() || gradient.value.layout() != variable_.value.layout() ||
+             gradient.value.device() != variable_.value.device()) {
     if (own_gradient_.shape() != variable_.value.shape()) {
       own_gradient_ = variable_.value.clone();
     }

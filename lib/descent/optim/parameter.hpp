@@ -41,7 +41,7 @@ class Parameter {
   struct Context {
     Clock clock;
     Team& team;
-    std::vector<float>& scratch;
+    Tensor& scratch;
   };
 
   /// These two enclose the rule's work. The first returns what the rule is to be given.

@@ -8,7 +8,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 
 namespace descent::detail {
 
@@ -24,7 +24,11 @@ ParameterSet::ParameterSet(const Variables& variables, const Recipe& recipe)
     if (!index_.emplace(variable.name, index).second) {
       throw InputError(fmt::format("two variables are named {}", quote(variable.name)));
     }
-    values_.insert(variable.value.data());
+    values_.insert(variable.value.address());
+    if (const Device& device = variable.value.device();
+        !device.is_cpu() && std::ranges::count(gpus_, device) == 0) {
+      gpus_.push_back(device);
+    }
     const ResolvedSpec& spec = parameters_.emplace_back(variable, recipe).spec();
     by_rule[spec.optimizer.entry].push_back(index);
     if (!spec.regularizer.value.is_none()) {
@@ -71,9 +75,13 @@ void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite,
     }
     given_[index] = &gradient;
     parameters_[index].check(gradient);
-    if (check_finite && !kernels::all_finite(gradient.value.values(), team)) {
-      throw NonFiniteError(fmt::format("the gradient of {} is not finite", quote(gradient.name)));
-    }
+  }
+  if (!check_finite) {
+    return;
+  }
+  if (const auto bad = kernels::find_not_finite(gradients, &Gradient::value, team);
+      bad != gradients.end()) {
+    throw NonFiniteError(fmt::format("the gradient of {} is not finite", quote(bad->name)));
   }
 }
 
@@ -93,7 +101,7 @@ void ParameterSet::stage(std::span<const Gradient> gradients, SlotStore& store, 
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     parameters_[i].unstage();
     if (given_[i] != nullptr && parameters_[i].is_trained()) {
-      parameters_[i].stage(*given_[i], values_.contains(given_[i]->value.data()), store);
+      parameters_[i].stage(*given_[i], values_.contains(given_[i]->value.address()), store);
     }
   }
   for (const Group& group : regularized_) {
@@ -158,6 +166,9 @@ void ParameterSet::finish(const Parameter::Context& context) {
     if (parameter.is_staged()) {
       parameter.finish(context);
     }
+  }
+  for (const Device& gpu : gpus_) {
+    gpu.end_step();
   }
 }
 

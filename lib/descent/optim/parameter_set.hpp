@@ -56,6 +56,7 @@ class ParameterSet {
   std::unordered_map<std::string, std::size_t> index_;
   /// Where each variable's numbers begin.
   std::unordered_set<const float*> values_;
+  std::vector<Device> gpus_;
   std::vector<Group> ruled_;
   std::vector<Group> regularized_;
   std::vector<Group> constrained_;
@@ -65,7 +66,7 @@ class ParameterSet {
   std::vector<double> rates_;
   std::vector<Target> targets_;
   std::vector<Update> updates_;
-  std::vector<float> scratch_;
+  Tensor scratch_;
 };
 
 }  // namespace descent::detail

@@ -6,7 +6,8 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/kernels/elementwise.hpp"
+#include "descent/kernels/total.hpp"
+#include "descent/optim/tensor_lines.hpp"
 
 namespace descent {
 
@@ -33,6 +34,58 @@ double Regularizer::penalty(Targets targets, Clock clock) const {
 }
 
 namespace regularizer {
+
+struct AddElasticGradient {
+  float l1;
+  float l2;
+
+  DESCENT_HOST_DEVICE void operator()(float w, float& g) const {
+    g += l2 * w + (w == 0 ? 0 : std::copysign(l1, w));
+  }
+};
+
+struct ElasticPenalty {
+  double l1;
+  double l2;
+
+  DESCENT_HOST_DEVICE double operator()(double w) const {
+    return l1 * std::abs(w) + l2 * w * w / 2;
+  }
+};
+
+struct AddGroupSquares {
+  TensorLines groups;
+  bool continues;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<double> squares,
+                                      ConstMatrix weights) const {
+    const double sum = lanes.accumulate(
+        continues ? squares[0] : 0, groups.length,
+        [&](std::size_t i) { return kernels::Square()(groups.at(weights, lanes.row, i)); });
+    lanes.set(squares, [=](std::size_t) { return sum; });
+  }
+};
+
+struct AddGroupGradient {
+  TensorLines groups;
+  double strength;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<const double> squares,
+                                      ConstMatrix weights, Matrix gradient) const {
+    const double scale = squares[0] > 0 ? strength / std::sqrt(squares[0]) : 0;
+    lanes.each(groups.length, [&](std::size_t i) {
+      groups.at(gradient, lanes.row, i) +=
+          static_cast<float>(scale * groups.at(weights, lanes.row, i));
+    });
+  }
+};
+
+struct Root {
+  DESCENT_HOST_DEVICE double operator()(double squares) const { return std::sqrt(squares); }
+};
+
 namespace {
 
 void declare_coefficient(Options& options, double& coefficient) {
@@ -44,24 +97,36 @@ std::size_t group_count(const Shape& shape, Groups groups) {
   return groups == Groups::rows || rows == 0 ? rows : element_count(shape) / rows;
 }
 
-/// Calls `visit(weight, gradient)` for each element of one of the target's groups.
-template <class Visit>
-void for_group(const Target& target, Groups groups, std::size_t group, const Visit& visit) {
-  const bool by_row = groups == Groups::rows;
-  const std::size_t size = by_row ? target.value.cols() : target.value.rows();
-  for (std::size_t i = 0; i < size; ++i) {
-    const std::size_t row = by_row ? group : i;
-    const std::size_t col = by_row ? i : group;
-    visit(target.value(row, col), target.gradient(row, col));
-  }
+TensorLines lines_of(const Target& target, Groups groups) {
+  return groups == Groups::rows ? TensorLines::rows_of(target.value)
+                                : TensorLines::columns_of(target.value);
 }
 
-double group_squares(Targets joined, Groups groups, std::size_t group) {
-  double squares = 0;
-  for (const Target& target : joined) {
-    for_group(target, groups, group, [&](double w, float&) { squares += w * w; });
+/// Calls `use(squares, first)` with the sums of squares over the joined tensors, for some groups
+/// from `first` on, until all have been.
+template <class Use>
+void with_group_squares(Targets joined, Groups groups, const Use& use) {
+  const Device& device = joined.front().value.device();
+  const std::size_t count = group_count(joined.front().value.shape(), groups);
+  // A step on the CPU allocates nothing, so the groups go through a buffer of a fixed size.
+  std::array<double, 512> on_cpu{};
+  const DeviceArray<double> on_gpu =
+      device.is_cpu() ? DeviceArray<double>() : DeviceArray<double>(count, device);
+  const std::span<double> buffer =
+      device.is_cpu() ? std::span<double>(on_cpu) : std::span(on_gpu.data(), count);
+  for (std::size_t first = 0; first < count; first += buffer.size()) {
+    const auto squares = as_column(buffer.first(std::min(buffer.size(), count - first)));
+    for (const Target& target : joined) {
+      if (target.value.device() != device) {
+        throw InputError("the tensors that group_lasso joins must lie on one device");
+      }
+      const TensorLines lines = lines_of(target, groups);
+      kernels::Executor(device).for_rows(
+          squares.rows, lines.length, AddGroupSquares{lines, &target != joined.data()}, squares,
+          kernels::whole(read_only(lines.from(target.value, first))));
+    }
+    use(read_only(squares), first);
   }
-  return squares;
 }
 
 double group_norms(Targets joined, Groups groups) {
@@ -70,23 +135,24 @@ double group_norms(Targets joined, Groups groups) {
                           [=](const Target& one) { return one.decay_mult != decay_mult; })) {
     throw InputError("under lbfgs, the tensors that group_lasso joins need the same decay_mult");
   }
-  double sum = 0;
-  for (std::size_t group = 0; group < group_count(joined.front().value.shape(), groups); ++group) {
-    sum += std::sqrt(group_squares(joined, groups, group));
-  }
-  return decay_mult * sum;
+  kernels::Total norms;
+  with_group_squares(joined, groups, [&](MatrixView<const double> squares, std::size_t) {
+    norms.add(joined.front().value.device(), squares.rows, Root(), squares.data);
+  });
+  return decay_mult * norms.value();
 }
 
 void add_group_gradients(Targets joined, Groups groups, double coefficient) {
-  const std::size_t count = group_count(joined.front().value.shape(), groups);
-  for (std::size_t group = 0; group < count; ++group) {
-    const double squares = group_squares(joined, groups, group);
+  with_group_squares(joined, groups, [&](MatrixView<const double> squares, std::size_t first) {
     for (const Target& target : joined) {
-      const double scale = squares > 0 ? coefficient * target.decay_mult / std::sqrt(squares) : 0;
-      for_group(target, groups, group,
-                [=](double w, float& g) { g += static_cast<float>(scale * w); });
+      const TensorLines lines = lines_of(target, groups);
+      kernels::Executor(target.value.device())
+          .for_rows(squares.rows, lines.length,
+                    AddGroupGradient{lines, coefficient * target.decay_mult}, squares,
+                    kernels::whole(read_only(lines.from(target.value, first))),
+                    kernels::whole(lines.from(target.gradient, first)));
     }
-  }
+  });
 }
 
 }  // namespace
@@ -120,20 +186,20 @@ void ElasticNet::add_gradient(Targets targets, Clock) const {
   for (const Target& target : targets) {
     const auto l1 = static_cast<float>(coefficient * target.decay_mult * l1_ratio);
     const auto l2 = static_cast<float>(coefficient * target.decay_mult * (1 - l1_ratio));
-    const auto add = [=](float w, float& g) { g += l2 * w + (w == 0 ? 0 : std::copysign(l1, w)); };
-    kernels::for_each_element(Team::solo(), target.value.size(), add, target.value.data(),
-                              target.gradient.data());
+    kernels::Executor(target.value.device())
+        .map(target.value.size(), AddElasticGradient{l1, l2}, kernels::reads(target.value),
+             kernels::writes(target.gradient));
   }
 }
 
 double ElasticNet::penalty(Targets targets, Clock) const {
-  double sum = 0;
+  kernels::Total sum;
   for (const Target& target : targets) {
-    for (const double w : target.value.values()) {
-      sum += target.decay_mult * (l1_ratio * std::abs(w) + (1 - l1_ratio) * w * w / 2);
-    }
+    sum.add(target.value.device(), target.value.size(),
+            ElasticPenalty{target.decay_mult * l1_ratio, target.decay_mult * (1 - l1_ratio)},
+            kernels::reads(target.value));
   }
-  return coefficient * sum;
+  return coefficient * sum.value();
 }
 
 std::vector<std::string> choice_names(Groups) { return {"rows", "columns"}; }

@@ -26,7 +26,8 @@ Tensor SlotStore::ensure(const std::string& full_name, const SlotSpec& spec, con
     return *present;
   }
   validate(spec.initial, full_name);
-  Tensor tensor = Tensor::zeros(shape, spec.has_own_shape() ? Layout::row_major : like.layout());
+  Tensor tensor = Tensor::zeros(shape, spec.has_own_shape() ? Layout::row_major : like.layout(),
+                                spec.shape == Shape{} ? Device() : like.device());
   spec.initial.fill(tensor, Random(0, full_name));
   tensors_.emplace(full_name, tensor);
   return tensor;

@@ -26,7 +26,8 @@ struct SlotSpec {
     return shape_for != nullptr ? shape_for(variable) : shape.value_or(variable);
   }
 
-  /// A single number that starts at `value`.
+  /// A single number that starts at `value`. It lies on the CPU, where a rule computes its
+  /// constants, whatever the variable's device.
   static SlotSpec scalar(std::string name, double value = 0) {
     return {std::move(name), init::Constant{value}, Shape{}};
   }
@@ -36,7 +37,8 @@ struct SlotSpec {
 /// that belongs to no variable. As it lies in one place, checkpoints need no code per rule.
 class SlotStore {
  public:
-  /// The tensor of that name, made now if this is its first use. `like` lends shape and layout.
+  /// The tensor of that name, made now if this is its first use. `like` lends its shape, its
+  /// layout and its device.
   Tensor ensure(const std::string& full_name, const SlotSpec& spec, const Tensor& like);
 
   const Tensor* find(const std::string& full_name) const;

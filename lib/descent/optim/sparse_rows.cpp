@@ -26,6 +26,10 @@ const std::vector<std::size_t>& listed_rows(const Gradient& gradient) {
 
 void SparseRows::check(const Variable& variable, const Gradient& gradient) {
   const std::string name = quote(variable.name);
+  if (!variable.value.device().is_cpu() || !gradient.value.device().is_cpu()) {
+    throw InputError(fmt::format(
+        "the gradient of {} is row-sparse, which works only on the CPU; pass a dense one", name));
+  }
   if (variable.value.shape().empty()) {
     throw InputError(fmt::format("{} is a scalar, so its gradient cannot be row-sparse", name));
   }

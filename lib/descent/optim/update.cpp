@@ -23,10 +23,10 @@ bool Update::has_slot(std::string_view name) const {
 }
 
 float* Update::scratch(std::size_t size) const {
-  if (scratch_memory.size() < size) {
-    scratch_memory.resize(size);
+  if (scratch_memory.size() < size || scratch_memory.device() != value.device()) {
+    scratch_memory = Tensor::zeros({size}, Layout::row_major, value.device());
   }
-  return scratch_memory.data();
+  return scratch_memory.address();
 }
 
 }  // namespace descent

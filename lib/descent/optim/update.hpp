@@ -2,16 +2,30 @@
 
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "descent/core/team.hpp"
 #include "descent/core/tensor.hpp"
-#include "descent/kernels/elementwise.hpp"
+#include "descent/kernels/executor.hpp"
 #include "descent/optim/clock.hpp"
 
 namespace descent {
 
-/// What a rule is given to update one tensor. The gradient and the slots share the tensor's layout.
+/// Applies the decoupled decay to a weight, and then a rule's own function.
+template <class Element>
+struct AfterDecay {
+  float kept;
+  Element element;
+
+  template <class... Slots>
+  DESCENT_HOST_DEVICE void operator()(float& weight, float gradient, Slots&... slots) const {
+    float decayed = weight * kept;
+    element(decayed, gradient, slots...);
+    weight = decayed;
+  }
+};
+
+/// What a rule is given to update one tensor. The gradient and the slots share the tensor's layout
+/// and its device, but slots of a single number lie on the CPU.
 struct Update {
   const Tensor& value;
   /// After the regularizer and the gradient constraints. Not to be written.
@@ -23,7 +37,7 @@ struct Update {
   double decay;
   Clock clock;
   Team& team;
-  std::vector<float>& scratch_memory;
+  Tensor& scratch_memory;
 
   /// One of the slots that the rule's `slots()` lists.
   const Tensor& slot(std::string_view name) const;
@@ -33,21 +47,24 @@ struct Update {
   /// bias corrections need. It is a float, as in PyTorch; by 2^24 the corrections are long over.
   double count() const { return ++slot("step")[0]; }
 
-  /// Memory for this call alone, with arbitrary content.
+  /// Runs loops on the tensor's device.
+  kernels::Executor executor() const { return {value.device(), team}; }
+
+  /// Memory on that device for this call alone, with arbitrary content.
   float* scratch(std::size_t size) const;
 
   /// The loop that most rules need. For each element it applies the decoupled decay and then calls
   /// `element(float& weight, float gradient, float& slot...)`.
   template <class Element, std::same_as<Tensor>... Slots>
   void each(Element element, const Slots&... state) const {
-    const auto kept = static_cast<float>(1 - rate * decay);
-    const auto decay_and_update = [=](float& weight, float slope, auto&... slot_elements) {
-      float decayed = weight * kept;
-      element(decayed, slope, slot_elements...);
-      weight = decayed;
-    };
-    kernels::for_each_element(team, value.size(), decay_and_update, value.data(), gradient.data(),
-                              state.data()...);
+    map(AfterDecay<Element>{static_cast<float>(1 - rate * decay), element}, kernels::writes(value),
+        kernels::reads(gradient), kernels::writes(state)...);
+  }
+
+  /// Calls `element(arrays[i]...)` for each of the tensor's elements.
+  template <class Element, class... Numbers>
+  void map(Element element, Numbers*... arrays) const {
+    executor().map(value.size(), element, arrays...);
   }
 };
 

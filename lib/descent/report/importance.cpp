@@ -131,7 +131,9 @@ Importance permutation_importance(const Model& model, const Table& table, const 
 Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   const Model model = load_model(folder);
   Plan plan =
-      plan_run(config_for_folder(read_config(folder / "config.yaml", {}, Begun::yes), folder), log);
+      plan_run(config_for_folder(
+                   read_config(folder / "config.yaml", {"train.device=cpu"}, Begun::yes), folder),
+               log);
   const Value diagnostics = read_json_if_present(folder / diagnostics_file_name);
   const Value* trained_on = diagnostics.find("data");
   if (trained_on != nullptr && trained_on->text() != fingerprint_of(plan.table())) {

@@ -18,6 +18,9 @@ class RunReporter final : public Reporter {
       : folder_(std::move(folder)), writes_page_(writes_page) {}
 
   void on_start(const FitView& fit) override;
+  bool reads_tensors_after(std::int64_t step) const override {
+    return recording_ && (recording_->probe.samples(step) || recording_->probe.samples(step + 1));
+  }
   void on_step(const FitView& fit, const StepResult& step) override;
   void on_epoch(const FitView& fit, const EpochRow& row) override;
   void on_checkpoint() override;

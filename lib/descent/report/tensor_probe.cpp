@@ -4,15 +4,13 @@
 #include <cmath>
 
 #include "descent/core/error.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/report/chart.hpp"
 
 namespace descent {
 namespace {
 
-double euclidean_norm(const Tensor& tensor) {
-  return std::sqrt(kernels::sum_of_squares(tensor.values()));
-}
+double euclidean_norm(const Tensor& tensor) { return std::sqrt(kernels::sum_of_squares(tensor)); }
 
 template <class Sample>
 void keep_at_stride(std::vector<Sample>& samples, const std::vector<std::int64_t>& steps,
@@ -54,22 +52,23 @@ TensorProbe::TensorProbe(const Variables& variables, const Gradients& gradients)
 
 void TensorProbe::Watched::measure() {
   const double weight_norm = euclidean_norm(earlier);
-  std::ranges::transform(value.values(), earlier.values(), earlier.data(), std::minus());
+  kernels::Executor(value.device())
+      .map(value.size(), kernels::AddMultiple{-1}, kernels::writes(earlier), kernels::reads(value));
   gradient_norms.push_back(euclidean_norm(gradient));
   update_ratios.push_back(euclidean_norm(earlier) / weight_norm);
 }
 
 void TensorProbe::before(std::int64_t step) {
-  if (step % stride_ != 0) {
+  if (!samples(step)) {
     return;
   }
   for (const Watched& tensor : tensors_) {
-    std::ranges::copy(tensor.value.values(), tensor.earlier.data());
+    tensor.earlier.assign(tensor.value);
   }
 }
 
 void TensorProbe::after(std::int64_t step) {
-  if (step % stride_ != 0) {
+  if (!samples(step)) {
     return;
   }
   steps_.push_back(step);

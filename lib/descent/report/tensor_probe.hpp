@@ -17,7 +17,8 @@ class TensorProbe {
   /// order.
   TensorProbe(const Variables& variables, const Gradients& gradients);
 
-  /// To be called around each step. Neither allocates.
+  bool samples(std::int64_t step) const { return step % stride_ == 0; }
+  /// To be called around each step. On the CPU, neither allocates.
   void before(std::int64_t step);
   void after(std::int64_t step);
 

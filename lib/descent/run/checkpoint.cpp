@@ -8,7 +8,7 @@
 namespace descent {
 namespace {
 
-constexpr Envelope checkpoint_envelope{.format = checkpoint_format, .version = 2};
+constexpr Envelope checkpoint_envelope{.format = checkpoint_format, .version = 3};
 
 }  // namespace
 

@@ -26,13 +26,17 @@ void Checkpointer::save(Trainer& trainer) {
     return;
   }
   trainer.check_state();
+  std::vector<NamedTensor> tensors = trainer.tensors();
+  for (NamedTensor& named : tensors) {
+    named.tensor = named.tensor.to(Device());
+  }
   const std::filesystem::path path = folder_.checkpoint_path(step);
   save_checkpoint(path,
                   {.config = to_value(plan_.config),
                    .fingerprint = fingerprint_,
                    .schedule_steps = plan_.schedule_steps,
                    .progress = trainer.progress(),
-                   .tensors = trainer.tensors()},
+                   .tensors = std::move(tensors)},
                   sync_);
   saved_step_ = step;
   saved_at_ = std::chrono::steady_clock::now();

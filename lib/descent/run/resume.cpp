@@ -21,8 +21,9 @@ bool may_change(std::string_view key) {
   // Also of a member.
   return key.ends_with("train.epochs") || key == "train.time_limit" ||
          key.starts_with("train.max_steps") || key == "train.threads" || key == "train.workers" ||
-         key.ends_with("train.schedule_epochs") || key.starts_with("checkpoint") ||
-         key.starts_with("expect") || key.starts_with("decision") ||
+         key == "train.device" || key.ends_with("train.schedule_epochs") ||
+         key.starts_with("checkpoint") || key.starts_with("expect") ||
+         key.starts_with("decision") ||
          // Version 1 guessed it. The fingerprint tells whether the cells are the same.
          key == "data.encoding";
 }
@@ -41,11 +42,12 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   const std::string changes =
       describe_changes(follow_moved_files(as_saved(before), wanted), wanted, may_change);
   if (!changes.empty()) {
-    throw InputError(fmt::format(
-        "{}: cannot resume, since the settings differ:\n{}"
-        "only epochs, time_limit, threads, workers, checkpoint, decision and expect may change; "
-        "undo the rest, or start anew with --overwrite or another --out",
-        folder.path().string(), changes));
+    throw InputError(
+        fmt::format("{}: cannot resume, since the settings differ:\n{}"
+                    "only epochs, time_limit, threads, workers, device, checkpoint, decision and "
+                    "expect may change; "
+                    "undo the rest, or start anew with --overwrite or another --out",
+                    folder.path().string(), changes));
   }
 }
 

@@ -49,6 +49,10 @@ void RunRecorder::on_start(const FitView& fit) {
   reporter_->on_start(fit);
 }
 
+bool RunRecorder::reads_tensors_after(std::int64_t step) const {
+  return reporter_->reads_tensors_after(step) || (checkpointer_ && checkpointer_->is_due(step + 1));
+}
+
 void RunRecorder::on_step(const FitView& fit, const StepResult& step) {
   reporter_->on_step(fit, step);
   if (!step.ended_epoch) {
@@ -64,7 +68,8 @@ void RunRecorder::on_epoch(const FitView& fit, const EpochRow& row) {
 }
 
 void RunRecorder::save_checkpoint_if_due(const FitView& fit) {
-  if (checkpointer_ && checkpointer_->is_due(fit.trainer->progress().step)) {
+  if (checkpointer_ && fit.trainer->steps_under_way() == 0 &&
+      checkpointer_->is_due(fit.trainer->progress().step)) {
     on_trained(fit);
   }
 }

@@ -33,6 +33,7 @@ class RunRecorder final : public Observer {
   void info(const std::string& message) override { log_->info(message); }
   void warn(const std::string& message) override { log_->warn(message); }
   void on_start(const FitView& fit) override;
+  bool reads_tensors_after(std::int64_t step) const override;
   void on_step(const FitView& fit, const StepResult& step) override;
   void on_epoch(const FitView& fit, const EpochRow& row) override;
   void on_trained(const FitView& fit) override;

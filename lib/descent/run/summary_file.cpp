@@ -1,7 +1,7 @@
 #include "descent/run/summary_file.hpp"
 
-#include "descent/kernels/instruction_set.hpp"
 #include "descent/run/judged_rows.hpp"
+#include "descent/train/devices.hpp"
 
 namespace descent {
 namespace {
@@ -77,7 +77,7 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
     value.set("positive", output.classes[output.positive]);
   }
   value.set("columns", columns);
-  value.set("kernel", kernels::instruction_set());
+  value.set("kernel", kernels_of(plan.first()));
   value.set("expect", check_expectations(plan.config.expect, summary.metrics));
   value.set("members", members_to_value(summary, plan, whole));
   if (plan.config.train.is_cross_validation()) {

@@ -85,8 +85,9 @@ void SweepFolder::check_same_sweep(const Value& settings) const {
       settings.at("sweep").at("halving").is_null() &&
       settings.at("sweep").at("trials").number() >= saved.at("sweep").at("trials").number();
   const std::string changes = describe_changes(saved, settings, [&](std::string_view key) {
-    return key == "train.threads" || key == "data.encoding" || key.starts_with("checkpoint") ||
-           key.starts_with("expect") || (key == "sweep.trials" && may_grow);
+    return key == "train.threads" || key == "train.device" || key == "data.encoding" ||
+           key.starts_with("checkpoint") || key.starts_with("expect") ||
+           (key == "sweep.trials" && may_grow);
   });
   if (!changes.empty()) {
     throw InputError(

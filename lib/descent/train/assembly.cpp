@@ -12,7 +12,11 @@ namespace {
 class Assembler {
  public:
   Assembler(const Plan& plan, std::vector<Model> members, Team& team)
-      : plan_(plan), members_(std::move(members)), team_(team), parts_(splits_of_parts()) {}
+      : plan_(plan),
+        members_(std::move(members)),
+        device_(plan.first().device.fork()),
+        executor_(device_, team),
+        parts_(splits_of_parts()) {}
 
   Assembly assemble() {
     Assembly result;
@@ -83,7 +87,7 @@ class Assembler {
     Scorer scorer(member);
     for (std::size_t part = 0, seen = 0; part < parts_.size(); ++part) {
       const Model own = for_part(member, part);
-      Inference inference(own, plan_.table(), team_);
+      Inference inference(own, plan_.table(), executor_);
       inference.for_batches(parts_[part].validation, [&](const Predicted& predicted) {
         for (std::size_t row = 0; row < predicted.rows(); ++row) {
           if (seen++ % stride == 0) {
@@ -124,7 +128,7 @@ class Assembler {
       Scorer all(result.model);
       for (const HeldOut& part : result.held_out) {
         Scorer own(result.model);
-        Inference inference(part.model, plan_.table(), team_);
+        Inference inference(part.model, plan_.table(), executor_);
         inference.for_batches(part.split.validation, [&](const Predicted& predicted) {
           all.add_batch(inference, predicted);
           own.add_batch(inference, predicted);
@@ -140,14 +144,15 @@ class Assembler {
 
   void add_test_metrics(const Model& model, Metrics& metrics) const {
     if (const Rows& test = plan_.first().data->split.test; !test.empty()) {
-      Inference inference(model, plan_.table(), team_);
+      Inference inference(model, plan_.table(), executor_);
       std::ranges::copy(descent::score(inference, test, "test_"), std::back_inserter(metrics));
     }
   }
 
   const Plan& plan_;
   std::vector<Model> members_;
-  Team& team_;
+  Device device_;
+  kernels::Executor executor_;
   std::vector<Split> parts_;
 };
 

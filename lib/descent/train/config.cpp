@@ -58,6 +58,8 @@ void EarlyStopping::declare(Options& options) {
   options.add("min_delta", min_delta, "Smaller gains do not renew the patience.").at_least(0);
 }
 
+std::vector<std::string> choice_names(DeviceKind) { return {"cpu", "cuda"}; }
+
 void TrainOptions::declare(Options& options) {
   options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9);
   options
@@ -73,6 +75,7 @@ void TrainOptions::declare(Options& options) {
   options.add("workers", workers, "Replicas that share each batch; their gradients are averaged.")
       .at_least(1)
       .at_most(1024);
+  options.add("device", device, "Where the networks are trained; `cuda` is an NVIDIA GPU.");
   options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
   options
       .add("folds", folds,
@@ -98,6 +101,9 @@ void TrainOptions::declare(Options& options) {
       .at_least(0)
       .usually_one()
       .sparse();
+  options.check(
+      "workers", [this] { return workers == 1 || device == DeviceKind::cpu; },
+      "a GPU takes each batch whole; remove this, or set device: cpu");
   options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
   options.check(
       "fold", [this] { return fold.value_or(0) <= folds.value_or(0); },

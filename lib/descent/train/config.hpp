@@ -47,6 +47,9 @@ struct EarlyStopping {
   void declare(Options& options);
 };
 
+enum class DeviceKind : std::uint8_t { cpu, cuda };
+std::vector<std::string> choice_names(DeviceKind);
+
 struct TrainOptions {
   std::int64_t epochs = 20;
   CountOrWord batch_size{"all", 64};
@@ -54,6 +57,7 @@ struct TrainOptions {
   bool shuffle = true;
   CountOrWord threads{"auto"};
   std::int64_t workers = 1;
+  DeviceKind device = DeviceKind::cpu;
   std::optional<EarlyStopping> early_stopping;
   /// Once read, never 0.
   std::optional<std::int64_t> folds;

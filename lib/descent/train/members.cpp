@@ -16,11 +16,10 @@ namespace {
 /// Whether a key decides what the members share: the rows, their folds, the machine or the run.
 bool is_shared(const std::string& key) {
   static const std::vector<std::string> shared{
-      "data*",         "train.fold*",      "train.refit",     "train.threads",
-      "train.workers", "train.time_limit", "train.max_steps", "model.init_*",
-      "ensemble*",     "model.fresh_*",    "sweep*",          "expect*",
-      "checkpoint*",   "calibration",      "decision*",       "preset",
-      "extends"};
+      "data*",         "train.fold*",      "train.refit",     "train.threads", "train.device",
+      "train.workers", "train.time_limit", "train.max_steps", "model.init_*",  "ensemble*",
+      "model.fresh_*", "sweep*",           "expect*",         "checkpoint*",   "calibration",
+      "decision*",     "preset",           "extends"};
   static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
                                             "data.max_categories", "data.text_*"};
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };

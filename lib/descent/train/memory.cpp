@@ -49,19 +49,39 @@ double memory_needed(const RunConfig& config, const Network& network, std::size_
          networks * network.scratch_bytes();
 }
 
-void check_memory(const Config& config, const Network& network, double needed, Problems& problems) {
-  const double usable = usable_memory();
+double device_memory_needed(const NetworkPlan& plan) {
+  const auto& [table, split, encoder] = *plan.data;
+  const RowShape shape = encoder.shape();
+  // A row also has its weight and its place.
+  const std::size_t words = shape.numbers + shape.categories.size() + shape.targets + 2;
+  return plan.memory_bytes + static_cast<double>((split.train.size() + split.validation.size()) *
+                                                 words * sizeof(float));
+}
+
+void check_memory(const Config& config, const Network& network, const NetworkPlan& plan,
+                  Problems& problems) {
+  const bool is_on_gpu = !plan.device.is_cpu() && plan.memory_bytes <= usable_memory();
+  const double needed = is_on_gpu ? device_memory_needed(plan) : plan.memory_bytes;
+  const double usable = is_on_gpu ? plan.device.free_memory() : usable_memory();
   if (needed <= usable) {
+    return;
+  }
+  if (is_on_gpu && plan.memory_bytes <= usable) {
+    config.report(problems, "train.device",
+                  fmt::format("the encoded rows and the network take about {} of memory, and {} "
+                              "has {} free; train on fewer rows or columns, or set this to cpu",
+                              format_bytes(needed), plan.device.name(), format_bytes(usable)));
     return;
   }
   const nn::Weight& largest = *std::ranges::max_element(network.weights(), {}, &nn::Weight::size);
   const std::string layer = split(largest.name, '.').front();
   config.report(
       problems, layer.ends_with("_embedding") ? "model." + layer : "model.hidden",
-      fmt::format("training {} parameters takes about {} of memory, and this machine has {}; "
+      fmt::format("training {} parameters takes about {} of memory, and {} has {}{}; "
                   "shrink {}, which is {}, or train.batch_size",
                   format_count(network.parameter_count()), format_bytes(needed),
-                  format_bytes(usable), quote(largest.name), format_shape(largest.shape)));
+                  is_on_gpu ? plan.device.name() : "this machine", format_bytes(usable),
+                  is_on_gpu ? " free" : "", quote(largest.name), format_shape(largest.shape)));
 }
 
 }  // namespace descent

@@ -49,6 +49,9 @@ class Observer : public Log {
   virtual void on_start(const FitView&) {}
   /// Asked before each step of any of the fit's networks. True ends the fit as `interrupted`.
   virtual bool should_stop(const Progress&) { return false; }
+  /// A GPU takes many steps before `on_step` hears of the first. True has it halt after this one,
+  /// so that `on_step` finds the trainer's tensors as this step left them.
+  virtual bool reads_tensors_after(std::int64_t /*step*/) const { return false; }
   /// Must be quick, and should allocate nothing.
   virtual void on_step(const FitView&, const StepResult&) {}
   virtual void on_epoch(const FitView&, const EpochRow&) {}

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "descent/train/observer.hpp"
 
 namespace descent {
@@ -37,6 +39,11 @@ class Observers final : public Observer {
       stops = observer->should_stop(progress) || stops;
     }
     return stops;
+  }
+
+  bool reads_tensors_after(std::int64_t step) const override {
+    return std::ranges::any_of(all_,
+                               [=](const Observer* one) { return one->reads_tensors_after(step); });
   }
 
   std::unique_ptr<Observer> observe_part(const std::string& name) override {

@@ -3,8 +3,27 @@
 #include <algorithm>
 
 #include "descent/core/machine.hpp"
+#include "descent/train/memory.hpp"
 
 namespace descent {
+namespace {
+
+/// One small network leaves most of a GPU idle, so many run at once. Each has a thread, which
+/// mostly waits and so needs no core to itself.
+std::size_t count_networks_on_gpu(const Plan& plan) {
+  constexpr double max_networks = 16;
+  double bytes = 0;
+  for (const NetworkPlan& network : plan.networks) {
+    bytes = std::max(bytes, device_memory_needed(network));
+  }
+  // Half of the memory is left for validation, and for what the estimate misses.
+  const double memory = std::min(plan.first().device.free_memory(), usable_memory()) / 2;
+  const double most =
+      std::min(memory / bytes, max_networks) / static_cast<double>(plan.first().runs_at_once);
+  return std::clamp<std::size_t>(static_cast<std::size_t>(most), 1, plan.networks.size());
+}
+
+}  // namespace
 
 std::size_t threads_for_networks(const Plan& plan, const Cluster& cluster) {
   const auto workers = static_cast<std::size_t>(plan.config.train.workers);
@@ -15,6 +34,9 @@ std::size_t threads_for_networks(const Plan& plan, const Cluster& cluster) {
 }
 
 std::size_t count_networks_at_once(const Plan& plan, const Cluster& cluster) {
+  if (!plan.first().device.is_cpu()) {
+    return count_networks_on_gpu(plan);
+  }
   const auto workers = static_cast<std::size_t>(plan.config.train.workers);
   const std::size_t threads = threads_for_networks(plan, cluster);
   if (cluster.size() > 1 || threads < 2 * workers) {

@@ -8,6 +8,7 @@
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/train/config_checks.hpp"
+#include "descent/train/devices.hpp"
 #include "descent/train/memory.hpp"
 #include "descent/train/start_values.hpp"
 #include "descent/train/validation_check.hpp"
@@ -25,12 +26,13 @@ NetworkPlan plan_network(const Config& config, std::shared_ptr<const Dataset> da
   plan.schedule_steps = plan.total_steps();
 
   Problems problems;
+  plan.device = open_device(config, problems);
   check_against_network(config, network, problems);
   check_against_task(config, encoder.task(), problems);
   check_batch_norm(config, plan.config.train.batch_rows(plan.data->split.train.size()), problems);
   check_validation_rows(config, *plan.data, problems);
   report_misfits(config.run.recipe, network.parameters(), config.tree, problems);
-  check_memory(config, network, plan.memory_bytes, problems);
+  check_memory(config, network, plan, problems);
   initial.try_to_use(config.begun, problems, [&](Problems& faults) {
     plan.start_values = start_values_of(initial, config, network, encoder, faults, log);
   });

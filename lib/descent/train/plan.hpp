@@ -16,6 +16,7 @@ struct NetworkPlan {
   /// What would train it alone, with the task and the loss filled in.
   RunConfig config;
   std::shared_ptr<const Dataset> data;
+  Device device{};
   /// From `model.init_from`.
   std::vector<NamedTensor> start_values{};
   double weight_count = 0;

@@ -9,6 +9,7 @@
 #include "descent/model/task_losses.hpp"
 #include "descent/table/setting_error.hpp"
 #include "descent/train/config_checks.hpp"
+#include "descent/train/devices.hpp"
 #include "descent/train/members.hpp"
 #include "descent/train/preset.hpp"
 
@@ -39,10 +40,13 @@ class DistinctMessages final : public Log {
 
 Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> table) {
   const auto began = std::chrono::steady_clock::now();
+  // A missing GPU is named before a large table is read.
+  Problems problems;
+  open_device(config, problems);
+  problems.throw_if_any();
   const InitialModel initial = initial_for(config);
   table = table ? table : table_for(config, initial.kept_by(config.run.model));
   const Config fitted = fit_preset(config, *table, initial);
-  Problems problems;
   check_initial_members(fitted, initial, problems);
   problems.throw_if_any();
   Plan plan = fitted.run.ensemble

@@ -75,9 +75,11 @@ RateCurve find_rate(NetworkPlan plan) {
   constexpr std::size_t max_scored_rows = 512;
   constexpr std::size_t max_step_rows = 4096;
   prepare_for_range_test(plan.config);
-  const Model model = first_model(plan);
-  Stepper stepper(plan, model.members.front().variables, Cluster::alone());
-  Inference inference(model, *plan.data->table, stepper.team());
+  Model model = first_model(plan);
+  Variables& variables = model.members.front().variables;
+  variables = to_device(variables, plan.device);
+  Stepper stepper(plan, variables, Cluster::alone());
+  Inference inference(model, *plan.data->table, {plan.device, stepper.team()});
   const Rows scored = sample_of_rows(plan.data->split.train, max_scored_rows);
   const std::size_t step_rows = std::min(plan.rows_per_step(), max_step_rows);
 
@@ -92,6 +94,7 @@ RateCurve find_rate(NetworkPlan plan) {
     stepper.optimizer().set_learning_rate(rate);
     try {
       stepper.step(std::span(order).subspan(batch * step_rows, step_rows));
+      stepper.take_losses();
     } catch (const NonFiniteError&) {
       break;
     }

@@ -5,45 +5,54 @@
 namespace descent {
 
 Replica::Replica(const NetworkPlan& plan, const Variables& variables, std::size_t max_rows,
-                 std::size_t threads)
+                 std::size_t threads, std::size_t losses)
     : max_rows_(max_rows),
       capacity_(max_rows +
                 (plan.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
       masks_(plan.config.own_seed(), "dropout"),
       team_(threads),
+      device_(variables.front().value.device()),
       batcher_(*plan.data->table, plan.data->encoder, RowUse::training),
-      buffer_(plan.data->encoder.shape(), capacity_),
+      buffer_(plan.data->encoder.shape(), capacity_, device_),
       network_(plan.config.model.architecture, plan.data->encoder.shape()),
-      meter_(plan.config.loss, plan.data->encoder.shape().outputs, capacity_) {
+      meter_(plan.config.loss, plan.data->encoder.shape().outputs, capacity_, executor_, losses) {
   network_.bind(variables, capacity_, Network::Use::training);
+  if (!device_.is_cpu()) {
+    const FlushDenormals flush;
+    device_batcher_.emplace(batcher_, plan.data->encoder.shape(), plan.data->split.train, capacity_,
+                            executor_);
+  }
 }
 
-double Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step,
-                        bool tracks_statistics) {
+Batch Replica::fill(std::span<const std::uint32_t> rows) {
+  const Batch batch = buffer_.first(rows.size());
+  device_batcher_ ? device_batcher_->fill(rows, batch) : batcher_.fill(rows, batch, team_);
+  return batch;
+}
+
+void Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step,
+                      bool tracks_statistics, std::size_t loss) {
   const FlushDenormals flush;
-  double loss = 0;
   for (std::size_t first = 0, count = 0; first < rows.size(); first += count) {
     count = rows.size() - first <= capacity_ ? rows.size() - first : max_rows_;
-    const Batch batch = buffer_.first(count);
-    batcher_.fill(rows.subspan(first, batch.rows()), batch, team_);
+    const Batch batch = fill(rows.subspan(first, count));
     nn::Pass pass{
-        .batch = batch, .team = team_, .noise = masks_.fork(step), .accumulate = first > 0};
+        .batch = batch, .executor = executor_, .noise = masks_.fork(step), .accumulate = first > 0};
     pass.statistics_share = tracks_statistics ? pass.statistics_share : 0;
-    meter_.add(network_.forward(pass), batch, loss);
+    meter_.add(network_.forward(pass), batch, {.total = loss, .restarts = first == 0});
     network_.backward(meter_.gradient(batch, 1 / static_cast<double>(rows.size())), pass);
   }
-  return loss;
 }
 
 void Replica::estimate_statistics(std::span<const std::uint32_t> rows) {
   constexpr std::size_t enough_rows = 4096;
   const FlushDenormals flush;
-  const Batch batch = buffer_.first(std::min(max_rows_, rows.size()));
-  const std::size_t batches = std::min(rows.size(), enough_rows + batch.rows()) / batch.rows();
+  const std::size_t count = std::min(max_rows_, rows.size());
+  const std::size_t batches = std::min(rows.size(), enough_rows + count) / count;
   for (std::size_t done = 0; done < batches; ++done) {
-    batcher_.fill(rows.subspan(done * batch.rows(), batch.rows()), batch, team_);
+    const Batch batch = fill(rows.subspan(done * count, count));
     network_.forward({.batch = batch,
-                      .team = team_,
+                      .executor = executor_,
                       .noise = masks_.fork(done),
                       .statistics_share = 1 / static_cast<float>(done + 1)});
   }

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "descent/features/batcher.hpp"
+#include "descent/features/device_rows.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/plan.hpp"
 
@@ -11,14 +11,17 @@ namespace descent {
 /// One copy of the network at work: rows in, gradients out. The plan must outlive it.
 class Replica {
  public:
-  /// Rows go through the network `max_rows` at a time.
+  /// Rows go through the network `max_rows` at a time, on the variables' device. It can remember
+  /// so many losses.
   Replica(const NetworkPlan& plan, const Variables& variables, std::size_t max_rows,
-          std::size_t threads);
+          std::size_t threads, std::size_t losses = 1);
 
-  /// Sets the gradients to those of the rows' mean loss, and returns the sum of their losses.
-  /// The running statistics of batch normalization follow these rows only if asked to.
-  double compute(std::span<const std::uint32_t> rows, std::int64_t step,
-                 bool tracks_statistics = false);
+  /// Sets the gradients to those of the rows' mean loss, and the loss at the place `loss` to the
+  /// sum of theirs. The running statistics of batch normalization follow these rows only if asked.
+  void compute(std::span<const std::uint32_t> rows, std::int64_t step,
+               bool tracks_statistics = false, std::size_t loss = 0);
+  /// This waits for a GPU.
+  std::span<const double> losses() { return meter_.totals(); }
 
   /// Sets the running statistics to their means over the first whole batches of these rows.
   void estimate_statistics(std::span<const std::uint32_t> rows);
@@ -27,12 +30,17 @@ class Replica {
   Team& team() { return team_; }
 
  private:
+  Batch fill(std::span<const std::uint32_t> rows);
+
   std::size_t max_rows_;
   /// Under batch normalization, one row that is left over joins the batch before it.
   std::size_t capacity_;
   Random masks_;
   Team team_;
+  Device device_;
+  kernels::Executor executor_{device_, team_};
   Batcher batcher_;
+  std::optional<DeviceBatcher> device_batcher_;
   BatchBuffer buffer_;
   Network network_;
   LossMeter meter_;

@@ -31,18 +31,30 @@ Stepper::Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& c
       first_shard_(cluster.rank() * workers_.size()),
       updater_(cluster.make_updater()),
       reevaluates_(plan.config.recipe.reevaluates_loss()),
+      // The line search of L-BFGS needs each loss at once.
+      defers_losses_(!variables.front().value.device().is_cpu() &&
+                     !plan.config.recipe.uses_lbfgs()),
+      step_losses_(max_steps_ahead),
       losses_(workers_.size()) {
   const std::size_t batch = plan.config.rows_at_once(plan.data->split.train.size());
   if (const std::string fault = batch_norm_fault(plan.config, batch, shards_); !fault.empty()) {
     throw InputError(fault);
   }
+  if (shards_ > 1 && !variables.front().value.device().is_cpu()) {
+    throw InputError(
+        "train.device: a run on a GPU is one process; start it without mpirun, or share a sweep's "
+        "trials among the ranks");
+  }
   const std::size_t rows = (batch + shards_ - 1) / shards_;
   const std::size_t threads = threads_per_worker(plan, cluster, rows);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
-    replicas_.emplace_back(plan, variables, rows, threads);
+    replicas_.emplace_back(plan, variables, rows, threads,
+                           defers_losses_ ? max_steps_ahead + 1 : 1);
   }
   updater_->set_up(plan.config.recipe, variables,
-                   {.total_steps = plan.total_steps(), .team = &replicas_.front().team()});
+                   {.total_steps = plan.total_steps(),
+                    .check_finite = !defers_losses_,
+                    .team = &replicas_.front().team()});
   for (const Variable& variable : variables) {
     if (nn::BatchNorm::is_statistic(variable.name)) {
       statistics_.push_back(variable.value);
@@ -57,12 +69,20 @@ std::span<const std::uint32_t> Stepper::rows_of(std::size_t worker,
   return rows.subspan(first, rows.size() * (shard + 1) / shards_ - first);
 }
 
-Stepper::Mean Stepper::evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics) {
+Stepper::Mean Stepper::evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics,
+                                bool is_first) {
   const std::int64_t step = optimizer().iterations();
+  if (defers_losses_) {
+    // A step's further losses go to a spare place.
+    replicas_.front().compute(rows, step, tracks_statistics,
+                              is_first ? steps_ahead_ : max_steps_ahead);
+    return {{.rows = static_cast<double>(rows.size())}, gradients()};
+  }
   workers_.run(workers_.size(), [&](std::size_t worker) {
     const auto own = rows_of(worker, rows);
-    losses_[worker] = replicas_[worker].compute(own, step, tracks_statistics && worker == 0) /
-                      std::max(static_cast<double>(own.size()), 1.0);
+    replicas_[worker].compute(own, step, tracks_statistics && worker == 0);
+    losses_[worker] =
+        own.empty() ? 0 : replicas_[worker].losses().front() / static_cast<double>(own.size());
   });
   if (workers_.size() == 1) {
     return {{static_cast<double>(rows_of(0, rows).size()), losses_.front()}, gradients()};
@@ -80,6 +100,9 @@ Stepper::Mean Stepper::evaluate(std::span<const std::uint32_t> rows, bool tracks
 }
 
 void Stepper::share_statistics() {
+  if (cluster_.size() == 1) {
+    return;
+  }
   for (const Tensor& statistic : statistics_) {
     cluster_.take_from_lead(statistic);
   }
@@ -102,19 +125,34 @@ void Stepper::settle_statistics(std::span<const std::uint32_t> shuffled_rows) {
   share_statistics();
 }
 
-double Stepper::step(std::span<const std::uint32_t> rows) {
+void Stepper::step(std::span<const std::uint32_t> rows) {
+  const double loss = update(rows);
+  step_losses_.at(steps_ahead_++) = defers_losses_ ? static_cast<double>(rows.size()) : loss;
+}
+
+std::span<const double> Stepper::take_losses() {
+  const auto losses = std::span(step_losses_).first(std::exchange(steps_ahead_, 0));
+  if (defers_losses_) {
+    std::ranges::transform(replicas_.front().losses(), losses, losses.begin(), std::divides());
+  }
+  return losses;
+}
+
+double Stepper::update(std::span<const std::uint32_t> rows) {
   // A replica with a single row reads the running statistics, which must then stay as they are.
   const bool has_lone_rows = rows.size() < 2 * shards_;
   if (has_lone_rows) {
     share_statistics();
   }
-  bool tracks_statistics = !has_lone_rows && cluster_.leads();
+  const bool tracks_statistics = !has_lone_rows && cluster_.leads();
   if (!reevaluates_) {
-    const Mean mean = evaluate(rows, tracks_statistics);
+    const Mean mean = evaluate(rows, tracks_statistics, true);
     return updater_->apply(mean.gradients, mean.share);
   }
+  bool is_first = true;
   ObjectiveOf loss([&](Gradients& wanted) {
-    const Mean mean = evaluate(rows, std::exchange(tracks_statistics, false));
+    const Mean mean = evaluate(rows, tracks_statistics && is_first, is_first);
+    is_first = false;
     fill_gradients(wanted, mean.gradients);
     return mean.share.loss;
   });

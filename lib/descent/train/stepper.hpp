@@ -11,11 +11,19 @@ namespace descent {
 /// Turns a step's rows into one update of the variables, sharing them among ranks and workers.
 class Stepper {
  public:
+  /// So many steps may be taken on a GPU before their losses are asked for.
+  static constexpr std::size_t max_steps_ahead = 256;
+
+  /// The steps are taken on the variables' device.
   Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& cluster);
 
-  /// Every rank passes the same rows. Returns their mean loss. Throws NonFiniteError, with nothing
-  /// changed, for a gradient that is not finite.
-  double step(std::span<const std::uint32_t> rows);
+  /// Every rank passes the same rows. On the CPU it throws NonFiniteError, with nothing changed,
+  /// for a gradient that is not finite. A GPU is not waited for, so there such a gradient shows
+  /// later, in a loss or in the weights and slots.
+  void step(std::span<const std::uint32_t> rows);
+  /// The mean losses of the steps since the last call, which are then done. They are valid until
+  /// the next step.
+  std::span<const double> take_losses();
 
   /// Before validation: makes the running statistics of batch normalization the same on all ranks.
   /// If they have not followed the weights as they are now, they are estimated anew.
@@ -41,7 +49,8 @@ class Stepper {
   std::span<const std::uint32_t> rows_of(std::size_t worker,
                                          std::span<const std::uint32_t> rows) const;
   void share_statistics();
-  Mean evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics);
+  double update(std::span<const std::uint32_t> rows);
+  Mean evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics, bool is_first);
 
   Cluster& cluster_;
   Team workers_;
@@ -50,6 +59,11 @@ class Stepper {
   std::deque<Replica> replicas_;
   std::unique_ptr<Updater> updater_;
   bool reevaluates_;
+  /// Whether the losses stay on the GPU until they are taken.
+  bool defers_losses_;
+  /// For each step since they were last taken, its mean loss, or if that is deferred its rows.
+  std::vector<double> step_losses_;
+  std::size_t steps_ahead_ = 0;
   /// Of batch normalization. As in PyTorch's DDP, they follow the first replica's rows.
   std::vector<Tensor> statistics_;
   /// Each worker's last mean loss, and the sum of their gradients.

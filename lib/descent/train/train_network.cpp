@@ -4,7 +4,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/kernels/instruction_set.hpp"
+#include "descent/train/devices.hpp"
 #include "descent/train/fit_plan.hpp"
 #include "descent/train/trainer.hpp"
 
@@ -31,18 +31,31 @@ FitView view_of(const Plan& plan, Trainer& trainer) {
   return {plan, progress.history, plan.first().total_steps() - progress.step, &trainer};
 }
 
-Status take_steps(const Plan& plan, const StepLimit& limit, Trainer& trainer, Observer& observer) {
-  while (!trainer.is_finished() && !limit(trainer.progress().step)) {
-    if (observer.should_stop(trainer.progress())) {
-      return Status::interrupted;
-    }
-    const StepResult step = trainer.step();
+void finish_steps(const Plan& plan, Trainer& trainer, Observer& observer) {
+  while (trainer.steps_under_way() > 0) {
+    const StepResult step = trainer.finish_step();
     observer.on_step(view_of(plan, trainer), step);
     if (step.ended_epoch) {
       observer.on_epoch(view_of(plan, trainer), trainer.progress().history.back());
     }
   }
-  return Status::completed;
+}
+
+Status take_steps(const Plan& plan, const StepLimit& limit, Trainer& trainer, Observer& observer) {
+  Status status = Status::completed;
+  for (std::int64_t step = trainer.progress().step; !trainer.is_finished() && !limit(step);
+       ++step) {
+    if (observer.should_stop(trainer.progress())) {
+      status = Status::interrupted;
+      break;
+    }
+    trainer.begin_step();
+    if (!trainer.can_run_ahead() || observer.reads_tensors_after(step)) {
+      finish_steps(plan, trainer, observer);
+    }
+  }
+  finish_steps(plan, trainer, observer);
+  return status;
 }
 
 /// Gives the result the best epoch's model and its metrics, if that model is of use.
@@ -54,7 +67,8 @@ void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& resul
   }
   // Finite weights can still give outputs that are not.
   const Split& split = plan.data->split;
-  Inference inference(trainer.best_model(), *plan.data->table, trainer.team());
+  const Model best = trainer.best_model();
+  Inference inference(best, *plan.data->table, trainer.executor());
   const auto sample =
       std::span(split.train).first(std::min(split.train.size(), Inference::max_rows));
   const double sample_loss = value_of(score(inference, sample), "loss");
@@ -72,7 +86,7 @@ void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& resul
   if (!split.test.empty()) {
     std::ranges::copy(score(inference, split.test, "test_"), std::back_inserter(summary.metrics));
   }
-  result.model = trainer.best_model();
+  result.model = best;
   result.held_out = {{*result.model, split}};
 }
 
@@ -92,7 +106,7 @@ FitResult train_network(const Plan& plan, const StepLimit& limit, Observer& obse
                             format_count(network.weight_count), rows.train, rows.validation,
                             rows.test));
   observer.info(fmt::format("kernels: {}; ranks x workers x threads: {} x {} x {}",
-                            kernels::instruction_set(), cluster.size(), plan.config.train.workers,
+                            kernels_of(network), cluster.size(), plan.config.train.workers,
                             trainer.threads()));
   FitResult result;
   Summary& summary = result.summary;

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "descent/core/text.hpp"
-#include "descent/kernels/instruction_set.hpp"
+#include "descent/train/devices.hpp"
 #include "descent/train/fit_plan.hpp"
 #include "descent/train/fold_progress.hpp"
 #include "descent/train/observers.hpp"
@@ -28,7 +28,7 @@ void announce(const Plan& plan, std::size_t at_once, const Cluster& cluster, Log
           : fmt::format(" of {} parameters", format_count(plan.first().weight_count));
   log.info(fmt::format("training {}{} on {} rows ({} more for test)", plan.describe_networks(),
                        size, rows.train, rows.test));
-  log.info(fmt::format("kernels: {}; ranks: {}; {} at a time: {}", kernels::instruction_set(),
+  log.info(fmt::format("kernels: {}; ranks: {}; {} at a time: {}", kernels_of(plan.first()),
                        cluster.size(), plan.config.train.folds ? "folds" : "members", at_once));
 }
 

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <chrono>
 #include <cmath>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/train/start_values.hpp"
 
 namespace descent {
@@ -20,17 +21,27 @@ Model deep_copy(Model model) {
   return model;
 }
 
+Model on_device(Model model, const Device& device) {
+  Variables& variables = model.members.front().variables;
+  variables = to_device(variables, device);
+  return model;
+}
+
 }  // namespace
 
 Trainer::Trainer(const NetworkPlan& plan, Cluster& cluster)
     : plan_(plan),
-      live_(first_model(plan)),
+      device_(plan.device.fork()),
+      live_(on_device(first_model(plan), device_)),
       best_(deep_copy(live_)),
       stepper_(plan, variables(), cluster),
-      inference_(live_, *plan.data->table, stepper_.team()),
+      inference_(live_, *plan.data->table, executor()),
       evaluator_(plan.monitored_metric(), plan.config.train.early_stopping) {
+  inference_.expect_often(plan.data->split.validation);
   begin_epoch();
 }
+
+Model Trainer::best_model() const { return on_device(best_, Device()); }
 
 bool Trainer::is_finished() const {
   return progress_.epochs_done() >= plan_.config.train.epochs || evaluator_.is_out_of_patience();
@@ -50,24 +61,73 @@ void Trainer::begin_epoch() {
   stepper_.optimizer().set_epoch(progress_.epochs_done());
 }
 
-StepResult Trainer::step() {
-  const auto start = std::chrono::steady_clock::now();
-  const std::size_t rows = std::min(plan_.rows_per_step(), order_.size() - progress_.rows_done);
+void Trainer::begin_step() {
+  if (begun_.empty()) {
+    began_at_ = std::chrono::steady_clock::now();
+    rows_begun_ = progress_.rows_done;
+  }
+  const std::size_t rows = std::min(plan_.rows_per_step(), order_.size() - rows_begun_);
   const double learning_rate = stepper_.optimizer().learning_rate();
-  prefetch_next(progress_.rows_done + rows);
-  const double loss = update(std::span(order_).subspan(progress_.rows_done, rows));
-  progress_.loss_sum += loss * static_cast<double>(rows);
-  progress_.rows_done += rows;
-  progress_.seconds +=
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (device_.is_cpu()) {
+    prefetch_next(rows_begun_ + rows);
+  }
+  try {
+    stepper_.step(std::span(order_).subspan(rows_begun_, rows));
+  } catch (const NonFiniteError&) {
+    // A bad weight comes before the bad gradients that it causes.
+    check_weights();
+    throw;
+  }
+  rows_begun_ += rows;
+  begun_.push_back({.step = progress_.step + steps_under_way(),
+                    .rows = rows,
+                    .learning_rate = learning_rate,
+                    .ended_epoch = rows_begun_ == order_.size()});
+}
 
-  const StepResult result{.step = progress_.step++,
-                          .rows = rows,
-                          .mean_loss = loss,
-                          .learning_rate = learning_rate,
-                          .ended_epoch = progress_.rows_done == order_.size()};
+bool Trainer::can_run_ahead() const {
+  return begun_.empty() ||
+         (finished_ == 0 && begun_.size() < max_begun_ && !begun_.back().ended_epoch);
+}
+
+void Trainer::wait_for_steps() {
+  const std::span<const double> losses = stepper_.take_losses();
+  for (std::size_t i = 0; i < begun_.size(); ++i) {
+    begun_[i].mean_loss = losses[i];
+  }
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_at_;
+  progress_.seconds += spent.count();
+  if (!device_.is_cpu() && !plan_.config.recipe.uses_lbfgs()) {
+    // Signals and time limits wait for the steps under way, so those are kept to a moment's work.
+    // A power of two changes seldom, which lets the GPU replay what it has run before.
+    constexpr double moment = 0.03;
+    const double steps = moment / spent.count() * static_cast<double>(begun_.size());
+    max_begun_ = std::bit_floor(
+        static_cast<std::size_t>(std::clamp<double>(steps, 1, Stepper::max_steps_ahead)));
+  }
+}
+
+StepResult Trainer::finish_step() {
+  if (finished_ == 0) {
+    wait_for_steps();
+  }
+  const StepResult result = begun_.at(finished_++);
+  if (finished_ == begun_.size()) {
+    begun_.clear();
+    finished_ = 0;
+  }
+  if (!std::isfinite(result.mean_loss)) {
+    // Later steps on a GPU have spoilt every weight, so there none can be blamed.
+    if (device_.is_cpu()) {
+      check_weights();
+    }
+    throw NonFiniteError("the loss is not finite");
+  }
+  progress_.loss_sum += result.mean_loss * static_cast<double>(result.rows);
+  progress_.rows_done += result.rows;
+  ++progress_.step;
   if (result.ended_epoch) {
-    end_epoch(learning_rate);
+    end_epoch(result.learning_rate);
     begin_epoch();
   }
   return result;
@@ -83,34 +143,18 @@ void Trainer::prefetch_next(std::size_t first) const {
   }
 }
 
-double Trainer::update(std::span<const std::uint32_t> rows) {
-  try {
-    const double loss = stepper_.step(rows);
-    if (!std::isfinite(loss)) {
-      throw NonFiniteError("the loss is not finite");
-    }
-    return loss;
-  } catch (const NonFiniteError&) {
-    // A bad weight comes before the bad gradients that it causes.
-    check_weights();
-    throw;
-  }
-}
-
 void Trainer::check_weights() const {
-  for (const Variable& variable : variables()) {
-    if (!kernels::all_finite(variable.value.values())) {
-      throw NonFiniteError(fmt::format("{} is not finite", quote(variable.name)));
-    }
+  if (const auto bad = kernels::find_not_finite(variables(), &Variable::value);
+      bad != variables().end()) {
+    throw NonFiniteError(fmt::format("{} is not finite", quote(bad->name)));
   }
 }
 
 void Trainer::check_state() {
   check_weights();
-  for (const auto& [name, slot] : stepper_.optimizer().view_weights().slots) {
-    if (!kernels::all_finite(slot.values())) {
-      throw NonFiniteError(fmt::format("the optimizer's {} is not finite", quote(name)));
-    }
+  const std::vector<NamedTensor> slots = stepper_.optimizer().view_weights().slots;
+  if (const auto bad = kernels::find_not_finite(slots, &NamedTensor::tensor); bad != slots.end()) {
+    throw NonFiniteError(fmt::format("the optimizer's {} is not finite", quote(bad->name)));
   }
 }
 

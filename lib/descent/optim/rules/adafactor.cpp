@@ -1,12 +1,85 @@
 #include "descent/optim/rules/adafactor.hpp"
 
 #include <cmath>
-#include <numeric>
 
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/optim/rules/parts.hpp"
 
 namespace descent {
+
+/// A tensor as a stack of matrices over its last two axes. Rows and columns count on from one
+/// matrix to the next.
+struct MatrixStack {
+  std::size_t matrices;
+  std::size_t rows;
+  std::size_t cols;
+  bool is_row_major;
+
+  constexpr std::size_t index(std::size_t matrix, std::size_t row, std::size_t col) const {
+    return is_row_major ? (matrix * rows + row) * cols + col
+                        : (col * rows + row) * matrices + matrix;
+  }
+};
+
+/// Moves the average of each row's squared gradients, or of each column's.
+struct AverageSquares {
+  MatrixStack stack;
+  bool of_rows;
+  float kept;
+  float share;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> average,
+                                      ConstMatrix gradient) const {
+    const std::size_t lines = of_rows ? stack.rows : stack.cols;
+    const std::size_t line = lanes.row % lines;
+    const std::size_t first =
+        stack.index(lanes.row / lines, of_rows ? line : 0, of_rows ? 0 : line);
+    const std::size_t step = stack.index(0, of_rows ? 0 : 1, of_rows ? 1 : 0);
+    const float sum =
+        lanes.accumulate(kept * average[0], of_rows ? stack.cols : stack.rows, [&](std::size_t i) {
+          const float g = gradient.data[first + i * step];
+          return share * g * g;
+        });
+    lanes.set(average, [=](std::size_t) { return sum; });
+  }
+};
+
+/// Divides the averages of one matrix's columns by the mean of its rows' averages.
+struct RelativeColumns {
+  bool is_vector;
+  float least;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> relative,
+                                      std::span<const float> by_row,
+                                      std::span<const float> by_column) const {
+    const double sum =
+        lanes.accumulate(0.0, by_row.size(), [&](std::size_t row) { return by_row[row]; });
+    const float mean =
+        std::max(static_cast<float>(sum / static_cast<double>(by_row.size())), least);
+    lanes.set(relative, [&](std::size_t col) { return is_vector ? 1 : by_column[col] / mean; });
+  }
+};
+
+struct AdafactorDirection {
+  MatrixStack stack;
+  float least;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<const float> by_row,
+                                      ConstMatrix relative, ConstMatrix gradient,
+                                      Matrix direction) const {
+    const std::size_t matrix = lanes.row / stack.rows;
+    const std::size_t first = stack.index(matrix, lanes.row % stack.rows, 0);
+    const std::size_t step = stack.index(0, 0, 1);
+    lanes.each(stack.cols, [&](std::size_t col) {
+      const std::size_t i = first + col * step;
+      direction.data[i] =
+          gradient.data[i] / std::max(std::sqrt(by_row[0] * relative(matrix, col)), least);
+    });
+  }
+};
 
 namespace {
 
@@ -21,41 +94,40 @@ Shape shape_of_columns(const Shape& shape) {
   return columns;
 }
 
-/// A tensor as a stack of matrices over its last two axes.
-struct Stack {
-  explicit Stack(const Tensor& tensor)
-      : is_vector(tensor.shape().size() < 2),
-        rows(is_vector ? tensor.size() : tensor.shape().end()[-2]),
-        cols(is_vector ? 1 : tensor.shape().back()),
-        matrices(tensor.size() / (rows * cols)),
-        is_row_major(tensor.layout() == Layout::row_major) {}
+MatrixStack stack_of(const Tensor& tensor) {
+  const bool is_vector = tensor.shape().size() < 2;
+  const std::size_t rows = is_vector ? tensor.size() : tensor.shape().end()[-2];
+  const std::size_t cols = is_vector ? 1 : tensor.shape().back();
+  return {tensor.size() / (rows * cols), rows, cols, tensor.layout() == Layout::row_major};
+}
 
-  /// Calls `use(element, row, column)` in the order of memory. Rows and columns count on from one
-  /// matrix to the next.
-  template <class Use>
-  void each(const Use& use) const {
-    std::size_t element = 0;
-    for (std::size_t row = 0; is_row_major && row < matrices * rows; ++row) {
-      for (std::size_t col = row / rows * cols, end = col + cols; col < end; ++col) {
-        use(element++, row, col);
-      }
-    }
-    for (; element < matrices * rows * cols; ++element) {
-      const std::size_t matrix = element % matrices;
-      use(element, matrix * rows + element / matrices % rows,
-          matrix * cols + element / matrices / rows);
-    }
+/// Updates the two slots of averages, and returns the gradient over the root of what they estimate.
+const float* adafactor_direction(const Update& update, double share, float least) {
+  const kernels::Executor executor = update.executor();
+  const MatrixStack stack = stack_of(update.value);
+  const std::span by_row(update.slot("rows").address(), stack.matrices * stack.rows);
+  const std::span by_column(update.slot("columns").address(), stack.matrices * stack.cols);
+  const auto gradient = kernels::whole(read_only(update.gradient.matrix()));
+  for (const bool of_rows : {true, false}) {
+    const std::span<float> averages = of_rows ? by_row : by_column;
+    const std::size_t terms = of_rows ? stack.cols : stack.rows;
+    executor.for_rows(averages.size(), terms,
+                      AverageSquares{stack, of_rows, static_cast<float>(1 - share),
+                                     static_cast<float>(share / static_cast<double>(terms))},
+                      as_column(averages), gradient);
   }
 
-  bool is_vector;
-  std::size_t rows;
-  std::size_t cols;
-  std::size_t matrices;
-  bool is_row_major;
-};
-
-double root_mean_square(std::span<const float> numbers) {
-  return std::sqrt(kernels::sum_of_squares(numbers) / static_cast<double>(numbers.size()));
+  const std::size_t size = update.value.size();
+  const Matrix direction{update.scratch(size + by_column.size()), 1, size, size};
+  const Matrix relative{direction.data + size, stack.matrices, stack.cols, stack.cols};
+  executor.for_rows(stack.matrices, stack.rows + stack.cols,
+                    RelativeColumns{update.value.shape().size() < 2, least}, relative,
+                    ConstMatrix{by_row.data(), stack.matrices, stack.rows, stack.rows},
+                    ConstMatrix{by_column.data(), stack.matrices, stack.cols, stack.cols});
+  executor.for_rows(by_row.size(), stack.cols, AdafactorDirection{stack, least},
+                    read_only(as_column(by_row)), kernels::whole(read_only(relative)), gradient,
+                    kernels::whole(direction));
+  return direction.data;
 }
 
 }  // namespace
@@ -80,46 +152,18 @@ void Adafactor::update(const Update& update) const {
   if (update.value.size() == 0) {
     return;
   }
-  const Stack stack(update.value);
-  const std::span<float> by_row = update.slot("rows").values();
-  const std::span<float> by_column = update.slot("columns").values();
-  const double share = std::pow(t, beta2_decay);
-  for (const std::span<float> averages : {by_row, by_column}) {
-    std::ranges::transform(averages, averages.begin(),
-                           [kept = static_cast<float>(1 - share)](float x) { return kept * x; });
-  }
-  const float* g = update.gradient.data();
-  const auto of_row = static_cast<float>(share / static_cast<double>(stack.cols));
-  const auto of_column = static_cast<float>(share / static_cast<double>(stack.rows));
-  stack.each([=](std::size_t i, std::size_t row, std::size_t col) {
-    by_row[row] += of_row * g[i] * g[i];
-    by_column[col] += of_column * g[i] * g[i];
-  });
-
-  const std::span direction(update.scratch(update.value.size() + by_column.size()),
-                            update.value.size());
-  float* relative = direction.data() + direction.size();
-  const float least = divisor_floor(epsilon);
-  for (std::size_t matrix = 0; matrix < stack.matrices; ++matrix) {
-    const auto rows = by_row.subspan(matrix * stack.rows, stack.rows);
-    const float mean = std::max(static_cast<float>(std::accumulate(rows.begin(), rows.end(), 0.0) /
-                                                   static_cast<double>(rows.size())),
-                                least);
-    for (std::size_t col = matrix * stack.cols; col < (matrix + 1) * stack.cols; ++col) {
-      relative[col] = stack.is_vector ? 1 : by_column[col] / mean;
-    }
-  }
-  stack.each([=](std::size_t i, std::size_t row, std::size_t col) {
-    direction[i] = g[i] / std::max(std::sqrt(by_row[row] * relative[col]), least);
-  });
-
-  const double scale = std::max(min_scale, root_mean_square(update.value.values())) *
+  const float* direction =
+      adafactor_direction(update, std::pow(t, beta2_decay), divisor_floor(epsilon));
+  const auto root_mean_square = [&](const float* numbers) {
+    const std::size_t size = update.value.size();
+    return std::sqrt(kernels::Total().add_squares(update.value.device(), size, numbers).value() /
+                     static_cast<double>(size));
+  };
+  const double scale = std::max(min_scale, root_mean_square(kernels::reads(update.value))) *
                        std::min(update.rate, 1 / std::sqrt(t));
   const auto rate = static_cast<float>(scale / std::max(1.0, root_mean_square(direction) / clip));
-  const auto kept = static_cast<float>(1 - update.rate * update.decay);
-  kernels::for_each_element(
-      update.team, direction.size(), [=](float& w, float u) { w = kept * w - rate * u; },
-      update.value.data(), direction.data());
+  update.map(DecayAndMove{static_cast<float>(1 - update.rate * update.decay), rate},
+             kernels::writes(update.value), direction);
 }
 
 }  // namespace descent

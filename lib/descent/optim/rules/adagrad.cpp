@@ -6,6 +6,16 @@
 
 namespace descent {
 
+struct AdagradStep {
+  float rate;
+  RootDivisor divisor;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& s) const {
+    s += g * g;
+    w -= rate * g / divisor.of(s);
+  }
+};
+
 void Adagrad::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_accumulator(options, epsilon, initial_accumulator, epsilon_in_sqrt);
@@ -16,14 +26,8 @@ std::vector<SlotSpec> Adagrad::slots() const {
 }
 
 void Adagrad::update(const Update& update) const {
-  const auto rate = static_cast<float>(update.rate);
-  const RootDivisor divisor(epsilon, epsilon_in_sqrt);
-  update.each(
-      [=](float& w, float g, float& s) {
-        s += g * g;
-        w -= rate * g / divisor.of(s);
-      },
-      update.slot("sum"));
+  update.each(AdagradStep{static_cast<float>(update.rate), {epsilon, epsilon_in_sqrt}},
+              update.slot("sum"));
 }
 
 }  // namespace descent

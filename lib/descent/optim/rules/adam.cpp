@@ -7,6 +7,21 @@
 
 namespace descent {
 
+struct AdamStep {
+  float rate;
+  float eps;
+  MovingAverage first;
+  MovingAverage second;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& m, float& v) const {
+    w -= rate * first.add(m, g) / (std::sqrt(second.add(v, g * g)) + eps);
+  }
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& m, float& v, float& v_max) const {
+    v_max = std::max(v_max, second.add(v, g * g));
+    w -= rate * first.add(m, g) / (std::sqrt(v_max) + eps);
+  }
+};
+
 template <bool NamedAdamW>
 void BasicAdam<NamedAdamW>::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
@@ -32,22 +47,11 @@ void BasicAdam<NamedAdamW>::update(const Update& update) const {
   const double root_correction = std::sqrt(bias_correction(beta2, t));
   const auto rate = static_cast<float>(update.rate * root_correction / bias_correction(beta1, t));
   const float eps = divisor_floor(epsilon_hat ? epsilon : epsilon * root_correction);
-  const MovingAverage first(beta1);
-  const MovingAverage second(beta2);
-
+  const AdamStep step{rate, eps, MovingAverage(beta1), MovingAverage(beta2)};
   if (amsgrad) {
-    update.each(
-        [=](float& w, float g, float& m, float& v, float& v_max) {
-          v_max = std::max(v_max, second.add(v, g * g));
-          w -= rate * first.add(m, g) / (std::sqrt(v_max) + eps);
-        },
-        update.slot("m"), update.slot("v"), update.slot("v_max"));
+    update.each(step, update.slot("m"), update.slot("v"), update.slot("v_max"));
   } else {
-    update.each(
-        [=](float& w, float g, float& m, float& v) {
-          w -= rate * first.add(m, g) / (std::sqrt(second.add(v, g * g)) + eps);
-        },
-        update.slot("m"), update.slot("v"));
+    update.each(step, update.slot("m"), update.slot("v"));
   }
 }
 

@@ -6,6 +6,20 @@
 
 namespace descent {
 
+struct AdamaxStep {
+  float rate;
+  float kept;
+  /// Epsilon is one of these two, and the other is 0.
+  float inside;
+  float outside;
+  MovingAverage first;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& m, float& u) const {
+    u = std::max(kept * u, std::abs(g) + inside);
+    w -= rate * first.add(m, g) / (u + outside);
+  }
+};
+
 void Adamax::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
@@ -16,17 +30,13 @@ void Adamax::declare(Options& options) {
 std::vector<SlotSpec> Adamax::slots() const { return {SlotSpec::scalar("step"), {"m"}, {"u"}}; }
 
 void Adamax::update(const Update& update) const {
-  const auto rate = static_cast<float>(update.rate / bias_correction(beta1, update.count()));
-  const auto kept = static_cast<float>(beta2);
-  const float inside = epsilon_outside ? 0 : divisor_floor(epsilon);
-  const float outside = epsilon_outside ? divisor_floor(epsilon) : 0;
-  const MovingAverage first(beta1);
-  update.each(
-      [=](float& w, float g, float& m, float& u) {
-        u = std::max(kept * u, std::abs(g) + inside);
-        w -= rate * first.add(m, g) / (u + outside);
-      },
-      update.slot("m"), update.slot("u"));
+  const AdamaxStep step{
+      .rate = static_cast<float>(update.rate / bias_correction(beta1, update.count())),
+      .kept = static_cast<float>(beta2),
+      .inside = epsilon_outside ? 0 : divisor_floor(epsilon),
+      .outside = epsilon_outside ? divisor_floor(epsilon) : 0,
+      .first = MovingAverage(beta1)};
+  update.each(step, update.slot("m"), update.slot("u"));
 }
 
 }  // namespace descent

@@ -4,6 +4,21 @@
 
 namespace descent {
 
+struct AdEMAMixStep {
+  float fast_rate;
+  float slow_rate;
+  float unbias;
+  MovingAverage first;
+  MovingAverage second;
+  MovingAverage third;
+  RootDivisor divisor;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& m, float& v, float& slow) const {
+    const float step = fast_rate * first.add(m, g) + slow_rate * third.add(slow, g);
+    w -= step / divisor.of(unbias * second.add(v, g * g));
+  }
+};
+
 void AdEMAMix::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
@@ -17,19 +32,14 @@ std::vector<SlotSpec> AdEMAMix::slots() const {
 
 void AdEMAMix::update(const Update& update) const {
   const double t = update.count();
-  const auto fast_rate = static_cast<float>(update.rate / bias_correction(beta1, t));
-  const auto slow_rate = static_cast<float>(update.rate * alpha);
-  const auto unbias = static_cast<float>(1 / bias_correction(beta2, t));
-  const MovingAverage first(beta1);
-  const MovingAverage second(beta2);
-  const MovingAverage third(beta3);
-  const RootDivisor divisor(epsilon, false);
-  update.each(
-      [=](float& w, float g, float& m, float& v, float& slow) {
-        const float step = fast_rate * first.add(m, g) + slow_rate * third.add(slow, g);
-        w -= step / divisor.of(unbias * second.add(v, g * g));
-      },
-      update.slot("m"), update.slot("v"), update.slot("slow"));
+  const AdEMAMixStep step{.fast_rate = static_cast<float>(update.rate / bias_correction(beta1, t)),
+                          .slow_rate = static_cast<float>(update.rate * alpha),
+                          .unbias = static_cast<float>(1 / bias_correction(beta2, t)),
+                          .first = MovingAverage(beta1),
+                          .second = MovingAverage(beta2),
+                          .third = MovingAverage(beta3),
+                          .divisor = {epsilon, false}};
+  update.each(step, update.slot("m"), update.slot("v"), update.slot("slow"));
 }
 
 }  // namespace descent

@@ -6,6 +6,24 @@
 
 namespace descent {
 
+struct FtrlStep {
+  float per_rate;
+  float shrinkage;
+  float threshold;
+  float stiffness;
+  float tiny;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& squares, float& z) const {
+    const float before = std::sqrt(squares);
+    squares += g * g;
+    const float after = std::sqrt(squares);
+    // The difference of the two roots, without its cancellation.
+    const float growth = g * g / (after + before + tiny);
+    z += g + (shrinkage - growth * per_rate) * w;
+    w = (std::min(std::max(z, -threshold), threshold) - z) / (after * per_rate + stiffness);
+  }
+};
+
 void Ftrl::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   options.add("initial_accumulator", initial_accumulator, "What the squares start from.")
@@ -26,22 +44,12 @@ void Ftrl::update(const Update& update) const {
   if (static_cast<float>(update.rate) == 0) {
     return;
   }
-  const auto per_rate = static_cast<float>(1 / update.rate);
-  const auto shrinkage = static_cast<float>(2 * l2_shrinkage);
-  const auto threshold = static_cast<float>(l1);
-  const float stiffness = divisor_floor(beta / update.rate + 2 * l2);
-  const float tiny = divisor_floor(0);
-  update.each(
-      [=](float& w, float g, float& squares, float& z) {
-        const float before = std::sqrt(squares);
-        squares += g * g;
-        const float after = std::sqrt(squares);
-        // The difference of the two roots, without its cancellation.
-        const float growth = g * g / (after + before + tiny);
-        z += g + (shrinkage - growth * per_rate) * w;
-        w = (std::min(std::max(z, -threshold), threshold) - z) / (after * per_rate + stiffness);
-      },
-      update.slot("squares"), update.slot("z"));
+  const FtrlStep step{.per_rate = static_cast<float>(1 / update.rate),
+                      .shrinkage = static_cast<float>(2 * l2_shrinkage),
+                      .threshold = static_cast<float>(l1),
+                      .stiffness = divisor_floor(beta / update.rate + 2 * l2),
+                      .tiny = divisor_floor(0)};
+  update.each(step, update.slot("squares"), update.slot("z"));
 }
 
 }  // namespace descent

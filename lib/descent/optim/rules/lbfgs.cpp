@@ -10,7 +10,7 @@
 namespace descent {
 namespace {
 
-/// The elements of all tensors, one after the other.
+/// The elements of all tensors, one after the other. The search runs on the CPU, wherever they lie.
 using Flat = std::vector<float>;
 
 double dot_of(const Flat& a, const Flat& b) {
@@ -33,12 +33,15 @@ double largest_of(const Flat& numbers) {
   return largest;
 }
 
-/// `part_of(tensor)` gives the address of as many floats as the tensor has.
+/// `part_of(tensor)` gives the address, on its device, of as many floats as the tensor has.
 template <class PartOf>
 Flat gather(std::span<const Update> tensors, const PartOf& part_of) {
   Flat flat;
   for (const Update& tensor : tensors) {
-    flat.insert(flat.end(), part_of(tensor), part_of(tensor) + tensor.value.size());
+    const std::size_t size = tensor.value.size();
+    flat.resize(flat.size() + size);
+    Device().copy(flat.data() + flat.size() - size, tensor.value.device(), part_of(tensor),
+                  size * sizeof(float));
   }
   return flat;
 }
@@ -47,16 +50,18 @@ template <class PartOf>
 void scatter(const Flat& flat, std::span<const Update> tensors, const PartOf& part_of) {
   const float* next = flat.data();
   for (const Update& tensor : tensors) {
-    std::copy_n(next, tensor.value.size(), part_of(tensor));
+    tensor.value.device().copy(part_of(tensor), Device(), next,
+                               tensor.value.size() * sizeof(float));
     next += tensor.value.size();
   }
 }
 
-float* values_of(const Update& tensor) { return tensor.value.data(); }
-float* gradient_of(const Update& tensor) { return tensor.gradient.data(); }
+float* values_of(const Update& tensor) { return tensor.value.address(); }
+float* gradient_of(const Update& tensor) { return tensor.gradient.address(); }
 
 auto slot_row(std::string_view name, std::size_t row) {
-  return [=](const Update& tensor) { return tensor.slot(name).data() + row * tensor.value.size(); };
+  return
+      [=](const Update& tensor) { return tensor.slot(name).address() + row * tensor.value.size(); };
 }
 
 /// The newest moves s and the gradient's changes y, which stand for the inverse Hessian.

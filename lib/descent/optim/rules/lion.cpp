@@ -6,6 +6,19 @@
 
 namespace descent {
 
+struct LionStep {
+  float rate;
+  MovingAverage blend;
+  MovingAverage average;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& m) const {
+    float direction = m;
+    blend.add(direction, g);
+    w -= direction == 0 ? 0 : std::copysign(rate, direction);
+    average.add(m, g);
+  }
+};
+
 void Lion::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   options.add("beta1", beta1, "The average's share in the direction.").at_least(0).below(1);
@@ -15,17 +28,8 @@ void Lion::declare(Options& options) {
 std::vector<SlotSpec> Lion::slots() const { return {{"m"}}; }
 
 void Lion::update(const Update& update) const {
-  const auto rate = static_cast<float>(update.rate);
-  const MovingAverage blend(beta1);
-  const MovingAverage average(beta2);
-  update.each(
-      [=](float& w, float g, float& m) {
-        float direction = m;
-        blend.add(direction, g);
-        w -= direction == 0 ? 0 : std::copysign(rate, direction);
-        average.add(m, g);
-      },
-      update.slot("m"));
+  update.each(LionStep{static_cast<float>(update.rate), MovingAverage(beta1), MovingAverage(beta2)},
+              update.slot("m"));
 }
 
 }  // namespace descent

@@ -2,18 +2,39 @@
 
 #include <cmath>
 
-#include "descent/kernels/product.hpp"
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/optim/rules/parts.hpp"
 
 namespace descent {
+
+struct MuonDirection {
+  MovingAverage average;
+  bool looks_ahead;
+
+  DESCENT_HOST_DEVICE void operator()(float& u, float g, float& m) const {
+    float blend = average.add(m, g);
+    u = looks_ahead ? average.add(blend, g) : m;
+  }
+};
+
+/// From A^2 and A, gives a I + b A + c A^2 in the place of the first.
+struct NewtonSchulzPolynomial {
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> square,
+                                      std::span<const float> single) const {
+    constexpr float a = 3.4445F;
+    constexpr float b = -4.7750F;
+    constexpr float c = 2.0315F;
+    lanes.set(square, [&](std::size_t col) {
+      return b * single[col] + c * square[col] + (col == lanes.row ? a : 0);
+    });
+  }
+};
+
 namespace {
 
 /// Returns where the result lies. `room` holds a matrix like x and two squares of its shorter side.
-float* orthogonalize(Matrix x, float* room, std::int64_t steps, Team& team) {
-  constexpr float a = 3.4445F;
-  constexpr float b = -4.7750F;
-  constexpr float c = 2.0315F;
+float* orthogonalize(Matrix x, float* room, std::int64_t steps, const kernels::Executor& executor) {
   // (X X^T)^n X = X (X^T X)^n, so the smaller of the two squares will do.
   const bool is_wide = x.rows <= x.cols;
   const std::size_t side = std::min(x.rows, x.cols);
@@ -23,14 +44,10 @@ float* orthogonalize(Matrix x, float* room, std::int64_t steps, Team& team) {
 
   for (std::int64_t step = 0; step < steps; ++step) {
     const kernels::Factor wide = is_wide ? x : kernels::transposed(x);
-    kernels::multiply({wide, kernels::transposed(wide), gram}, team);
-    kernels::multiply({gram, gram, polynomial}, team);
-    const auto combine = [](float& square, float single) { square = b * single + c * square; };
-    kernels::for_each_element(team, side * side, combine, polynomial.data, gram.data);
-    for (std::size_t i = 0; i < side; ++i) {
-      polynomial(i, i) += a;
-    }
-    kernels::multiply({is_wide ? polynomial : x, is_wide ? x : polynomial, next}, team);
+    executor.multiply({wide, kernels::transposed(wide), gram});
+    executor.multiply({gram, gram, polynomial});
+    executor.for_rows(side, side, NewtonSchulzPolynomial(), polynomial, read_only(gram));
+    executor.multiply({is_wide ? polynomial : x, is_wide ? x : polynomial, next});
     std::swap(x, next);
   }
   return x.data;
@@ -58,19 +75,12 @@ void Muon::update(const Update& update) const {
   const std::size_t side = std::min(x.rows, x.cols);
   x.data = update.scratch(2 * size + 2 * side * side);
 
-  const MovingAverage average(momentum);
-  const auto find_direction = [=, ahead = nesterov](float& u, float g, float& m) {
-    float blend = average.add(m, g);
-    u = ahead ? average.add(blend, g) : m;
-  };
-  kernels::for_each_element(update.team, size, find_direction, x.data, update.gradient.data(),
-                            update.slot("m").data());
-  const double norm = std::sqrt(kernels::sum_of_squares({x.data, size}));
-  const auto normalize = [by = static_cast<float>(1 / std::max(norm, epsilon))](float& u) {
-    u *= by;
-  };
-  kernels::for_each_element(update.team, size, normalize, x.data);
-  float* direction = orthogonalize(x, x.data + size, ns_steps, update.team);
+  update.map(MuonDirection{MovingAverage(momentum), nesterov}, x.data,
+             kernels::reads(update.gradient), kernels::writes(update.slot("m")));
+  const double norm =
+      std::sqrt(kernels::Total().add_squares(update.value.device(), size, x.data).value());
+  update.map(kernels::ScaleBy{static_cast<float>(1 / std::max(norm, epsilon))}, x.data);
+  const float* direction = orthogonalize(x, x.data + size, ns_steps, update.executor());
 
   const double rows = is_vector ? 1 : static_cast<double>(update.value.rows());
   const double cols = static_cast<double>(size) / rows;
@@ -78,8 +88,7 @@ void Muon::update(const Update& update) const {
       match_adamw ? 0.2 * std::sqrt(std::max(rows, cols)) : std::sqrt(std::max(1.0, rows / cols));
   const auto kept = static_cast<float>(1 - update.rate * update.decay);
   const auto rate = static_cast<float>(update.rate * scale);
-  const auto move = [=](float& w, float u) { w = kept * w - rate * u; };
-  kernels::for_each_element(update.team, size, move, update.value.data(), direction);
+  update.map(DecayAndMove{kept, rate}, kernels::writes(update.value), direction);
 }
 
 }  // namespace descent

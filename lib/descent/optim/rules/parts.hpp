@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "descent/core/host_device.hpp"
 #include "descent/core/options.hpp"
 
 // The pieces that several rules are made of.
@@ -17,10 +18,11 @@ class MovingAverage {
       : kept_(static_cast<float>(beta)), added_(static_cast<float>(1 - beta)) {}
 
   /// Returns the new average.
-  float add(float& average, float sample) const {
+  DESCENT_HOST_DEVICE float add(float& average, float sample) const {
     average = kept_ * average + added_ * sample;
     return average;
   }
+  DESCENT_HOST_DEVICE void operator()(float& average, float sample) const { add(average, sample); }
 
  private:
   float kept_;
@@ -42,7 +44,9 @@ class RootDivisor {
       : inside_(epsilon_in_sqrt ? divisor_floor(epsilon) : 0),
         outside_(epsilon_in_sqrt ? 0 : divisor_floor(epsilon)) {}
 
-  float of(float squares) const { return std::sqrt(squares + inside_) + outside_; }
+  DESCENT_HOST_DEVICE float of(float squares) const {
+    return std::sqrt(squares + inside_) + outside_;
+  }
 
  private:
   float inside_;
@@ -58,13 +62,13 @@ class Velocity {
         outside_(lr_in_momentum ? 1 : static_cast<float>(rate)) {}
 
   /// Returns the step to take.
-  float push(float& velocity, float gradient) const {
+  DESCENT_HOST_DEVICE float push(float& velocity, float gradient) const {
     velocity = kept_ * velocity + inside_ * gradient;
     return outside_ * velocity;
   }
 
   /// Nesterov's step is the one that the same gradient would give next.
-  float push_and_look_ahead(float& velocity, float gradient) const {
+  DESCENT_HOST_DEVICE float push_and_look_ahead(float& velocity, float gradient) const {
     push(velocity, gradient);
     float next = velocity;
     return push(next, gradient);
@@ -74,6 +78,16 @@ class Velocity {
   float kept_;
   float inside_;
   float outside_;
+};
+
+/// w = kept * w - rate * direction, for a rule that finds its direction in a pass of its own.
+struct DecayAndMove {
+  float kept;
+  float rate;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float direction) const {
+    w = kept * w - rate * direction;
+  }
 };
 
 void declare_moments(Options& options, double& beta1, double& beta2, double& epsilon);

@@ -1,9 +1,40 @@
 #include "descent/optim/rules/prodigy.hpp"
 
-#include "descent/kernels/reduction.hpp"
+#include "descent/kernels/total.hpp"
 #include "descent/optim/rules/parts.hpp"
 
 namespace descent {
+
+struct ProdigyProgress {
+  DESCENT_HOST_DEVICE float operator()(float g, float start, float w) const {
+    return g * (start - w);
+  }
+};
+
+struct ProdigySums {
+  float estimate;
+  float kept;
+  float share;
+  MovingAverage first;
+  MovingAverage second;
+
+  DESCENT_HOST_DEVICE void operator()(float g, float& m, float& v, float& s) const {
+    first.add(m, estimate * g);
+    second.add(v, estimate * g * estimate * g);
+    s = kept * s + share * g;
+  }
+};
+
+struct ProdigyStep {
+  float rate;
+  float decay;
+  float floor;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float m, float v) const {
+    w -= rate * (m / (std::sqrt(v) + floor) + decay * w);
+  }
+};
+
 namespace {
 
 /// The r of the equations, once the step is counted.
@@ -21,25 +52,23 @@ void add_to_prodigy_sums(const Prodigy& rule, const Update& update, double estim
   const double rate = prodigy_rate(rule, update, estimate);
   const double growth = estimate / rule.initial_estimate;
   const double kept = std::sqrt(rule.beta2);
-  const float* w = update.value.data();
-  const float* g = update.gradient.data();
-  const float* start = update.slot("start").data();
-  const auto progress = kernels::sum_in_lanes<double>(
-      update.value.size(), [=](std::size_t i) { return g[i] * (start[i] - w[i]); });
+  const float* g = kernels::reads(update.gradient);
+  const double progress =
+      kernels::Total()
+          .add(update.value.device(), update.value.size(), ProdigyProgress(), g,
+               kernels::reads(update.slot("start")), kernels::reads(update.value))
+          .value();
   float& numerator = update.slot("numerator")[0];
   numerator = static_cast<float>(kept * numerator + rate * growth * progress);
 
-  const MovingAverage first(rule.beta1);
-  const MovingAverage second(rule.beta2);
-  const auto add = [=, d = static_cast<float>(estimate), b = static_cast<float>(kept),
-                    share = static_cast<float>((rule.safeguard_warmup ? estimate : rate) * growth)](
-                       float slope, float& m, float& v, float& s) {
-    first.add(m, d * slope);
-    second.add(v, d * slope * d * slope);
-    s = b * s + share * slope;
-  };
-  kernels::for_each_element(update.team, update.value.size(), add, g, update.slot("m").data(),
-                            update.slot("v").data(), update.slot("s").data());
+  const ProdigySums add{
+      .estimate = static_cast<float>(estimate),
+      .kept = static_cast<float>(kept),
+      .share = static_cast<float>((rule.safeguard_warmup ? estimate : rate) * growth),
+      .first = MovingAverage(rule.beta1),
+      .second = MovingAverage(rule.beta2)};
+  update.map(add, g, kernels::writes(update.slot("m")), kernels::writes(update.slot("v")),
+             kernels::writes(update.slot("s")));
 }
 
 }  // namespace
@@ -70,25 +99,23 @@ void Prodigy::update(std::span<const Update> updates) const {
     before = std::max<double>(before, update.slot("estimate")[0]);
   }
   double numerator = 0;
-  double denominator = 0;
+  kernels::Total magnitudes;
   for (const Update& update : updates) {
     add_to_prodigy_sums(*this, update, before);
     numerator += update.slot("numerator")[0];
-    denominator += kernels::sum_in_lanes<double>(
-        update.value.size(),
-        [s = update.slot("s").data()](std::size_t i) { return std::abs(s[i]); });
+    magnitudes.add(update.value.device(), update.value.size(), kernels::Magnitude(),
+                   kernels::reads(update.slot("s")));
   }
+  const double denominator = magnitudes.value();
   const double after =
       std::max(before, denominator > 0 ? coefficient * numerator / denominator : 0);
   for (const Update& update : updates) {
     update.slot("estimate")[0] = static_cast<float>(after);
-    const auto move = [rate = static_cast<float>(prodigy_rate(*this, update, before)),
-                       decay = static_cast<float>(update.decay),
-                       floor = divisor_floor(after * epsilon)](float& w, float m, float v) {
-      w -= rate * (m / (std::sqrt(v) + floor) + decay * w);
-    };
-    kernels::for_each_element(update.team, update.value.size(), move, update.value.data(),
-                              update.slot("m").data(), update.slot("v").data());
+    const ProdigyStep step{.rate = static_cast<float>(prodigy_rate(*this, update, before)),
+                           .decay = static_cast<float>(update.decay),
+                           .floor = divisor_floor(after * epsilon)};
+    update.map(step, kernels::writes(update.value), kernels::reads(update.slot("m")),
+               kernels::reads(update.slot("v")));
   }
 }
 

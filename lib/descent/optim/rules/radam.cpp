@@ -6,6 +6,19 @@
 
 namespace descent {
 
+struct RAdamStep {
+  float rate;
+  float eps;
+  bool adapts;
+  MovingAverage first;
+  MovingAverage second;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& m, float& v) const {
+    const float divisor = std::sqrt(second.add(v, g * g)) + eps;
+    w -= rate * first.add(m, g) / (adapts ? divisor : 1);
+  }
+};
+
 void RAdam::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
@@ -24,16 +37,9 @@ void RAdam::update(const Update& update) const {
     corrected_rate *= std::sqrt(bias_correction(beta2, t) * spread(length) / spread(longest));
   }
 
-  const auto rate = static_cast<float>(corrected_rate);
-  const float eps = divisor_floor(epsilon);
-  const MovingAverage first(beta1);
-  const MovingAverage second(beta2);
-  update.each(
-      [=](float& w, float g, float& m, float& v) {
-        const float divisor = std::sqrt(second.add(v, g * g)) + eps;
-        w -= rate * first.add(m, g) / (adapts ? divisor : 1);
-      },
-      update.slot("m"), update.slot("v"));
+  const RAdamStep step{static_cast<float>(corrected_rate), divisor_floor(epsilon), adapts,
+                       MovingAverage(beta1), MovingAverage(beta2)};
+  update.each(step, update.slot("m"), update.slot("v"));
 }
 
 }  // namespace descent

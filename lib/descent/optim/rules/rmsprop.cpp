@@ -6,6 +6,41 @@
 
 namespace descent {
 
+/// The gradient over its size, or with a second statistic over its deviation.
+struct RmsPropScaling {
+  MovingAverage average;
+  RootDivisor divisor;
+
+  DESCENT_HOST_DEVICE float operator()(float g, float& s) const {
+    return g / divisor.of(average.add(s, g * g));
+  }
+  DESCENT_HOST_DEVICE float operator()(float g, float& s, float& a) const {
+    average.add(a, g);
+    // Rounding can take the variance of a steady gradient below zero.
+    return g / divisor.of(std::max(average.add(s, g * g) - a * a, 0.0F));
+  }
+};
+
+struct RmsPropStep {
+  RmsPropScaling scaled;
+  float rate;
+
+  template <class... Statistics>
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, Statistics&... s) const {
+    w -= rate * scaled(g, s...);
+  }
+};
+
+struct RmsPropMomentumStep {
+  RmsPropScaling scaled;
+  Velocity velocity;
+
+  template <class... Statistics>
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& v, Statistics&... s) const {
+    w -= velocity.push(v, scaled(g, s...));
+  }
+};
+
 void RmsProp::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   options.add("rho", rho, "Share of the squares' average that is kept.").at_least(0).below(1);
@@ -26,33 +61,19 @@ std::vector<SlotSpec> RmsProp::slots() const {
 }
 
 void RmsProp::update(const Update& update) const {
-  const auto rate = static_cast<float>(update.rate);
-  const MovingAverage average(rho);
-  const RootDivisor divisor(epsilon, epsilon_in_sqrt);
-  const Velocity velocity(momentum, update.rate, lr_in_momentum);
-
-  // `scaled` takes the gradient and one element of each of the statistics.
-  const auto descend = [&](auto scaled, const auto&... statistics) {
+  const RmsPropScaling scaled{MovingAverage(rho), {epsilon, epsilon_in_sqrt}};
+  const auto descend = [&](const auto&... statistics) {
     if (update.has_slot("velocity")) {
-      const auto step = [=](float& w, float g, float& v, auto&... s) {
-        w -= velocity.push(v, scaled(g, s...));
-      };
-      update.each(step, update.slot("velocity"), statistics...);
+      update.each(RmsPropMomentumStep{scaled, {momentum, update.rate, lr_in_momentum}},
+                  update.slot("velocity"), statistics...);
     } else {
-      update.each([=](float& w, float g, auto&... s) { w -= rate * scaled(g, s...); },
-                  statistics...);
+      update.each(RmsPropStep{scaled, static_cast<float>(update.rate)}, statistics...);
     }
   };
   if (centered) {
-    const auto by_deviation = [=](float g, float& s, float& a) {
-      average.add(a, g);
-      // Rounding can take the variance of a steady gradient below zero.
-      return g / divisor.of(std::max(average.add(s, g * g) - a * a, 0.0F));
-    };
-    descend(by_deviation, update.slot("square"), update.slot("mean"));
+    descend(update.slot("square"), update.slot("mean"));
   } else {
-    const auto by_size = [=](float g, float& s) { return g / divisor.of(average.add(s, g * g)); };
-    descend(by_size, update.slot("square"));
+    descend(update.slot("square"));
   }
 }
 

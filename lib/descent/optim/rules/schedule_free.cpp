@@ -4,6 +4,22 @@
 
 namespace descent {
 
+struct ScheduleFreeStep {
+  float rate;
+  float share;
+  float decay;
+  float towards_z;
+  float unbias;
+  MovingAverage second;
+  RootDivisor divisor;
+
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& average, float& z, float& v) const {
+    z -= rate * (g / divisor.of(unbias * second.add(v, g * g)) + decay * w);
+    average += share * (z - average);
+    w = average + towards_z * (z - average);
+  }
+};
+
 void ScheduleFreeAdamW::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
@@ -32,20 +48,16 @@ void ScheduleFreeAdamW::update(const Update& update) const {
     weight_sum *= (max_rate / rate) * (max_rate / rate);
     max_rate = rate;
   }
-  const float share = 1 / ++weight_sum;
-  const auto decay = static_cast<float>(update.decay);
-  const auto towards_z = static_cast<float>(1 - beta1);
-  const auto unbias = static_cast<float>(1 / bias_correction(beta2, t));
-  const MovingAverage second(beta2);
-  const RootDivisor divisor(epsilon, false);
-  const auto move = [=](float& w, float g, float& average, float& z, float& v) {
-    z -= rate * (g / divisor.of(unbias * second.add(v, g * g)) + decay * w);
-    average += share * (z - average);
-    w = average + towards_z * (z - average);
-  };
-  kernels::for_each_element(update.team, update.value.size(), move, update.value.data(),
-                            update.gradient.data(), update.slot("average").data(),
-                            update.slot("z").data(), update.slot("v").data());
+  const ScheduleFreeStep step{.rate = rate,
+                              .share = 1 / ++weight_sum,
+                              .decay = static_cast<float>(update.decay),
+                              .towards_z = static_cast<float>(1 - beta1),
+                              .unbias = static_cast<float>(1 / bias_correction(beta2, t)),
+                              .second = MovingAverage(beta2),
+                              .divisor = {epsilon, false}};
+  update.map(step, kernels::writes(update.value), kernels::reads(update.gradient),
+             kernels::writes(update.slot("average")), kernels::writes(update.slot("z")),
+             kernels::writes(update.slot("v")));
 }
 
 }  // namespace descent

@@ -4,6 +4,25 @@
 
 namespace descent {
 
+struct SgdStep {
+  float rate;
+  DESCENT_HOST_DEVICE void operator()(float& w, float g) const { w -= rate * g; }
+};
+
+struct MomentumStep {
+  Velocity velocity;
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& v) const {
+    w -= velocity.push(v, g);
+  }
+};
+
+struct NesterovStep {
+  Velocity velocity;
+  DESCENT_HOST_DEVICE void operator()(float& w, float g, float& v) const {
+    w -= velocity.push_and_look_ahead(v, g);
+  }
+};
+
 template <SgdDefaults Defaults>
 void BasicSgd<Defaults>::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
@@ -23,13 +42,11 @@ template <SgdDefaults Defaults>
 void BasicSgd<Defaults>::update(const Update& update) const {
   const Velocity velocity(momentum, update.rate, lr_in_momentum);
   if (!update.has_slot("velocity")) {
-    update.each([rate = static_cast<float>(update.rate)](float& w, float g) { w -= rate * g; });
+    update.each(SgdStep{static_cast<float>(update.rate)});
   } else if (nesterov) {
-    update.each([=](float& w, float g, float& v) { w -= velocity.push_and_look_ahead(v, g); },
-                update.slot("velocity"));
+    update.each(NesterovStep{velocity}, update.slot("velocity"));
   } else {
-    update.each([=](float& w, float g, float& v) { w -= velocity.push(v, g); },
-                update.slot("velocity"));
+    update.each(MomentumStep{velocity}, update.slot("velocity"));
   }
 }
 

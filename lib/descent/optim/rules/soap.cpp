@@ -2,11 +2,27 @@
 
 #include <array>
 
+#include "descent/kernels/elements.hpp"
 #include "descent/kernels/orthonormalize.hpp"
-#include "descent/kernels/product.hpp"
 #include "descent/optim/rules/parts.hpp"
 
 namespace descent {
+
+struct SoapNormalize {
+  MovingAverage second;
+  float floor;
+
+  DESCENT_HOST_DEVICE void operator()(float& m, float g, float& v) const {
+    m /= std::sqrt(second.add(v, g * g)) + floor;
+  }
+};
+
+struct SetDiagonal {
+  DESCENT_HOST_DEVICE void operator()(std::size_t i, std::size_t, Matrix square) const {
+    square(i, i) = 1;
+  }
+};
+
 namespace {
 
 /// The preconditioner of one side of a matrix. Both squares are empty if it is not rotated.
@@ -15,15 +31,32 @@ struct SoapSide {
   Matrix basis;
 
   /// `wide` has a row for each of this side's indices, and `room` holds a square.
-  void add_gradient(kernels::Factor wide, double beta, float* room, Team& team) const {
-    kernels::multiply({wide, kernels::transposed(wide), square(room)}, team);
-    const auto add = [average = MovingAverage(beta)](float& old, float x) { average.add(old, x); };
-    kernels::for_each_element(team, gram.rows * gram.cols, add, gram.data, room);
+  void add_gradient(kernels::Factor wide, double beta, float* room,
+                    const kernels::Executor& executor) const {
+    executor.multiply({wide, kernels::transposed(wide), square(room)});
+    executor.map(gram.rows * gram.cols, MovingAverage(beta), gram.data, kernels::reads(room));
+  }
+
+  /// Gram and Schmidt's process takes one vector after the other, so it runs on the CPU.
+  void refresh_basis(float* room, const kernels::Executor& executor) const {
+    const Device device = executor.device();
+    if (device.is_cpu()) {
+      iterate(room, executor.team());
+      return;
+    }
+    const auto tensor_of = [&](Matrix part) {
+      return Tensor::wrap(part.data, {part.rows, part.cols}, Layout::row_major, device);
+    };
+    const Tensor own_gram = tensor_of(gram).to(Device());
+    const Tensor own_basis = tensor_of(basis).to(Device());
+    SoapSide{own_gram.matrix(), own_basis.matrix()}.iterate(own_gram.clone().data(),
+                                                            executor.team());
+    tensor_of(basis).assign(own_basis);
   }
 
   /// One step of power iteration. A small multiple of the identity is added to the Gram matrix, so
   /// that directions which no gradient has had keep their vectors.
-  void refresh_basis(float* room, Team& team) const {
+  void iterate(float* room, Team& team) const {
     constexpr float ridge = 1e-5F;
     double trace = 0;
     for (std::size_t i = 0; i < gram.rows; ++i) {
@@ -54,16 +87,17 @@ SoapSides sides_of(const Update& update) {
 }
 
 /// to = A from B^T, or `back`, A^T from B. `spare` is overwritten.
-void rotate(const SoapSides& sides, bool back, Matrix from, Matrix spare, Matrix to, Team& team) {
+void rotate(const SoapSides& sides, bool back, Matrix from, Matrix spare, Matrix to,
+            const kernels::Executor& executor) {
   const auto& [left, right] = sides;
   if (left.basis.rows > 0) {
-    kernels::multiply({back ? kernels::transposed(left.basis) : left.basis, from, spare}, team);
+    executor.multiply({back ? kernels::transposed(left.basis) : left.basis, from, spare});
     from = spare;
   }
   if (right.basis.rows > 0) {
-    kernels::multiply({from, back ? right.basis : kernels::transposed(right.basis), to}, team);
+    executor.multiply({from, back ? right.basis : kernels::transposed(right.basis), to});
   } else {
-    std::copy_n(from.data, from.rows * from.cols, to.data);
+    executor.map(from.rows * from.cols, kernels::Assign(), to.data, kernels::reads(from.data));
   }
 }
 
@@ -98,10 +132,9 @@ std::vector<SlotSpec> Soap::slots() const {
 void Soap::update(const Update& update) const {
   const double t = update.count();
   const SoapSides sides = sides_of(update);
+  const kernels::Executor executor = update.executor();
   for (const SoapSide& side : sides) {
-    for (std::size_t i = 0; t == 1 && i < side.basis.rows; ++i) {
-      side.basis(i, i) = 1;
-    }
+    executor.for_cells(t == 1 ? side.basis.rows : 0, 1, SetDiagonal(), side.basis);
   }
   const std::size_t size = update.value.size();
   const std::size_t longest = std::max(sides[0].gram.rows, sides[1].gram.rows);
@@ -112,33 +145,26 @@ void Soap::update(const Update& update) const {
   const Matrix rotated_g = like_g(room + size);
   const Matrix rotated_m = like_g(room + 2 * size);
 
-  const auto add = [first = MovingAverage(beta1)](float& m, float slope) { first.add(m, slope); };
-  kernels::for_each_element(update.team, size, add, update.slot("m").data(), g.data);
-  rotate(sides, false, g, spare, rotated_g, update.team);
-  rotate(sides, false, update.slot("m").matrix(), spare, rotated_m, update.team);
+  update.map(MovingAverage(beta1), kernels::writes(update.slot("m")), kernels::reads(g.data));
+  rotate(sides, false, g, spare, rotated_g, executor);
+  rotate(sides, false, update.slot("m").matrix(), spare, rotated_m, executor);
   const double root_correction = std::sqrt(bias_correction(beta2, t));
-  const auto normalize = [second = MovingAverage(beta2),
-                          floor = divisor_floor(epsilon * root_correction)](float& m, float slope,
-                                                                            float& v) {
-    m /= std::sqrt(second.add(v, slope * slope)) + floor;
-  };
-  kernels::for_each_element(update.team, size, normalize, rotated_m.data, rotated_g.data,
-                            update.slot("v").data());
+  update.map(SoapNormalize{MovingAverage(beta2), divisor_floor(epsilon * root_correction)},
+             rotated_m.data, kernels::reads(rotated_g.data), kernels::writes(update.slot("v")));
   const Matrix direction = rotated_g;
-  rotate(sides, true, rotated_m, spare, direction, update.team);
+  rotate(sides, true, rotated_m, spare, direction, executor);
   const auto rate = static_cast<float>(update.rate * root_correction / bias_correction(beta1, t));
-  const auto move = [rate, kept = static_cast<float>(1 - update.rate * update.decay)](
-                        float& w, float u) { w = kept * w - rate * u; };
-  kernels::for_each_element(update.team, size, move, update.value.data(), direction.data);
+  update.map(DecayAndMove{static_cast<float>(1 - update.rate * update.decay), rate},
+             kernels::writes(update.value), kernels::reads(direction.data));
 
   // The float `t` stops counting at 2^24.
   const bool refreshes = (update.clock.step + 1) % period == 0;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     if (sides[i].gram.rows > 0) {
-      sides[i].add_gradient(i == 0 ? g : kernels::transposed(g), beta2, room, update.team);
+      sides[i].add_gradient(i == 0 ? g : kernels::transposed(g), beta2, room, executor);
     }
     if (refreshes) {
-      sides[i].refresh_basis(room, update.team);
+      sides[i].refresh_basis(room, executor);
     }
   }
 }

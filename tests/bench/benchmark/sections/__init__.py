@@ -2,6 +2,7 @@
 
 from . import (
     accuracy,
+    gpu,
     jobs,
     kernels,
     large_file,
@@ -28,5 +29,7 @@ SECTIONS = {
     "parallel": parallel.parallel,
     "rules": rules.rules,
     "presets": presets.presets,
+    "gpu": gpu.gpu_steps,
+    "gpu-preset": gpu.gpu_preset,
     "accuracy": accuracy.accuracy,
 }

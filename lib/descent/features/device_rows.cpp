@@ -1,0 +1,41 @@
+#include "descent/features/device_rows.hpp"
+
+#include <algorithm>
+
+namespace descent {
+
+DeviceRows::DeviceRows(const Batcher& batcher, const RowShape& shape,
+                       std::span<const std::uint32_t> rows, const kernels::Executor& executor)
+    : count_(rows.size()), buffer_(shape, count_, executor.device()) {
+  constexpr std::size_t cells_at_once = 1 << 18;
+  const std::size_t at_once =
+      std::min(count_, cells_at_once / (shape.numbers + shape.categories.size() + 1) + 1);
+  const BatchBuffer on_cpu(shape, at_once);
+  for (std::size_t first = 0; first < count_; first += at_once) {
+    const Batch part = on_cpu.first(std::min(at_once, count_ - first));
+    batcher.fill(rows.subspan(first, part.rows()), part, executor.team());
+    copy_batch(all().row_range(first, part.rows()), executor.device(), part, Device());
+  }
+}
+
+DeviceBatcher::DeviceBatcher(const Batcher& batcher, const RowShape& shape,
+                             std::span<const std::uint32_t> rows, std::size_t max_rows,
+                             kernels::Executor executor)
+    : executor_(executor),
+      rows_(batcher, shape, rows, executor),
+      places_(std::ranges::max(rows) + std::size_t{1}),
+      device_picks_(max_rows, executor.device()) {
+  for (std::uint32_t place = 0; place < rows.size(); ++place) {
+    places_[rows[place]] = place;
+  }
+}
+
+void DeviceBatcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) {
+  picks_.resize(rows.size());
+  std::ranges::transform(rows, picks_.begin(), [&](std::uint32_t row) { return places_[row]; });
+  device_picks_.write(picks_);
+  for_each_part(batch, rows_.all(),
+                [&](auto to, auto from) { executor_.gather(to, from, device_picks_.data()); });
+}
+
+}  // namespace descent

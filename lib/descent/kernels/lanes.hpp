@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+#include "descent/kernels/reduction.hpp"
+
+// Work on a row is written once, against the loops of its `lanes`. On the CPU the lanes are those
+// of a vector unit, and on a GPU they are the threads of a warp (cuda/lanes.cuh). So the work must
+// store to memory only inside these loops, and each of their calls only to its own places.
+namespace descent::kernels {
+
+/// Lanes that have only some columns of a row, as the threads of a team share it.
+struct StripLanes {
+  std::size_t row;
+  std::size_t first;
+  std::size_t end;
+
+  /// to[col] = value_of(col). Of `to`, that may read only the element at `col`.
+  template <class T, class ValueOf>
+  void set(std::span<T> to, const ValueOf& value_of) const {
+    DESCENT_INDEPENDENT
+    for (std::size_t col = first; col < end; ++col) {
+      to[col] = value_of(col);
+    }
+  }
+};
+
+/// Lanes that have a whole row. A term is called once for each index, and so may store there.
+struct RowLanes {
+  std::size_t row;
+
+  template <class T, class ValueOf>
+  void set(std::span<T> to, const ValueOf& value_of) const {
+    StripLanes{row, 0, to.size()}.set(to, value_of);
+  }
+
+  template <class Work>
+  void each(std::size_t count, const Work& work) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      work(i);
+    }
+  }
+
+  /// For a long row, since several partial sums run side by side.
+  template <class Term>
+  float sum(std::size_t count, const Term& term) const {
+    return sum_in_lanes<float>(count, term);
+  }
+
+  /// start + term(0) + term(1) + ..., which the CPU adds in that order.
+  template <class Sum, class Term>
+  Sum accumulate(Sum start, std::size_t count, const Term& term) const {
+    return scan(start, count, term, [](std::size_t, Sum) {});
+  }
+
+  /// The same, and calls `use(i, the sum up to and with term(i))`.
+  template <class Sum, class Term, class Use>
+  Sum scan(Sum start, std::size_t count, const Term& term, const Use& use) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      start += term(i);
+      use(i, start);
+    }
+    return start;
+  }
+
+  static float largest(std::span<const float> numbers) { return std::ranges::max(numbers); }
+};
+
+}  // namespace descent::kernels

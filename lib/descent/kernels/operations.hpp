@@ -1,0 +1,345 @@
+#pragma once
+
+#include <tuple>
+#include <utility>
+
+#include "descent/core/host_device.hpp"
+#include "descent/core/operation.hpp"
+#include "descent/kernels/activation.hpp"
+#include "descent/kernels/elementwise.hpp"
+#include "descent/kernels/lanes.hpp"
+#include "descent/kernels/product.hpp"
+
+// The loops behind an Executor, each with its way of running on the CPU. Their ways on a GPU are in
+// cuda/operations.cuh. No result depends on the size of the team.
+namespace descent::kernels {
+
+/// std::apply, which nvcc cannot use on a GPU.
+template <class Call, class... Values>
+DESCENT_HOST_DEVICE auto call_with(const std::tuple<Values...>& values, const Call& call) {
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return call(std::get<Index>(values)...);
+  }(std::index_sequence_for<Values...>());
+}
+
+/// An operand that the work on each row sees all of. It sees only its own row of any other.
+template <class T>
+struct Whole {
+  MatrixView<T> view;
+};
+
+template <class T>
+constexpr Whole<T> whole(MatrixView<T> view) {
+  return {view};
+}
+
+template <class T>
+constexpr std::span<T> part_for_row(MatrixView<T> view, std::size_t row) {
+  return view.row(row);
+}
+
+template <class T>
+constexpr MatrixView<T> part_for_row(Whole<T> operand, std::size_t) {
+  return operand.view;
+}
+
+/// Less work than this is not worth a hand-over to another thread.
+inline constexpr std::size_t min_shared_elements = 8192;
+
+/// Calls `work(first, count)` for strips of columns. Products are cut by columns too, so a thread
+/// finds its strip in its own cache.
+template <class Work>
+void share_strips(Team& team, std::size_t rows, std::size_t width, const Work& work) {
+  constexpr std::size_t unit = 64;
+  const std::size_t strips =
+      std::clamp<std::size_t>(rows * width / min_shared_elements, 1, team.size());
+  team.run_blocks(width, std::max<std::size_t>(divide_up(divide_up(width, unit), strips), 1) * unit,
+                  work);
+}
+
+/// Calls `work(column)`. Neighbours go to one thread, as they share cache lines.
+template <class Work>
+void share_columns(Team& team, std::size_t columns, const Work& work) {
+  constexpr std::size_t neighbours = 4;
+  team.run_blocks(columns, neighbours, [&](std::size_t first, std::size_t count) {
+    for (std::size_t column = first; column < first + count; ++column) {
+      work(column);
+    }
+  });
+}
+
+template <class Element, class... Numbers>
+struct Map {
+  std::size_t size;
+  Element element;
+  std::tuple<Numbers*...> arrays;
+
+  Grid grid() const { return Grid::of_elements(size); }
+  void run(Team& team) const {
+    call_with(arrays, [&](auto... each) { for_each_element(team, size, element, each...); });
+  }
+};
+
+/// What the CPU's threads share out. Work that is cut by columns can only call `lanes.set`.
+enum class Cut : std::uint8_t { rows, columns };
+
+template <Cut By, class Work, class... Operands>
+struct ForRows {
+  std::size_t rows;
+  std::size_t width;
+  Work work;
+  std::tuple<Operands...> operands;
+
+  template <class Lanes>
+  DESCENT_HOST_DEVICE void run_row(const Lanes& lanes) const {
+    call_with(operands, [&](const auto&... all) { work(lanes, part_for_row(all, lanes.row)...); });
+  }
+
+  Grid grid() const { return Grid::of_rows(rows); }
+  void run(Team& team) const {
+    if constexpr (By == Cut::columns) {
+      share_strips(team, rows, width, [&](std::size_t first, std::size_t count) {
+        vectorised([first, count, self = *this] {
+          for (std::size_t row = 0; row < self.rows; ++row) {
+            self.run_row(StripLanes{row, first, first + count});
+          }
+        });
+      });
+    } else {
+      const std::size_t block = min_shared_elements / std::max<std::size_t>(width, 1) + 1;
+      team.run_blocks(rows, block, [&](std::size_t first, std::size_t count) {
+        vectorised([first, count, self = *this] {
+          for (std::size_t row = first; row < first + count; ++row) {
+            self.run_row(RowLanes{row});
+          }
+        });
+      });
+    }
+  }
+};
+
+template <class Work, class... Views>
+struct ForCells {
+  std::size_t rows;
+  std::size_t cols;
+  Work work;
+  std::tuple<Views...> views;
+
+  DESCENT_HOST_DEVICE void run_cell(std::size_t row, std::size_t col) const {
+    call_with(views, [&](const auto&... all) { work(row, col, all...); });
+  }
+
+  Grid grid() const { return Grid::of_threads(rows * cols); }
+  void run(Team& team) const {
+    share_columns(team, cols, [&](std::size_t col) {
+      vectorised([col, self = *this] {
+        for (std::size_t row = 0; row < self.rows; ++row) {
+          self.run_cell(row, col);
+        }
+      });
+    });
+  }
+};
+
+template <class Term, class... Views>
+struct SumColumns {
+  /// On a GPU, a block takes so many columns.
+  static constexpr std::size_t block_cols = 8;
+
+  std::size_t rows;
+  std::span<float> sums;
+  bool accumulate;
+  Term term;
+  std::tuple<Views...> views;
+
+  DESCENT_HOST_DEVICE float term_at(std::size_t row, std::size_t col) const {
+    return call_with(views, [&](const auto&... all) { return term(all(row, col)...); });
+  }
+
+  Grid grid() const { return {divide_up(sums.size(), block_cols)}; }
+  void run(Team& team) const {
+    share_strips(team, rows, sums.size(), [&](std::size_t first, std::size_t count) {
+      std::fill_n(sums.data() + first, accumulate ? 0 : count, 0);
+      add_column_sums(rows, count, sums.data() + first,
+                      [first, self = *this](std::size_t row, std::size_t col) {
+                        return self.term_at(row, first + col);
+                      });
+    });
+  }
+};
+
+/// The sum over arrays of `term(elements...)`, in double, as partial sums that are added later.
+template <class Term, class... Numbers>
+struct SumElements {
+  std::size_t size;
+  std::span<double> partial_sums;
+  Term term;
+  std::tuple<const Numbers*...> arrays;
+
+  DESCENT_HOST_DEVICE auto term_at(std::size_t i) const {
+    return call_with(arrays, [&](auto... all) { return term(all[i]...); });
+  }
+
+  Grid grid() const { return {partial_sums.size()}; }
+  void run(Team&) const {
+    std::ranges::fill(partial_sums, 0);
+    partial_sums.front() = vectorised([self = *this] {
+      return sum_in_lanes<double>(self.size, [&](std::size_t i) { return self.term_at(i); });
+    });
+  }
+};
+
+/// The rows of a table that belong to one group of a scatter.
+struct KeyRange {
+  std::size_t first;
+  std::size_t count;
+};
+
+/// How much a scatter has to do.
+struct ScatterShape {
+  std::size_t rows;
+  std::size_t groups;
+  /// Of the group that has the most.
+  std::size_t max_keys;
+};
+
+/// See Executor::scatter.
+template <class Terms>
+struct Scatter {
+  /// On a GPU, a warp sums so many columns of one key at a time.
+  static constexpr std::size_t warp_cols = 4;
+
+  ScatterShape shape;
+  Matrix table;
+  bool accumulate;
+  Terms terms;
+
+  /// The blocks that share a group's keys.
+  constexpr std::size_t slices() const {
+    constexpr std::size_t enough_blocks = 256;
+    constexpr std::size_t max_turns = 32;
+    const std::size_t turns =
+        divide_up(shape.max_keys * divide_up(table.cols, warp_cols), Grid::block_warps);
+    return std::clamp(divide_up(enough_blocks, shape.groups), divide_up(turns, max_turns), turns);
+  }
+  Grid grid() const { return {shape.groups == 0 ? 0 : shape.groups * slices()}; }
+
+  void run(Team& team) const {
+    if (constexpr std::size_t wide = 64; table.cols >= wide) {
+      share_strips(team, shape.rows, table.cols, [&](std::size_t first, std::size_t count) {
+        add(0, shape.groups, first, count);
+      });
+    } else {
+      share_columns(team, shape.groups, [&](std::size_t group) { add(group, 1, 0, table.cols); });
+    }
+  }
+
+ private:
+  void add(std::size_t first_group, std::size_t groups, std::size_t first, std::size_t cols) const {
+    vectorised([=, self = *this] {
+      for (std::size_t group = first_group; group < first_group + groups; ++group) {
+        const KeyRange keys = self.terms.keys(group);
+        const Matrix sums = self.table.row_range(keys.first, keys.count);
+        for (std::size_t key = 0; !self.accumulate && key < keys.count; ++key) {
+          std::fill_n(&sums(key, first), cols, 0);
+        }
+        for (std::size_t row = 0; row < self.shape.rows; ++row) {
+          self.add_row(row, group, sums, first, cols);
+        }
+      }
+    });
+  }
+
+  void add_row(std::size_t row, std::size_t group, Matrix sums, std::size_t first,
+               std::size_t cols) const {
+    if (const std::int32_t key = terms.key(row, group); key >= 0) {
+      DESCENT_INDEPENDENT
+      for (std::size_t col = first; col < first + cols; ++col) {
+#pragma GCC unroll 2
+        for (std::size_t tap = 0; tap < Terms::taps; ++tap) {
+          sums(key + tap, col) += terms.value(row, group, tap, col);
+        }
+      }
+    }
+  }
+};
+
+/// to(row, col) = from(picks[row], col), for elements of 32 bits.
+struct GatherRows {
+  MatrixView<std::uint32_t> to;
+  MatrixView<const std::uint32_t> from;
+  const std::uint32_t* picks;
+
+  Grid grid() const { return Grid::of_elements(to.rows * to.cols); }
+  void run(Team& team) const;
+};
+
+struct Transpose {
+  ConstMatrix from;
+  Matrix to;
+
+  Grid grid() const { return Grid::of_elements(from.rows * from.cols); }
+  void run(Team& team) const;
+};
+
+struct Activate {
+  Activation function;
+  Activating job;
+
+  Grid grid() const { return Grid::of_rows(job.input.rows); }
+  void run(Team& team) const;
+};
+
+/// The rows must lie without gaps.
+struct Exponentiate {
+  Matrix numbers;
+
+  Grid grid() const { return Grid::of_rows(numbers.rows); }
+  void run(Team& team) const;
+};
+
+struct SineOfTurns {
+  Matrix numbers;
+
+  Grid grid() const { return Grid::of_rows(numbers.rows); }
+  void run(Team& team) const;
+};
+
+/// Several products of one shape. Each one's matrices begin so many elements after the last one's.
+struct ProductBatch {
+  std::size_t count = 1;
+  std::size_t left_step = 0;
+  std::size_t right_step = 0;
+  std::size_t result_step = 0;
+};
+
+/// On a GPU, each block computes a square tile of a result.
+struct Multiply {
+  Product product;
+  ProductBatch batch;
+
+  /// Large tiles load less, but a small result has too few of them to fill the GPU.
+  constexpr std::size_t tile() const {
+    constexpr std::size_t enough_tiles = 100;
+    return tiles_of(32) * batch.count >= enough_tiles ? 32 : 16;
+  }
+  constexpr std::size_t tiles_of(std::size_t side) const {
+    return divide_up(product.result.rows, side) * divide_up(product.result.cols, side);
+  }
+  Grid grid() const { return {tiles_of(tile()) * batch.count}; }
+  void run(Team& team) const;
+};
+
+/// A product that a GPU leaves to its maker's library. It has no padding, so its bytes can be
+/// compared.
+struct MultiplyLarge {
+  Factor left;
+  Factor right;
+  Matrix result;
+  std::size_t accumulate;
+
+  static Grid grid() { return {1}; }
+  void run(Team& team) const;
+};
+
+}  // namespace descent::kernels

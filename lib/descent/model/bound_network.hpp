@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "descent/kernels/executor.hpp"
+#include "descent/model/model.hpp"
+#include "descent/table/table.hpp"
+
+namespace descent {
+
+/// One network of a model, bound to a table. It computes on some device, and answers on the CPU.
+class BoundNetwork {
+ public:
+  /// Some of the rows that are being predicted. Their batches come in order, from the first.
+  struct Part {
+    std::span<const std::uint32_t> all;
+    std::size_t first;
+    std::size_t count;
+  };
+
+  virtual ~BoundNetwork() = default;
+
+  /// Says that these rows will be predicted many times. They must not move or change meanwhile.
+  virtual void expect_often(std::span<const std::uint32_t> /*rows*/) {}
+
+  /// The raw outputs of one head. Head 0 must come first.
+  virtual Matrix forward(const Part& rows, std::size_t head) = 0;
+  /// The targets, the weights and the places of the rows that were just predicted.
+  virtual Batch batch(const Part& rows) const = 0;
+};
+
+/// For batches of up to `batch_rows` rows. Variables that lie on the executor's device are read
+/// afresh for each prediction, and others are copied there once. The arguments must outlive it.
+std::unique_ptr<BoundNetwork> bind_network(const Model::Member& member, const Table& table,
+                                           std::size_t batch_rows, kernels::Executor executor);
+
+}  // namespace descent

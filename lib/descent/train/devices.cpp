@@ -1,0 +1,39 @@
+#include "descent/train/devices.hpp"
+
+#include "descent/core/error.hpp"
+#include "descent/kernels/instruction_set.hpp"
+
+#ifdef DESCENT_HAS_CUDA
+#include "descent/cuda/cuda_device.hpp"
+#endif
+
+namespace descent {
+
+std::function<Device()>& gpu_opener() {
+  static std::function<Device()> open = []() -> Device {
+#ifdef DESCENT_HAS_CUDA
+    return cuda_device();
+#else
+    throw InputError(
+        "this build has no CUDA support, since nvcc was not found or was switched off when it was "
+        "made");
+#endif
+  };
+  return open;
+}
+
+Device open_device(const Config& config, Problems& problems) {
+  try {
+    return config.run.train.device == DeviceKind::cuda ? gpu_opener()() : Device();
+  } catch (const InputError& error) {
+    config.report(problems, "train.device",
+                  error.what() + std::string("; to train on the CPU, set this to cpu"));
+    return {};
+  }
+}
+
+std::string kernels_of(const NetworkPlan& plan) {
+  return plan.device.is_cpu() ? kernels::instruction_set() : plan.device.name();
+}
+
+}  // namespace descent

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "descent/train/plan.hpp"
+
+namespace descent {
+
+/// The device that `train.device` names. If it cannot be had, the reason is reported.
+Device open_device(const Config& config, Problems& problems);
+
+/// What opens the GPU of `train.device: cuda`, or throws InputError. A test can replace it with a
+/// simulation.
+std::function<Device()>& gpu_opener();
+
+/// What a network's bits depend on: its GPU, or else the CPU's instruction set.
+std::string kernels_of(const NetworkPlan& plan);
+
+}  // namespace descent
