@@ -2,15 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace descent::detail {
 namespace {
 
+/// The slope of the chord between two points. Over a short range, the losses' rounding to float32
+/// would decide the cubic's shape. Where they cannot tell it from a parabola, it is taken to be
+/// one.
+double mean_slope(const LinePoint& a, const LinePoint& b) {
+  const double range = a.length - b.length;
+  const double of_losses = (a.loss - b.loss) / range;
+  const double of_parabola = (a.slope + b.slope) / 2;
+  const double rounding = std::numeric_limits<float>::epsilon() * std::abs(a.loss / range);
+  return std::abs(of_losses - of_parabola) < rounding ? of_parabola : of_losses;
+}
+
 /// Where the cubic through both points' losses and slopes is lowest; the middle if it has no
 /// minimum, or a loss is not finite.
 double cubic_minimum(const LinePoint& a, const LinePoint& b, double low, double high) {
-  const double mixed = a.slope + b.slope - 3 * (a.loss - b.loss) / (a.length - b.length);
+  const double mixed = a.slope + b.slope - 3 * mean_slope(a, b);
   const double root =
       std::copysign(std::sqrt(mixed * mixed - a.slope * b.slope), b.length - a.length);
   const double lowest =
