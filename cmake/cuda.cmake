@@ -1,6 +1,6 @@
 # descent::cuda runs tensors, optimizers and networks on NVIDIA's GPUs. It is linked with none of
 # NVIDIA's libraries: it opens them when a GPU is first asked for.
-set(DESCENT_CUDA_ARCHITECTURES "75-virtual;90" CACHE STRING
+set(DESCENT_CUDA_ARCHITECTURES "80-virtual;90" CACHE STRING
     "The GPUs to compile for, as in CMAKE_CUDA_ARCHITECTURES. Newer ones run them too.")
 
 # Has nvcc compile the loops of these sources into a fat binary. The CPU's code for the same sources

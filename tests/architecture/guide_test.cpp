@@ -20,15 +20,17 @@ std::string unindented(const std::filesystem::path& file) {
 }  // namespace
 
 TEST_CASE("every C++ block of the guides stands in an example that is run") {
-  // These need descent::training, which the example programs do not link.
+  // These need descent::training or a GPU, which the example programs do not have.
   std::string examples = unindented(source_file("tests/config/guide_example_test.cpp")) +
+                         unindented(source_file("tests/device/optimizer_test.cpp")) +
                          unindented(source_file("tests/train/fit_test.cpp"));
   for (const auto& entry : std::filesystem::directory_iterator(source_file("tests/examples"))) {
     examples += unindented(entry.path());
   }
   constexpr std::string_view opening = "```cpp";
-  const std::string guide =
-      unindented(source_file("docs/library.md")) + unindented(source_file("docs/fit.md"));
+  const std::string guide = unindented(source_file("docs/library.md")) +
+                            unindented(source_file("docs/fit.md")) +
+                            unindented(source_file("docs/gpu.md"));
   REQUIRE(contains(guide, opening));
   for (auto at = guide.find(opening); at != std::string::npos; at = guide.find(opening, at)) {
     at += opening.size();

@@ -123,6 +123,19 @@ TEST_CASE("each slot lies on the device of its variable, and moves with the weig
   }
 }
 
+TEST_CASE("the example of the GPU's guide") {
+  for (const Device& gpu : test_gpus()) {
+    const Variable w{"w", Tensor::of({2}, {1, 2}).to(gpu)};
+    Optimizer optimizer(Sgd{.learning_rate = 0.5, .momentum = 0.9}, {w});
+    optimizer.apply_gradients({{"w", Tensor::of({2}, {2, 2}).to(gpu)}});
+    const Tensor velocity = optimizer.slot("w", "velocity");  // on the GPU, as w is
+    const Tensor values = w.value.to(Device());               // 0 and 1, on the CPU
+    CHECK(velocity.device() == gpu);
+    CHECK(values[0] == 0);
+    CHECK(values[1] == 1);
+  }
+}
+
 TEST_CASE("what a GPU cannot do is refused, with nothing changed") {
   for (const Device& gpu : test_gpus()) {
     const Variable w{"w", Tensor::of({2, 1}, {1, 2}).to(gpu)};

@@ -53,8 +53,8 @@ TEST_CASE("operations share a stage unless one needs the other's result") {
   std::vector<float> memory(64);
   const Matrix a{memory.data(), 4, 4, 8};
   const Matrix b{memory.data() + 32, 4, 4, 8};
-  const Grid any{1};
-  const Grid by_rows = Grid::of_rows(4);
+  const Grid any{2};
+  const Grid by_rows = Grid::of_rows(16);
   CHECK(stages_for({{any, {access_to(a)}}, {any, {access_to(b)}}}) == Stages{{{0}, {1}}});
   CHECK(stages_for({{any, {access_to(read_only(a))}}, {any, {access_to(read_only(a))}}}) ==
         Stages{{{0}, {1}}});
@@ -64,6 +64,14 @@ TEST_CASE("operations share a stage unless one needs the other's result") {
   CHECK(stages_for({{any, {access_to(read_only(a))}}, {any, {access_to(a)}}}) ==
         Stages{{{0}}, {{1}}});
 
+  SUBCASE("a chain that is not needed at once goes to an emptier stage") {
+    const Listed large_on_a{Grid{6}, {access_to(a)}};
+    const Listed large_on_b{Grid{6}, {access_to(b)}};
+    const Listed on_a{any, {access_to(a)}};
+    CHECK(stages_for({large_on_a, large_on_b, on_a}) == Stages{{{0}}, {{2}, {1}}});
+    CHECK(stages_for({large_on_a, large_on_b, {any, {access_to(a), access_to(b)}}}) ==
+          Stages{{{0}, {1}}, {{2}}});
+  }
   SUBCASE("work on the same rows forms a chain") {
     const Listed on_a{by_rows, {access_to(a, true)}};
     const Listed on_b{by_rows, {access_to(b, true)}};
@@ -99,8 +107,10 @@ TEST_CASE("a tensor moves between devices, and is not read in place on a GPU") {
 
 TEST_CASE("products on a GPU agree with the CPU's, at any shape") {
   for (const Device& gpu : test_gpus()) {
-    std::vector<Shape> shapes{{1, 1, 1},    {5, 0, 3},     {33, 17, 2},
-                              {2, 300, 47}, {130, 257, 1}, {350, 140, 330}};
+    std::vector<Shape> shapes{{1, 1, 1},     {5, 0, 3},       {33, 17, 2},    {2, 300, 47},
+                              {130, 257, 1}, {350, 140, 330}, {9, 200, 13},   {21, 11, 300},
+                              {19, 300, 3},  {19, 3, 300},    {200, 90, 250}, {256, 320, 256},
+                              {64, 784, 48}, {256, 1024, 256}};
     if (gpu.name().starts_with("cuda")) {
       // These go to cuBLASLt.
       shapes.insert(shapes.end(), {{1024, 1024, 512}, {1001, 515, 777}});

@@ -9,6 +9,7 @@
 #include "descent/core/random.hpp"
 #include "descent/kernels/activation.hpp"
 #include "descent/kernels/elementwise.hpp"
+#include "descent/kernels/exponential.hpp"
 #include "descent/kernels/product.hpp"
 #include "descent/kernels/total.hpp"
 #include "support/checks.hpp"
@@ -281,17 +282,16 @@ TEST_CASE("activations agree with their formulas, and their slopes with finite d
   });
 }
 
-TEST_CASE("exp is accurate, and zero far below") {
-  on_every_instruction_set([] {
-    const std::vector<float> inputs{0, -0.3F, -1, -7, -30, -79, 2, 40, -1e-6F};
-    std::vector<float> outputs = inputs;
-    outputs.push_back(-2e4F);
-    kernels::exponentiate(outputs);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      CHECK(outputs[i] / std::exp(double{inputs[i]}) == doctest::Approx(1).epsilon(2e-7));
-    }
-    CHECK(outputs.back() == 0);
-  });
+TEST_CASE("exp is accurate, zero far below, and keeps NaN") {
+  double worst = 0;
+  for (float x = -1e-6F; x > -80; x *= 1.001F) {
+    worst = std::max(worst, std::abs(kernels::exp_of_negative(x) / std::exp(double{x}) - 1));
+  }
+  CHECK(worst < 2e-7);
+  CHECK(kernels::exp_of_negative(0) == 1);
+  CHECK(kernels::exp_of_negative(-2e4F) == 0);
+  CHECK(kernels::exp_of_negative(-INFINITY) == 0);
+  CHECK(std::isnan(kernels::exp_of_negative(NAN)));
 }
 
 TEST_CASE("reductions agree with Eigen") {

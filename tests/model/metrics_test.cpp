@@ -126,8 +126,10 @@ TEST_CASE("losses agree with PyTorch and scikit-learn") {
     std::vector<float> slopes(outputs.size());
     for (const Value& expected : peer.at("losses").items()) {
       const std::size_t rows = losses.size();
+      const std::vector<float> weights(rows, 1);
       from_value<Loss>(expected.items()[0])
-          .evaluate({rows_of(outputs, rows), rows_of(truths, rows), losses, rows_of(slopes, rows)});
+          .evaluate({rows_of(outputs, rows), rows_of(truths, rows), weights, 1, losses,
+                     rows_of(slopes, rows)});
       const double mean =
           std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(rows);
       CHECK(mean == doctest::Approx(expected.items()[1].number()).epsilon(1e-6));

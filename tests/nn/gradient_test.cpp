@@ -130,9 +130,12 @@ TEST_CASE("logits of 10,000 give a finite loss and gradient") {
     std::array<float, 2> outputs{1e4F, -1e4F};
     std::array<float, 2> targets{1, 1};
     std::array<float, 2> slopes{};
+    const std::array<float, 1> weights{1};
     double value = 0;
     chosen.evaluate({{outputs.data(), 1, 2, 2},
                      {targets.data(), 1, 2, 2},
+                     weights,
+                     1,
                      {&value, 1},
                      {slopes.data(), 1, 2, 2}});
     const bool binary = chosen.type() == "binary_cross_entropy";

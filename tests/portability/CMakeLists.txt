@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(descent_on_arm LANGUAGES CXX)
 
 set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+set(DESCENT_WITH_CUDA OFF)
 set(DESCENT_WITH_MPI OFF)
 find_package(doctest REQUIRED)
 find_package(fmt REQUIRED)

@@ -79,6 +79,7 @@ void DeviceQueue::launch() {
   if (recording_.items.empty()) {
     return;
   }
+  bytes_since_wait_ += recording_.arguments.size();
   const auto clear = [this] {
     recording_.items.clear();
     recording_.accesses.clear();
@@ -103,13 +104,16 @@ void DeviceQueue::download(void* to, const void* from, std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   launch();
   backend_->download(to, from, bytes);
+  bytes_since_wait_ = 0;
 }
 
 void DeviceQueue::end_step() {
-  // The GPU idles for some microseconds between two launches, so small steps share one.
-  constexpr std::size_t min_items = 160;
+  // The GPU idles for some microseconds between two launches, so small steps share one. But after a
+  // wait it has nothing to do, so the launches begin with one step, and then double.
+  // CUDA copies up to 64 KiB of arguments without a detour.
+  constexpr std::size_t enough_bytes = 56'000;
   const std::lock_guard lock(mutex_);
-  if (recording_.items.size() >= min_items) {
+  if (recording_.arguments.size() >= std::min(bytes_since_wait_, enough_bytes)) {
     launch();
   }
 }
@@ -118,6 +122,7 @@ void DeviceQueue::wait() {
   const std::lock_guard lock(mutex_);
   launch();
   backend_->wait();
+  bytes_since_wait_ = 0;
 }
 
 }  // namespace descent

@@ -66,6 +66,7 @@ class DeviceQueue {
   std::unique_ptr<DeviceBackend> backend_;
   std::mutex mutex_;
   Recording recording_;
+  std::size_t bytes_since_wait_ = 0;
   std::unordered_set<const OperationKind*> known_kinds_;
   /// By size. The lowest address goes out first, so that a step's temporaries keep their places.
   std::map<std::size_t, std::set<void*>> spare_memory_;

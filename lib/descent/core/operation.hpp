@@ -22,8 +22,10 @@ struct Grid {
   static constexpr std::size_t block_threads = 256;
   static constexpr std::size_t warp_threads = 32;
   static constexpr std::size_t block_warps = block_threads / warp_threads;
-  /// A thread of a streaming loop takes so many elements, so that several loads are under way.
+  /// In a long array a thread takes so many elements, so that several loads are under way. In a
+  /// short one it takes one, and is done sooner.
   static constexpr std::size_t thread_elements = 4;
+  static constexpr std::size_t max_short = 30'000;
 
   std::size_t blocks = 0;
   /// Above zero if each of so many rows has a warp of its own.
@@ -31,7 +33,7 @@ struct Grid {
 
   static Grid of_threads(std::size_t threads) { return {divide_up(threads, block_threads)}; }
   static Grid of_elements(std::size_t elements) {
-    return of_threads(divide_up(elements, thread_elements));
+    return of_threads(elements <= max_short ? elements : divide_up(elements, thread_elements));
   }
   static Grid of_rows(std::size_t rows) { return {divide_up(rows, block_warps), rows}; }
 };

@@ -38,8 +38,13 @@ struct Recording {
 
 inline constexpr std::size_t max_chain_length = 16;
 
-/// Puts each item into the earliest stage that its inputs allow. Running the stages in order gives
-/// what running the items in order would. A GPU pays for each stage, and hardly for each item.
+/// Groups the items into as few stages as their inputs allow, since a GPU pays for each stage, and
+/// hardly for each item. Running the stages in order gives what running the items in order would.
+/// A chain whose result is not needed at once goes to the emptiest stage that it can.
 std::vector<Recording::Stage> stages_of(const Recording& recording);
+
+/// Whether the access meets one of the stage's, and either of the two writes.
+bool conflicts_with(const Recording& recording, const Access& access,
+                    const Recording::Stage& stage);
 
 }  // namespace descent

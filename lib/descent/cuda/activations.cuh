@@ -45,25 +45,29 @@ __device__ void activate_row(const kernels::Activating& job, std::size_t row) {
   constexpr unsigned together = 4;
   const auto cols = static_cast<unsigned>(job.input.cols);
   const bool has_slopes = job.slopes.data != nullptr;
+  float* input = &job.input(row, 0);
+  float* output = &job.output(row, 0);
+  float* by_slopes = &job.by_slopes(row, 0);
+  const float* slopes = has_slopes ? &job.slopes(row, 0) : input;
   for (unsigned first = lane(); first < cols; first += together * warp_threads) {
     float inputs[together];
-    float slopes[together];
+    formulas::Tangent plain[together];
+    formulas::Tangent sloped[together];
 #pragma unroll
     for (unsigned i = 0; i < together; ++i) {
-      const unsigned col = first + i * warp_threads;
-      inputs[i] = col < cols ? job.input(row, col) : 0;
-      slopes[i] = col < cols && has_slopes ? job.slopes(row, col) : 0;
+      const unsigned col = first + i * warp_threads < cols ? first + i * warp_threads : first;
+      inputs[i] = input[col];
+      plain[i] = Function(inputs[i]);
+      sloped[i] = formulas::with_slope(plain[i], inputs[i], slopes[col]);
     }
 #pragma unroll
     for (unsigned i = 0; i < together; ++i) {
       if (const unsigned col = first + i * warp_threads; col < cols) {
-        formulas::Tangent f = Function(inputs[i]);
+        output[col] = has_slopes ? sloped[i].value : plain[i].value;
+        input[col] = has_slopes ? sloped[i].derivative : plain[i].derivative;
         if (has_slopes) {
-          job.by_slopes(row, col) = inputs[i] - f.value;
-          f = formulas::with_slope(f, inputs[i], slopes[i]);
+          by_slopes[col] = inputs[i] - plain[i].value;
         }
-        job.output(row, col) = f.value;
-        job.input(row, col) = f.derivative;
       }
     }
   }
@@ -92,20 +96,11 @@ __device__ inline void execute(const kernels::Activate& operation, Block block) 
   }
 }
 
-template <class Function>
-__device__ void transform_row(Matrix numbers, std::size_t row, Function function) {
-  if (row < numbers.rows) {
-    WarpLanes{row}.set(numbers.row(row),
-                       [&](std::size_t col) { return function(numbers(row, col)); });
-  }
-}
-
-__device__ inline void execute(const kernels::Exponentiate& operation, Block block) {
-  transform_row(operation.numbers, block.row(), [](float x) { return expf(x); });
-}
-
 __device__ inline void execute(const kernels::SineOfTurns& operation, Block block) {
-  transform_row(operation.numbers, block.row(), [](float turns) { return sinpif(2 * turns); });
+  if (block.row() < operation.numbers.rows) {
+    const std::span<float> turns = operation.numbers.row(block.row());
+    WarpLanes<4>{block.row()}.set(turns, [=](std::size_t col) { return sinpif(2 * turns[col]); });
+  }
 }
 
 }  // namespace descent::cuda

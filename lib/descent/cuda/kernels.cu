@@ -5,8 +5,8 @@
 #include "descent/core/recording.hpp"
 #include "descent/cuda/activations.cuh"
 #include "descent/cuda/launch.hpp"
+#include "descent/cuda/narrow_product.cuh"
 #include "descent/cuda/operations.cuh"
-#include "descent/cuda/product.cuh"
 
 namespace descent {
 namespace cuda {
@@ -31,6 +31,10 @@ __shared__ const std::byte* arguments[max_chain_length];
 /// return would have to save some forty of its caller's registers first.
 template <class Operation>
 [[noreturn]] __device__ void run_operation(unsigned place, unsigned block) {
+  // A narrow product first works out its addresses.
+  if constexpr (!std::is_same_v<Operation, kernels::MultiplyNarrow>) {
+    await_previous_stage();
+  }
   execute(operation_at<Operation>(place), {block, arguments[place]});
   __syncwarp();
   if (const Code next = code[place + 1]; next != nullptr) {
@@ -60,6 +64,9 @@ extern "C" __global__ void __launch_bounds__(descent::Grid::block_threads, 2)
     run_stage(const __grid_constant__ descent::cuda::Launch launch) {
   using namespace descent;
   using namespace descent::cuda;
+  if (launch.starts_next_at_once) {
+    start_next_stage();
+  }
   unsigned place = 0;
   while (blockIdx.x >= launch.chains[place].end_block) {
     ++place;
@@ -67,30 +74,24 @@ extern "C" __global__ void __launch_bounds__(descent::Grid::block_threads, 2)
   const Launch::Chain chain = launch.chains[place];
   const unsigned block = blockIdx.x - (place > 0 ? launch.chains[place - 1].end_block : 0);
   const auto own = [&](unsigned i) { return launch.operations[chain.first_operation + i]; };
+  if (own(0).entry == 0) {
+    const auto* product = reinterpret_cast<const kernels::Multiply*>(own(0).arguments);
+    multiply(kernels::Multiply(*product), block, chain.ready);
+    return;
+  }
 
   for (unsigned i = threadIdx.x; i < chain.operations * operation_words; i += block_threads) {
     operations[i / operation_words][i % operation_words] = reinterpret_cast<const std::uint32_t*>(
         own(i / operation_words).arguments)[i % operation_words];
   }
-  const bool is_product = own(0).entry == 0;
-  if (const unsigned i = threadIdx.x; !is_product && i < chain.operations) {
+  if (const unsigned i = threadIdx.x; i < chain.operations) {
     code[i] = *reinterpret_cast<const Code*>(own(i).entry);
     arguments[i] = reinterpret_cast<const std::byte*>(own(i).arguments);
   } else if (i == chain.operations) {
     code[i] = nullptr;
   }
   __syncthreads();
-#if __CUDA_ARCH__ >= 900
-  // So far the stage before this one may still have been running. The next may now begin likewise.
-  cudaGridDependencySynchronize();
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
-
-  if (is_product) {
-    multiply(operation_at<kernels::Multiply>(0), block);
-  } else {
-    code[0](0, block);
-  }
+  code[0](0, block);
 }
 
 // CMake lists the sources here that hand work to an executor.

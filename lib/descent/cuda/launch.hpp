@@ -10,11 +10,18 @@ struct Launch {
   static constexpr std::size_t max_chains = 32;
   static constexpr std::size_t max_operations = 48;
 
+  /// The factors of a product that the stage before does not write.
+  struct Ready {
+    bool left;
+    bool right;
+  };
+
   struct Chain {
     /// Its blocks follow those of the chain before it, up to this one.
     std::uint32_t end_block;
-    std::uint16_t first_operation;
-    std::uint16_t operations;
+    std::uint8_t first_operation;
+    std::uint8_t operations;
+    Ready ready;
   };
 
   struct Operation {
@@ -24,6 +31,8 @@ struct Launch {
     std::uint64_t arguments;
   };
 
+  /// Whether the next kernel may start before the one before this has ended.
+  bool starts_next_at_once;
   std::array<Chain, max_chains> chains;
   std::array<Operation, max_operations> operations;
 };

@@ -9,23 +9,21 @@ namespace descent::cuda {
 
 inline constexpr unsigned thread_elements = Grid::thread_elements;
 
-/// Calls `store(i, load(i))` for this thread's elements. All the loads come first, and so overlap.
+/// Calls `store(i, load(i))` for this thread's part of a Grid::of_elements.
 template <class Load, class Store>
 __device__ void stream_elements(Block block, std::size_t size, const Load& load,
                                 const Store& store) {
-  decltype(load(0)) values[thread_elements] = {};
-#pragma unroll
-  for (unsigned i = 0; i < thread_elements; ++i) {
-    if (block.element(i) < size) {
-      values[i] = load(block.element(i));
+  if (size <= Grid::max_short) {
+    if (const unsigned i = block.index * block_threads + threadIdx.x; i < size) {
+      store(i, load(i));
     }
+    return;
   }
-#pragma unroll
-  for (unsigned i = 0; i < thread_elements; ++i) {
-    if (block.element(i) < size) {
-      store(block.element(i), values[i]);
-    }
-  }
+  const std::size_t first = std::size_t{block.index} * thread_elements * block_threads;
+  stream_strided<thread_elements, block_threads>(
+      threadIdx.x, min(size - first, std::size_t{thread_elements * block_threads}),
+      [&](unsigned i) { return load(first + i); },
+      [&](unsigned i, auto value) { store(first + i, value); });
 }
 
 template <class Load>
@@ -89,8 +87,14 @@ __device__ void execute(const kernels::Map<Element, Numbers...>& map, Block bloc
 
 template <kernels::Cut By, class Work, class... Operands>
 __device__ void execute(const kernels::ForRows<By, Work, Operands...>& loop, Block block) {
-  if (block.row() < loop.rows) {
-    loop.run_row(WarpLanes{block.row()});
+  // Time goes with the number of instructions, so short rows have code of their own.
+  if (block.row() >= loop.rows) {
+    return;
+  }
+  if (loop.width <= warp_threads) {
+    loop.run_row(WarpLanes<1>{block.row()});
+  } else {
+    loop.run_row(WarpLanes<4>{block.row()});
   }
 }
 
@@ -110,18 +114,24 @@ __device__ void execute(const kernels::SumColumns<Term, Views...>& sum, Block bl
   const bool is_inside = col < sum.sums.size();
   float own = is_inside && sum.accumulate && threadIdx.x < cols ? sum.sums[col] : 0;
   if (is_inside) {
-#pragma unroll 8
-    for (unsigned row = threadIdx.x / cols; row < static_cast<unsigned>(sum.rows);
-         row += rows_at_once) {
-      own += sum.term_at(row, col);
-    }
+    const auto add_rows = [&]<unsigned Together>() {
+      stream_strided<Together, rows_at_once>(
+          threadIdx.x / cols, static_cast<unsigned>(sum.rows),
+          [&](unsigned row) { return sum.term_at(row, col); },
+          [&](unsigned, float term) { own += term; });
+    };
+    sum.rows <= rows_at_once ? add_rows.template operator()<1>()
+                             : add_rows.template operator()<8>();
+  }
+  for (unsigned distance = cols; distance < warp_threads; distance *= 2) {
+    own += __shfl_xor_sync(all_lanes, own, distance);
   }
   shared<float>()[threadIdx.x] = own;
   __syncthreads();
   if (is_inside && threadIdx.x < cols) {
 #pragma unroll
-    for (unsigned part = 1; part < rows_at_once; ++part) {
-      own += shared<float>()[part * cols + threadIdx.x];
+    for (unsigned other = 1; other < block_warps; ++other) {
+      own += shared<float>()[other * warp_threads + threadIdx.x];
     }
     sum.sums[col] = own;
   }
@@ -207,13 +217,11 @@ __device__ void execute(const kernels::Scatter<Terms>& scatter, Block block) {
        first_row += round_rows) {
     const unsigned rows = min(round_rows, static_cast<unsigned>(scatter.shape.rows) - first_row);
     __syncthreads();
-    stream_elements(
-        Block{}, round_rows,
-        [&](std::size_t row) {
-          return row < rows ? scatter.terms.key(first_row + row, group) : -1;
-        },
-        [](std::size_t row, std::int32_t key) {
-          shared<unsigned>()[row] = key < 0 ? no_key : key;
+    stream_strided<round_rows / block_threads, block_threads>(
+        threadIdx.x, round_rows,
+        [&](unsigned row) { return scatter.terms.key(first_row + min(row, rows - 1), group); },
+        [=](unsigned row, std::int32_t key) {
+          shared<unsigned>()[row] = key < 0 || row >= rows ? no_key : key;
         });
     __syncthreads();
     for (unsigned piece = first_piece + warp(); piece < pieces; piece += slices * block_warps) {

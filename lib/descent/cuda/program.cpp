@@ -18,6 +18,18 @@ void append_bytes(std::string& key, std::span<const T> values) {
   key.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
 }
 
+Launch::Ready ready_factors(const Recording& recording, const Recording::Item& item,
+                            const Recording::Stage& previous) {
+  // A product that has terms lists its two factors first.
+  const auto* multiply = operation_if<kernels::Multiply>(recording, item);
+  if (multiply == nullptr || multiply->product.left.cols == 0) {
+    return {};
+  }
+  const std::span<const Access> factors = recording.accesses_of(item);
+  return {!conflicts_with(recording, factors[0], previous),
+          !conflicts_with(recording, factors[1], previous)};
+}
+
 }  // namespace
 
 void Program::write_key(const Recording& recording, std::string& key) {
@@ -32,7 +44,12 @@ void Program::write_key(const Recording& recording, std::string& key) {
 }
 
 Program::Program(const Recording& recording, CUdeviceptr arguments, const EntryOf& entry_of) {
-  for (const Recording::Stage& stage : stages_of(recording)) {
+  Recording::Stage previous;
+  for (Recording::Stage& stage : stages_of(recording)) {
+    // Blocks start in order, and those of products take longest.
+    std::ranges::stable_partition(stage, [&](const Recording::Chain& chain) {
+      return operation_if<kernels::Multiply>(recording, recording.items[chain.front()]) != nullptr;
+    });
     Kernel kernel;
     for (const Recording::Chain& chain : stage) {
       const Recording::Item& first = recording.items[chain.front()];
@@ -45,9 +62,9 @@ Program::Program(const Recording& recording, CUdeviceptr arguments, const EntryO
         launches_.emplace_back(std::exchange(kernel, {}));
       }
       kernel.blocks += first.grid.blocks;
-      kernel.launch.chains.at(kernel.chains++) = {static_cast<std::uint32_t>(kernel.blocks),
-                                                  static_cast<std::uint16_t>(kernel.operations),
-                                                  static_cast<std::uint16_t>(chain.size())};
+      kernel.launch.chains.at(kernel.chains++) = {
+          static_cast<std::uint32_t>(kernel.blocks), static_cast<std::uint8_t>(kernel.operations),
+          static_cast<std::uint8_t>(chain.size()), ready_factors(recording, first, previous)};
       for (const std::size_t place : chain) {
         const Recording::Item& item = recording.items[place];
         kernel.launch.operations.at(kernel.operations++) = {entry_of(*item.kind),
@@ -56,6 +73,25 @@ Program::Program(const Recording& recording, CUdeviceptr arguments, const EntryO
     }
     if (kernel.chains > 0) {
       launches_.emplace_back(kernel);
+    }
+    previous = std::move(stage);
+  }
+  start_small_kernels_sooner();
+}
+
+/// A small kernel ends before the next could get ready, and leaves room for that one to wait in.
+void Program::start_small_kernels_sooner() {
+  constexpr std::size_t few_blocks = 64;
+  for (std::size_t i = 1; i < launches_.size(); ++i) {
+    auto* first = std::get_if<Kernel>(&launches_[i - 1]);
+    auto* second = std::get_if<Kernel>(&launches_[i]);
+    if (first != nullptr && second != nullptr &&
+        std::max(first->blocks, second->blocks) <= few_blocks) {
+      first->launch.starts_next_at_once = true;
+      // Any number of earlier stages may then be unfinished when the second starts.
+      for (Launch::Chain& chain : second->launch.chains) {
+        chain.ready = {};
+      }
     }
   }
 }

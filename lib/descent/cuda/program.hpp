@@ -34,6 +34,7 @@ class Program {
     std::size_t blocks = 0;
   };
 
+  void start_small_kernels_sooner();
   void launch_each(const Gpu& gpu, CUstream stream, const LargeProducts* products);
   void capture(const Gpu& gpu, CUstream stream, const LargeProducts* products);
 

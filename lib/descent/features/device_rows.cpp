@@ -24,18 +24,22 @@ DeviceBatcher::DeviceBatcher(const Batcher& batcher, const RowShape& shape,
     : executor_(executor),
       rows_(batcher, shape, rows, executor),
       places_(std::ranges::max(rows) + std::size_t{1}),
-      device_picks_(max_rows, executor.device()) {
+      next_{{shape, max_rows, executor.device()}, {max_rows, executor.device()}},
+      last_{{shape, max_rows, executor.device()}, {max_rows, executor.device()}} {
   for (std::uint32_t place = 0; place < rows.size(); ++place) {
     places_[rows[place]] = place;
   }
 }
 
-void DeviceBatcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) {
+Batch DeviceBatcher::gather(std::span<const std::uint32_t> rows) {
   picks_.resize(rows.size());
   std::ranges::transform(rows, picks_.begin(), [&](std::uint32_t row) { return places_[row]; });
-  device_picks_.write(picks_);
+  next_.picks.write(picks_);
+  const Batch batch = next_.buffer.first(rows.size());
   for_each_part(batch, rows_.all(),
-                [&](auto to, auto from) { executor_.gather(to, from, device_picks_.data()); });
+                [&](auto to, auto from) { executor_.gather(to, from, next_.picks.data()); });
+  std::swap(next_, last_);
+  return batch;
 }
 
 }  // namespace descent

@@ -20,23 +20,31 @@ class DeviceRows {
   BatchBuffer buffer_;
 };
 
-/// Fills batches on a GPU as a Batcher does on the CPU, from rows that it keeps there.
+/// Makes batches on a GPU, from rows that it keeps there.
 class DeviceBatcher {
  public:
   /// A batch may have up to `max_rows` of these rows. The executor's device must outlive this.
   DeviceBatcher(const Batcher& batcher, const RowShape& shape, std::span<const std::uint32_t> rows,
                 std::size_t max_rows, kernels::Executor executor);
 
-  void fill(std::span<const std::uint32_t> rows, const Batch& batch);
+  /// The batch lasts until the call after the next.
+  Batch gather(std::span<const std::uint32_t> rows);
 
  private:
+  struct Target {
+    BatchBuffer buffer;
+    /// The places of its rows.
+    DeviceArray<std::uint32_t> picks;
+  };
+
   kernels::Executor executor_;
   DeviceRows rows_;
   /// For each row of the table, its place among `rows_`.
   std::vector<std::uint32_t> places_;
-  /// The places of a batch's rows, on both sides.
   std::vector<std::uint32_t> picks_;
-  DeviceArray<std::uint32_t> device_picks_;
+  /// They take turns, so that a batch is gathered while the one before is still in use.
+  Target next_;
+  Target last_;
 };
 
 }  // namespace descent

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -28,9 +27,6 @@ struct Activating {
 
 /// NaN stays NaN.
 void activate(Activation activation, const Activating& job);
-
-/// x = exp(x), for x up to 80.
-void exponentiate(std::span<float> numbers);
 
 /// x = sin(2 pi x).
 void sine_of_turns(Matrix numbers);

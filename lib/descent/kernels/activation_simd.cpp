@@ -88,11 +88,6 @@ void map_activation(Activation activation, const Activating& job) {
   maps.at(static_cast<std::size_t>(activation))(job);
 }
 
-void map_exp(Matrix numbers) {
-  for_vectors(numbers, [numbers](const auto& piece)
-                           HWY_ATTR { piece.store(exp_of(piece.load(numbers)), numbers); });
-}
-
 void map_sine(Matrix numbers) {
   for_vectors(numbers, [numbers](const auto& piece) HWY_ATTR {
     const Vector turns = piece.load(numbers);
@@ -108,15 +103,10 @@ HWY_AFTER_NAMESPACE();
 namespace descent::kernels {
 
 HWY_EXPORT(map_activation);
-HWY_EXPORT(map_exp);
 HWY_EXPORT(map_sine);
 
 void activate(Activation activation, const Activating& job) {
   HWY_DYNAMIC_DISPATCH(map_activation)(activation, job);
-}
-
-void exponentiate(std::span<float> numbers) {
-  HWY_DYNAMIC_DISPATCH(map_exp)(Matrix{numbers.data(), 1, numbers.size(), numbers.size()});
 }
 
 void sine_of_turns(Matrix numbers) { HWY_DYNAMIC_DISPATCH(map_sine)(numbers); }

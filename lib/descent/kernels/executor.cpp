@@ -46,12 +46,25 @@ void Executor::gather(const GatherRows& operation) const {
 void Executor::multiply(const Product& product, const ProductBatch& batch) const {
   // Below this many multiplications the library is no quicker, and needs a launch to itself.
   constexpr std::size_t min_large = 200'000'000;
-  if (gpu_ != nullptr && batch.count == 1 &&
-      product.result.rows * product.result.cols * product.left.cols >= min_large) {
+  if (gpu_ == nullptr && batch.count == 1) {
+    kernels::multiply(product, *team_);
+  } else if (batch.count == 1 && MultiplyNarrow{product}.suits_product()) {
+    multiply_narrow(product);
+  } else if (batch.count == 1 &&
+             product.result.rows * product.result.cols * product.left.cols >= min_large) {
     multiply_large(product);
   } else {
     run(Multiply{product, batch}, [&] { return accesses_of(product, batch); });
   }
+}
+
+void Executor::multiply_narrow(const Product& product) const {
+  run(MultiplyNarrow{product}, [&] {
+    const Factor& left = product.left;
+    const auto [whole_left, right, whole_result, bias, whole_gate] = accesses_of(product, {});
+    return std::array{access_of(ConstMatrix{left.data, left.rows, left.cols, left.row_step}), right,
+                      access_of(product.result), bias, access_of(product.gate)};
+  });
 }
 
 void Executor::multiply_large(const Product& product) const {
@@ -78,10 +91,6 @@ void Executor::activate(Activation function, const Activating& job) const {
     return std::array{access_of(job.input), access_of(job.output), access_of(job.slopes),
                       access_of(job.by_slopes)};
   });
-}
-
-void Executor::exponentiate(Matrix numbers) const {
-  run(Exponentiate{numbers}, [&] { return std::array{access_of(numbers)}; });
 }
 
 void Executor::sine_of_turns(Matrix numbers) const {

@@ -111,7 +111,6 @@ class Executor {
   void multiply(const Product& product, const ProductBatch& batch = {}) const;
   void transpose(ConstMatrix from, Matrix to) const;
   void activate(Activation function, const Activating& job) const;
-  void exponentiate(Matrix numbers) const;
   void sine_of_turns(Matrix numbers) const;
 
   /// Runs any operation. `accesses()` lists what it touches, and is called only for a GPU.
@@ -128,6 +127,7 @@ class Executor {
 
  private:
   void gather(const GatherRows& operation) const;
+  void multiply_narrow(const Product& product) const;
   void multiply_large(const Product& product) const;
 
   template <class T>

@@ -27,13 +27,23 @@ struct StripLanes {
   }
 };
 
-/// Lanes that have a whole row. A term is called once for each index, and so may store there.
+/// Lanes that have a whole row. A term may be evaluated more than once. That of `accumulate`
+/// may store at its index, but not where it reads.
 struct RowLanes {
   std::size_t row;
 
   template <class T, class ValueOf>
   void set(std::span<T> to, const ValueOf& value_of) const {
     StripLanes{row, 0, to.size()}.set(to, value_of);
+  }
+
+  /// With v = value_of(col), and s the sum of all v: to[col] = finish(col, v, s). Returns s.
+  template <class ValueOf, class Finish>
+  float set_by_sum(std::span<float> to, const ValueOf& value_of, const Finish& finish) const {
+    set(to, value_of);
+    const float sum = accumulate(0.0F, to.size(), [=](std::size_t i) { return to[i]; });
+    set(to, [&](std::size_t col) { return finish(col, to[col], sum); });
+    return sum;
   }
 
   template <class Work>
@@ -43,7 +53,7 @@ struct RowLanes {
     }
   }
 
-  /// For a long row, since several partial sums run side by side.
+  /// For a long row, since several partial sums run side by side. This term must store nothing.
   template <class Term>
   float sum(std::size_t count, const Term& term) const {
     return sum_in_lanes<float>(count, term);

@@ -3,6 +3,18 @@
 #include <cstring>
 
 namespace descent::kernels {
+namespace {
+
+/// Whether the neighbours in a matrix's memory come in whole, aligned vectors of four.
+bool has_whole_vectors(const Factor& matrix) {
+  const Factor stored = matrix.col_step == 1 ? matrix : transposed(matrix);
+  return (reinterpret_cast<std::uintptr_t>(stored.data) / sizeof(float) | stored.row_step |
+          stored.cols) %
+             4 ==
+         0;
+}
+
+}  // namespace
 
 void GatherRows::run(Team&) const {
   for (std::size_t row = 0; row < to.rows; ++row) {
@@ -28,19 +40,45 @@ void Activate::run(Team& team) const {
   });
 }
 
-void Exponentiate::run(Team&) const { exponentiate({numbers.data, numbers.rows * numbers.cols}); }
-
 void SineOfTurns::run(Team& team) const {
   share_strips(team, numbers.rows, numbers.cols, [&](std::size_t first, std::size_t count) {
     sine_of_turns(numbers.col_range(first, count));
   });
 }
 
-void Multiply::run(Team& team) const {
-  if (batch.count == 1) {
-    multiply(product, team);
-    return;
+Multiply::Multiply(const Product& one, const ProductBatch& several)
+    : product(one),
+      batch(several),
+      is_aligned(has_whole_vectors(one.left) && has_whole_vectors(one.right) &&
+                 (batch.left_step | batch.right_step) % 4 == 0) {
+  // Small tiles are done sooner, as long as each has a multiprocessor to itself.
+  constexpr std::size_t multiprocessors = 132;
+  const auto count_tiles = [this] {
+    tiles_across = static_cast<std::uint32_t>(divide_up(product.result.cols, tile_cols));
+    tiles = static_cast<std::uint32_t>(divide_up(product.result.rows, tile_rows)) * tiles_across;
+  };
+  count_tiles();
+  for (std::uint32_t* side : {&tile_rows, &tile_cols}) {
+    if (grid().blocks > multiprocessors) {
+      *side = 32;
+      count_tiles();
+    }
   }
+}
+
+bool MultiplyNarrow::suits_product() const {
+  // Each row reads the whole of the right factor.
+  constexpr std::size_t max_weights = 4096;
+  const Factor& left = product.left;
+  const Factor& right = product.right;
+  if (left.col_step != 1 || left.cols == 0 || right.rows * right.cols > max_weights ||
+      !has_whole_vectors(right)) {
+    return false;
+  }
+  return has_few_columns() ? has_whole_vectors(left) : left.cols <= max_side && right.col_step == 1;
+}
+
+void Multiply::run(Team& team) const {
   share_columns(team, batch.count, [&](std::size_t index) {
     Product own = product;
     own.left.data += index * batch.left_step;

@@ -144,7 +144,7 @@ struct ForCells {
 template <class Term, class... Views>
 struct SumColumns {
   /// On a GPU, a block takes so many columns.
-  static constexpr std::size_t block_cols = 8;
+  static constexpr std::size_t block_cols = 16;
 
   std::size_t rows;
   std::span<float> sums;
@@ -290,14 +290,6 @@ struct Activate {
   void run(Team& team) const;
 };
 
-/// The rows must lie without gaps.
-struct Exponentiate {
-  Matrix numbers;
-
-  Grid grid() const { return Grid::of_rows(numbers.rows); }
-  void run(Team& team) const;
-};
-
 struct SineOfTurns {
   Matrix numbers;
 
@@ -313,21 +305,39 @@ struct ProductBatch {
   std::size_t result_step = 0;
 };
 
-/// On a GPU, each block computes a square tile of a result.
+/// On a GPU, each block computes a tile of a result.
 struct Multiply {
+  Multiply(const Product& one, const ProductBatch& several);
+
   Product product;
   ProductBatch batch;
+  /// 16 by 16, 32 by 16, or 32 by 32.
+  std::uint32_t tile_rows = 16;
+  std::uint32_t tile_cols = 16;
+  /// Of one result: the tiles side by side, and all.
+  std::uint32_t tiles_across = 0;
+  std::uint32_t tiles = 0;
+  /// Whether both factors can be loaded as vectors of four.
+  bool is_aligned;
 
-  /// Large tiles load less, but a small result has too few of them to fill the GPU.
-  constexpr std::size_t tile() const {
-    constexpr std::size_t enough_tiles = 100;
-    return tiles_of(32) * batch.count >= enough_tiles ? 32 : 16;
-  }
-  constexpr std::size_t tiles_of(std::size_t side) const {
-    return divide_up(product.result.rows, side) * divide_up(product.result.cols, side);
-  }
-  Grid grid() const { return {tiles_of(tile()) * batch.count}; }
+  Grid grid() const { return {tiles * batch.count}; }
   void run(Team& team) const;
+};
+
+/// A product with few columns or few terms, as an output layer has forward and back. On a GPU it
+/// goes row by row, and so runs in one chain with the loss.
+struct MultiplyNarrow {
+  static constexpr std::size_t max_side = 16;
+
+  Product product;
+
+  constexpr bool has_few_columns() const {
+    return product.result.cols <= max_side && product.right.col_step != 1;
+  }
+  bool suits_product() const;
+
+  Grid grid() const { return Grid::of_rows(product.result.rows); }
+  void run(Team& team) const { multiply(product, team); }
 };
 
 /// A product that a GPU leaves to its maker's library. It has no padding, so its bytes can be

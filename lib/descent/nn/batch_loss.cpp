@@ -10,8 +10,7 @@ double BatchLoss::evaluate(Gradients& gradients) {
   const double scale = 1 / static_cast<double>(batch.rows());
   const Matrix outputs = network_.forward(pass_);
   LossMeter meter(loss_, outputs.cols, batch.rows(), pass_.executor);
-  meter.add(outputs, batch);
-  network_.backward(meter.gradient(batch, scale), pass_);
+  network_.backward(meter.add(outputs, batch, scale), pass_);
 
   const Gradients& computed = network_.gradients();
   std::erase_if(gradients, [&](const Gradient& wanted) {

@@ -19,9 +19,10 @@ struct DropUnits {
   DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> units,
                                       std::span<const std::uint32_t> id) const {
     const auto key = static_cast<std::uint32_t>(masks.fork(id[0]).bits());
-    lanes.set(units, [&](std::size_t col) {
-      return units[col] *
-             (random_bits(key, static_cast<std::uint32_t>(col)) < threshold ? 0 : scale);
+    // With a copy of `scale`, the choice loads nothing, so the loop vectorises.
+    lanes.set(units, [&, kept = scale](std::size_t col) {
+      const bool dropped = random_bits(key, static_cast<std::uint32_t>(col)) < threshold;
+      return units[col] * (dropped ? 0 : kept);
     });
   }
 };

@@ -18,17 +18,6 @@ struct AddToTotal {
   }
 };
 
-struct WeighGradient {
-  double scale;
-
-  template <class Lanes>
-  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<float> slopes,
-                                      std::span<const float> weight) const {
-    const auto factor = static_cast<float>(scale * weight[0]);
-    lanes.set(slopes, [=](std::size_t col) { return slopes[col] * factor; });
-  }
-};
-
 Loss::Loss() : Loss(loss::Auto{}) {}
 
 Registry<Loss>& Loss::registry() {
@@ -55,23 +44,19 @@ LossMeter::LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows,
       totals_(totals, executor.device()),
       read_totals_(totals) {}
 
-void LossMeter::add(ConstMatrix outputs, const Batch& batch, Count count) {
+Matrix LossMeter::add(ConstMatrix outputs, const Batch& batch, double scale, Count count) {
   const std::size_t rows = batch.rows();
   loss_.evaluate({.outputs = outputs,
                   .targets = batch.targets,
+                  .weights = batch.weights,
+                  .scale = scale,
                   .losses = {losses_.data(), rows},
                   .slopes = slopes_.matrix(rows, outputs_),
                   .executor = executor_});
   executor_.for_rows(1, rows, AddToTotal{count}, totals_.matrix(1, totals_.size()),
                      read_only(losses_.matrix(1, rows)),
                      ConstMatrix{batch.weights.data(), 1, rows, rows});
-}
-
-Matrix LossMeter::gradient(const Batch& batch, double scale) {
-  const Matrix slopes = slopes_.matrix(batch.rows(), outputs_);
-  executor_.for_rows(slopes.rows, slopes.cols, WeighGradient{scale}, slopes,
-                     read_only(as_column(batch.weights)));
-  return slopes;
+  return slopes_.matrix(rows, outputs_);
 }
 
 std::span<const double> LossMeter::totals() {

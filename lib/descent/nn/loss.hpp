@@ -10,9 +10,11 @@ namespace descent {
 struct LossRows {
   ConstMatrix outputs;
   ConstMatrix targets;
+  std::span<const float> weights;
+  double scale;
   /// Gets each row's loss.
   std::span<double> losses;
-  /// Gets the gradient of each row's loss by its outputs. Its rows lie without gaps.
+  /// Gets the gradient by each row's outputs of scale * weight * loss.
   Matrix slopes;
   /// For the device that all these lie on.
   kernels::Executor executor{};
@@ -51,12 +53,8 @@ class LossMeter {
             std::size_t totals = 1);
 
   /// Adds weight * loss to a total. The CPU adds row by row, so no cut into batches changes the
-  /// sum.
-  void add(ConstMatrix outputs, const Batch& batch, Count count = {0, false});
-
-  /// The gradient, by the outputs, of `scale` times what `add` just added. Call it once after
-  /// `add`.
-  Matrix gradient(const Batch& batch, double scale);
+  /// sum. Returns the gradient by the outputs of `scale` times what was added.
+  Matrix add(ConstMatrix outputs, const Batch& batch, double scale = 1, Count count = {0, false});
 
   /// This waits for a GPU. The numbers are valid until the next call.
   std::span<const double> totals();

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "descent/core/error.hpp"
+#include "descent/kernels/exponential.hpp"
 
 namespace descent::loss {
 
@@ -13,15 +14,19 @@ struct LossRow {
   std::span<const float> targets;
   std::span<double> loss;
   std::span<float> slopes;
+  /// What the slopes are multiplied by.
+  float factor;
 };
 
 template <class Work>
 struct OnLossRow {
   Work work;
+  double scale;
 
   template <class Lanes, class... Spans>
-  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, Spans... spans) const {
-    work(lanes, LossRow{spans...});
+  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<const float> weight,
+                                      Spans... spans) const {
+    work(lanes, LossRow{spans..., static_cast<float>(scale * weight[0])});
   }
 };
 
@@ -40,47 +45,36 @@ struct MeanOverOutputs {
     const double share = 1 / static_cast<double>(row.outputs.size());
     const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
       const LossAndSlope result = term(row.outputs[col], row.targets[col]);
-      row.slopes[col] = static_cast<float>(share * result.slope);
+      row.slopes[col] = static_cast<float>(share * result.slope) * row.factor;
       return share * result.loss;
     });
     lanes.set(row.loss, [=](std::size_t) { return sum; });
   }
 };
 
-// With s = z - max(z), which cannot overflow exp, the cross-entropy is log(sum(exp(s))) - sum(q *
-// s). q is `spread` on each class, and `on_label` more on the true one.
-
-/// Sets the slopes to s, and the loss to its second part.
-struct ShiftLogits {
+/// With s = z - max(z), which cannot overflow exp: loss = log(sum(exp(s))) - sum(q * s).
+struct SoftmaxCrossEntropy {
+  /// q is `spread` on each class, and `on_label` more on the true one.
   float spread;
   float on_label;
 
   template <class Lanes>
   DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
-    const float largest = lanes.largest(row.outputs);
-    const float of_label = row.outputs[static_cast<std::int32_t>(row.targets[0])] - largest;
-    const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
-      return row.slopes[col] = row.outputs[col] - largest;
-    });
-    lanes.set(row.loss, [&](std::size_t) { return -on_label * of_label - spread * sum; });
-  }
-};
-
-/// From exp(s) in the slopes, completes them and the loss.
-struct NormalizePowers {
-  float spread;
-  float on_label;
-
-  template <class Lanes>
-  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
-    const auto label = static_cast<std::size_t>(row.targets[0]);
-    const float sum =
-        lanes.accumulate(0.0F, row.slopes.size(), [&](std::size_t col) { return row.slopes[col]; });
-    const float inverse = 1 / sum;
-    lanes.set(row.loss, [&](std::size_t) { return row.loss[0] + std::log(sum); });
-    lanes.set(row.slopes, [&](std::size_t col) {
-      return row.slopes[col] * inverse - spread - (col == label ? on_label : 0);
-    });
+    const std::span<const float> z = row.outputs;
+    const auto label = static_cast<std::uint32_t>(row.targets[0]);
+    const float largest = lanes.largest(z);
+    double expected = on_label * (z[label] - largest);
+    if (spread > 0) {
+      expected += spread * lanes.accumulate(0.0, z.size(),
+                                            [&](std::size_t col) { return z[col] - largest; });
+    }
+    const float sum = lanes.set_by_sum(
+        row.slopes, [&](std::size_t col) { return kernels::exp_of_negative(z[col] - largest); },
+        [&](std::size_t col, float power, float total) {
+          const float target = spread + (static_cast<std::uint32_t>(col) == label ? on_label : 0);
+          return (power * (1 / total) - target) * row.factor;
+        });
+    lanes.set(row.loss.first(1), [&](std::size_t) { return std::log(sum) - expected; });
   }
 };
 
@@ -136,7 +130,7 @@ struct AddPinball {
     const double z = row.outputs[col];
     lanes.each(1, [&](std::size_t) {
       row.loss[0] = (col == 0 ? 0 : row.loss[0]) + share * pinball(y, z, level);
-      row.slopes[col] = static_cast<float>(share * ((y > z ? 0 : 1) - level));
+      row.slopes[col] = static_cast<float>(share * ((y > z ? 0 : 1) - level)) * row.factor;
     });
   }
 };
@@ -145,8 +139,9 @@ namespace {
 
 template <class Work>
 void for_loss_rows(const LossRows& rows, Work work) {
-  rows.executor.for_rows(rows.outputs.rows, rows.outputs.cols, OnLossRow<Work>{work}, rows.outputs,
-                         rows.targets, as_column(rows.losses), rows.slopes);
+  rows.executor.for_rows(rows.outputs.rows, rows.outputs.cols, OnLossRow<Work>{work, rows.scale},
+                         as_column(rows.weights), rows.outputs, rows.targets,
+                         as_column(rows.losses), rows.slopes);
 }
 
 template <class Term>
@@ -169,9 +164,7 @@ void CrossEntropy::declare(Options& options) {
 void CrossEntropy::evaluate(const LossRows& rows) const {
   const auto spread = static_cast<float>(label_smoothing / static_cast<double>(rows.slopes.cols));
   const auto on_label = static_cast<float>(1 - label_smoothing);
-  for_loss_rows(rows, ShiftLogits{spread, on_label});
-  rows.executor.exponentiate(rows.slopes);
-  for_loss_rows(rows, NormalizePowers{spread, on_label});
+  for_loss_rows(rows, SoftmaxCrossEntropy{spread, on_label});
 }
 
 void BinaryCrossEntropy::evaluate(const LossRows& rows) { mean_over_outputs(rows, LogisticTerm()); }

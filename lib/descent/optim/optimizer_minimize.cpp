@@ -33,12 +33,20 @@ class ValueBackup {
   }
   ValueBackup(const ValueBackup&) = delete;
   ValueBackup& operator=(const ValueBackup&) = delete;
+  /// This is for a step that is already failing, so a failure of the GPU has nothing to add.
   ~ValueBackup() {
-    for (const auto& [value, copy] : copies_) {
-      value.assign(copy);
+    try {
+      restore();
+    } catch (const std::exception&) {
+      keep_changes();
     }
   }
 
+  void restore() {
+    for (const auto& [value, copy] : std::exchange(copies_, {})) {
+      value.assign(copy);
+    }
+  }
   void keep_changes() { copies_.clear(); }
 
  private:
@@ -66,7 +74,7 @@ Gradients gradients_uphill(const Optimizer& optimizer, const Gradients& here, do
   if (squares == 0 || !std::isfinite(squares)) {
     return here;
   }
-  const ValueBackup backup(optimizer, here);
+  ValueBackup backup(optimizer, here);
   const double scale = rho / std::sqrt(squares);
   for (const Gradient& gradient : here) {
     const Tensor& value = optimizer.variable(gradient.name).value;
@@ -75,7 +83,9 @@ Gradients gradients_uphill(const Optimizer& optimizer, const Gradients& here, do
     kernels::Executor(value.device())
         .map(value.size(), SamAscent{scale}, kernels::writes(value), kernels::reads(direction));
   }
-  return optimizer.compute_gradients(loss, options).gradients;
+  Gradients uphill = optimizer.compute_gradients(loss, options).gradients;
+  backup.restore();
+  return uphill;
 }
 
 }  // namespace

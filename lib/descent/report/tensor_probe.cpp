@@ -37,7 +37,8 @@ void restore_samples(std::vector<double>& samples, const Value& saved, std::size
 
 }  // namespace
 
-TensorProbe::TensorProbe(const Variables& variables, const Gradients& gradients) {
+TensorProbe::TensorProbe(const Variables& variables, const Gradients& gradients)
+    : stride_(variables.front().value.device().is_cpu() ? min_stride : min_gpu_stride) {
   steps_.reserve(max_samples);
   auto gradient = gradients.begin();
   for (const Variable& variable : variables) {
@@ -101,7 +102,7 @@ Value TensorProbe::to_value() const {
 }
 
 void TensorProbe::restore(const Value& saved, std::int64_t step) {
-  stride_ = std::max(min_stride, saved.at("stride").integer());
+  stride_ = std::max(stride_, saved.at("stride").integer());
   for (const Value& sampled : saved.at("steps").items()) {
     if (sampled.integer() < step) {
       steps_.push_back(sampled.integer());

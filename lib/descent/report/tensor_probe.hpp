@@ -12,6 +12,8 @@ class TensorProbe {
   static constexpr std::size_t max_samples = 128;
   /// A sample reads the weights a few times over, which costs about as much as the cheapest step.
   static constexpr std::int64_t min_stride = 32;
+  /// On a GPU it waits for each sum, which costs as much as twenty steps.
+  static constexpr std::int64_t min_gpu_stride = 512;
 
   /// Both are read at each sample, and must outlive this. The gradients are in the variables'
   /// order.
@@ -41,7 +43,7 @@ class TensorProbe {
 
   void thin_out();
 
-  std::int64_t stride_ = min_stride;
+  std::int64_t stride_;
   std::vector<std::int64_t> steps_;
   std::vector<Watched> tensors_;
 };

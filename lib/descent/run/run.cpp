@@ -18,6 +18,11 @@ void check_same_on_all_ranks(const Plan& plan, Cluster& cluster) {
   if (cluster.size() == 1) {
     return;
   }
+  if (!plan.first().device.is_cpu()) {
+    throw InputError(
+        "train.device: a run on a GPU is one process; start it without mpirun, or share a sweep's "
+        "trials among the ranks");
+  }
   Value own = to_value(plan.config);
   own.set("the data", fingerprint_of(plan.table()));
   own.set("DESCENT_KERNEL", kernels::instruction_set());

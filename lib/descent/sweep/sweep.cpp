@@ -118,7 +118,8 @@ Sweep::Stage Sweep::survivors_of(const Stage& rung) {
 
 std::size_t Sweep::count_runs_at_once(std::size_t trials, const SweepSettings& settings) const {
   const auto wanted = static_cast<double>(std::min(trials, settings.jobs));
-  const double fitting = std::min(wanted, settings.memory / planner_.max_memory());
+  const double fitting =
+      std::min({wanted, settings.memory / planner_.max_memory(), 1 / planner_.max_gpu_share()});
   return static_cast<std::size_t>(std::max(fitting, 1.0));
 }
 

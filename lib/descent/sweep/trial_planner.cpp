@@ -10,6 +10,7 @@
 #include "descent/core/text.hpp"
 #include "descent/run/run_folder.hpp"
 #include "descent/train/config_checks.hpp"
+#include "descent/train/memory.hpp"
 #include "descent/train/read_config.hpp"
 
 namespace descent {
@@ -133,6 +134,7 @@ void TrialPlanner::validate(const Space& space) {
   for (const Point& point : validate_settings(space)) {
     const Plan plan = plan_for(space.settings_at(point), 0, warnings);
     max_memory_ = std::max(max_memory_, plan.first().memory_bytes);
+    max_gpu_share_ = std::max(max_gpu_share_, gpu_share_of(plan));
     check_sweep_metric(base_, plan.config.data.task, problems);
     max_epochs = std::max(max_epochs, plan.config.train.epochs);
     fold_counts.insert(plan.config.train.folds.value_or(0));

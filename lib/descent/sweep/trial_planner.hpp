@@ -20,6 +20,8 @@ class TrialPlanner {
 
   /// In bytes, of the largest trial that `validate` saw.
   double max_memory() const { return max_memory_; }
+  /// The largest `gpu_share_of` among them.
+  double max_gpu_share() const { return max_gpu_share_; }
 
   /// `repeat` is added to the seed.
   Plan plan_for(const Value& settings, std::int64_t repeat = 0);
@@ -37,6 +39,7 @@ class TrialPlanner {
   Planner planner_;
   std::set<std::filesystem::path> inputs_;
   double max_memory_ = 0;
+  double max_gpu_share_ = 0;
 };
 
 }  // namespace descent

@@ -49,6 +49,9 @@ double memory_needed(const RunConfig& config, const Network& network, std::size_
          networks * network.scratch_bytes();
 }
 
+namespace {
+
+/// What a network takes on its GPU: the plan's estimate, and the encoded rows.
 double device_memory_needed(const NetworkPlan& plan) {
   const auto& [table, split, encoder] = *plan.data;
   const RowShape shape = encoder.shape();
@@ -56,6 +59,20 @@ double device_memory_needed(const NetworkPlan& plan) {
   const std::size_t words = shape.numbers + shape.categories.size() + shape.targets + 2;
   return plan.memory_bytes + static_cast<double>((split.train.size() + split.validation.size()) *
                                                  words * sizeof(float));
+}
+
+}  // namespace
+
+double gpu_share_of(const Plan& plan) {
+  if (plan.first().device.is_cpu()) {
+    return 0;
+  }
+  double bytes = 0;
+  for (const NetworkPlan& network : plan.networks) {
+    bytes = std::max(bytes, device_memory_needed(network));
+  }
+  // As much again is left for validation, and for what the estimate misses.
+  return 2 * bytes / std::min(plan.first().device.free_memory(), usable_memory());
 }
 
 void check_memory(const Config& config, const Network& network, const NetworkPlan& plan,

@@ -12,14 +12,8 @@ namespace {
 /// mostly waits and so needs no core to itself.
 std::size_t count_networks_on_gpu(const Plan& plan) {
   constexpr double max_networks = 16;
-  double bytes = 0;
-  for (const NetworkPlan& network : plan.networks) {
-    bytes = std::max(bytes, device_memory_needed(network));
-  }
-  // Half of the memory is left for validation, and for what the estimate misses.
-  const double memory = std::min(plan.first().device.free_memory(), usable_memory()) / 2;
-  const double most =
-      std::min(memory / bytes, max_networks) / static_cast<double>(plan.first().runs_at_once);
+  const double most = std::min(1 / gpu_share_of(plan), max_networks) /
+                      static_cast<double>(plan.first().runs_at_once);
   return std::clamp<std::size_t>(static_cast<std::size_t>(most), 1, plan.networks.size());
 }
 

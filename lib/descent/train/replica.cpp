@@ -13,7 +13,7 @@ Replica::Replica(const NetworkPlan& plan, const Variables& variables, std::size_
       team_(threads),
       device_(variables.front().value.device()),
       batcher_(*plan.data->table, plan.data->encoder, RowUse::training),
-      buffer_(plan.data->encoder.shape(), capacity_, device_),
+      buffer_(plan.data->encoder.shape(), device_.is_cpu() ? capacity_ : 0),
       network_(plan.config.model.architecture, plan.data->encoder.shape()),
       meter_(plan.config.loss, plan.data->encoder.shape().outputs, capacity_, executor_, losses) {
   network_.bind(variables, capacity_, Network::Use::training);
@@ -25,8 +25,11 @@ Replica::Replica(const NetworkPlan& plan, const Variables& variables, std::size_
 }
 
 Batch Replica::fill(std::span<const std::uint32_t> rows) {
+  if (device_batcher_) {
+    return device_batcher_->gather(rows);
+  }
   const Batch batch = buffer_.first(rows.size());
-  device_batcher_ ? device_batcher_->fill(rows, batch) : batcher_.fill(rows, batch, team_);
+  batcher_.fill(rows, batch, team_);
   return batch;
 }
 
@@ -39,8 +42,10 @@ void Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step,
     nn::Pass pass{
         .batch = batch, .executor = executor_, .noise = masks_.fork(step), .accumulate = first > 0};
     pass.statistics_share = tracks_statistics ? pass.statistics_share : 0;
-    meter_.add(network_.forward(pass), batch, {.total = loss, .restarts = first == 0});
-    network_.backward(meter_.gradient(batch, 1 / static_cast<double>(rows.size())), pass);
+    network_.backward(
+        meter_.add(network_.forward(pass), batch, 1 / static_cast<double>(rows.size()),
+                   {.total = loss, .restarts = first == 0}),
+        pass);
   }
 }
 

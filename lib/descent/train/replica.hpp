@@ -40,8 +40,9 @@ class Replica {
   Device device_;
   kernels::Executor executor_{device_, team_};
   Batcher batcher_;
-  std::optional<DeviceBatcher> device_batcher_;
+  /// The CPU encodes each batch into the buffer. A GPU has the other batcher instead.
   BatchBuffer buffer_;
+  std::optional<DeviceBatcher> device_batcher_;
   Network network_;
   LossMeter meter_;
 };

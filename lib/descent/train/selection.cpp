@@ -52,7 +52,13 @@ Candidates predicted_values(const HeldOutPredictions& predictions, const Model& 
               encoding.encode(mean.subspan(row * width, width), raw.matrix().row(row));
             }
             std::vector<double> losses(raw.rows());
-            model.loss.evaluate({raw.matrix(), targets.matrix(), losses, targets.clone().matrix()});
+            // The weights and the scale matter only to the slopes, which are not needed.
+            model.loss.evaluate({.outputs = raw.matrix(),
+                                 .targets = targets.matrix(),
+                                 .weights = std::vector<float>(raw.rows()),
+                                 .scale = 0,
+                                 .losses = losses,
+                                 .slopes = targets.clone().matrix()});
             return std::inner_product(losses.begin(), losses.end(), predictions.weights.begin(),
                                       0.0);
           }};

@@ -40,11 +40,6 @@ Stepper::Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& c
   if (const std::string fault = batch_norm_fault(plan.config, batch, shards_); !fault.empty()) {
     throw InputError(fault);
   }
-  if (shards_ > 1 && !variables.front().value.device().is_cpu()) {
-    throw InputError(
-        "train.device: a run on a GPU is one process; start it without mpirun, or share a sweep's "
-        "trials among the ranks");
-  }
   const std::size_t rows = (batch + shards_ - 1) / shards_;
   const std::size_t threads = threads_per_worker(plan, cluster, rows);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
