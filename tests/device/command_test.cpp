@@ -24,6 +24,10 @@ TEST_CASE("asking for a GPU that is absent is status 2 with the reason, and writ
   CHECK_FALSE(std::filesystem::exists(project / "out"));
 }
 
+TEST_CASE("asking for 'gpu' names cuda") {
+  check_mentions(Project().attempt("out", {"train.device=gpu"}).err, {"choose from: cpu, cuda"});
+}
+
 TEST_CASE("a GPU with several workers, or for one member alone, is refused") {
   const Project project;
   const Finished workers = project.attempt("out", {"train={device: cuda, workers: 2}"});

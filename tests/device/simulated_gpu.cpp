@@ -60,9 +60,10 @@ class SimulatedStream final : public DeviceBackend {
 
   void launch(const Recording& recording) override {
     unlocked([&] {
-      for (const Recording::Stage& stage : stages_of(recording)) {
-        for (auto chain = stage.rbegin(); chain != stage.rend(); ++chain) {
-          for (const std::size_t place : *chain) {
+      for (Recording::Stage& stage : stages_of(recording)) {
+        std::ranges::reverse(stage);
+        for (const Recording::Chain& chain : stage) {
+          for (const std::size_t place : chain) {
             const Recording::Item& item = recording.items[place];
             item.kind->run_on_cpu(&recording.arguments[item.offset]);
           }

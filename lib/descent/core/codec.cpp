@@ -121,8 +121,10 @@ std::optional<std::size_t> read_choice(const Value& value, const std::vector<std
       return i;
     }
   }
-  place.report(
-      value, fmt::format("{} is not known; {}", quote(value.text()), suggest(value.text(), names)));
+  // Of two names, the nearer in spelling may be the opposite in meaning: 'gpu' is close to 'cpu'.
+  const std::string advice =
+      names.size() == 2 ? "choose from: " + join(names) : suggest(value.text(), names);
+  place.report(value, fmt::format("{} is not known; {}", quote(value.text()), advice));
   return std::nullopt;
 }
 
