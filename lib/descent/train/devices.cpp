@@ -32,6 +32,13 @@ Device open_device(const Config& config, Problems& problems) {
   }
 }
 
+Model to_device(Model model, const Device& device) {
+  for (Model::Member& member : model.members) {
+    member.variables = to_device(std::move(member.variables), device);
+  }
+  return model;
+}
+
 std::string kernels_of(const NetworkPlan& plan) {
   return plan.device.is_cpu() ? kernels::instruction_set() : plan.device.name();
 }

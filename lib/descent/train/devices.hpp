@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "descent/model/model.hpp"
 #include "descent/train/plan.hpp"
 
 namespace descent {
@@ -12,6 +13,9 @@ Device open_device(const Config& config, Problems& problems);
 /// What opens the GPU of `train.device: cuda`, or throws InputError. A test can replace it with a
 /// simulation.
 std::function<Device()>& gpu_opener();
+
+/// The same model with its variables on that device. Those that lie elsewhere are copied.
+Model to_device(Model model, const Device& device);
 
 /// What a network's bits depend on: its GPU, or else the CPU's instruction set.
 std::string kernels_of(const NetworkPlan& plan);

@@ -9,6 +9,7 @@
 #include "descent/io/number.hpp"
 #include "descent/model/scorer.hpp"
 #include "descent/table/row_sample.hpp"
+#include "descent/train/devices.hpp"
 #include "descent/train/start_values.hpp"
 #include "descent/train/stepper.hpp"
 
@@ -75,10 +76,8 @@ RateCurve find_rate(NetworkPlan plan) {
   constexpr std::size_t max_scored_rows = 512;
   constexpr std::size_t max_step_rows = 4096;
   prepare_for_range_test(plan.config);
-  Model model = first_model(plan);
-  Variables& variables = model.members.front().variables;
-  variables = to_device(variables, plan.device);
-  Stepper stepper(plan, variables, Cluster::alone());
+  const Model model = to_device(first_model(plan), plan.device);
+  Stepper stepper(plan, model.members.front().variables, Cluster::alone());
   Inference inference(model, *plan.data->table, {plan.device, stepper.team()});
   const Rows scored = sample_of_rows(plan.data->split.train, max_scored_rows);
   const std::size_t step_rows = std::min(plan.rows_per_step(), max_step_rows);

@@ -24,6 +24,8 @@ class Stepper {
   /// The mean losses of the steps since the last call, which are then done. They are valid until
   /// the next step.
   std::span<const double> take_losses();
+  /// Whether `step` returns without waiting for the GPU, so that it pays to take many at a time.
+  bool defers_losses() const { return defers_losses_; }
 
   /// Before validation: makes the running statistics of batch normalization the same on all ranks.
   /// If they have not followed the weights as they are now, they are estimated anew.

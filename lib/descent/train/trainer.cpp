@@ -9,6 +9,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/total.hpp"
+#include "descent/train/devices.hpp"
 #include "descent/train/start_values.hpp"
 
 namespace descent {
@@ -21,18 +22,12 @@ Model deep_copy(Model model) {
   return model;
 }
 
-Model on_device(Model model, const Device& device) {
-  Variables& variables = model.members.front().variables;
-  variables = to_device(variables, device);
-  return model;
-}
-
 }  // namespace
 
 Trainer::Trainer(const NetworkPlan& plan, Cluster& cluster)
     : plan_(plan),
       device_(plan.device.fork()),
-      live_(on_device(first_model(plan), device_)),
+      live_(to_device(first_model(plan), device_)),
       best_(deep_copy(live_)),
       stepper_(plan, variables(), cluster),
       inference_(live_, *plan.data->table, executor()),
@@ -41,7 +36,7 @@ Trainer::Trainer(const NetworkPlan& plan, Cluster& cluster)
   begin_epoch();
 }
 
-Model Trainer::best_model() const { return on_device(best_, Device()); }
+Model Trainer::best_model() const { return to_device(best_, Device()); }
 
 bool Trainer::is_finished() const {
   return progress_.epochs_done() >= plan_.config.train.epochs || evaluator_.is_out_of_patience();
@@ -97,7 +92,7 @@ void Trainer::wait_for_steps() {
   }
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_at_;
   progress_.seconds += spent.count();
-  if (!device_.is_cpu() && !plan_.config.recipe.uses_lbfgs()) {
+  if (stepper_.defers_losses()) {
     // Signals and time limits wait for the steps under way, so those are kept to a moment's work.
     // A power of two changes seldom, which lets the GPU replay what it has run before.
     constexpr double moment = 0.03;
