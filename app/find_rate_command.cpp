@@ -2,10 +2,10 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "descent/fit/planner.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/report/rate_plot.hpp"
 #include "descent/run/protected_files.hpp"
-#include "descent/train/planner.hpp"
 #include "exit_status.hpp"
 #include "run_arguments.hpp"
 
@@ -24,7 +24,7 @@ class FindRateCommand final : public Command {
   int run() override {
     given_.check();
     Console console(false);
-    const descent::Config config = given_.read_config(descent::Begun::no);
+    const descent::Config config = given_.read_config(descent::Start::fresh);
     if (!plot_.empty()) {
       std::vector<std::filesystem::path> inputs = descent::input_files(config.run);
       inputs.emplace_back(given_.config);

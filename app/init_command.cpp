@@ -7,10 +7,10 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/fit/planner.hpp"
 #include "descent/report/plan_tables.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/preset.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/preset.hpp"
+#include "descent/settings/read_config.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {

@@ -33,8 +33,8 @@ void describe_model(const descent::Model& model, descent::Value& facts) {
     facts.set("temperature", model.head.temperature);
   }
   facts.set("inputs", descent::describe_inputs(encoder));
-  facts.set("networks", model.members.size());
-  facts.set("model", to_value(model.members.front().architecture));
+  facts.set("networks", model.networks.size());
+  facts.set("model", to_value(model.networks.front().architecture));
   facts.set("loss", to_value(model.loss));
 }
 

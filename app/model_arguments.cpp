@@ -4,7 +4,7 @@
 
 #include "descent/config/stack.hpp"
 #include "descent/core/text.hpp"
-#include "descent/io/number.hpp"
+#include "descent/io/cells/number.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/run/protected_files.hpp"
 

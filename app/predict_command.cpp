@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "console.hpp"
-#include "descent/io/arrow_file.hpp"
+#include "descent/io/arrow/arrow_file.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "exit_status.hpp"
 #include "model_arguments.hpp"
@@ -12,9 +12,9 @@ namespace {
 
 /// Of the answer's columns. Classes that are all whole numbers stay so.
 std::vector<std::string> arrow_types_of(const descent::Model& model,
-                                        const descent::Question& question) {
+                                        const descent::PredictionOptions& question) {
   const descent::Table no_rows(*model.schema);
-  const descent::Answers answers(model, no_rows, question);
+  const descent::RowPredictor answers(model, no_rows, question);
   std::vector<std::string> types(answers.headings().size(), "double");
   const std::vector<std::string>& classes = model.encoder().classes();
   const auto is_whole = [](const std::string& label) {
@@ -71,7 +71,7 @@ class AnswerCommand : public Command {
 
  private:
   virtual void declare_question(Arguments& arguments, ModelArguments& given) = 0;
-  virtual descent::Question question() const = 0;
+  virtual descent::PredictionOptions question() const = 0;
 
   ModelArguments given_;
   std::string out_;
@@ -90,7 +90,7 @@ class PredictCommand final : public AnswerCommand {
         "  zcat huge.csv.gz | trainer predict model.safetensors - | head");
   }
 
-  descent::Question question() const override {
+  descent::PredictionOptions question() const override {
     return {interval_.empty() ? std::nullopt : std::optional(number_in("--interval", interval_))};
   }
 
@@ -104,7 +104,7 @@ class ExplainCommand final : public AnswerCommand {
     arguments.examples("  trainer explain runs/a new.csv --keep id --out reasons.csv");
   }
 
-  descent::Question question() const override {
+  descent::PredictionOptions question() const override {
     return {.explains = true, .output = output_.empty() ? std::nullopt : std::optional(output_)};
   }
 

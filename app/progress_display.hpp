@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "console.hpp"
-#include "descent/train/observer.hpp"
+#include "descent/fit/observer.hpp"
 
 namespace trainer {
 

@@ -2,7 +2,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/run/format_1.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {
@@ -42,13 +42,14 @@ descent::Existing RunArguments::existing() const {
   return overwrite ? descent::Existing::overwrite : descent::Existing::refuse;
 }
 
-descent::Begun RunArguments::begun() const {
+descent::Start RunArguments::start() const {
   std::error_code ignored;
-  return resume && std::filesystem::exists(out, ignored) ? descent::Begun::yes : descent::Begun::no;
+  return resume && std::filesystem::exists(out, ignored) ? descent::Start::resumed
+                                                         : descent::Start::fresh;
 }
 
-descent::Config RunArguments::read_config(descent::Begun begun) const {
-  descent::Config given = config_of_file(descent::read_config(config, overrides, begun), config);
+descent::Config RunArguments::read_config(descent::Start start) const {
+  descent::Config given = config_of_file(descent::read_config(config, overrides, start), config);
   return resume ? config_for_folder(std::move(given), out) : given;
 }
 

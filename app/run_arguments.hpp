@@ -3,7 +3,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "descent/run/run_folder.hpp"
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 
 namespace trainer {
 
@@ -24,9 +24,9 @@ struct RunArguments {
   void check() const;
 
   descent::Existing existing() const;
-  descent::Begun begun() const;
+  descent::Start start() const;
   /// The config, as the run or sweep that is resumed needs it.
-  descent::Config read_config(descent::Begun begun) const;
+  descent::Config read_config(descent::Start start) const;
   /// `--out`, or else a new folder under runs/.
   std::filesystem::path make_folder() const;
 };

@@ -2,8 +2,8 @@
 #include "console.hpp"
 #include "descent/config/schema.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/train/config.hpp"
-#include "descent/train/preset.hpp"
+#include "descent/settings/config.hpp"
+#include "descent/settings/preset.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {

@@ -7,8 +7,8 @@
 #include "descent/formats/json.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/report/sweep_page.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/sweep/sweep_results.hpp"
-#include "descent/train/read_config.hpp"
 #include "exit_status.hpp"
 #include "launch.hpp"
 #include "run_arguments.hpp"
@@ -92,7 +92,7 @@ class SweepCommand final : public Command {
     Console console(given_.quiet || !cluster.leads());
     descent::MemoryLog log(cluster.leads() ? &console : nullptr);
     report_binding(cluster, log);
-    const descent::Config config = given_.read_config(descent::Begun::no);
+    const descent::Config config = given_.read_config(descent::Start::fresh);
     descent::Sweep sweep(config, log);
     check_shard(settings.shard, sweep.options());
     warn_of_swept_overrides(sweep.options(), log);

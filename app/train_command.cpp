@@ -2,6 +2,8 @@
 
 #include "console.hpp"
 #include "descent/core/text.hpp"
+#include "descent/fit/observers.hpp"
+#include "descent/fit/planner.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/report/metric_tables.hpp"
 #include "descent/report/plan_tables.hpp"
@@ -9,10 +11,8 @@
 #include "descent/run/run.hpp"
 #include "descent/run/smoke.hpp"
 #include "descent/run/summary_file.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/sweep/trial_planner.hpp"
-#include "descent/train/observers.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/read_config.hpp"
 #include "exit_status.hpp"
 #include "launch.hpp"
 #include "progress_display.hpp"
@@ -104,7 +104,7 @@ class TrainCommand final : public Command {
     descent::RunOptions options{.folder = {}, .existing = given_.existing(), .cluster = &cluster};
     options.earlier.pass_on_to(cluster.leads() ? &console : nullptr);
     report_binding(cluster, options.earlier);
-    const descent::Config config = given_.read_config(given_.begun());
+    const descent::Config config = given_.read_config(given_.start());
     if (config.run.sweep && !smoke_) {
       options.earlier.warn(
           "this trains once; `trainer sweep` is what runs the config's `sweep` section");

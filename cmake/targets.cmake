@@ -19,11 +19,11 @@ function(descent_set_flags target)
 endfunction()
 
 # Adds the sources under a folder to a target, compiled as one unit: parsing the standard headers
-# once per folder, not once per file, makes builds and lint several times faster. Highway
+# once per module, not once per file, makes builds and lint several times faster. Highway
 # compiles a `_simd.cpp` file once per instruction set, so each of those stands alone; they are
 # optimized in every kind of build, or the tests would crawl.
 function(descent_add_folder target folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set(simd_sources ${sources})

@@ -2,7 +2,7 @@
 add_library(descent STATIC)
 add_library(descent::descent ALIAS descent)
 descent_set_flags(descent)
-foreach(module core kernels optim optim/rules)
+foreach(module core kernels optim)
   descent_add_folder(descent descent/${module})
 endforeach()
 target_include_directories(descent PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
@@ -34,13 +34,14 @@ endif()
 add_library(descent_training STATIC)
 add_library(descent::training ALIAS descent_training)
 descent_set_flags(descent_training)
-foreach(module nn formats io table features model config train run sweep report)
+foreach(module nn formats io table features model export config settings train calibrate fit run
+               sweep report)
   descent_add_folder(descent_training descent/${module})
 endforeach()
 descent_embed_page_assets(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/report)
 target_include_directories(descent_training SYSTEM
   PRIVATE ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
-descent_embed_arrow_helper(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/io)
+descent_embed_arrow_helper(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/io/arrow)
 target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(descent_training
   PUBLIC descent

@@ -13,8 +13,8 @@ target_compile_definitions(test_support PUBLIC
 # Tests take longer to optimize than to run.
 target_compile_options(test_support PUBLIC -O0)
 
-# Each folder that holds `*_test.cpp` files is one program, such as build/tests/core_test.
-file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+# Each top folder that holds `*_test.cpp` files is one program, such as build/tests/core_test.
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 if(TARGET descent::mpi)
@@ -44,7 +44,7 @@ endforeach()
 add_dependencies(app_test trainer)
 add_dependencies(device_test trainer)
 add_dependencies(report_test trainer)
-add_dependencies(train_test trainer)
+add_dependencies(fit_test trainer)
 if(TARGET descent::mpi)
   target_link_libraries(distributed_test PRIVATE descent::mpi)
   list(JOIN mpirun " " mpirun_line)
@@ -71,7 +71,7 @@ set_tests_properties(schema PROPERTIES ENVIRONMENT TRAINER=$<TARGET_FILE:trainer
 
 # The tests of what the optimizer library's threads share, for ThreadSanitizer.
 add_executable(threads_test EXCLUDE_FROM_ALL
-  core/pipeline_test.cpp core/team_test.cpp optim/updater_test.cpp support/main.cpp)
+  core/pipeline_test.cpp core/thread_pool_test.cpp optim/updater_test.cpp support/main.cpp)
 descent_set_flags(threads_test)
 set_target_properties(threads_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(threads_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -3,7 +3,7 @@
 #include <future>
 #include <utility>
 
-#include "descent/train/plan.hpp"
+#include "descent/fit/plan.hpp"
 
 namespace descent::python {
 

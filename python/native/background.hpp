@@ -6,7 +6,7 @@
 #include <functional>
 #include <mutex>
 
-#include "descent/train/observer.hpp"
+#include "descent/fit/observer.hpp"
 
 namespace descent::python {
 

@@ -4,19 +4,19 @@
 #include <pybind11/stl.h>
 
 #include "background.hpp"
+#include "descent/fit/fit_plan.hpp"
+#include "descent/fit/planner.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/io/arrow_helper.hpp"
-#include "descent/io/arrow_table.hpp"
+#include "descent/io/arrow/arrow_helper.hpp"
+#include "descent/io/arrow/arrow_table.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/run/format_1.hpp"
 #include "descent/run/run.hpp"
 #include "descent/run/summary_file.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/table/row_stream.hpp"
-#include "descent/train/fit_plan.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/read_config.hpp"
 
 namespace descent::python {
 namespace {
@@ -30,7 +30,7 @@ std::shared_ptr<const ArrowTable> table_of(const py::object& frame) {
                            : throw py::error_already_set();
 }
 
-py::tuple tuple_of(const AnswerTable& table) {
+py::tuple tuple_of(const PredictionTable& table) {
   const auto bytes = std::as_bytes(std::span(table.numbers));
   return py::make_tuple(
       table.headings, table.labels,
@@ -64,11 +64,11 @@ class NativeModel {
                    std::optional<std::string> output, bool allow_drift) const {
     const TableSource source{"the table", {}, table_of(frame)};
     MemoryLog log;
-    AnswerTable table;
+    PredictionTable table;
     {
       const py::gil_scoped_release others_may_run;
-      table = answer_table(model_, source, {.allow_drift = allow_drift}, log,
-                           {interval, explains, std::move(output)});
+      table = predict_in_memory(model_, source, {.allow_drift = allow_drift}, log,
+                                {interval, explains, std::move(output)});
     }
     issue_warnings(log);
     return tuple_of(table);
@@ -76,13 +76,13 @@ class NativeModel {
 
   /// It keeps its buffers, which the GIL guards.
   py::tuple predict_rows(const std::vector<NamedRow>& rows) {
-    if (!answers_) {
-      answers_.emplace(model_, reader_.emplace(*model_.schema).table());
+    if (!predictor_) {
+      predictor_.emplace(model_, reader_.emplace(*model_.schema).table());
     }
     MemoryLog log;
     report_unknown_cells(reader_->read(rows), reader_->table().schema(), rows.size(), "", log);
-    AnswerTable table;
-    table.add(*answers_, rows.size());
+    PredictionTable table;
+    table.add(*predictor_, rows.size());
     // This may let another thread run.
     issue_warnings(log);
     return tuple_of(table);
@@ -91,7 +91,7 @@ class NativeModel {
  private:
   Model model_;
   std::optional<RowReader> reader_;
-  std::optional<Answers> answers_;
+  std::optional<RowPredictor> predictor_;
 };
 
 void check_converged(const Summary& summary) {
@@ -123,7 +123,7 @@ std::string train_file(const std::string& file, const std::string& out,
   background.run([&] {
     Config config = config_of_file(
         read_config(file, overrides,
-                    resumes && std::filesystem::exists(out) ? Begun::yes : Begun::no),
+                    resumes && std::filesystem::exists(out) ? Start::resumed : Start::fresh),
         file);
     RunOptions options{
         out,

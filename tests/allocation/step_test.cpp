@@ -1,9 +1,9 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "descent/fit/planner.hpp"
 #include "descent/report/run_reporter.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/train/trainer.hpp"
 #include "support/project.hpp"
 

@@ -32,7 +32,7 @@ TEST_CASE("ensemble: a useless member gets no weight, and is not saved") {
   CHECK(members.items().at(1).at("weight") == 0);
   const auto used = std::ranges::count_if(
       members.items(), [](const Value& member) { return member.at("weight").number() > 0; });
-  CHECK(std::ssize(load_model(project / "out").members) == 3 * used);
+  CHECK(std::ssize(load_model(project / "out").networks) == 3 * used);
   check_mentions(project.read("out/report.html"), {"learning_rate=0"});
   check_mentions(project.attempt("bad", {"ensemble.members.1={data: {test: 0.1}}"}).err,
                  {"ensemble.members.1.data.test", "share"});

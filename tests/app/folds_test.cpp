@@ -136,7 +136,7 @@ TEST_CASE("folds: nothing is fitted on held-out rows, and errors are in the targ
   CHECK(targets == project.numbers("line.csv", "y"));
   const Model ensemble = load_model(project / "out");
   for (int fold = 1; fold <= 3; ++fold) {
-    const Encoder& encoder = ensemble.members.at(fold - 1).encoder;
+    const Encoder& encoder = ensemble.networks.at(fold - 1).encoder;
     const bool saw_outlier = folds.front() != fold;
     CHECK((encoder.numbers().front().center > 7) == saw_outlier);
     CHECK(encoder.categories().front().categories.size() == (saw_outlier ? 3 : 2));

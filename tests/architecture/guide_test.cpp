@@ -23,7 +23,7 @@ TEST_CASE("every C++ block of the guides stands in an example that is run") {
   // These need descent::training or a GPU, which the example programs do not have.
   std::string examples = unindented(source_file("tests/config/guide_example_test.cpp")) +
                          unindented(source_file("tests/device/optimizer_test.cpp")) +
-                         unindented(source_file("tests/train/fit_test.cpp"));
+                         unindented(source_file("tests/fit/fit_test.cpp"));
   for (const auto& entry : std::filesystem::directory_iterator(source_file("tests/examples"))) {
     examples += unindented(entry.path());
   }

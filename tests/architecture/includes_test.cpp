@@ -46,7 +46,13 @@ struct Include {
   bool is_ours = false;
 };
 
-std::string module_of(const std::filesystem::path& path) { return *path.begin(); }
+std::string module_of(const std::filesystem::path& path) {
+  const std::string top = *path.begin();
+  if (top == "fit" || top == "settings" || top == "calibrate") {
+    return "train";
+  }
+  return top == "export" ? "model" : top;
+}
 
 std::vector<Include> library_includes() {
   constexpr std::string_view directive = "#include ";

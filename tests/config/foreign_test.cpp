@@ -7,7 +7,7 @@
 #include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/optim/optimizer.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "support/checks.hpp"
 #include "support/scratch.hpp"
 

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
+#include "descent/fit/planner.hpp"
 #include "descent/formats/safetensors.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/run/run.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/train/devices.hpp"
-#include "descent/train/planner.hpp"
 #include "descent/train/rate_finder.hpp"
-#include "descent/train/read_config.hpp"
 #include "device/agreement.hpp"
 #include "support/project.hpp"
 

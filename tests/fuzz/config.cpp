@@ -1,6 +1,6 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);

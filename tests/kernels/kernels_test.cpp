@@ -165,8 +165,8 @@ void check_sparse_product(std::size_t rows, std::size_t terms, std::size_t cols,
   kernels::multiply(product);
   product.result = sparse.view();
   product.left_is_sparse = true;
-  Team team(3);
-  kernels::multiply(product, team);
+  ThreadPool pool(3);
+  kernels::multiply(product, pool);
   CHECK((sparse.doubles() == dense.doubles()));
   CHECK(sparse.margins_intact());
   if (terms > 0) {
@@ -210,8 +210,8 @@ TEST_CASE("a transposed copy is exact at awkward sizes") {
   });
 }
 
-TEST_CASE("a product has the same bits for any team, and for a row alone") {
-  Random random(0, "teams");
+TEST_CASE("a product has the same bits for any pool, and for a row alone") {
+  Random random(0, "thread pools");
   const Padded left(301, 290, random);
   for (const std::size_t cols : {2, 5, 70}) {
     const Padded right(cols, 290, random);
@@ -219,8 +219,8 @@ TEST_CASE("a product has the same bits for any team, and for a row alone") {
     const Padded shared(301, cols, random);
     kernels::multiply({left.view(), kernels::transposed(right.view()), alone.view()});
     for (const std::size_t threads : {2, 7}) {
-      Team team(threads);
-      kernels::multiply({left.view(), kernels::transposed(right.view()), shared.view()}, team);
+      ThreadPool pool(threads);
+      kernels::multiply({left.view(), kernels::transposed(right.view()), shared.view()}, pool);
       CHECK((shared.doubles() == alone.doubles()));
     }
     kernels::multiply({left.view().row_range(17, 1), kernels::transposed(right.view()),
@@ -250,13 +250,13 @@ TEST_CASE("a right factor without gaps between its rows gives the same bits") {
   });
 }
 
-TEST_CASE("a team finds an infinity in any block") {
-  Team team(3);
+TEST_CASE("a pool finds an infinity in any block") {
+  ThreadPool pool(3);
   std::vector<float> numbers(30'000, 1);
-  CHECK(kernels::all_finite(numbers, team));
+  CHECK(kernels::all_finite(numbers, pool));
   for (const std::size_t place : {0, 8191, 8192, 29'999}) {
     numbers[place] = INFINITY;
-    CHECK_FALSE(kernels::all_finite(numbers, team));
+    CHECK_FALSE(kernels::all_finite(numbers, pool));
     numbers[place] = 1;
   }
 }
@@ -322,11 +322,11 @@ TEST_CASE("reductions agree with Eigen") {
 
 TEST_CASE("an element loop visits each element once") {
   on_every_instruction_set([] {
-    Team team(3);
+    ThreadPool pool(3);
     std::vector<float> sums(20'011, 1);
     const std::vector<float> terms(sums.size(), 2);
     const auto add = [](float& sum, float term) { sum += term; };
-    kernels::for_each_element(team, sums.size(), add, sums.data(), terms.data());
+    kernels::for_each_element(pool, sums.size(), add, sums.data(), terms.data());
     CHECK(std::ranges::count(sums, 3) == 20'011);
   });
 }

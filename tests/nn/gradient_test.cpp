@@ -88,16 +88,16 @@ TEST_CASE("a weight's gradient is the same when all the others are frozen") {
   }
 }
 
-TEST_CASE("every kind of layer gives the same bits for any team, however few the cores") {
+TEST_CASE("every kind of layer gives the same bits for any pool, however few the cores") {
   for (Architecture architecture : layer_kinds()) {
     std::ranges::fill(architecture.hidden, 200);
     Fixture fixture(architecture, loss::CrossEntropy{}, 270);
     const Gradients alone = fixture.evaluate().gradients;
     for (const std::size_t threads : {3, 7}) {
-      Team team(threads);
+      ThreadPool pool(threads);
       Gradients shared = fixture.evaluate().gradients;
       BatchLoss(fixture.network, fixture.loss,
-                {.batch = fixture.batch, .executor = team, .noise = Random(5, "masks")})
+                {.batch = fixture.batch, .executor = pool, .noise = Random(5, "masks")})
           .evaluate(shared);
       for (std::size_t i = 0; i < alone.size(); ++i) {
         INFO(alone[i].name, " on ", threads, " threads");
@@ -129,7 +129,7 @@ TEST_CASE("logits of 10,000 give a finite loss and gradient") {
   for (const Loss& chosen : {Loss(loss::CrossEntropy{}), Loss(loss::BinaryCrossEntropy{})}) {
     std::array<float, 2> outputs{1e4F, -1e4F};
     std::array<float, 2> targets{1, 1};
-    std::array<float, 2> slopes{};
+    std::array<float, 2> gradients{};
     const std::array<float, 1> weights{1};
     double value = 0;
     chosen.evaluate({{outputs.data(), 1, 2, 2},
@@ -137,10 +137,10 @@ TEST_CASE("logits of 10,000 give a finite loss and gradient") {
                      weights,
                      1,
                      {&value, 1},
-                     {slopes.data(), 1, 2, 2}});
+                     {gradients.data(), 1, 2, 2}});
     const bool binary = chosen.type() == "binary_cross_entropy";
     CHECK(value == doctest::Approx(binary ? 5e3 : 2e4));
-    CHECK(slopes[1] == doctest::Approx(binary ? -0.5 : -1));
+    CHECK(gradients[1] == doctest::Approx(binary ? -0.5 : -1));
   }
 }
 

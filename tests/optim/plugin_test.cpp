@@ -1,6 +1,6 @@
+#include "descent/fit/planner.hpp"
 #include "descent/run/checkpoint.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/train/trainer.hpp"
 #include "optim/fixtures.hpp"
 #include "support/project.hpp"

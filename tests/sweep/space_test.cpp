@@ -3,7 +3,7 @@
 #include <set>
 
 #include "descent/formats/json.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "support/project.hpp"
 
 namespace descent::test {

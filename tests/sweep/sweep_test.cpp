@@ -4,7 +4,7 @@
 #include <set>
 #include <thread>
 
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "support/project.hpp"
 
 namespace descent::test {

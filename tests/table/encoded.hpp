@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "descent/features/batcher.hpp"
-#include "descent/table/split.hpp"
+#include "descent/table/split/split.hpp"
 #include "table/loaded.hpp"
 
 namespace descent::test {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "descent/core/denormals.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/read_config.hpp"
-#include "descent/train/start_values.hpp"
+#include "descent/fit/planner.hpp"
+#include "descent/settings/read_config.hpp"
+#include "descent/train/warm_start/start_values.hpp"
 #include "support/project.hpp"
 
 namespace descent::test {
@@ -41,9 +41,9 @@ TEST_CASE("a pass treats denormal weights as zeros, and gives the thread its mod
   Replica replica(plan, variables, 32, 1);
   replica.compute(std::span(plan.data->split.train).first(1), 0);
   REQUIRE_FALSE(denormals_are_flushed());
-  const Tensor& slopes =
+  const Tensor& gradients =
       std::ranges::find(replica.gradients(), "dense1.bias", &Gradient::name)->value;
-  CHECK(std::ranges::count(slopes.values(), 0.0F) == 16);
+  CHECK(std::ranges::count(gradients.values(), 0.0F) == 16);
 }
 
 }  // namespace descent::test

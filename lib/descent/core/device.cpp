@@ -43,7 +43,7 @@ std::shared_ptr<void> Device::allocate(std::size_t bytes) const {
 void Device::fill(void* to, std::size_t bytes, std::uint32_t word) const {
   const FillWords operation{static_cast<std::uint32_t*>(to), bytes / sizeof word, word};
   if (is_cpu()) {
-    operation.run(Team::solo());
+    operation.run(ThreadPool::solo());
   } else {
     push(operation, std::array{access_to(operation.to, operation.size)});
   }

@@ -4,7 +4,7 @@
 
 namespace descent {
 
-void FillWords::run(Team&) const {
+void FillWords::run(ThreadPool&) const {
   // Copies of the members, which the stores could else change for all that the compiler knows.
   const auto [first, count, pattern] = *this;
   for (std::size_t i = 0; i < count; ++i) {
@@ -12,8 +12,8 @@ void FillWords::run(Team&) const {
   }
 }
 
-void CopyWords::run(Team&) const { std::memcpy(to, from, size * sizeof *to); }
+void CopyWords::run(ThreadPool&) const { std::memcpy(to, from, size * sizeof *to); }
 
-void StoreWords::run(Team&) const { std::memcpy(to, this + 1, size * sizeof *to); }
+void StoreWords::run(ThreadPool&) const { std::memcpy(to, this + 1, size * sizeof *to); }
 
 }  // namespace descent

@@ -7,10 +7,10 @@
 #include <typeinfo>
 
 #include "descent/core/matrix.hpp"
-#include "descent/core/team.hpp"
+#include "descent/core/thread_pool.hpp"
 
-// An operation is a plain struct of numbers and views. The CPU calls its `run(Team&)` at once. For
-// a GPU its bytes are queued, with its `grid()` and a list of the memory that it touches.
+// An operation is a plain struct of numbers and views. The CPU calls its `run(ThreadPool&)` at
+// once. For a GPU its bytes are queued, with its `grid()` and a list of the memory that it touches.
 namespace descent {
 
 constexpr std::size_t divide_up(std::size_t number, std::size_t by) {
@@ -86,9 +86,10 @@ const OperationKind& kind_of();
 #else
 template <class Operation>
 const OperationKind& kind_of() {
-  static const OperationKind kind{typeid(Entry<Operation>), [](const void* operation) {
-                                    static_cast<const Operation*>(operation)->run(Team::solo());
-                                  }};
+  static const OperationKind kind{
+      typeid(Entry<Operation>), [](const void* operation) {
+        static_cast<const Operation*>(operation)->run(ThreadPool::solo());
+      }};
   return kind;
 }
 #endif
@@ -101,7 +102,7 @@ struct FillWords {
   std::uint32_t word;
 
   Grid grid() const { return Grid::of_elements(size); }
-  void run(Team&) const;
+  void run(ThreadPool&) const;
 };
 
 struct CopyWords {
@@ -110,7 +111,7 @@ struct CopyWords {
   std::size_t size;
 
   Grid grid() const { return Grid::of_elements(size); }
-  void run(Team&) const;
+  void run(ThreadPool&) const;
 };
 
 /// Copies the words that follow it in the queue.
@@ -119,7 +120,7 @@ struct StoreWords {
   std::size_t size;
 
   Grid grid() const { return Grid::of_elements(size); }
-  void run(Team&) const;
+  void run(ThreadPool&) const;
 };
 
 }  // namespace descent

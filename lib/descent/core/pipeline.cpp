@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "descent/core/spin.hpp"
-#include "descent/core/team.hpp"
+#include "descent/core/thread_pool.hpp"
 
 namespace descent {
 namespace {
@@ -90,7 +90,7 @@ class Pipeline {
 void run_pipeline(std::size_t lanes, const std::function<bool(std::size_t lane)>& fetch,
                   const std::vector<Stage>& stages) {
   Pipeline pipeline(fetch, stages);
-  Team(lanes).run(lanes, [&](std::size_t lane) { pipeline.run_lane(lane); });
+  ThreadPool(lanes).run(lanes, [&](std::size_t lane) { pipeline.run_lane(lane); });
   pipeline.throw_failure();
 }
 

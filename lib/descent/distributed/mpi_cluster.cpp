@@ -11,7 +11,7 @@ namespace {
 
 /// A roll call takes the largest of each. A number that is also sent negated shows any
 /// disagreement.
-enum Answer : std::uint8_t { has_concluded, top_purpose, top_negated_purpose, top_number, answers };
+enum Row : std::uint8_t { has_concluded, top_purpose, top_negated_purpose, top_number, answers };
 
 constexpr std::int64_t asks_largest = -1;
 constexpr std::int64_t asks_broadcast = -2;

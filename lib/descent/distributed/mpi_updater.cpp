@@ -120,7 +120,7 @@ void MpiUpdater::weigh(std::size_t place, const Gradient& gradient, double weigh
   const Tensor& part = parts_[place].value;
   part.assign(gradient.value);
   const auto scale = [factor = static_cast<float>(weight)](float& g) { g *= factor; };
-  kernels::for_each_element(Team::solo(), part.size(), scale, part.data());
+  kernels::for_each_element(ThreadPool::solo(), part.size(), scale, part.data());
 }
 
 MpiUpdater::Reduced MpiUpdater::reduce(const Gradients& gradients, const Share& share) {

@@ -129,11 +129,12 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
   }
 }
 
-void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const {
+void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch,
+                   ThreadPool& pool) const {
   constexpr std::size_t min_shared_cells = 4096;
   const std::size_t worth = min_shared_cells / table_->row(0).size() + 1;
-  const std::size_t block = std::max(worth, (rows.size() + team.size() - 1) / team.size());
-  team.run_blocks(rows.size(), block, [&](std::size_t first, std::size_t count) {
+  const std::size_t block = std::max(worth, (rows.size() + pool.size() - 1) / pool.size());
+  pool.run_blocks(rows.size(), block, [&](std::size_t first, std::size_t count) {
     fill(rows.subspan(first, count), batch.row_range(first, count));
   });
 }

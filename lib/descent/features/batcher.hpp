@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "descent/core/batch.hpp"
-#include "descent/core/team.hpp"
+#include "descent/core/thread_pool.hpp"
 #include "descent/features/encoder.hpp"
 #include "descent/table/table.hpp"
 
@@ -23,7 +23,7 @@ class Batcher {
 
   /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
-  void fill(std::span<const std::uint32_t> rows, const Batch& batch, Team& team) const;
+  void fill(std::span<const std::uint32_t> rows, const Batch& batch, ThreadPool& pool) const;
 
  private:
   /// Numeric columns that are neighbours both in the table and in the batch.

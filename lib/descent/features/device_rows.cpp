@@ -13,7 +13,7 @@ DeviceRows::DeviceRows(const Batcher& batcher, const RowShape& shape,
   const BatchBuffer on_cpu(shape, at_once);
   for (std::size_t first = 0; first < count_; first += at_once) {
     const Batch part = on_cpu.first(std::min(at_once, count_ - first));
-    batcher.fill(rows.subspan(first, part.rows()), part, executor.team());
+    batcher.fill(rows.subspan(first, part.rows()), part, executor.pool());
     copy_batch(all().row_range(first, part.rows()), executor.device(), part, Device());
   }
 }

@@ -8,7 +8,7 @@ namespace descent {
 /// Some of a table's rows, encoded once and kept on a GPU.
 class DeviceRows {
  public:
-  /// The executor's team encodes them.
+  /// The executor's thread pool encodes them.
   DeviceRows(const Batcher& batcher, const RowShape& shape, std::span<const std::uint32_t> rows,
              const kernels::Executor& executor);
 

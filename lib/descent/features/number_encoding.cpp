@@ -5,7 +5,7 @@
 
 #include "descent/features/moments.hpp"
 #include "descent/features/saved_value.hpp"
-#include "descent/table/row_sample.hpp"
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "descent/core/text.hpp"
 #include "descent/features/saved_value.hpp"
-#include "descent/io/number.hpp"
+#include "descent/io/cells/number.hpp"
 #include "descent/table/setting_error.hpp"
 
 namespace descent {

@@ -11,7 +11,7 @@
 #include "descent/features/saved_value.hpp"
 #include "descent/features/sparse_matrix.hpp"
 #include "descent/kernels/total.hpp"
-#include "descent/table/row_sample.hpp"
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {

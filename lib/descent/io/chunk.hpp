@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "descent/io/csv_parser.hpp"
+#include "descent/io/csv/csv_parser.hpp"
 #include "descent/io/read_options.hpp"
 
 namespace descent {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "descent/core/log.hpp"
-#include "descent/io/arrow_table.hpp"
+#include "descent/io/arrow/arrow_table.hpp"
 #include "descent/io/byte_source.hpp"
 #include "descent/io/chunk.hpp"
 #include "descent/io/read_options.hpp"

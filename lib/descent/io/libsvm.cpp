@@ -8,10 +8,10 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/io/csv_cutter.hpp"
+#include "descent/io/csv/csv_cutter.hpp"
 #include "descent/io/file_layout.hpp"
 #include "descent/io/read_options.hpp"
-#include "descent/io/sample.hpp"
+#include "descent/io/sniff/sample.hpp"
 
 namespace descent {
 namespace {

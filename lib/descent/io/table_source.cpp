@@ -9,7 +9,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/io/arrow_file.hpp"
+#include "descent/io/arrow/arrow_file.hpp"
 
 namespace descent {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "descent/core/team.hpp"
+#include "descent/core/thread_pool.hpp"
 #include "descent/kernels/vectorised.hpp"
 
 namespace descent::kernels {
@@ -10,11 +10,11 @@ namespace descent::kernels {
 /// Passes over one array cut it alike, so that a thread finds its blocks in its own cache.
 inline constexpr std::size_t element_block = 8192;
 
-/// Calls `element(arrays[i]...)` for each i below `size`, vectorised and shared among the team.
-/// The arrays must not overlap.
+/// Calls `element(arrays[i]...)` for each i below `size`, vectorised and shared among the thread
+/// pool. The arrays must not overlap.
 template <class Element, class... Numbers>
-void for_each_element(Team& team, std::size_t size, Element element, Numbers*... arrays) {
-  team.run_blocks(size, element_block, [&](std::size_t first, std::size_t count) {
+void for_each_element(ThreadPool& pool, std::size_t size, Element element, Numbers*... arrays) {
+  pool.run_blocks(size, element_block, [&](std::size_t first, std::size_t count) {
     vectorised([=] {
       DESCENT_INDEPENDENT
       for (std::size_t i = first; i < first + count; ++i) {

@@ -47,7 +47,7 @@ void Executor::multiply(const Product& product, const ProductBatch& batch) const
   // Below this many multiplications the library is no quicker, and needs a launch to itself.
   constexpr std::size_t min_large = 200'000'000;
   if (gpu_ == nullptr && batch.count == 1) {
-    kernels::multiply(product, *team_);
+    kernels::multiply(product, *pool_);
   } else if (batch.count == 1 && MultiplyNarrow{product}.suits_product()) {
     multiply_narrow(product);
   } else if (batch.count == 1 &&

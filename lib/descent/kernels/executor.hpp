@@ -28,8 +28,8 @@ struct EachInRow {
   }
 };
 
-/// Runs loops on a device: vectorised and shared among a team on the CPU, or queued for a GPU.
-/// Its arguments must lie on that device, and the team and the device must outlive it.
+/// Runs loops on a device: vectorised and shared among a thread pool on the CPU, or queued for a
+/// GPU. Its arguments must lie on that device, and the thread pool and the device must outlive it.
 ///
 /// The work of a loop is a struct with an `operator()` that is marked DESCENT_HOST_DEVICE, so one
 /// source serves both. A GPU finds its code by the struct's name, which must therefore not be in an
@@ -37,11 +37,11 @@ struct EachInRow {
 /// serves too, but only on the CPU.
 class Executor {
  public:
-  Executor(Team& team = Team::solo()) : team_(&team) {}
-  Executor(const Device& device, Team& team = Team::solo())
-      : team_(&team), gpu_(device.is_cpu() ? nullptr : &device) {}
+  Executor(ThreadPool& pool = ThreadPool::solo()) : pool_(&pool) {}
+  Executor(const Device& device, ThreadPool& pool = ThreadPool::solo())
+      : pool_(&pool), gpu_(device.is_cpu() ? nullptr : &device) {}
 
-  Team& team() const { return *team_; }
+  ThreadPool& pool() const { return *pool_; }
   Device device() const { return gpu_ != nullptr ? *gpu_ : Device(); }
 
   /// Calls `element(arrays[i]...)` for each i below `size`. The arrays must not overlap.
@@ -118,7 +118,7 @@ class Executor {
   void run(const Operation& operation, const Accesses& accesses) const {
     if (gpu_ == nullptr) {
 #ifndef DESCENT_COMPILES_KERNELS
-      operation.run(*team_);
+      operation.run(*pool_);
 #endif
     } else {
       gpu_->push(operation, accesses());
@@ -139,7 +139,7 @@ class Executor {
     return access_to(operand.view);
   }
 
-  Team* team_;
+  ThreadPool* pool_;
   const Device* gpu_ = nullptr;
 };
 

@@ -11,7 +11,7 @@
 // store to memory only inside these loops, and each of their calls only to its own places.
 namespace descent::kernels {
 
-/// Lanes that have only some columns of a row, as the threads of a team share it.
+/// Lanes that have only some columns of a row, as the threads of a thread pool share it.
 struct StripLanes {
   std::size_t row;
   std::size_t first;

@@ -9,6 +9,6 @@ namespace descent::kernels::detail {
 bool is_narrow(const Product& product);
 
 /// Each element of the result as one dot product, with the terms across the lanes.
-void multiply_narrow(const Product& product, Team& team);
+void multiply_narrow(const Product& product, ThreadPool& pool);
 
 }  // namespace descent::kernels::detail

@@ -84,9 +84,9 @@ bool detail::is_narrow(const Product& product) {
          product.right.row_step == 1 && HWY_DYNAMIC_DISPATCH(dots_pay)(product);
 }
 
-void detail::multiply_narrow(const Product& product, Team& team) {
+void detail::multiply_narrow(const Product& product, ThreadPool& pool) {
   constexpr std::size_t block = 64;
-  team.run_blocks(product.result.rows, block, [&](std::size_t first, std::size_t count) {
+  pool.run_blocks(product.result.rows, block, [&](std::size_t first, std::size_t count) {
     HWY_DYNAMIC_DISPATCH(dot_rows)(product, first, count);
   });
 }

@@ -16,21 +16,21 @@ bool has_whole_vectors(const Factor& matrix) {
 
 }  // namespace
 
-void GatherRows::run(Team&) const {
+void GatherRows::run(ThreadPool&) const {
   for (std::size_t row = 0; row < to.rows; ++row) {
     std::memcpy(&to(row, 0), &from(picks[row], 0), to.cols * sizeof *to.data);
   }
 }
 
-void Transpose::run(Team& team) const {
+void Transpose::run(ThreadPool& pool) const {
   // The longer rows of `to` are cut as the work that reads them is.
-  share_strips(team, from.cols, from.rows, [&](std::size_t first, std::size_t count) {
+  share_strips(pool, from.cols, from.rows, [&](std::size_t first, std::size_t count) {
     transpose(from.row_range(first, count), to.col_range(first, count));
   });
 }
 
-void Activate::run(Team& team) const {
-  share_strips(team, job.input.rows, job.input.cols, [&](std::size_t first, std::size_t count) {
+void Activate::run(ThreadPool& pool) const {
+  share_strips(pool, job.input.rows, job.input.cols, [&](std::size_t first, std::size_t count) {
     Activating strip{job.input.col_range(first, count), job.output.col_range(first, count)};
     if (job.slopes.data != nullptr) {
       strip.slopes = job.slopes.col_range(first, count);
@@ -40,8 +40,8 @@ void Activate::run(Team& team) const {
   });
 }
 
-void SineOfTurns::run(Team& team) const {
-  share_strips(team, numbers.rows, numbers.cols, [&](std::size_t first, std::size_t count) {
+void SineOfTurns::run(ThreadPool& pool) const {
+  share_strips(pool, numbers.rows, numbers.cols, [&](std::size_t first, std::size_t count) {
     sine_of_turns(numbers.col_range(first, count));
   });
 }
@@ -78,8 +78,8 @@ bool MultiplyNarrow::suits_product() const {
   return has_few_columns() ? has_whole_vectors(left) : left.cols <= max_side && right.col_step == 1;
 }
 
-void Multiply::run(Team& team) const {
-  share_columns(team, batch.count, [&](std::size_t index) {
+void Multiply::run(ThreadPool& pool) const {
+  share_columns(pool, batch.count, [&](std::size_t index) {
     Product own = product;
     own.left.data += index * batch.left_step;
     own.right.data += index * batch.right_step;
@@ -88,8 +88,8 @@ void Multiply::run(Team& team) const {
   });
 }
 
-void MultiplyLarge::run(Team& team) const {
-  multiply({.left = left, .right = right, .result = result, .accumulate = accumulate != 0}, team);
+void MultiplyLarge::run(ThreadPool& pool) const {
+  multiply({.left = left, .right = right, .result = result, .accumulate = accumulate != 0}, pool);
 }
 
 }  // namespace descent::kernels

@@ -11,7 +11,7 @@
 #include "descent/kernels/product.hpp"
 
 // The loops behind an Executor, each with its way of running on the CPU. Their ways on a GPU are in
-// cuda/operations.cuh. No result depends on the size of the team.
+// cuda/operations.cuh. No result depends on the size of the thread pool.
 namespace descent::kernels {
 
 /// std::apply, which nvcc cannot use on a GPU.
@@ -49,19 +49,19 @@ inline constexpr std::size_t min_shared_elements = 8192;
 /// Calls `work(first, count)` for strips of columns. Products are cut by columns too, so a thread
 /// finds its strip in its own cache.
 template <class Work>
-void share_strips(Team& team, std::size_t rows, std::size_t width, const Work& work) {
+void share_strips(ThreadPool& pool, std::size_t rows, std::size_t width, const Work& work) {
   constexpr std::size_t unit = 64;
   const std::size_t strips =
-      std::clamp<std::size_t>(rows * width / min_shared_elements, 1, team.size());
-  team.run_blocks(width, std::max<std::size_t>(divide_up(divide_up(width, unit), strips), 1) * unit,
+      std::clamp<std::size_t>(rows * width / min_shared_elements, 1, pool.size());
+  pool.run_blocks(width, std::max<std::size_t>(divide_up(divide_up(width, unit), strips), 1) * unit,
                   work);
 }
 
 /// Calls `work(column)`. Neighbours go to one thread, as they share cache lines.
 template <class Work>
-void share_columns(Team& team, std::size_t columns, const Work& work) {
+void share_columns(ThreadPool& pool, std::size_t columns, const Work& work) {
   constexpr std::size_t neighbours = 4;
-  team.run_blocks(columns, neighbours, [&](std::size_t first, std::size_t count) {
+  pool.run_blocks(columns, neighbours, [&](std::size_t first, std::size_t count) {
     for (std::size_t column = first; column < first + count; ++column) {
       work(column);
     }
@@ -75,8 +75,8 @@ struct Map {
   std::tuple<Numbers*...> arrays;
 
   Grid grid() const { return Grid::of_elements(size); }
-  void run(Team& team) const {
-    call_with(arrays, [&](auto... each) { for_each_element(team, size, element, each...); });
+  void run(ThreadPool& pool) const {
+    call_with(arrays, [&](auto... each) { for_each_element(pool, size, element, each...); });
   }
 };
 
@@ -96,9 +96,9 @@ struct ForRows {
   }
 
   Grid grid() const { return Grid::of_rows(rows); }
-  void run(Team& team) const {
+  void run(ThreadPool& pool) const {
     if constexpr (By == Cut::columns) {
-      share_strips(team, rows, width, [&](std::size_t first, std::size_t count) {
+      share_strips(pool, rows, width, [&](std::size_t first, std::size_t count) {
         vectorised([first, count, self = *this] {
           for (std::size_t row = 0; row < self.rows; ++row) {
             self.run_row(StripLanes{row, first, first + count});
@@ -107,7 +107,7 @@ struct ForRows {
       });
     } else {
       const std::size_t block = min_shared_elements / std::max<std::size_t>(width, 1) + 1;
-      team.run_blocks(rows, block, [&](std::size_t first, std::size_t count) {
+      pool.run_blocks(rows, block, [&](std::size_t first, std::size_t count) {
         vectorised([first, count, self = *this] {
           for (std::size_t row = first; row < first + count; ++row) {
             self.run_row(RowLanes{row});
@@ -130,8 +130,8 @@ struct ForCells {
   }
 
   Grid grid() const { return Grid::of_threads(rows * cols); }
-  void run(Team& team) const {
-    share_columns(team, cols, [&](std::size_t col) {
+  void run(ThreadPool& pool) const {
+    share_columns(pool, cols, [&](std::size_t col) {
       vectorised([col, self = *this] {
         for (std::size_t row = 0; row < self.rows; ++row) {
           self.run_cell(row, col);
@@ -157,8 +157,8 @@ struct SumColumns {
   }
 
   Grid grid() const { return {divide_up(sums.size(), block_cols)}; }
-  void run(Team& team) const {
-    share_strips(team, rows, sums.size(), [&](std::size_t first, std::size_t count) {
+  void run(ThreadPool& pool) const {
+    share_strips(pool, rows, sums.size(), [&](std::size_t first, std::size_t count) {
       std::fill_n(sums.data() + first, accumulate ? 0 : count, 0);
       add_column_sums(rows, count, sums.data() + first,
                       [first, self = *this](std::size_t row, std::size_t col) {
@@ -181,7 +181,7 @@ struct SumElements {
   }
 
   Grid grid() const { return {partial_sums.size()}; }
-  void run(Team&) const {
+  void run(ThreadPool&) const {
     std::ranges::fill(partial_sums, 0);
     partial_sums.front() = vectorised([self = *this] {
       return sum_in_lanes<double>(self.size, [&](std::size_t i) { return self.term_at(i); });
@@ -224,13 +224,13 @@ struct Scatter {
   }
   Grid grid() const { return {shape.groups == 0 ? 0 : shape.groups * slices()}; }
 
-  void run(Team& team) const {
+  void run(ThreadPool& pool) const {
     if (constexpr std::size_t wide = 64; table.cols >= wide) {
-      share_strips(team, shape.rows, table.cols, [&](std::size_t first, std::size_t count) {
+      share_strips(pool, shape.rows, table.cols, [&](std::size_t first, std::size_t count) {
         add(0, shape.groups, first, count);
       });
     } else {
-      share_columns(team, shape.groups, [&](std::size_t group) { add(group, 1, 0, table.cols); });
+      share_columns(pool, shape.groups, [&](std::size_t group) { add(group, 1, 0, table.cols); });
     }
   }
 
@@ -271,7 +271,7 @@ struct GatherRows {
   const std::uint32_t* picks;
 
   Grid grid() const { return Grid::of_elements(to.rows * to.cols); }
-  void run(Team& team) const;
+  void run(ThreadPool& pool) const;
 };
 
 struct Transpose {
@@ -279,7 +279,7 @@ struct Transpose {
   Matrix to;
 
   Grid grid() const { return Grid::of_elements(from.rows * from.cols); }
-  void run(Team& team) const;
+  void run(ThreadPool& pool) const;
 };
 
 struct Activate {
@@ -287,14 +287,14 @@ struct Activate {
   Activating job;
 
   Grid grid() const { return Grid::of_rows(job.input.rows); }
-  void run(Team& team) const;
+  void run(ThreadPool& pool) const;
 };
 
 struct SineOfTurns {
   Matrix numbers;
 
   Grid grid() const { return Grid::of_rows(numbers.rows); }
-  void run(Team& team) const;
+  void run(ThreadPool& pool) const;
 };
 
 /// Several products of one shape. Each one's matrices begin so many elements after the last one's.
@@ -321,7 +321,7 @@ struct Multiply {
   bool is_aligned;
 
   Grid grid() const { return {tiles * batch.count}; }
-  void run(Team& team) const;
+  void run(ThreadPool& pool) const;
 };
 
 /// A product with few columns or few terms, as an output layer has forward and back. On a GPU it
@@ -337,7 +337,7 @@ struct MultiplyNarrow {
   bool suits_product() const;
 
   Grid grid() const { return Grid::of_rows(product.result.rows); }
-  void run(Team& team) const { multiply(product, team); }
+  void run(ThreadPool& pool) const { multiply(product, pool); }
 };
 
 /// A product that a GPU leaves to its maker's library. It has no padding, so its bytes can be
@@ -349,7 +349,7 @@ struct MultiplyLarge {
   std::size_t accumulate;
 
   static Grid grid() { return {1}; }
-  void run(Team& team) const;
+  void run(ThreadPool& pool) const;
 };
 
 }  // namespace descent::kernels

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "descent/core/matrix.hpp"
-#include "descent/core/team.hpp"
+#include "descent/core/thread_pool.hpp"
 
 namespace descent::kernels {
 
@@ -49,8 +49,8 @@ struct Product {
 };
 
 /// Allocates nothing. Each element is summed by one thread, in an order that depends
-/// neither on the team nor on the other rows, and so neither do its bits.
-void multiply(const Product& product, Team& team = Team::solo());
+/// neither on the thread pool nor on the other rows, and so neither do its bits.
+void multiply(const Product& product, ThreadPool& pool = ThreadPool::solo());
 
 /// to(col, row) = from(row, col). They must not overlap.
 void transpose(ConstMatrix from, Matrix to);

@@ -322,16 +322,16 @@ std::size_t rows_per_block(const Product& product, std::size_t panels, std::size
 
 void transpose_matrix(ConstMatrix from, Matrix to) { transpose_with(from, to); }
 
-void multiply_blocks(const Product& product, Team& team) {
+void multiply_blocks(const Product& product, ThreadPool& pool) {
   const Matrix result = product.result;
   // A step of the sparse kernel loads a vector for each that it multiplies. That pays on AVX2, and
   // loses on AVX-512.
   const bool is_sparse = product.left_is_sparse && HWY_TARGET == HWY_AVX2;
   const std::size_t width = is_sparse ? sparse_vectors * lanes : panel_width;
   const std::size_t panels = divide_up(result.cols, width);
-  const std::size_t block_rows = rows_per_block(product, panels, team.size());
+  const std::size_t block_rows = rows_per_block(product, panels, pool.size());
 
-  team.run(divide_up(result.rows, block_rows) * panels, [&](std::size_t piece) {
+  pool.run(divide_up(result.rows, block_rows) * panels, [&](std::size_t piece) {
     Block block{};
     block.first_row = piece / panels * block_rows;
     block.rows = std::min(block_rows, result.rows - block.first_row);
@@ -358,7 +358,7 @@ HWY_EXPORT(transpose_matrix);
 
 void transpose(ConstMatrix from, Matrix to) { HWY_DYNAMIC_DISPATCH(transpose_matrix)(from, to); }
 
-void multiply(const Product& product, Team& team) {
+void multiply(const Product& product, ThreadPool& pool) {
   const std::size_t elements = product.result.rows * product.result.cols;
   if (elements == 0) {
     return;
@@ -369,7 +369,7 @@ void multiply(const Product& product, Team& team) {
   const std::size_t cost = std::max(product.result.rows, min_counted) *
                            std::max(product.result.cols, min_counted) *
                            std::max(product.left.cols, min_counted);
-  Team& sharers = cost >= min_shared ? team : Team::solo();
+  ThreadPool& sharers = cost >= min_shared ? pool : ThreadPool::solo();
   if (detail::is_narrow(product)) {
     detail::multiply_narrow(product, sharers);
   } else {

@@ -10,9 +10,9 @@
 
 namespace descent::kernels {
 
-bool all_finite(std::span<const float> numbers, Team& team) {
+bool all_finite(std::span<const float> numbers, ThreadPool& pool) {
   std::atomic<bool> all = true;
-  team.run_blocks(numbers.size(), element_block, [&](std::size_t first, std::size_t count) {
+  pool.run_blocks(numbers.size(), element_block, [&](std::size_t first, std::size_t count) {
     // Only NaN and infinity have every exponent bit set.
     constexpr std::int32_t exponent = 0x7F800000;
     const std::int32_t largest = vectorised([block = numbers.subspan(first, count)] {

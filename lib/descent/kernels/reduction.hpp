@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "descent/core/team.hpp"
+#include "descent/core/thread_pool.hpp"
 #include "descent/kernels/vectorised.hpp"
 
 namespace descent::kernels {
@@ -36,7 +36,7 @@ Sum sum_in_lanes(std::size_t count, const Term& term) {
   return sum;
 }
 
-bool all_finite(std::span<const float> numbers, Team& team = Team::solo());
+bool all_finite(std::span<const float> numbers, ThreadPool& pool = ThreadPool::solo());
 
 /// sums[col] += term(row, col), in the order of the rows. Capture by value.
 template <class Term>

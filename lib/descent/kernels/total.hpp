@@ -44,7 +44,8 @@ double sum_of_squares(const Tensor& tensor);
 
 /// The first of the items whose `tensor_of(item)` holds NaN or an infinity, or else their end.
 template <class Items, class TensorOf>
-auto find_not_finite(const Items& items, TensorOf tensor_of, Team& team = Team::solo()) {
+auto find_not_finite(const Items& items, TensorOf tensor_of,
+                     ThreadPool& pool = ThreadPool::solo()) {
   // One look at all that lies on a GPU spares a wait for each tensor.
   Total on_gpu;
   for (const auto& item : items) {
@@ -55,7 +56,7 @@ auto find_not_finite(const Items& items, TensorOf tensor_of, Team& team = Team::
   const bool gpu_is_finite = std::isfinite(on_gpu.value());
   return std::ranges::find_if_not(items, [&](const auto& item) {
     const Tensor& tensor = std::invoke(tensor_of, item);
-    return tensor.device().is_cpu() ? all_finite(tensor.values(), team)
+    return tensor.device().is_cpu() ? all_finite(tensor.values(), pool)
                                     : gpu_is_finite || std::isfinite(sum_of_squares(tensor));
   });
 }

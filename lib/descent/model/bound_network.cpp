@@ -9,29 +9,30 @@ namespace {
 
 class NetworkOnCpu final : public BoundNetwork {
  public:
-  NetworkOnCpu(const Model::Member& member, const Table& table, std::size_t batch_rows, Team& team)
-      : team_(team),
-        batcher_(table, member.encoder),
-        buffer_(member.encoder.shape(), batch_rows),
-        network_(member.architecture, member.encoder.shape()) {
-    network_.bind(member.variables, batch_rows, Network::Use::inference);
+  NetworkOnCpu(const Model::Network& network, const Table& table, std::size_t batch_rows,
+               ThreadPool& pool)
+      : pool_(pool),
+        batcher_(table, network.encoder),
+        buffer_(network.encoder.shape(), batch_rows),
+        network_(network.architecture, network.encoder.shape()) {
+    network_.bind(network.variables, batch_rows, Network::Use::inference);
   }
 
   Matrix forward(const Part& rows, std::size_t head) override {
     const FlushDenormals flush;
     const Batch encoded = batch(rows);
     if (head == 0) {
-      batcher_.fill(rows.all.subspan(rows.first, rows.count), encoded, team_);
+      batcher_.fill(rows.all.subspan(rows.first, rows.count), encoded, pool_);
     }
     network_.use_head(head);
     return network_.forward(
-        {.batch = encoded, .executor = team_, .repeats_weights = rows.first > 0 || head > 0});
+        {.batch = encoded, .executor = pool_, .repeats_weights = rows.first > 0 || head > 0});
   }
 
   Batch batch(const Part& rows) const override { return buffer_.first(rows.count); }
 
  private:
-  Team& team_;
+  ThreadPool& pool_;
   Batcher batcher_;
   BatchBuffer buffer_;
   Network network_;
@@ -40,16 +41,16 @@ class NetworkOnCpu final : public BoundNetwork {
 /// A GPU computes a block of many batches at once, which are then handed out one by one.
 class NetworkOnGpu final : public BoundNetwork {
  public:
-  NetworkOnGpu(const Model::Member& member, const Table& table, std::size_t batch_rows,
+  NetworkOnGpu(const Model::Network& network, const Table& table, std::size_t batch_rows,
                kernels::Executor executor)
       : executor_(executor),
-        shape_(member.encoder.shape()),
-        batcher_(table, member.encoder),
-        network_(member.architecture, shape_),
+        shape_(network.encoder.shape()),
+        batcher_(table, network.encoder),
+        network_(network.architecture, shape_),
         block_rows_(block_rows_for(batch_rows, table.rows())),
         block_({.categories = {}, .targets = shape_.targets}, block_rows_),
         device_outputs_(block_rows_ * output_width(), executor.device()) {
-    network_.bind(to_device(member.variables, executor.device()), block_rows_,
+    network_.bind(to_device(network.variables, executor.device()), block_rows_,
                   Network::Use::inference);
   }
 
@@ -123,12 +124,12 @@ class NetworkOnGpu final : public BoundNetwork {
 
 }  // namespace
 
-std::unique_ptr<BoundNetwork> bind_network(const Model::Member& member, const Table& table,
+std::unique_ptr<BoundNetwork> bind_network(const Model::Network& network, const Table& table,
                                            std::size_t batch_rows, kernels::Executor executor) {
   if (executor.device().is_cpu()) {
-    return std::make_unique<NetworkOnCpu>(member, table, batch_rows, executor.team());
+    return std::make_unique<NetworkOnCpu>(network, table, batch_rows, executor.pool());
   }
-  return std::make_unique<NetworkOnGpu>(member, table, batch_rows, executor);
+  return std::make_unique<NetworkOnGpu>(network, table, batch_rows, executor);
 }
 
 }  // namespace descent

@@ -32,7 +32,7 @@ class BoundNetwork {
 
 /// For batches of up to `batch_rows` rows. Variables that lie on the executor's device are read
 /// afresh for each prediction, and others are copied there once. The arguments must outlive it.
-std::unique_ptr<BoundNetwork> bind_network(const Model::Member& member, const Table& table,
+std::unique_ptr<BoundNetwork> bind_network(const Model::Network& network, const Table& table,
                                            std::size_t batch_rows, kernels::Executor executor);
 
 }  // namespace descent

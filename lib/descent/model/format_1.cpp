@@ -124,7 +124,7 @@ Value migrate_model_of_format_1(Value content, std::vector<NamedTensor>& tensors
     for (Value& category : encoder.find("categories")->items()) {
       category.set("has_pool", !category.at("pooled").items().empty());
     }
-    tensors.push_back({member_prefix(members.items().size(), count) + std::string(quantiles_name),
+    tensors.push_back({network_prefix(members.items().size(), count) + std::string(quantiles_name),
                        take_quantiles(encoder)});
     members.push_back(Value::map({{"weight", 1 / static_cast<double>(count)}}));
   }

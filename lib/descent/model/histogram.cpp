@@ -7,7 +7,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/table/row_sample.hpp"
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {

@@ -6,15 +6,15 @@
 
 namespace descent {
 
-Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema,
+Model make_model(Loss loss, std::vector<Model::Network> networks, const Schema& schema,
                  HeadParameters head) {
   std::vector<const Encoder*> encoders;
-  encoders.reserve(members.size());
-  for (const Model::Member& member : members) {
-    encoders.push_back(&member.encoder);
+  encoders.reserve(networks.size());
+  for (const Model::Network& network : networks) {
+    encoders.push_back(&network.encoder);
   }
   auto kept = std::make_shared<const Schema>(schema_for_model(schema, encoders));
-  return {std::move(loss), std::move(members), std::move(kept), std::move(head)};
+  return {std::move(loss), std::move(networks), std::move(kept), std::move(head)};
 }
 
 void set_threshold(Model& model, double threshold) {

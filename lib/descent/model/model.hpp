@@ -14,7 +14,7 @@ namespace descent {
 /// All that it takes to get from a raw row to a prediction.
 struct Model {
   /// One trained network, and the encoder that was fitted with it.
-  struct Member {
+  struct Network {
     Architecture architecture;
     Encoder encoder;
     Variables variables;
@@ -23,22 +23,22 @@ struct Model {
   };
 
   Loss loss;
-  std::vector<Member> members;
+  std::vector<Network> networks;
   /// How it reads a raw table.
   std::shared_ptr<const Schema> schema;
   HeadParameters head{};
   /// Of the training rows. A model of format 1 has none.
   std::vector<Histogram> histograms{};
 
-  /// For the task, the targets and the classes, on which all members agree.
-  const Encoder& encoder() const { return members.front().encoder; }
+  /// For the task, the targets and the classes, on which all networks agree.
+  const Encoder& encoder() const { return networks.front().encoder; }
   std::size_t outputs() const { return encoder().output().outputs(); }
   /// The model must outlive it.
   OutputHead output_head() const { return {encoder().output(), head}; }
 };
 
-/// A model of these members, with as much of their table's schema as they need.
-Model make_model(Loss loss, std::vector<Model::Member> members, const Schema& schema,
+/// A model of these networks, with as much of their table's schema as they need.
+Model make_model(Loss loss, std::vector<Model::Network> networks, const Schema& schema,
                  HeadParameters head = {});
 
 /// Has the model decide at this probability. Throws InputError if its task has no threshold.

@@ -59,10 +59,10 @@ void check_fits_schema(const Encoder& encoder, const Schema& schema) {
 Encoder stored_encoder(const Value& stored, const TensorIndex& file, const std::string& prefix,
                        const Model& so_far) {
   if (!stored.is_map()) {
-    if (stored.integer() < 0 || stored.integer() >= std::ssize(so_far.members)) {
+    if (stored.integer() < 0 || stored.integer() >= std::ssize(so_far.networks)) {
       throw InputError("an encoder refers to no earlier member");
     }
-    return so_far.members[stored.integer()].encoder;
+    return so_far.networks[stored.integer()].encoder;
   }
   Encoder encoder =
       Encoder::from_value(stored, floats_in(file, prefix + std::string(quantiles_name)),
@@ -73,7 +73,7 @@ Encoder stored_encoder(const Value& stored, const TensorIndex& file, const std::
 
 void check_outputs_agree(const Model& model) {
   const OutputEncoding& first = model.encoder().output();
-  for (const Model::Member& member : model.members) {
+  for (const Model::Network& member : model.networks) {
     if (member.encoder.classes() != first.classes ||
         member.encoder.output().form != output_form_of(model.loss)) {
       throw InputError("its members and its loss do not agree on the outputs");
@@ -88,7 +88,7 @@ void check_outputs_agree(const Model& model) {
 
 Model unpack_model(const Value& content, const TensorIndex& file) {
   Model model{.loss = from_value<Loss>(content.at("loss")),
-              .members = {},
+              .networks = {},
               .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema"))),
               .head = from_value<HeadParameters>(content.at("head")),
               .histograms = from_value<std::vector<Histogram>>(content.at("histograms"))};
@@ -98,11 +98,11 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
     throw InputError("each member needs one encoder");
   }
   for (const Value& stored : members) {
-    const std::string prefix = member_prefix(model.members.size(), members.size());
+    const std::string prefix = network_prefix(model.networks.size(), members.size());
     const Value* own = stored.find("architecture");
-    Model::Member member{
+    Model::Network member{
         from_value<Architecture>(own != nullptr ? *own : content.at("architecture")),
-        stored_encoder(encoders[model.members.size()], file, prefix, model),
+        stored_encoder(encoders[model.networks.size()], file, prefix, model),
         {},
         stored.at("weight").number()};
     if (member.weight <= 0 || member.weight > 1) {
@@ -110,9 +110,9 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
     }
     member.variables =
         stored_variables(file, Network(member.architecture, member.encoder.shape()), prefix);
-    model.members.push_back(std::move(member));
+    model.networks.push_back(std::move(member));
   }
-  if (model.members.empty()) {
+  if (model.networks.empty()) {
     throw InputError("it holds no network");
   }
   check_outputs_agree(model);
@@ -121,20 +121,20 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
 
 }  // namespace
 
-std::string member_prefix(std::size_t member, std::size_t members) {
+std::string network_prefix(std::size_t member, std::size_t members) {
   return members == 1 ? std::string() : fmt::format("fold{}.", member + 1);
 }
 
 TensorFile model_to_file(const Model& model) {
-  const Value architecture = to_value(model.members.at(0).architecture);
+  const Value architecture = to_value(model.networks.at(0).architecture);
   Value members = Value::list();
   Value encoders = Value::list();
   std::vector<NamedTensor> tensors;
   // The members of one fold mostly have the same encoder, which may be large.
   std::map<std::tuple<std::string, std::vector<float>, std::vector<float>>, std::size_t> owners;
-  for (const Model::Member& member : model.members) {
+  for (const Model::Network& member : model.networks) {
     const std::size_t index = members.items().size();
-    const std::string prefix = member_prefix(index, model.members.size());
+    const std::string prefix = network_prefix(index, model.networks.size());
     std::vector<float> quantiles;
     std::vector<float> projections;
     Value encoder = member.encoder.to_value(quantiles, projections);

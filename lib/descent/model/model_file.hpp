@@ -15,7 +15,7 @@ inline constexpr std::string_view model_file_name = "model.safetensors";
 inline constexpr std::string_view quantiles_name = "encoder.quantiles";
 
 /// What stands before the names of a member's tensors: `fold1.`, or nothing if it is the only one.
-std::string member_prefix(std::size_t member, std::size_t members);
+std::string network_prefix(std::size_t member, std::size_t members);
 
 TensorFile model_to_file(const Model& model);
 void save_model(const std::filesystem::path& path, const Model& model, Sync sync = Sync::yes);

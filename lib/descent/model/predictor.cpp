@@ -1,15 +1,15 @@
 #include "descent/model/predictor.hpp"
 
-#include "descent/model/answers.hpp"
+#include "descent/model/row_predictor.hpp"
 #include "descent/table/row_stream.hpp"
 
 namespace descent {
 
 struct Predictor::Bound {
   Model model;
-  Question question;
+  PredictionOptions wanted;
   RowReader reader{*model.schema};
-  Answers answers{model, reader.table(), question};
+  RowPredictor predictor{model, reader.table(), wanted};
   OutputHead head = model.output_head();
   std::vector<OutputHead::Field> fields = head.fields();
 };
@@ -27,7 +27,7 @@ std::vector<Prediction> Predictor::predict_rows(const std::vector<NamedRow>& row
   const OutputEncoding& encoding = bound_->head.encoding();
   bound_->reader.read(rows);
   std::vector<Prediction> predictions(rows.size());
-  bound_->answers.for_rows(first_rows(rows.size()), 0, [&](const Answers::Answer& answer) {
+  bound_->predictor.for_rows(first_rows(rows.size()), 0, [&](const RowPredictor::Row& answer) {
     Prediction& prediction = predictions[answer.row];
     prediction.label = answer.label;
     for (std::size_t i = 0; i < fields.size(); ++i) {

@@ -8,8 +8,8 @@
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
-#include "descent/model/baseline.hpp"
-#include "descent/model/scorer.hpp"
+#include "descent/model/metrics/baseline.hpp"
+#include "descent/model/metrics/scorer.hpp"
 #include "descent/table/row_stream.hpp"
 
 namespace descent {
@@ -17,23 +17,23 @@ namespace {
 
 /// What one thread needs to turn chunks into CSV.
 struct alignas(128) PredictionLane {
-  PredictionLane(const Model& model, const Table& table, const Question& question,
+  PredictionLane(const Model& model, const Table& table, const PredictionOptions& wanted,
                  Formulas formulas)
-      : answers(model, table, question), csv(formulas) {}
+      : predictor(model, table, wanted), csv(formulas) {}
 
-  Answers answers;
+  RowPredictor predictor;
   CsvWriter csv;
 };
 
 /// All that `evaluate_table` measures of a table.
 struct Meters {
-  Meters(const Model& model, const Table& table, Team& team)
-      : inference(model, table, team),
+  Meters(const Model& model, const Table& table, ThreadPool& pool)
+      : predictor(model, table, pool),
         scorer(model),
         baseline(model.encoder().output()),
         drift(model.histograms, table) {}
 
-  Inference inference;
+  BatchPredictor predictor;
   Scorer scorer;
   Baseline baseline;
   DriftMeter drift;
@@ -60,27 +60,27 @@ std::string headings_of(const std::vector<std::string>& carried,
 void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    StreamOptions options, Formulas formulas,
                    const std::function<void(std::string_view)>& write, Log& log,
-                   const Question& question) {
+                   const PredictionOptions& wanted) {
   constexpr std::size_t max_cells_of_chunk = 300'000;
   options.max_chunk_rows = max_cells_of_chunk / model.outputs() + 1;
   options.parallelism.threads = usable_cores();
   RowStream stream(*model.schema, options, log);
   // A short table needs only one.
   std::vector<std::optional<PredictionLane>> lanes(options.parallelism.threads);
-  lanes.front().emplace(model, stream.lane(0).table, question, formulas);
+  lanes.front().emplace(model, stream.lane(0).table, wanted, formulas);
   const auto predict = [&](std::size_t index) {
     const RowStream::Lane& rows = stream.lane(index);
     PredictionLane& lane =
-        lanes[index] ? *lanes[index] : lanes[index].emplace(model, rows.table, question, formulas);
+        lanes[index] ? *lanes[index] : lanes[index].emplace(model, rows.table, wanted, formulas);
     const std::size_t carried = stream.carried_names().size();
-    lane.answers.for_rows(first_rows(rows.table.rows()), rows.rows_before,
-                          [&](const Answers::Answer& answer) {
-                            for (std::size_t item = 0; item < carried; ++item) {
-                              lane.csv.text(rows.carried[answer.row * carried + item]);
-                            }
-                            lane.answers.write_cells(answer, lane.csv);
-                            lane.csv.end_row();
-                          });
+    lane.predictor.for_rows(first_rows(rows.table.rows()), rows.rows_before,
+                            [&](const RowPredictor::Row& answer) {
+                              for (std::size_t item = 0; item < carried; ++item) {
+                                lane.csv.text(rows.carried[answer.row * carried + item]);
+                              }
+                              lane.predictor.write_cells(answer, lane.csv);
+                              lane.csv.end_row();
+                            });
   };
   // The headings wait for the first rows, and rows wait while an input seems broken, so that a
   // table that is refused leaves no output unless it is long.
@@ -89,8 +89,8 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   bool has_headings = false;
   const auto write_held = [&] {
     if (!std::exchange(has_headings, true)) {
-      held.insert(0,
-                  headings_of(stream.carried_names(), lanes.front()->answers.headings(), formulas));
+      held.insert(
+          0, headings_of(stream.carried_names(), lanes.front()->predictor.headings(), formulas));
     }
     write(std::exchange(held, {}));
   };
@@ -105,28 +105,29 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
   write_held();
 }
 
-void AnswerTable::add(Answers& answers, std::size_t rows, std::size_t rows_before) {
-  headings.assign(answers.headings().begin() + (answers.has_label() ? 1 : 0),
-                  answers.headings().end());
-  answers.for_rows(first_rows(rows), rows_before, [&](const Answers::Answer& answer) {
-    labels.insert(labels.end(), answers.has_label() ? 1 : 0, answer.label);
+void PredictionTable::add(RowPredictor& predictor, std::size_t rows, std::size_t rows_before) {
+  headings.assign(predictor.headings().begin() + (predictor.has_label() ? 1 : 0),
+                  predictor.headings().end());
+  predictor.for_rows(first_rows(rows), rows_before, [&](const RowPredictor::Row& answer) {
+    labels.insert(labels.end(), predictor.has_label() ? 1 : 0, answer.label);
     numbers.insert(numbers.end(), answer.numbers.begin(), answer.numbers.end());
   });
 }
 
-AnswerTable answer_table(const Model& model, const TableSource& source, StreamOptions options,
-                         Log& log, const Question& question) {
+PredictionTable predict_in_memory(const Model& model, const TableSource& source,
+                                  StreamOptions options, Log& log,
+                                  const PredictionOptions& wanted) {
   options.parallelism.threads = usable_cores();
   RowStream stream(*model.schema, options, log);
-  std::vector<std::optional<Answers>> answers(options.parallelism.threads);
-  std::vector<AnswerTable> parts(answers.size());
-  AnswerTable whole;
-  whole.add(answers.front().emplace(model, stream.lane(0).table, question), 0);
+  std::vector<std::optional<RowPredictor>> predictor(options.parallelism.threads);
+  std::vector<PredictionTable> parts(predictor.size());
+  PredictionTable whole;
+  whole.add(predictor.front().emplace(model, stream.lane(0).table, wanted), 0);
   const auto predict = [&](std::size_t index) {
     const RowStream::Lane& lane = stream.lane(index);
     parts[index] = {};
     parts[index].add(
-        answers[index] ? *answers[index] : answers[index].emplace(model, lane.table, question),
+        predictor[index] ? *predictor[index] : predictor[index].emplace(model, lane.table, wanted),
         lane.table.rows(), lane.rows_before);
   };
   const auto deliver = [&](std::size_t index) {
@@ -143,16 +144,16 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
   options.may_lack_targets = !model.histograms.empty();
   options.parallelism.threads = 1;
   RowStream stream(*model.schema, options, log);
-  Team team(usable_cores());
+  ThreadPool pool(usable_cores());
   // The table's columns are known once the first file is open.
   std::optional<Meters> meters;
   std::size_t rows = 0;
   const auto add = [&](std::size_t lane) {
     const Table& table = stream.lane(lane).table;
-    (meters ? *meters : meters.emplace(model, table, team)).drift.add();
+    (meters ? *meters : meters.emplace(model, table, pool)).drift.add();
     if (!table.targets().empty()) {
-      meters->scorer.add(meters->inference, first_rows(table.rows()));
-      meters->baseline.add(meters->inference.truths(), first_rows(table.rows()));
+      meters->scorer.add(meters->predictor, first_rows(table.rows()));
+      meters->baseline.add(meters->predictor.labels(), first_rows(table.rows()));
     }
     rows += table.rows();
   };

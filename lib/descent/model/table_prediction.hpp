@@ -4,9 +4,9 @@
 
 #include "descent/core/log.hpp"
 #include "descent/io/table_source.hpp"
-#include "descent/model/answers.hpp"
+#include "descent/model/metrics/accumulators.hpp"
 #include "descent/model/predictor.hpp"
-#include "descent/model/tallies.hpp"
+#include "descent/model/row_predictor.hpp"
 #include "descent/table/stream_options.hpp"
 
 // A saved model on raw input: files of any length in constant memory, or single rows.
@@ -17,10 +17,10 @@ namespace descent {
 void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    StreamOptions options, Formulas formulas,
                    const std::function<void(std::string_view)>& write, Log& log,
-                   const Question& question = {});
+                   const PredictionOptions& wanted = {});
 
 /// The same in memory.
-struct AnswerTable {
+struct PredictionTable {
   /// Of the numbers.
   std::vector<std::string> headings{};
   /// One for each row, or none.
@@ -28,12 +28,12 @@ struct AnswerTable {
   /// Row after row.
   std::vector<double> numbers{};
 
-  /// Appends the answers for so many rows.
-  void add(Answers& answers, std::size_t rows, std::size_t rows_before = 0);
+  /// Appends the predictions for so many rows.
+  void add(RowPredictor& predictor, std::size_t rows, std::size_t rows_before = 0);
 };
 
-AnswerTable answer_table(const Model& model, const TableSource& source, StreamOptions options,
-                         Log& log, const Question& question);
+PredictionTable predict_in_memory(const Model& model, const TableSource& source,
+                                  StreamOptions options, Log& log, const PredictionOptions& wanted);
 
 struct Evaluation {
   Metrics metrics;

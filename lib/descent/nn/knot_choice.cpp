@@ -11,12 +11,12 @@
 namespace descent::nn {
 namespace {
 
-struct Tally {
+struct ValueCount {
   float value;
   double count;
 };
 
-std::vector<Tally> tally_column(ConstMatrix sample, std::size_t column) {
+std::vector<ValueCount> count_values(ConstMatrix sample, std::size_t column) {
   // Halved, so that the distance between any two knots is finite.
   constexpr float largest = std::numeric_limits<float>::max() / 2;
   std::vector<float> values(sample.rows);
@@ -24,45 +24,45 @@ std::vector<Tally> tally_column(ConstMatrix sample, std::size_t column) {
     values[row] = std::clamp(sample(row, column), -largest, largest);
   }
   std::ranges::sort(values);
-  std::vector<Tally> tallies;
+  std::vector<ValueCount> counts;
   for (const float value : values) {
-    if (tallies.empty() || value - tallies.back().value >= min_knot_distance) {
-      tallies.push_back({value, 0});
+    if (counts.empty() || value - counts.back().value >= min_knot_distance) {
+      counts.push_back({value, 0});
     }
-    ++tallies.back().count;
+    ++counts.back().count;
   }
-  return tallies;
+  return counts;
 }
 
 /// How many numbers a bin holds, once each value more frequent than that has a bin to itself.
-double bin_size(std::vector<Tally> tallies, double numbers, double bins) {
-  std::ranges::sort(tallies, std::greater(), &Tally::count);
-  for (const Tally& tally : tallies) {
-    if (tally.count <= numbers / bins || bins == 1) {
+double bin_size(std::vector<ValueCount> counts, double numbers, double bins) {
+  std::ranges::sort(counts, std::greater(), &ValueCount::count);
+  for (const ValueCount& counted : counts) {
+    if (counted.count <= numbers / bins || bins == 1) {
       break;
     }
-    numbers -= tally.count;
+    numbers -= counted.count;
     --bins;
   }
   return numbers / bins;
 }
 
-std::vector<float> knots_among(const std::vector<Tally>& tallies, std::size_t numbers,
+std::vector<float> knots_among(const std::vector<ValueCount>& counts, std::size_t numbers,
                                std::size_t bins) {
-  const bool all_fit = tallies.size() <= bins + 1;
+  const bool all_fit = counts.size() <= bins + 1;
   const double size =
-      all_fit ? 1 : bin_size(tallies, static_cast<double>(numbers), static_cast<double>(bins));
-  std::vector<float> knots{tallies.front().value};
+      all_fit ? 1 : bin_size(counts, static_cast<double>(numbers), static_cast<double>(bins));
+  std::vector<float> knots{counts.front().value};
   double filled = 0;
-  for (std::size_t i = 1; i + 1 < tallies.size() && knots.size() < bins; ++i) {
-    filled += std::min(tallies[i].count, size);
+  for (std::size_t i = 1; i + 1 < counts.size() && knots.size() < bins; ++i) {
+    filled += std::min(counts[i].count, size);
     if (filled >= size) {
-      knots.push_back(tallies[i].value);
+      knots.push_back(counts[i].value);
       filled -= size;
     }
   }
   const float first = knots.front();
-  knots.push_back(tallies.size() > 1 ? tallies.back().value : first + 1 + std::abs(first) / 2);
+  knots.push_back(counts.size() > 1 ? counts.back().value : first + 1 + std::abs(first) / 2);
   return knots;
 }
 
@@ -71,7 +71,7 @@ std::vector<float> knots_among(const std::vector<Tally>& tallies, std::size_t nu
 void choose_knots(ConstMatrix sample, Matrix knots) {
   for (std::size_t column = 0; column < sample.cols; ++column) {
     const std::vector<float> chosen =
-        knots_among(tally_column(sample, column), sample.rows, knots.cols - 1);
+        knots_among(count_values(sample, column), sample.rows, knots.cols - 1);
     std::ranges::fill(knots.row(column), chosen.back());
     std::ranges::copy(chosen, knots.row(column).begin());
   }

@@ -40,7 +40,7 @@ LossMeter::LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows,
       outputs_(outputs),
       executor_(executor),
       losses_(max_rows, executor.device()),
-      slopes_(max_rows * outputs, executor.device()),
+      gradients_(max_rows * outputs, executor.device()),
       totals_(totals, executor.device()),
       read_totals_(totals) {}
 
@@ -51,12 +51,12 @@ Matrix LossMeter::add(ConstMatrix outputs, const Batch& batch, double scale, Cou
                   .weights = batch.weights,
                   .scale = scale,
                   .losses = {losses_.data(), rows},
-                  .slopes = slopes_.matrix(rows, outputs_),
+                  .gradients = gradients_.matrix(rows, outputs_),
                   .executor = executor_});
   executor_.for_rows(1, rows, AddToTotal{count}, totals_.matrix(1, totals_.size()),
                      read_only(losses_.matrix(1, rows)),
                      ConstMatrix{batch.weights.data(), 1, rows, rows});
-  return slopes_.matrix(rows, outputs_);
+  return gradients_.matrix(rows, outputs_);
 }
 
 std::span<const double> LossMeter::totals() {

@@ -15,7 +15,7 @@ struct LossRows {
   /// Gets each row's loss.
   std::span<double> losses;
   /// Gets the gradient by each row's outputs of scale * weight * loss.
-  Matrix slopes;
+  Matrix gradients;
   /// For the device that all these lie on.
   kernels::Executor executor{};
 };
@@ -64,7 +64,7 @@ class LossMeter {
   std::size_t outputs_;
   kernels::Executor executor_;
   DeviceArray<double> losses_;
-  DeviceArray<float> slopes_;
+  DeviceArray<float> gradients_;
   DeviceArray<double> totals_;
   std::vector<double> read_totals_;
 };

@@ -13,8 +13,8 @@ struct LossRow {
   std::span<const float> outputs;
   std::span<const float> targets;
   std::span<double> loss;
-  std::span<float> slopes;
-  /// What the slopes are multiplied by.
+  std::span<float> gradients;
+  /// What the gradients are multiplied by.
   float factor;
 };
 
@@ -30,9 +30,9 @@ struct OnLossRow {
   }
 };
 
-struct LossAndSlope {
+struct LossAndGradient {
   double loss;
-  double slope;
+  double gradient;
 };
 
 /// For a loss that is the mean of `term(output, target)` over the outputs.
@@ -44,8 +44,8 @@ struct MeanOverOutputs {
   DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
     const double share = 1 / static_cast<double>(row.outputs.size());
     const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
-      const LossAndSlope result = term(row.outputs[col], row.targets[col]);
-      row.slopes[col] = static_cast<float>(share * result.slope) * row.factor;
+      const LossAndGradient result = term(row.outputs[col], row.targets[col]);
+      row.gradients[col] = static_cast<float>(share * result.gradient) * row.factor;
       return share * result.loss;
     });
     lanes.set(row.loss, [=](std::size_t) { return sum; });
@@ -69,7 +69,7 @@ struct SoftmaxCrossEntropy {
                                             [&](std::size_t col) { return z[col] - largest; });
     }
     const float sum = lanes.set_by_sum(
-        row.slopes, [&](std::size_t col) { return kernels::exp_of_negative(z[col] - largest); },
+        row.gradients, [&](std::size_t col) { return kernels::exp_of_negative(z[col] - largest); },
         [&](std::size_t col, float power, float total) {
           const float target = spread + (static_cast<std::uint32_t>(col) == label ? on_label : 0);
           return (power * (1 / total) - target) * row.factor;
@@ -79,7 +79,7 @@ struct SoftmaxCrossEntropy {
 };
 
 struct LogisticTerm {
-  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+  DESCENT_HOST_DEVICE LossAndGradient operator()(double z, double y) const {
     const double small = std::exp(-std::abs(z));
     const double probability = (z >= 0 ? 1 : small) / (1 + small);
     return {std::max(z, 0.0) - z * y + std::log1p(small), probability - y};
@@ -87,13 +87,13 @@ struct LogisticTerm {
 };
 
 struct SquaredTerm {
-  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+  DESCENT_HOST_DEVICE LossAndGradient operator()(double z, double y) const {
     return {(z - y) * (z - y), 2 * (z - y)};
   }
 };
 
 struct AbsoluteTerm {
-  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
+  DESCENT_HOST_DEVICE LossAndGradient operator()(double z, double y) const {
     return {std::abs(z - y), z == y ? 0 : std::copysign(1.0, z - y)};
   }
 };
@@ -101,17 +101,17 @@ struct AbsoluteTerm {
 struct HuberTerm {
   double delta;
 
-  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
-    const double slope = std::clamp(z - y, -delta, delta);
-    return {slope * (z - y - slope / 2), slope};
+  DESCENT_HOST_DEVICE LossAndGradient operator()(double z, double y) const {
+    const double gradient = std::clamp(z - y, -delta, delta);
+    return {gradient * (z - y - gradient / 2), gradient};
   }
 };
 
 struct TweedieTerm {
   double power;
 
-  DESCENT_HOST_DEVICE LossAndSlope operator()(double z, double y) const {
-    // Targets have a mean of 1, so this bound only keeps the slope finite.
+  DESCENT_HOST_DEVICE LossAndGradient operator()(double z, double y) const {
+    // Targets have a mean of 1, so this bound only keeps the gradient finite.
     const double largest = 30;
     const double mean = std::exp(std::clamp(z, -largest, largest));
     return {tweedie_deviance(y, mean, power), 2 * std::pow(mean, 1 - power) * (mean - y)};
@@ -130,7 +130,7 @@ struct AddPinball {
     const double z = row.outputs[col];
     lanes.each(1, [&](std::size_t) {
       row.loss[0] = (col == 0 ? 0 : row.loss[0]) + share * pinball(y, z, level);
-      row.slopes[col] = static_cast<float>(share * ((y > z ? 0 : 1) - level)) * row.factor;
+      row.gradients[col] = static_cast<float>(share * ((y > z ? 0 : 1) - level)) * row.factor;
     });
   }
 };
@@ -141,7 +141,7 @@ template <class Work>
 void for_loss_rows(const LossRows& rows, Work work) {
   rows.executor.for_rows(rows.outputs.rows, rows.outputs.cols, OnLossRow<Work>{work, rows.scale},
                          as_column(rows.weights), rows.outputs, rows.targets,
-                         as_column(rows.losses), rows.slopes);
+                         as_column(rows.losses), rows.gradients);
 }
 
 template <class Term>
@@ -162,7 +162,8 @@ void CrossEntropy::declare(Options& options) {
 }
 
 void CrossEntropy::evaluate(const LossRows& rows) const {
-  const auto spread = static_cast<float>(label_smoothing / static_cast<double>(rows.slopes.cols));
+  const auto spread =
+      static_cast<float>(label_smoothing / static_cast<double>(rows.gradients.cols));
   const auto on_label = static_cast<float>(1 - label_smoothing);
   for_loss_rows(rows, SoftmaxCrossEntropy{spread, on_label});
 }

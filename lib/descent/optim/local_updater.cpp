@@ -132,9 +132,9 @@ void LocalUpdater::check_agreement() const {
 
 double LocalUpdater::evaluate_losses(Gradients& gradients) {
   std::vector<LossAndGradients> parts(requests_.size());
-  Team& team = evaluators_ ? *evaluators_ : evaluators_.emplace(requests_.size());
+  ThreadPool& pool = evaluators_ ? *evaluators_ : evaluators_.emplace(requests_.size());
   refresh_replicas();
-  team.run(parts.size(), [&](std::size_t worker) {
+  pool.run(parts.size(), [&](std::size_t worker) {
     if (const Request& request = *requests_[worker]; request.share.rows > 0) {
       parts[worker].gradients = gradients;
       for (Gradient& zeros : parts[worker].gradients) {

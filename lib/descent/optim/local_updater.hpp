@@ -62,7 +62,7 @@ class LocalUpdater final : public Updater {
   Variables originals_;
   GradientAccumulator accumulator_;
   /// Made at the first `minimize`.
-  std::optional<Team> evaluators_;
+  std::optional<ThreadPool> evaluators_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

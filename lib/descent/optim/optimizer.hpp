@@ -23,8 +23,8 @@ struct OptimizerSettings {
   bool use_locking = false;
   /// Switch off only if you check gradients elsewhere.
   bool check_finite = true;
-  /// Threads for large tensors; they change no bit. The team must outlive the optimizer.
-  Team* team = nullptr;
+  /// Threads for large tensors; they change no bit. The thread pool must outlive the optimizer.
+  ThreadPool* pool = nullptr;
 };
 
 /// A count of updates that several optimizers may share.

@@ -106,14 +106,14 @@ void Optimizer::State::search(const Lbfgs& rule, const LossAndGradients& first,
     for (std::size_t i = 0; i < held.size(); ++i) {
       held[i].value.assign(computed.gradients[i].value);
     }
-    parameters.stage(held, slots, clock, check_finite, team());
+    parameters.stage(held, slots, clock, check_finite, pool());
     return computed.loss + parameters.penalty(clock);
   };
   const double loss = take(first, settings.check_finite);
   const auto move = [&](std::span<const Update> tensors) {
     rule.minimize(tensors, loss, [&] { return take(evaluate(), false); });
   };
-  parameters.apply_jointly(move, rates.rate(std::nullopt, std::nullopt, clock), clock, team());
+  parameters.apply_jointly(move, rates.rate(std::nullopt, std::nullopt, clock), clock, pool());
 }
 
 double Optimizer::minimize(Objective& loss, const StepOptions& options) {

@@ -61,12 +61,12 @@ void Optimizer::State::update(std::span<const Gradient> gradients, Clock when,
   require_own_values();
   const FlushDenormals flush;
   bring_momentum_to(when);
-  parameters.stage(gradients, slots, when, settings.check_finite, team());
+  parameters.stage(gradients, slots, when, settings.check_finite, pool());
   const auto rate_of = [&](const detail::Parameter& staged) {
     const ResolvedSpec& spec = staged.spec();
     return given_rate ? *given_rate : rates.rate(spec.optimizer.entry, spec.schedule.entry, when);
   };
-  parameters.apply(rate_of, when, team());
+  parameters.apply(rate_of, when, pool());
 }
 
 void Optimizer::State::count_step(GlobalStep* global_step) {

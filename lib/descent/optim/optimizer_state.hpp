@@ -46,7 +46,9 @@ class Optimizer::State {
 
  private:
   void require_own_values() const;
-  Team& team() const { return settings.team != nullptr ? *settings.team : Team::solo(); }
+  ThreadPool& pool() const {
+    return settings.pool != nullptr ? *settings.pool : ThreadPool::solo();
+  }
 
   mutable std::recursive_mutex mutex_;
 };

@@ -139,7 +139,7 @@ Target Parameter::target() const {
 
 Update Parameter::whole_update(const Context& context) const {
   return {variable_.value, *gradient_,   wrapper_slots_, 0, 0,
-          context.clock,   context.team, context.scratch};
+          context.clock,   context.pool, context.scratch};
 }
 
 Update Parameter::before_rule(double rate, const Context& context) {
@@ -152,7 +152,7 @@ Update Parameter::before_rule(double rate, const Context& context) {
           .rate = rate * spec_.lr_mult.value,
           .decay = spec_.optimizer.value.weight_decay() * spec_.decay_mult.value,
           .clock = context.clock,
-          .team = context.team,
+          .pool = context.pool,
           .scratch_memory = context.scratch};
 }
 

@@ -40,7 +40,7 @@ class Parameter {
 
   struct Context {
     Clock clock;
-    Team& team;
+    ThreadPool& pool;
     Tensor& scratch;
   };
 

@@ -61,7 +61,7 @@ std::size_t ParameterSet::index_of(const std::string& name) const {
   throw InputError(fmt::format("there is no variable {}; {}", quote(name), suggest(name, names)));
 }
 
-void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite, Team& team) {
+void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite, ThreadPool& pool) {
   std::ranges::fill(given_, nullptr);
   std::size_t next = 0;
   for (const Gradient& gradient : gradients) {
@@ -79,7 +79,7 @@ void ParameterSet::match(std::span<const Gradient> gradients, bool check_finite,
   if (!check_finite) {
     return;
   }
-  if (const auto bad = kernels::find_not_finite(gradients, &Gradient::value, team);
+  if (const auto bad = kernels::find_not_finite(gradients, &Gradient::value, pool);
       bad != gradients.end()) {
     throw NonFiniteError(fmt::format("the gradient of {} is not finite", quote(bad->name)));
   }
@@ -96,8 +96,8 @@ Targets ParameterSet::staged_in(const Group& group) {
 }
 
 void ParameterSet::stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock,
-                         bool check_finite, Team& team) {
-  match(gradients, check_finite, team);
+                         bool check_finite, ThreadPool& pool) {
+  match(gradients, check_finite, pool);
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     parameters_[i].unstage();
     if (given_[i] != nullptr && parameters_[i].is_trained()) {
@@ -133,8 +133,8 @@ std::span<const Update> ParameterSet::updates_of(const Group& group,
   return updates_;
 }
 
-void ParameterSet::apply_rates(Clock clock, Team& team) {
-  const Parameter::Context context{clock, team, scratch_};
+void ParameterSet::apply_rates(Clock clock, ThreadPool& pool) {
+  const Parameter::Context context{clock, pool, scratch_};
   for (const Group& group : ruled_) {
     parameters_[group.front()].spec().optimizer.value.update(updates_of(group, context));
   }
@@ -142,8 +142,8 @@ void ParameterSet::apply_rates(Clock clock, Team& team) {
 }
 
 void ParameterSet::apply_jointly(const std::function<void(std::span<const Update>)>& move,
-                                 double rate, Clock clock, Team& team) {
-  const Parameter::Context context{clock, team, scratch_};
+                                 double rate, Clock clock, ThreadPool& pool) {
+  const Parameter::Context context{clock, pool, scratch_};
   std::ranges::fill(rates_, rate);
   Group all(parameters_.size());
   std::iota(all.begin(), all.end(), 0);

@@ -24,20 +24,20 @@ class ParameterSet {
   /// Checks all the gradients, then takes them through the regularizers and gradient constraints.
   /// No variable or slot changes yet, so an error here leaves all as it was.
   void stage(std::span<const Gradient> gradients, SlotStore& store, Clock clock, bool check_finite,
-             Team& team);
+             ThreadPool& pool);
 
   /// Moves each staged parameter at `rate_of(parameter)`, which is asked for all before any moves.
   template <class RateOf>
-  void apply(const RateOf& rate_of, Clock clock, Team& team) {
+  void apply(const RateOf& rate_of, Clock clock, ThreadPool& pool) {
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       rates_[i] = parameters_[i].is_staged() ? rate_of(parameters_[i]) : 0;
     }
-    apply_rates(clock, team);
+    apply_rates(clock, pool);
   }
 
   /// Lets `move` stand in for the rule, with all staged parameters at once.
   void apply_jointly(const std::function<void(std::span<const Update>)>& move, double rate,
-                     Clock clock, Team& team);
+                     Clock clock, ThreadPool& pool);
 
   /// The regularizers' part of the loss, for the staged parameters.
   double penalty(Clock clock);
@@ -46,8 +46,8 @@ class ParameterSet {
   /// The parameters that share one rule, one regularizer or one list of constraints.
   using Group = std::vector<std::size_t>;
 
-  void match(std::span<const Gradient> gradients, bool check_finite, Team& team);
-  void apply_rates(Clock clock, Team& team);
+  void match(std::span<const Gradient> gradients, bool check_finite, ThreadPool& pool);
+  void apply_rates(Clock clock, ThreadPool& pool);
   void finish(const Parameter::Context& context);
   Targets staged_in(const Group& group);
   std::span<const Update> updates_of(const Group& group, const Parameter::Context& context);

@@ -3,8 +3,8 @@
 #include <span>
 #include <string_view>
 
-#include "descent/core/team.hpp"
 #include "descent/core/tensor.hpp"
+#include "descent/core/thread_pool.hpp"
 #include "descent/kernels/executor.hpp"
 #include "descent/optim/clock.hpp"
 
@@ -36,7 +36,7 @@ struct Update {
   /// weight_decay * decay_mult.
   double decay;
   Clock clock;
-  Team& team;
+  ThreadPool& pool;
   Tensor& scratch_memory;
 
   /// One of the slots that the rule's `slots()` lists.
@@ -48,7 +48,7 @@ struct Update {
   double count() const { return ++slot("step")[0]; }
 
   /// Runs loops on the tensor's device.
-  kernels::Executor executor() const { return {value.device(), team}; }
+  kernels::Executor executor() const { return {value.device(), pool}; }
 
   /// Memory on that device for this call alone, with arbitrary content.
   float* scratch(std::size_t size) const;

@@ -7,7 +7,7 @@
 
 #include "descent/config/difference.hpp"
 #include "descent/core/text.hpp"
-#include "descent/model/metrics.hpp"
+#include "descent/model/metrics/metrics.hpp"
 #include "descent/report/page.hpp"
 
 namespace descent {

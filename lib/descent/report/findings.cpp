@@ -6,9 +6,9 @@
 #include <cmath>
 #include <span>
 
-#include "descent/model/metrics.hpp"
+#include "descent/model/metrics/metrics.hpp"
 #include "descent/run/summary_file.hpp"
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 
 namespace descent {
 namespace {

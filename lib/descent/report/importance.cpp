@@ -7,15 +7,15 @@
 #include <numeric>
 
 #include "descent/core/error.hpp"
+#include "descent/fit/assembly.hpp"
+#include "descent/fit/planner.hpp"
+#include "descent/model/metrics/scorer.hpp"
 #include "descent/model/model_file.hpp"
-#include "descent/model/scorer.hpp"
 #include "descent/report/run_record.hpp"
 #include "descent/run/checkpointer.hpp"
 #include "descent/run/format_1.hpp"
 #include "descent/run/summary_file.hpp"
-#include "descent/train/assembly.hpp"
-#include "descent/train/planner.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/read_config.hpp"
 
 namespace descent {
 namespace {
@@ -107,8 +107,8 @@ Importance mean_importance(const std::vector<HeldOut>& parts, const Table& table
 
 Importance permutation_importance(const Model& model, const Table& table, const ShownRows& shown) {
   ShuffledTable copy(table, shown.rows);
-  Inference inference(model, copy.table());
-  const Metrics plain = score(inference, copy.all());
+  BatchPredictor predictor(model, copy.table());
+  const Metrics plain = score(predictor, copy.all());
   Importance importance{.part = shown.part, .rows = shown.rows.size(), .metric = plain[1].name};
   for (const Column& column : table.columns()) {
     if (!column.is_input()) {
@@ -119,7 +119,7 @@ Importance permutation_importance(const Model& model, const Table& table, const 
       Rows order = shown.rows;
       Random(0, "importance").fork(turn).shuffle(std::span(order));
       copy.take(column, order);
-      shuffled.push_back(score(inference, copy.all()));
+      shuffled.push_back(score(predictor, copy.all()));
     }
     copy.take(column, shown.rows);
     importance.effects.push_back(effect_of_shuffles(column.name, plain, shuffled));
@@ -130,10 +130,10 @@ Importance permutation_importance(const Model& model, const Table& table, const 
 
 Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   const Model model = load_model(folder);
-  Plan plan =
-      plan_run(config_for_folder(
-                   read_config(folder / "config.yaml", {"train.device=cpu"}, Begun::yes), folder),
-               log);
+  Plan plan = plan_run(
+      config_for_folder(read_config(folder / "config.yaml", {"train.device=cpu"}, Start::resumed),
+                        folder),
+      log);
   const Value diagnostics = read_json_if_present(folder / diagnostics_file_name);
   const Value* trained_on = diagnostics.find("data");
   if (trained_on != nullptr && trained_on->text() != fingerprint_of(plan.table())) {
@@ -147,8 +147,8 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   }
   const std::size_t folds =
       plan.config.train.is_cross_validation() ? plan.networks_per_member() : 1;
-  if (model.members.size() % folds != 0 ||
-      (!plan.config.ensemble && model.members.size() < plan.networks.size())) {
+  if (model.networks.size() % folds != 0 ||
+      (!plan.config.ensemble && model.networks.size() < plan.networks.size())) {
     throw InputError(fmt::format(
         "{}: the model does not have the folds that config.yaml names; restore the file",
         folder.string()));

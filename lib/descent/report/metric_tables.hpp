@@ -1,8 +1,8 @@
 #pragma once
 
-#include "descent/model/tallies.hpp"
+#include "descent/fit/summary.hpp"
+#include "descent/model/metrics/accumulators.hpp"
 #include "descent/report/text_table.hpp"
-#include "descent/train/summary.hpp"
 
 namespace descent {
 

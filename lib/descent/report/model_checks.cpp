@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "descent/model/scorer.hpp"
-#include "descent/table/row_sample.hpp"
+#include "descent/model/metrics/scorer.hpp"
+#include "descent/table/split/row_sample.hpp"
 #include "descent/train/replica.hpp"
 
 namespace descent {
@@ -16,7 +16,7 @@ namespace {
 
 /// Rows, and the network that is to predict them.
 struct Showing {
-  Inference* inference;
+  BatchPredictor* predictor;
   Rows rows;
 };
 
@@ -26,11 +26,11 @@ Value predicted_and_actual(const Model& model, const std::vector<Showing>& showi
   std::vector<Value> actual(std::min(names.size(), max_targets), Value::list());
   std::vector<Value> predicted = actual;
   for (const Showing& showing : showings) {
-    Inference& inference = *showing.inference;
-    inference.for_rows(showing.rows, [&](std::size_t row, std::span<const double> values) {
+    BatchPredictor& predictor = *showing.predictor;
+    predictor.for_rows(showing.rows, [&](std::size_t row, std::span<const double> values) {
       for (std::size_t target = 0; target < actual.size(); ++target) {
-        actual[target].push_back(inference.truths().value(row, target));
-        predicted[target].push_back(values[inference.head().output_of(target)]);
+        actual[target].push_back(predictor.labels().value(row, target));
+        predicted[target].push_back(values[predictor.head().output_of(target)]);
       }
     });
   }
@@ -43,12 +43,12 @@ Value predicted_and_actual(const Model& model, const std::vector<Showing>& showi
 }
 
 /// Of the rarest classes or labels.
-Value precision_recall_curves(ClassTally& tally, const OutputHead& head) {
+Value precision_recall_curves(ClassAccumulator& accumulator, const OutputHead& head) {
   constexpr std::size_t max_curves = 6;
   constexpr std::size_t max_points = 100;
   std::multimap<double, Value::Entry> by_rows;
   for (std::size_t label = 0; label < head.names().size(); ++label) {
-    const Ranking::Curve curve = tally.curve_of(label);
+    const Ranking::Curve curve = accumulator.curve_of(label);
     const std::size_t count = std::min(curve.points.size(), max_points);
     Value recall = Value::list();
     Value precision = Value::list();
@@ -97,7 +97,7 @@ Value fit_on(const Model& model, const std::string& part, const std::vector<Show
   }
   Scorer scorer(model);
   for (const Showing& showing : showings) {
-    scorer.add(*showing.inference, showing.rows);
+    scorer.add(*showing.predictor, showing.rows);
   }
   fit.set("precision_recall", precision_recall_curves(scorer.classes(), model.output_head()));
   fit.set("reliability", reliability_curve(scorer.classes().reliability()));
@@ -125,13 +125,13 @@ Value measure_fit(std::span<const HeldOut> parts, const Plan& plan) {
   constexpr std::size_t max_points = 1000;
   constexpr std::size_t max_counted = 100'000;
   const std::size_t most = model.encoder().task() == Task::regression ? max_points : max_counted;
-  std::deque<Inference> inferences;
+  std::deque<BatchPredictor> predictors;
   std::vector<Showing> showings;
   std::string name;
   for (const HeldOut& part : parts) {
     ShownRows shown = ShownRows::of(part.split, most / parts.size());
     name = plan.config.train.is_cross_validation() ? "out-of-fold" : shown.part;
-    showings.push_back({&inferences.emplace_back(part.model, plan.table()), std::move(shown.rows)});
+    showings.push_back({&predictors.emplace_back(part.model, plan.table()), std::move(shown.rows)});
   }
   return fit_on(model, name, showings);
 }
@@ -150,7 +150,7 @@ Value count_dead_units(const Model& model, NetworkPlan plan) {
     last_biases.insert((options.layer_norm ? "norm" : unnormed) + std::to_string(layer + 1) +
                        ".bias");
   }
-  Replica replica(plan, model.members.front().variables, rows_at_once, 1);
+  Replica replica(plan, model.networks.front().variables, rows_at_once, 1);
   replica.compute(sample_of_rows(plan.data->split.train, max_rows), 0);
   Value layers = Value::list();
   for (const Gradient& gradient : replica.gradients()) {

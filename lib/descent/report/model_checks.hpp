@@ -1,8 +1,8 @@
 #pragma once
 
+#include "descent/calibrate/held_out.hpp"
+#include "descent/fit/plan.hpp"
 #include "descent/model/model.hpp"
-#include "descent/train/held_out.hpp"
-#include "descent/train/plan.hpp"
 
 // What a page says about a trained model, beyond its metrics.
 namespace descent {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "descent/fit/plan.hpp"
 #include "descent/report/text_table.hpp"
-#include "descent/train/plan.hpp"
 
 namespace descent {
 

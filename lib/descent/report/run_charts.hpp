@@ -11,7 +11,7 @@ std::vector<Chart> epoch_charts(const RunRecord& run);
 /// The loss, the learning rate, and each tensor's gradient norm and update ratio, by step.
 std::vector<Chart> step_charts(const Value& diagnostics);
 
-/// Predicted against actual values, for each target.
+/// PredictedBatch against actual values, for each target.
 std::vector<Chart> prediction_charts(const Value& targets);
 
 /// The precision-recall and reliability curves of `measure_fit`.

@@ -9,7 +9,7 @@
 
 #include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"
-#include "descent/model/metrics.hpp"
+#include "descent/model/metrics/metrics.hpp"
 #include "descent/report/page.hpp"
 #include "descent/report/run_record.hpp"
 

@@ -3,8 +3,8 @@
 #include "descent/config/yaml.hpp"
 #include "descent/formats/files.hpp"
 #include "descent/run/run_folder.hpp"
-#include "descent/train/preset.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/preset.hpp"
+#include "descent/settings/read_config.hpp"
 
 namespace descent {
 namespace {
@@ -47,10 +47,10 @@ Value with_old_preset(Value own, const Value& resolved) {
   }
   own.erase("preset");
   Value settings = Value::map();
-  Problems told_later;
+  Problems reported_elsewhere;
   const auto take = [&](const std::string& key, const Value* value) {
     if (value != nullptr) {
-      set_key(settings, key, *value, run_stack_rules(), told_later);
+      set_key(settings, key, *value, run_stack_rules(), reported_elsewhere);
     }
   };
   for (const char* section : {"model", "loss", "optimizer", "averaging", "params"}) {
@@ -96,7 +96,7 @@ Config with_settings_of(const Config& config, const Value& source) {
   Problems problems;
   Config changed =
       config_from(with_changed_keys(with_old_preset(without_preset(config.tree), source), source),
-                  problems, config.begun);
+                  problems, config.start);
   problems.throw_if_any();
   return changed;
 }

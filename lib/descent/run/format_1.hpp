@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 
 // Runs that were begun with format version 1 go on with the defaults that it had.
 namespace descent {

@@ -6,20 +6,20 @@
 #include <bit>
 
 #include "descent/core/random.hpp"
-#include "descent/model/baseline.hpp"
+#include "descent/model/metrics/baseline.hpp"
 
 namespace descent {
 namespace {
 
 /// A row of a held-out file counts from that file's start, so other training rows change nothing.
 Random hashed(Random hash, const Rows& rows, const Table& table, const Encoder& encoder) {
-  const Truths truths(table, encoder);
+  const Labels labels(table, encoder);
   const std::size_t start =
       !rows.empty() && rows.front() >= table.file_rows().train ? rows.front() : 0;
   for (const std::uint32_t row : rows) {
     const double truth = encoder.classes().empty()
-                             ? truths.value(row, 0)
-                             : static_cast<double>(truths.class_of(row).value_or(SIZE_MAX));
+                             ? labels.value(row, 0)
+                             : static_cast<double>(labels.class_of(row).value_or(SIZE_MAX));
     hash = hash.fork(row - start).fork(std::bit_cast<std::uint32_t>(static_cast<float>(truth)));
   }
   return hash.fork(rows.size());
@@ -39,7 +39,7 @@ Value describe_judged_rows(const Plan& plan) {
   for (const auto& [prefix, rows] :
        {std::pair<std::string, const Rows&>("validation_", validation), {"test_", split.test}}) {
     Baseline baseline(encoder.output());
-    baseline.add(Truths(*table, encoder), rows);
+    baseline.add(Labels(*table, encoder), rows);
     std::ranges::copy(baseline.result(prefix), std::back_inserter(metrics));
     headline = headline.empty() && !rows.empty() ? baseline.headline() : headline;
     hash = hashed(hash, rows, *table, encoder);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descent/train/plan.hpp"
+#include "descent/fit/plan.hpp"
 
 namespace descent {
 

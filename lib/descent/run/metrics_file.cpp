@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "descent/core/text.hpp"
-#include "descent/train/config_checks.hpp"
+#include "descent/settings/config_checks.hpp"
 
 namespace descent {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "descent/fit/plan.hpp"
 #include "descent/formats/growing_file.hpp"
-#include "descent/train/plan.hpp"
 #include "descent/train/progress.hpp"
 
 namespace descent {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "descent/config/difference.hpp"
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 
 namespace descent {
 namespace {

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "descent/core/text.hpp"
-#include "descent/model/answers.hpp"
+#include "descent/model/row_predictor.hpp"
 
 namespace descent {
 namespace {
@@ -24,7 +24,7 @@ class OutOfFoldWriter {
   OutOfFoldWriter(const Table& table, std::span<const HeldOut> folds)
       : table_(table), folds_(folds), ids_(table_.labels().ids()) {
     for (const HeldOut& fold : folds_) {
-      answers_.emplace_back(fold.model, table_);
+      predictor_.emplace_back(fold.model, table_);
     }
   }
 
@@ -34,7 +34,7 @@ class OutOfFoldWriter {
     for (const std::string& name : encoder.target_names()) {
       names.push_back(targets_.size() == 1 ? "target" : "target_" + name);
     }
-    std::ranges::copy(answers_.front().headings(), std::back_inserter(names));
+    std::ranges::copy(predictor_.front().headings(), std::back_inserter(names));
     if (const Column* id = table_.schema().id()) {
       names.insert(names.begin() + 1,
                    id->name + (std::ranges::count(names, id->name) > 0 ? "_" : ""));
@@ -52,9 +52,9 @@ class OutOfFoldWriter {
       const Rows& held_out = folds_[fold].split.validation;
       const std::span own(std::ranges::lower_bound(held_out, first),
                           std::ranges::lower_bound(held_out, first + count));
-      answers_[fold].for_rows(own, 0, [&](const Answers::Answer& answer) {
+      predictor_[fold].for_rows(own, 0, [&](const RowPredictor::Row& answer) {
         write_known_cells(answer.row, fold);
-        answers_[fold].write_cells(answer, csv_);
+        predictor_[fold].write_cells(answer, csv_);
         csv_.end_row();
         lines[answer.row - first] = csv_.take();
       });
@@ -78,7 +78,7 @@ class OutOfFoldWriter {
   std::vector<const Column*> targets_ = table_.targets();
   std::span<const HeldOut> folds_;
   std::vector<std::string_view> ids_;
-  std::deque<Answers> answers_;
+  std::deque<RowPredictor> predictor_;
   CsvWriter csv_;
 };
 

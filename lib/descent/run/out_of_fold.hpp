@@ -1,8 +1,8 @@
 #pragma once
 
+#include "descent/calibrate/held_out.hpp"
+#include "descent/fit/plan.hpp"
 #include "descent/formats/files.hpp"
-#include "descent/train/held_out.hpp"
-#include "descent/train/plan.hpp"
 
 namespace descent {
 

@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "descent/fit/observer.hpp"
+#include "descent/fit/plan.hpp"
 #include "descent/optim/cluster.hpp"
 #include "descent/run/run_folder.hpp"
-#include "descent/train/observer.hpp"
-#include "descent/train/plan.hpp"
 
 namespace descent {
 

@@ -4,11 +4,11 @@
 
 #include "descent/config/difference.hpp"
 #include "descent/core/error.hpp"
+#include "descent/fit/fit_plan.hpp"
+#include "descent/fit/observers.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/kernels/instruction_set.hpp"
 #include "descent/run/resume.hpp"
-#include "descent/train/fit_plan.hpp"
-#include "descent/train/observers.hpp"
 
 namespace descent {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "descent/formats/file_lock.hpp"
 #include "descent/formats/files.hpp"
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 
 namespace descent {
 

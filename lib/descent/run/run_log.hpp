@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "descent/core/log.hpp"
+#include "descent/fit/summary.hpp"
 #include "descent/train/progress.hpp"
-#include "descent/train/summary.hpp"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "descent/fit/observer.hpp"
 #include "descent/run/checkpointer.hpp"
 #include "descent/run/metrics_file.hpp"
 #include "descent/run/run_log.hpp"
-#include "descent/train/observer.hpp"
 
 namespace descent {
 

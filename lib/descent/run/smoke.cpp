@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "descent/core/error.hpp"
+#include "descent/fit/planner.hpp"
 #include "descent/formats/temporary_folder.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "descent/run/run.hpp"
-#include "descent/table/row_sample.hpp"
 #include "descent/table/sources.hpp"
-#include "descent/train/planner.hpp"
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {

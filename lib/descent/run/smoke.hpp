@@ -1,7 +1,7 @@
 #pragma once
 
-#include "descent/train/plan.hpp"
-#include "descent/train/summary.hpp"
+#include "descent/fit/plan.hpp"
+#include "descent/fit/summary.hpp"
 
 namespace descent {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "descent/config/difference.hpp"
-#include "descent/train/preset.hpp"
-#include "descent/train/read_config.hpp"
+#include "descent/settings/preset.hpp"
+#include "descent/settings/read_config.hpp"
 
 namespace descent {
 namespace {

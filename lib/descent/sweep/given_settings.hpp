@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 
 namespace descent {
 

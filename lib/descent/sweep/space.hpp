@@ -1,7 +1,7 @@
 #pragma once
 
+#include "descent/settings/config.hpp"
 #include "descent/sweep/tpe.hpp"
-#include "descent/train/config.hpp"
 
 namespace descent {
 

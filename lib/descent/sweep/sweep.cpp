@@ -152,7 +152,7 @@ bool Sweep::run_stage(const Stage& stage, Budget budget, const SweepSettings& se
       stopped = stopped || !result;
     }
   };
-  Team(shared.runs_at_once).run(shared.runs_at_once, [&](std::size_t) {
+  ThreadPool(shared.runs_at_once).run(shared.runs_at_once, [&](std::size_t) {
     try {
       work();
     } catch (...) {

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "descent/core/options.hpp"
-#include "descent/model/metrics.hpp"
+#include "descent/model/metrics/metrics.hpp"
 #include "descent/sweep/tpe.hpp"
 
 namespace descent {

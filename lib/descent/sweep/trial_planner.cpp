@@ -9,9 +9,9 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/run/run_folder.hpp"
-#include "descent/train/config_checks.hpp"
+#include "descent/settings/config_checks.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/train/memory.hpp"
-#include "descent/train/read_config.hpp"
 
 namespace descent {
 namespace {

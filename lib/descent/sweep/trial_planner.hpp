@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "descent/fit/planner.hpp"
 #include "descent/sweep/space.hpp"
-#include "descent/train/planner.hpp"
 
 namespace descent {
 

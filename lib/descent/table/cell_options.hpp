@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "descent/core/options.hpp"
-#include "descent/io/date.hpp"
-#include "descent/io/number.hpp"
+#include "descent/io/cells/date.hpp"
+#include "descent/io/cells/number.hpp"
 
 namespace descent {
 

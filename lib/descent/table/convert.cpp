@@ -52,25 +52,25 @@ class ColumnConverter {
 
   /// `cells` starts at the column's first cell, and has `width` for each row.
   Fault convert(std::span<float> cells, std::size_t width, UnknownCells::Count& unknown) const {
-    Fault fault = parsed_->rows_without_word > 0 ? convert_numbers(cells, width) : Fault{};
+    Fault fault = parsed_->rows_without_entry > 0 ? convert_numbers(cells, width) : Fault{};
     std::vector<std::array<float, 2>> values;
-    values.reserve(parsed_->words.size());
-    for (const Word& word : parsed_->words) {
-      const Converted converted = tolerated(convert_word(word));
+    values.reserve(parsed_->dictionary.size());
+    for (const DictionaryEntry& entry : parsed_->dictionary) {
+      const Converted converted = tolerated(convert_entry(entry));
       values.push_back(cells_of(converted.value));
       if (!converted.fault.empty()) {
-        return word.first_row < fault.row ? Fault{word.first_row, converted.fault} : fault;
+        return entry.first_row < fault.row ? Fault{entry.first_row, converted.fault} : fault;
       }
       if (categories_ != nullptr && column_->kind != ColumnKind::text &&
           converted.value == static_cast<double>(column_->categories.size())) {
-        unknown.first = unknown.cells == 0 ? word.text : unknown.first;
-        unknown.cells += word.rows;
+        unknown.first = unknown.cells == 0 ? entry.text : unknown.first;
+        unknown.cells += entry.rows;
       }
     }
     for (std::size_t part = 0; !values.empty() && part < column_->width(); ++part) {
-      for (std::size_t row = 0; row < parsed_->word_of.size(); ++row) {
-        if (const std::uint32_t word = parsed_->word_of[row]; word != ParsedColumn::no_word) {
-          cells[row * width + part] = values[word][part];
+      for (std::size_t row = 0; row < parsed_->entry_of.size(); ++row) {
+        if (const std::uint32_t entry = parsed_->entry_of[row]; entry != ParsedColumn::no_entry) {
+          cells[row * width + part] = values[entry][part];
         }
       }
     }
@@ -78,7 +78,7 @@ class ColumnConverter {
   }
 
  private:
-  /// For the cells that have no word.
+  /// For the cells that have no entry.
   Fault convert_numbers(std::span<float> cells, std::size_t width) const {
     const std::span<const double> numbers = parsed_->numbers;
     const bool is_bounded = column_->role == Role::weight || is_label();
@@ -87,7 +87,7 @@ class ColumnConverter {
     for (std::size_t row = 0; row < numbers.size(); ++row) {
       double number = numbers[row];
       if ((is_bounded || std::abs(number) > largest) &&
-          parsed_->word_of[row] == ParsedColumn::no_word) [[unlikely]] {
+          parsed_->entry_of[row] == ParsedColumn::no_entry) [[unlikely]] {
         const Converted converted = tolerated(checked_bare(number));
         if (!converted.fault.empty()) {
           return {row, converted.fault};
@@ -124,45 +124,46 @@ class ColumnConverter {
                                                                         : converted;
   }
 
-  Converted convert_word(const Word& word) const {
-    if (column_->role == Role::weight && word.kind != Word::Kind::number && !is_absent_) {
+  Converted convert_entry(const DictionaryEntry& entry) const {
+    if (column_->role == Role::weight && entry.kind != DictionaryEntry::Kind::number &&
+        !is_absent_) {
       return checked(-1);
     }
-    if (word.is_missing_in(*column_)) {
+    if (entry.is_missing_in(*column_)) {
       return {};
     }
     if (column_->has_categories()) {
-      return {category_of(word)};
+      return {category_of(entry)};
     }
-    if (may_have_gaps() &&
-        (word.kind == Word::Kind::filler || std::ranges::count(column_->missing, word.text) > 0)) {
+    if (may_have_gaps() && (entry.kind == DictionaryEntry::Kind::filler ||
+                            std::ranges::count(column_->missing, entry.text) > 0)) {
       return {};
     }
-    return column_->kind == ColumnKind::date ? seconds_of(word) : number_of(word);
+    return column_->kind == ColumnKind::date ? seconds_of(entry) : number_of(entry);
   }
 
-  double category_of(const Word& word) const {
+  double category_of(const DictionaryEntry& entry) const {
     if (column_->role == Role::group) {
       // A hash that a float holds exactly. Two groups that share one stay together, which leaks
       // nothing.
-      return static_cast<double>(hash_of_text(composed(word.text)) >> 40U);
+      return static_cast<double>(hash_of_text(composed(entry.text)) >> 40U);
     }
     const std::size_t among_unknown =
-        column_->kind == ColumnKind::text ? &word - parsed_->words.data() : 0;
+        column_->kind == ColumnKind::text ? &entry - parsed_->dictionary.data() : 0;
     return static_cast<double>(
-        categories_->find(word.text, mark_).value_or(column_->categories.size() + among_unknown));
+        categories_->find(entry.text, mark_).value_or(column_->categories.size() + among_unknown));
   }
 
-  Converted number_of(const Word& word) const {
-    if (word.kind != Word::Kind::number) {
+  Converted number_of(const DictionaryEntry& entry) const {
+    if (entry.kind != DictionaryEntry::Kind::number) {
       const bool holds_booleans = column_->lowest_cell == 0.0 && column_->highest_cell == 1.0;
-      if (const auto boolean = parse_boolean(word.text);
+      if (const auto boolean = parse_boolean(entry.text);
           boolean && (holds_booleans || is_label())) {
         return {*boolean ? 1.0 : 0.0};
       }
       return is_label() ? checked(-1) : unreadable("a number");
     }
-    return std::isnan(word.quantity.value) ? refused(mark_fault()) : in_unit(word.quantity);
+    return std::isnan(entry.quantity.value) ? refused(mark_fault()) : in_unit(entry.quantity);
   }
 
   Converted in_unit(const Quantity& quantity) const {
@@ -241,16 +242,16 @@ class ColumnConverter {
     return {number};
   }
 
-  Converted seconds_of(const Word& word) const {
-    if (word.kind != Word::Kind::date) {
+  Converted seconds_of(const DictionaryEntry& entry) const {
+    if (entry.kind != DictionaryEntry::Kind::date) {
       if (schema_->rules == InferenceRules::full &&
-          is_digit_placeholder(parse_number(word.text, mark_).value_or(missing_value))) {
+          is_digit_placeholder(parse_number(entry.text, mark_).value_or(missing_value))) {
         return {};
       }
       const std::string& pattern = column_->date.pattern;
       return unreadable(pattern.empty() ? "a date" : "a date of the format " + quote(pattern));
     }
-    const DateReadings& readings = parsed_->dates[word.date];
+    const DateReadings& readings = parsed_->dates[entry.date];
     const std::optional<Date> date = readings.in(order_);
     if (!date) {
       return refused(order_fault(readings));
@@ -332,7 +333,7 @@ UnknownCells Converter::convert(ParsedChunk& chunk, const Dialect& dialect,
       continue;
     }
     if (column.kind != ColumnKind::numeric) {
-      chunk.parse_as_words(index, column.kind);
+      chunk.parse_as_entries(index, column.kind);
     }
     const auto categories = indexes_.find(index);
     UnknownCells::Count count;
@@ -367,28 +368,28 @@ UnknownCells Converter::learn_and_convert(ParsedChunk& chunk, const Dialect& dia
 void Converter::learn(ParsedChunk& chunk, std::size_t index) {
   Column& column = schema_.columns[index];
   CategoryIndex& known = indexes_.at(index);
-  chunk.parse_as_words(index, column.kind);
+  chunk.parse_as_entries(index, column.kind);
   const bool are_classes = column.role == Role::target;
   const std::size_t max_values = column.kind == ColumnKind::text ? max_texts : max_categories;
   std::vector<std::size_t>& counts = counts_[index];
-  for (const Word& word : chunk.column(index).words) {
-    if (word.is_missing_in(column)) {
+  for (const DictionaryEntry& entry : chunk.column(index).dictionary) {
+    if (entry.is_missing_in(column)) {
       continue;
     }
-    const std::size_t place = known.find(word.text, chunk.mark()).value_or(counts.size());
+    const std::size_t place = known.find(entry.text, chunk.mark()).value_or(counts.size());
     if (place == (are_classes ? max_classes : max_values)) {
       chunk.refuse(
-          word.first_row, index,
+          entry.first_row, index,
           fmt::format(
               "is one {} more than the limit of {}; {}", are_classes ? "class" : "category",
               format_count(static_cast<double>(place)),
               are_classes ? "check data.target and data.task" : "list the column in data.ignore"));
     }
     if (place == counts.size()) {
-      known.add(column.categories.emplace_back(composed(word.text)), place);
+      known.add(column.categories.emplace_back(composed(entry.text)), place);
       counts.push_back(0);
     }
-    counts[place] += word.rows;
+    counts[place] += entry.rows;
   }
 }
 

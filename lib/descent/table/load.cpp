@@ -8,15 +8,15 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/io/sample.hpp"
-#include "descent/table/cache.hpp"
-#include "descent/table/column_summary.hpp"
+#include "descent/io/sniff/sample.hpp"
+#include "descent/table/cache/cache.hpp"
 #include "descent/table/drift.hpp"
-#include "descent/table/infer.hpp"
-#include "descent/table/known_schema.hpp"
-#include "descent/table/request.hpp"
+#include "descent/table/infer/column_notes.hpp"
+#include "descent/table/infer/first_pass.hpp"
+#include "descent/table/infer/infer.hpp"
+#include "descent/table/infer/known_schema.hpp"
+#include "descent/table/infer/request.hpp"
 #include "descent/table/sources.hpp"
-#include "descent/table/survey.hpp"
 
 namespace descent {
 namespace {
@@ -95,7 +95,7 @@ class Loader {
   Loader(const DataOptions& options, const Value& config, Log& log, Parallelism parallelism,
          CellStore& cells)
       : log_(&log), parallelism_(parallelism), cells_(&cells) {
-    // The chunks take turns at being profiled and converted, so more threads would only wait.
+    // The chunks take turns at being counted and converted, so more threads would only wait.
     parallelism_.threads = std::min<std::size_t>(parallelism.threads, 4);
     Problems problems;
     sources_ = find_sources(options, config, problems);
@@ -121,17 +121,17 @@ class Loader {
   }
 
   Schema read_training_files(RowCounts& counts, RowLabels& labels) {
-    Survey survey = complete_survey();
+    FirstPass pass = complete_first_pass();
     for (const TrainingFile& file : files_) {
       counts.train += file.rows;
       check_row_count(file.file->layout().name, file.rows, file.dropped,
                       counts.train == 0 && &file == &files_.back(), *log_);
     }
     Schema schema =
-        infer_schema(with_dialects(requested_, files_), survey.profiles, options_.time, *log_);
-    survey.profiles = {};
-    labels = std::move(survey.labels);
-    std::unique_ptr<Converter> rows = std::move(survey.first_guess);
+        infer_schema(with_dialects(requested_, files_), pass.statistics, options_.time, *log_);
+    pass.statistics = {};
+    labels = std::move(pass.labels);
+    std::unique_ptr<Converter> rows = std::move(pass.first_guess);
     if (options_.known) {
       restore_known_columns(schema, requested_);
       rows.reset();
@@ -161,19 +161,19 @@ class Loader {
   }
 
  private:
-  Survey complete_survey() {
-    const auto survey_all = [&] {
-      return survey_files(files_, requested_, options_.time, parallelism_, *cells_);
+  FirstPass complete_first_pass() {
+    const auto read_all = [&] {
+      return read_first_pass(files_, requested_, options_.time, parallelism_, *cells_);
     };
-    Survey survey = survey_all();
+    FirstPass pass = read_all();
     // Rows whose class is NA were dropped before the other classes were known.
     const auto target = std::ranges::find(requested_.columns, Role::target, &Column::role);
     target->na_is_category =
         requested_.rules == InferenceRules::full &&
-        holds_region_codes(survey.profiles[target - requested_.columns.begin()]);
+        holds_region_codes(pass.statistics[target - requested_.columns.begin()]);
     const auto has_dropped = [](const TrainingFile& file) { return file.dropped > 0; };
     target->na_is_category = target->na_is_category && std::ranges::any_of(files_, has_dropped);
-    return survey.is_valid && !target->na_is_category ? std::move(survey) : survey_all();
+    return pass.is_valid && !target->na_is_category ? std::move(pass) : read_all();
   }
 
   std::unique_ptr<Converter> convert_again(const Schema& schema, std::size_t count) {

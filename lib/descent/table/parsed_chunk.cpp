@@ -8,14 +8,14 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/io/markers.hpp"
+#include "descent/io/cells/markers.hpp"
 #include "descent/io/unicode.hpp"
 
 namespace descent {
 namespace {
 
 constexpr std::size_t min_buckets = 1024;
-constexpr std::uint32_t no_word = ParsedColumn::no_word;
+constexpr std::uint32_t no_entry = ParsedColumn::no_entry;
 
 template <class Range, class Item>
 bool lists(const Range& range, const Item& item) {
@@ -46,21 +46,21 @@ bool may_group_thousands(std::string_view text) {
 
 void count_votes(ParsedColumn& column) {
   DialectVotes& votes = column.votes;
-  votes.numbers = column.rows_without_word;
-  for (const Word& word : column.words) {
-    if (word.kind == Word::Kind::number) {
-      votes.add_number(word.text, word.with_point, word.with_comma, word.rows);
-    } else if (word.kind == Word::Kind::date) {
-      votes.add_date(column.dates[word.date], word.rows);
-    } else if (word.kind == Word::Kind::text) {
-      votes.others += word.rows;
+  votes.numbers = column.rows_without_entry;
+  for (const DictionaryEntry& entry : column.dictionary) {
+    if (entry.kind == DictionaryEntry::Kind::number) {
+      votes.add_number(entry.text, entry.with_point, entry.with_comma, entry.rows);
+    } else if (entry.kind == DictionaryEntry::Kind::date) {
+      votes.add_date(column.dates[entry.date], entry.rows);
+    } else if (entry.kind == DictionaryEntry::Kind::text) {
+      votes.others += entry.rows;
     }
   }
 }
 
 }  // namespace
 
-bool Word::is_zero_padded() const {
+bool DictionaryEntry::is_zero_padded() const {
   return text.size() > 1 && text.front() == '0' && std::ranges::all_of(text, is_digit);
 }
 
@@ -72,7 +72,7 @@ ParsedChunk::ParsedChunk(const Schema& schema, Decimal mark, Chunk chunk, Column
       places_(std::move(places)),
       where_(std::move(where)),
       columns_(schema.columns.size()),
-      buckets_(min_buckets, no_word) {
+      buckets_(min_buckets, no_entry) {
   const auto add = [&](Replacements& to, const std::vector<std::string>& markers,
                        const Renames::Pairs& renames) {
     for (const std::string& marker : markers) {
@@ -124,16 +124,16 @@ void ParsedChunk::drop_rows_without_target() {
     parse_column(index, column.kind);
     const ParsedColumn& parsed = columns_[index];
     std::erase_if(kept_, [&](std::uint32_t row) {
-      return parsed.word_of[row] != no_word &&
-             parsed.words[parsed.word_of[row]].is_missing_in(column);
+      return parsed.entry_of[row] != no_entry &&
+             parsed.dictionary[parsed.entry_of[row]].is_missing_in(column);
     });
   }
   chunk_.keep(kept_);
 }
 
-void ParsedChunk::parse_as_words(std::size_t index, ColumnKind kind) {
+void ParsedChunk::parse_as_entries(std::size_t index, ColumnKind kind) {
   const ParsedColumn& column = columns_[index];
-  if ((kind == ColumnKind::date ? column.votes.numbers : column.rows_without_word) > 0) {
+  if ((kind == ColumnKind::date ? column.votes.numbers : column.rows_without_entry) > 0) {
     parse_column(index, kind);
   }
 }
@@ -141,26 +141,26 @@ void ParsedChunk::parse_as_words(std::size_t index, ColumnKind kind) {
 void ParsedChunk::parse_column(std::size_t index, ColumnKind kind) {
   ParsedColumn& column = columns_[index];
   column.numbers.resize(rows());
-  column.word_of.assign(rows(), no_word);
-  column.words.clear();
+  column.entry_of.assign(rows(), no_entry);
+  column.dictionary.clear();
   column.dates.clear();
   column.votes = {};
   if (kind == ColumnKind::categorical || kind == ColumnKind::text || kind == ColumnKind::date ||
       is_absent(index) || !replacements(index).renames.empty()) {
     for (std::size_t row = 0; row < rows(); ++row) {
-      set_word(index, row, is_absent(index) ? "" : chunk_.text(row, *places_[index]), kind);
+      set_entry(index, row, is_absent(index) ? "" : chunk_.text(row, *places_[index]), kind);
     }
   } else {
     chunk_.stores_numbers(*places_[index]) ? parse_stored(index, kind)
                                            : parse_decimals(index, kind);
   }
-  column.rows_without_word = rows();
-  for (const Word& word : column.words) {
-    column.rows_without_word -= word.rows;
+  column.rows_without_entry = rows();
+  for (const DictionaryEntry& entry : column.dictionary) {
+    column.rows_without_entry -= entry.rows;
   }
   count_votes(column);
-  if (!column.words.empty()) {
-    buckets_.assign(min_buckets, no_word);
+  if (!column.dictionary.empty()) {
+    buckets_.assign(min_buckets, no_entry);
   }
 }
 
@@ -171,7 +171,7 @@ void ParsedChunk::parse_stored(std::size_t index, ColumnKind kind) {
     // Adding zero turns -0 into 0.
     columns_[index].numbers[row] = number + 0.0;
     if (std::isnan(number) || lists(markers, number)) {
-      set_word(index, row, {}, kind);
+      set_entry(index, row, {}, kind);
     }
   }
 }
@@ -195,14 +195,14 @@ void ParsedChunk::parse_decimals(std::size_t index, ColumnKind kind) {
     const std::string_view text = texts[row * width + place];
     const std::optional<ShortDecimal> decimal = parse_short_decimal(text, mark);
     if (!decimal) {
-      set_word(index, row, text, kind);
+      set_entry(index, row, text, kind);
       continue;
     }
     const bool leads_with_zero = text[text.front() == '-' ? 1 : 0] == '0';
     const bool is_doubtful = decimal->decimals > 0 ? mark == Decimal::automatic
                                                    : leads_with_zero && decimal->whole_digits > 1;
     if (is_doubtful || (!markers.empty() && lists(markers, decimal->number))) [[unlikely]] {
-      set_word(index, row, text, kind);
+      set_entry(index, row, text, kind);
       continue;
     }
     numbers[row] = decimal->number;
@@ -214,79 +214,81 @@ void ParsedChunk::parse_decimals(std::size_t index, ColumnKind kind) {
 }
 
 [[gnu::always_inline]] inline std::uint32_t& ParsedChunk::bucket_of(
-    const TextKey& key, const std::vector<Word>& words) {
+    const TextKey& key, const std::vector<DictionaryEntry>& dictionary) {
   const std::size_t mask = buckets_.size() - 1;
   std::size_t bucket = key.hash() & mask;
-  while (buckets_[bucket] != no_word && !(words[buckets_[bucket]].written == key)) {
+  while (buckets_[bucket] != no_entry && !(dictionary[buckets_[bucket]].written == key)) {
     bucket = (bucket + 1) & mask;
   }
   return buckets_[bucket];
 }
 
-std::uint32_t ParsedChunk::add_word(std::size_t index, std::size_t row, std::string_view written,
-                                    ColumnKind kind) {
-  std::vector<Word>& words = columns_[index].words;
-  const auto place = static_cast<std::uint32_t>(words.size());
-  words.push_back(make_word(index, written, kind));
-  words.back().first_row = static_cast<std::uint32_t>(row);
-  const bool is_crowded = 4 * words.size() > buckets_.size();
+std::uint32_t ParsedChunk::add_entry(std::size_t index, std::size_t row, std::string_view written,
+                                     ColumnKind kind) {
+  std::vector<DictionaryEntry>& dictionary = columns_[index].dictionary;
+  const auto place = static_cast<std::uint32_t>(dictionary.size());
+  dictionary.push_back(make_entry(index, written, kind));
+  dictionary.back().first_row = static_cast<std::uint32_t>(row);
+  const bool is_crowded = 4 * dictionary.size() > buckets_.size();
   if (is_crowded) {
-    buckets_.assign(4 * buckets_.size(), no_word);
+    buckets_.assign(4 * buckets_.size(), no_entry);
   }
   for (std::uint32_t other = is_crowded ? 0 : place; other <= place; ++other) {
-    bucket_of(words[other].written, words) = other;
+    bucket_of(dictionary[other].written, dictionary) = other;
   }
   return place;
 }
 
-[[gnu::always_inline]] inline void ParsedChunk::set_word(std::size_t index, std::size_t row,
-                                                         std::string_view written,
-                                                         ColumnKind kind) {
+[[gnu::always_inline]] inline void ParsedChunk::set_entry(std::size_t index, std::size_t row,
+                                                          std::string_view written,
+                                                          ColumnKind kind) {
   ParsedColumn& column = columns_[index];
-  std::uint32_t place = bucket_of(TextKey(written), column.words);
-  if (place == no_word) [[unlikely]] {
-    place = add_word(index, row, written, kind);
+  std::uint32_t place = bucket_of(TextKey(written), column.dictionary);
+  if (place == no_entry) [[unlikely]] {
+    place = add_entry(index, row, written, kind);
   }
-  ++column.words[place].rows;
-  column.word_of[row] = place;
-  column.numbers[row] = column.words[place].quantity.value;
+  ++column.dictionary[place].rows;
+  column.entry_of[row] = place;
+  column.numbers[row] = column.dictionary[place].quantity.value;
 }
 
-Word ParsedChunk::make_word(std::size_t index, std::string_view written, ColumnKind kind) {
+DictionaryEntry ParsedChunk::make_entry(std::size_t index, std::string_view written,
+                                        ColumnKind kind) {
   const auto& [renames, markers, marker_numbers] = replacements(index);
-  Word word{.written = TextKey(written), .text = without_blanks(written), .quantity = {NAN, {}}};
-  if (const auto found = renames.find(word.text); found != renames.end()) {
-    word.text = found->second;
+  DictionaryEntry entry{
+      .written = TextKey(written), .text = without_blanks(written), .quantity = {NAN, {}}};
+  if (const auto found = renames.find(entry.text); found != renames.end()) {
+    entry.text = found->second;
   }
-  if (lists(markers, word.text) ||
-      (!marker_numbers.empty() && lists(marker_numbers, marker_number(word.text)))) {
-    word.kind = Word::Kind::missing;
+  if (lists(markers, entry.text) ||
+      (!marker_numbers.empty() && lists(marker_numbers, marker_number(entry.text)))) {
+    entry.kind = DictionaryEntry::Kind::missing;
     // So that it is not taken for a category.
-    word.text = {};
-    return word;
+    entry.text = {};
+    return entry;
   }
   const bool may_be_number = kind == ColumnKind::automatic || kind == ColumnKind::numeric;
-  const bool is_number = may_be_number && read_number(word);
+  const bool is_number = may_be_number && read_number(entry);
   // Where there are nulls, a class may well be called `None`.
   const bool is_typed_target =
       schema_->columns[index].role == Role::target && type_of(index) != CellType::untyped;
   // `5 Mar 2024` has no unit.
   const bool is_surely_number =
-      is_number && (word.quantity.unit.empty() || is_sign(word.quantity.unit));
+      is_number && (entry.quantity.unit.empty() || is_sign(entry.quantity.unit));
   if ((kind == ColumnKind::date || (kind == ColumnKind::automatic && !is_surely_number)) &&
-      read_date(word, index)) {
-    word.kind = Word::Kind::date;
-    word.quantity.value = NAN;
+      read_date(entry, index)) {
+    entry.kind = DictionaryEntry::Kind::date;
+    entry.quantity.value = NAN;
   } else if (is_number) {
-    word.kind = Word::Kind::number;
-  } else if (((word.text.empty() || !is_typed_target) && is_usual_marker(word.text)) ||
+    entry.kind = DictionaryEntry::Kind::number;
+  } else if (((entry.text.empty() || !is_typed_target) && is_usual_marker(entry.text)) ||
              (kind != ColumnKind::categorical &&
               schema_->columns[index].invalid == InvalidCells::missing)) {
-    word.kind = Word::Kind::missing;
-  } else if (is_filler(word.text)) {
-    word.kind = Word::Kind::filler;
+    entry.kind = DictionaryEntry::Kind::missing;
+  } else if (is_filler(entry.text)) {
+    entry.kind = DictionaryEntry::Kind::filler;
   }
-  return word;
+  return entry;
 }
 
 std::optional<double> ParsedChunk::marker_number(std::string_view text) const {
@@ -296,43 +298,43 @@ std::optional<double> ParsedChunk::marker_number(std::string_view text) const {
   return number || mark_ != Decimal::automatic ? number : read(text, Decimal::comma);
 }
 
-bool ParsedChunk::read_number(Word& word) const {
+bool ParsedChunk::read_number(DictionaryEntry& entry) const {
   const auto read = [&](Decimal mark) -> std::optional<Quantity> {
     if (schema_->rules == InferenceRules::full) {
-      return parse_quantity(word.text, mark);
+      return parse_quantity(entry.text, mark);
     }
-    const std::optional<double> number = parse_number(word.text, mark);
+    const std::optional<double> number = parse_number(entry.text, mark);
     return number ? std::optional(Quantity{*number, {}}) : std::nullopt;
   };
   const bool by_comma = mark_ == Decimal::comma;
   std::optional<Quantity> own = read(mark_);
   std::optional<Quantity> other;
-  if (word.text.find_first_of(".,") != std::string_view::npos) {
+  if (entry.text.find_first_of(".,") != std::string_view::npos) {
     const bool is_time = own && is_time_notation(own->unit);
-    if (!own || may_group_thousands(word.text)) {
+    if (!own || may_group_thousands(entry.text)) {
       other = read(by_comma ? Decimal::point : Decimal::comma);
     }
     // A mark may belong to the unit, as in `12 kr.`.
     const bool mark_counts = !is_time && !(own && other && own->value == other->value) &&
-                             word.text.find_first_of(".,") < word.text.find_last_of("0123456789");
-    word.with_point = mark_counts && (by_comma ? other : own).has_value();
-    word.with_comma = mark_counts && (by_comma ? own : other).has_value();
+                             entry.text.find_first_of(".,") < entry.text.find_last_of("0123456789");
+    entry.with_point = mark_counts && (by_comma ? other : own).has_value();
+    entry.with_comma = mark_counts && (by_comma ? own : other).has_value();
   }
   if (!own && !other) {
     return false;
   }
   const bool is_readable =
-      mark_ == Decimal::automatic ? !(word.with_point && word.with_comma) : own.has_value();
-  word.quantity = own ? std::move(*own) : std::move(*other);
-  word.quantity.value = is_readable ? word.quantity.value + 0.0 : NAN;
+      mark_ == Decimal::automatic ? !(entry.with_point && entry.with_comma) : own.has_value();
+  entry.quantity = own ? std::move(*own) : std::move(*other);
+  entry.quantity.value = is_readable ? entry.quantity.value + 0.0 : NAN;
   return true;
 }
 
-bool ParsedChunk::read_date(Word& word, std::size_t index) {
+bool ParsedChunk::read_date(DictionaryEntry& entry, std::size_t index) {
   const std::string& pattern = schema_->columns[index].date.pattern;
   DateReadings readings = pattern.empty() || type_of(index) == CellType::date
-                              ? parse_date(word.text)
-                              : parse_date(word.text, pattern);
+                              ? parse_date(entry.text)
+                              : parse_date(entry.text, pattern);
   const bool is_basic = schema_->rules == InferenceRules::basic;
   if (!readings.any() || (is_basic && !readings.is_basic)) {
     return false;
@@ -340,7 +342,7 @@ bool ParsedChunk::read_date(Word& word, std::size_t index) {
   if (is_basic && readings.is_short) {
     readings.year_first.reset();
   }
-  word.date = static_cast<std::uint32_t>(columns_[index].dates.size());
+  entry.date = static_cast<std::uint32_t>(columns_[index].dates.size());
   columns_[index].dates.push_back(readings);
   return true;
 }

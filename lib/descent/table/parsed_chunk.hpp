@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "descent/io/cells/quantity.hpp"
 #include "descent/io/chunk.hpp"
-#include "descent/io/quantity.hpp"
 #include "descent/table/dialect.hpp"
 #include "descent/table/schema.hpp"
 #include "descent/table/text_hash.hpp"
@@ -15,7 +15,7 @@
 namespace descent {
 
 /// One of the distinct texts of a column in a chunk.
-struct Word {
+struct DictionaryEntry {
   enum class Kind : std::uint8_t { missing, filler, number, date, text };
 
   TextKey written;
@@ -41,16 +41,16 @@ struct Word {
 
 /// A column of a chunk, dictionary-encoded: a text that repeats is looked at only once.
 struct ParsedColumn {
-  static constexpr std::uint32_t no_word = UINT32_MAX;
+  static constexpr std::uint32_t no_entry = UINT32_MAX;
 
   /// For each row, its number or NaN.
   std::vector<double> numbers;
-  /// For each row, its place among `words`. Stored numbers and short decimals need none.
-  std::vector<std::uint32_t> word_of;
+  /// For each row, its place in `dictionary`. Stored numbers and short decimals need none.
+  std::vector<std::uint32_t> entry_of;
   /// In order of appearance.
-  std::vector<Word> words;
+  std::vector<DictionaryEntry> dictionary;
   std::vector<DateReadings> dates;
-  std::size_t rows_without_word = 0;
+  std::size_t rows_without_entry = 0;
   DialectVotes votes;
 };
 
@@ -74,8 +74,8 @@ class alignas(128) ParsedChunk {
   Chunk& source() { return chunk_; }
   /// Drops the rows that lack a target, and parses the others.
   void parse();
-  /// Makes a word of every cell of the column, as one of that kind needs.
-  void parse_as_words(std::size_t index, ColumnKind kind);
+  /// Makes an entry of every cell of the column, as one of that kind needs.
+  void parse_as_entries(std::size_t index, ColumnKind kind);
 
   std::size_t rows() const { return chunk_.rows(); }
   std::size_t dropped() const { return records_ - rows(); }
@@ -102,14 +102,14 @@ class alignas(128) ParsedChunk {
   void parse_column(std::size_t index, ColumnKind kind);
   void parse_stored(std::size_t index, ColumnKind kind);
   void parse_decimals(std::size_t index, ColumnKind kind);
-  std::uint32_t& bucket_of(const TextKey& key, const std::vector<Word>& words);
-  std::uint32_t add_word(std::size_t index, std::size_t row, std::string_view written,
-                         ColumnKind kind);
-  void set_word(std::size_t index, std::size_t row, std::string_view written, ColumnKind kind);
-  Word make_word(std::size_t index, std::string_view written, ColumnKind kind);
+  std::uint32_t& bucket_of(const TextKey& key, const std::vector<DictionaryEntry>& dictionary);
+  std::uint32_t add_entry(std::size_t index, std::size_t row, std::string_view written,
+                          ColumnKind kind);
+  void set_entry(std::size_t index, std::size_t row, std::string_view written, ColumnKind kind);
+  DictionaryEntry make_entry(std::size_t index, std::string_view written, ColumnKind kind);
   std::optional<double> marker_number(std::string_view text) const;
-  bool read_number(Word& word) const;
-  bool read_date(Word& word, std::size_t index);
+  bool read_number(DictionaryEntry& entry) const;
+  bool read_date(DictionaryEntry& entry, std::size_t index);
   CellType type_of(std::size_t index) const {
     return is_absent(index) ? CellType::untyped : chunk_.type_of(*places_[index]);
   }
@@ -126,7 +126,7 @@ class alignas(128) ParsedChunk {
   Replacements common_replacements_;
   std::size_t records_ = 0;
   std::vector<std::uint32_t> kept_;
-  /// A hash table of the words of the column that is being parsed.
+  /// A hash table of the dictionary entries of the column that is being parsed.
   std::vector<std::uint32_t> buckets_;
 };
 

@@ -35,8 +35,8 @@ UnknownCells convert_into(Table& table, const std::shared_ptr<std::vector<float>
   for (const Column* column : table.select(Role::input, ColumnKind::text)) {
     std::vector<std::string>& texts = table.unknown_texts(*column);
     texts.clear();
-    for (const Word& word : chunk.column(column - table.columns().data()).words) {
-      texts.push_back(composed(word.text));
+    for (const DictionaryEntry& entry : chunk.column(column - table.columns().data()).dictionary) {
+      texts.push_back(composed(entry.text));
     }
   }
   return unknown;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "descent/core/error.hpp"
-#include "descent/io/sample.hpp"
+#include "descent/io/sniff/sample.hpp"
 
 namespace descent {
 namespace {

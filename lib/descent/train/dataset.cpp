@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/task_losses.hpp"
@@ -17,7 +18,7 @@ Encoder encoder_for(const RunConfig& config, const Table& table, const Rows& row
   if (kept == nullptr) {
     return fresh;
   }
-  const Model::Member& member = kept->members[initial.member_for(config)];
+  const Model::Network& member = kept->networks[initial.member_for(config)];
   if (to_json(describe_inputs(fresh)) != to_json(describe_inputs(member.encoder))) {
     throw InputError(
         "the table was not read with the schema of model.init_from; load it with this config");

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "descent/core/log.hpp"
-#include "descent/table/split.hpp"
-#include "descent/train/initial_model.hpp"
+#include "descent/table/split/split.hpp"
+#include "descent/train/warm_start/initial_model.hpp"
 
 namespace descent {
 

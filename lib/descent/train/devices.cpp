@@ -33,7 +33,7 @@ Device open_device(const Config& config, Problems& problems) {
 }
 
 Model to_device(Model model, const Device& device) {
-  for (Model::Member& member : model.members) {
+  for (Model::Network& member : model.networks) {
     member.variables = to_device(std::move(member.variables), device);
   }
   return model;

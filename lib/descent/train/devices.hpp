@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "descent/fit/plan.hpp"
 #include "descent/model/model.hpp"
-#include "descent/train/plan.hpp"
 
 namespace descent {
 

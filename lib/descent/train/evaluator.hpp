@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "descent/train/config.hpp"
+#include "descent/settings/config.hpp"
 #include "descent/train/progress.hpp"
 
 namespace descent {

@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "descent/core/error.hpp"
+#include "descent/fit/observer.hpp"
+#include "descent/settings/config.hpp"
+#include "descent/settings/read_config.hpp"
 #include "descent/table/table.hpp"
-#include "descent/train/config.hpp"
-#include "descent/train/observer.hpp"
-#include "descent/train/read_config.hpp"
 
 // Training for C++ programs.
 namespace descent {

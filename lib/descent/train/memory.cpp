@@ -6,7 +6,7 @@
 
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
-#include "descent/model/inference.hpp"
+#include "descent/model/batch_predictor.hpp"
 #include "descent/optim/resolved_spec.hpp"
 
 namespace descent {
@@ -42,7 +42,8 @@ double memory_needed(const RunConfig& config, const Network& network, std::size_
   for (const nn::Weight& weight : network.weights()) {
     floats += weight.size() * copies_of(weight, config);
   }
-  const auto rows = static_cast<double>(config.rows_at_once(training_rows) + Inference::max_rows);
+  const auto rows =
+      static_cast<double>(config.rows_at_once(training_rows) + BatchPredictor::max_rows);
   // Each worker binds a network, and so does validation.
   const auto networks = static_cast<double>(config.train.workers + 1);
   return floats * sizeof(float) + rows * network.bytes_per_row() +

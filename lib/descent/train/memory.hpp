@@ -1,7 +1,7 @@
 #pragma once
 
+#include "descent/fit/plan.hpp"
 #include "descent/nn/network.hpp"
-#include "descent/train/plan.hpp"
 
 namespace descent {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "descent/model/metrics.hpp"
+#include "descent/model/metrics/metrics.hpp"
 
 namespace descent {
 

@@ -6,12 +6,12 @@
 #include <cmath>
 
 #include "descent/core/error.hpp"
-#include "descent/io/number.hpp"
-#include "descent/model/scorer.hpp"
-#include "descent/table/row_sample.hpp"
+#include "descent/io/cells/number.hpp"
+#include "descent/model/metrics/scorer.hpp"
+#include "descent/table/split/row_sample.hpp"
 #include "descent/train/devices.hpp"
-#include "descent/train/start_values.hpp"
 #include "descent/train/stepper.hpp"
+#include "descent/train/warm_start/start_values.hpp"
 
 namespace descent {
 namespace {
@@ -77,8 +77,8 @@ RateCurve find_rate(NetworkPlan plan) {
   constexpr std::size_t max_step_rows = 4096;
   prepare_for_range_test(plan.config);
   const Model model = to_device(first_model(plan), plan.device);
-  Stepper stepper(plan, model.members.front().variables, Cluster::alone());
-  Inference inference(model, *plan.data->table, {plan.device, stepper.team()});
+  Stepper stepper(plan, model.networks.front().variables, Cluster::alone());
+  BatchPredictor predictor(model, *plan.data->table, {plan.device, stepper.pool()});
   const Rows scored = sample_of_rows(plan.data->split.train, max_scored_rows);
   const std::size_t step_rows = std::min(plan.rows_per_step(), max_step_rows);
 
@@ -98,7 +98,7 @@ RateCurve find_rate(NetworkPlan plan) {
       break;
     }
     stepper.estimate_statistics(scored);
-    const double loss = value_of(score(inference, scored), "loss");
+    const double loss = value_of(score(predictor, scored), "loss");
     if (!std::isfinite(loss) || (step > 0 && loss > 4 * curve.losses.front())) {
       break;
     }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "descent/train/plan.hpp"
+#include "descent/fit/plan.hpp"
 
 namespace descent {
 

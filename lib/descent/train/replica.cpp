@@ -10,7 +10,7 @@ Replica::Replica(const NetworkPlan& plan, const Variables& variables, std::size_
       capacity_(max_rows +
                 (plan.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
       masks_(plan.config.own_seed(), "dropout"),
-      team_(threads),
+      pool_(threads),
       device_(variables.front().value.device()),
       batcher_(*plan.data->table, plan.data->encoder, RowUse::training),
       buffer_(plan.data->encoder.shape(), device_.is_cpu() ? capacity_ : 0),
@@ -29,7 +29,7 @@ Batch Replica::fill(std::span<const std::uint32_t> rows) {
     return device_batcher_->gather(rows);
   }
   const Batch batch = buffer_.first(rows.size());
-  batcher_.fill(rows, batch, team_);
+  batcher_.fill(rows, batch, pool_);
   return batch;
 }
 

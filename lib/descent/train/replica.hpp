@@ -3,8 +3,8 @@
 #include <span>
 
 #include "descent/features/device_rows.hpp"
+#include "descent/fit/plan.hpp"
 #include "descent/nn/network.hpp"
-#include "descent/train/plan.hpp"
 
 namespace descent {
 
@@ -27,7 +27,7 @@ class Replica {
   void estimate_statistics(std::span<const std::uint32_t> rows);
 
   const Gradients& gradients() const { return network_.gradients(); }
-  Team& team() { return team_; }
+  ThreadPool& pool() { return pool_; }
 
  private:
   Batch fill(std::span<const std::uint32_t> rows);
@@ -36,9 +36,9 @@ class Replica {
   /// Under batch normalization, one row that is left over joins the batch before it.
   std::size_t capacity_;
   Random masks_;
-  Team team_;
+  ThreadPool pool_;
   Device device_;
-  kernels::Executor executor_{device_, team_};
+  kernels::Executor executor_{device_, pool_};
   Batcher batcher_;
   /// The CPU encodes each batch into the buffer. A GPU has the other batcher instead.
   BatchBuffer buffer_;

@@ -3,7 +3,7 @@
 #include "descent/core/denormals.hpp"
 #include "descent/core/machine.hpp"
 #include "descent/nn/batch_norm.hpp"
-#include "descent/train/config_checks.hpp"
+#include "descent/settings/config_checks.hpp"
 
 namespace descent {
 namespace {
@@ -49,7 +49,7 @@ Stepper::Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& c
   updater_->set_up(plan.config.recipe, variables,
                    {.total_steps = plan.total_steps(),
                     .check_finite = !defers_losses_,
-                    .team = &replicas_.front().team()});
+                    .pool = &replicas_.front().pool()});
   for (const Variable& variable : variables) {
     if (nn::BatchNorm::is_statistic(variable.name)) {
       statistics_.push_back(variable.value);

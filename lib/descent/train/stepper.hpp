@@ -37,9 +37,9 @@ class Stepper {
   const Gradients& gradients() const { return replicas_.front().gradients(); }
   std::size_t shards() const { return shards_; }
   /// Threads that are idle between steps.
-  Team& team() { return workers_.size() > threads() ? workers_ : replicas_.front().team(); }
+  ThreadPool& pool() { return workers_.size() > threads() ? workers_ : replicas_.front().pool(); }
   /// Of each worker.
-  std::size_t threads() { return replicas_.front().team().size(); }
+  std::size_t threads() { return replicas_.front().pool().size(); }
 
  private:
   /// This rank's part of the rows: their number and mean loss, and that loss's gradients.
@@ -55,7 +55,7 @@ class Stepper {
   Mean evaluate(std::span<const std::uint32_t> rows, bool tracks_statistics, bool is_first);
 
   Cluster& cluster_;
-  Team workers_;
+  ThreadPool workers_;
   std::size_t shards_;
   std::size_t first_shard_;
   std::deque<Replica> replicas_;

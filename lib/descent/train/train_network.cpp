@@ -4,8 +4,8 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/fit/fit_plan.hpp"
 #include "descent/train/devices.hpp"
-#include "descent/train/fit_plan.hpp"
 #include "descent/train/trainer.hpp"
 
 namespace descent {
@@ -68,10 +68,10 @@ void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& resul
   // Finite weights can still give outputs that are not.
   const Split& split = plan.data->split;
   const Model best = trainer.best_model();
-  Inference inference(best, *plan.data->table, trainer.executor());
+  BatchPredictor predictor(best, *plan.data->table, trainer.executor());
   const auto sample =
-      std::span(split.train).first(std::min(split.train.size(), Inference::max_rows));
-  const double sample_loss = value_of(score(inference, sample), "loss");
+      std::span(split.train).first(std::min(split.train.size(), BatchPredictor::max_rows));
+  const double sample_loss = value_of(score(predictor, sample), "loss");
   if (!std::isfinite(sample_loss)) {
     mark_diverged(summary, "the model's outputs are not finite");
     return;
@@ -84,7 +84,7 @@ void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& resul
   summary.best_epoch = trainer.best_epoch();
   summary.metrics = result.history.at(summary.best_epoch - 1).metrics;
   if (!split.test.empty()) {
-    std::ranges::copy(score(inference, split.test, "test_"), std::back_inserter(summary.metrics));
+    std::ranges::copy(score(predictor, split.test, "test_"), std::back_inserter(summary.metrics));
   }
   result.model = best;
   result.held_out = {{*result.model, split}};

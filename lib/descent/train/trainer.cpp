@@ -10,13 +10,13 @@
 #include "descent/core/text.hpp"
 #include "descent/kernels/total.hpp"
 #include "descent/train/devices.hpp"
-#include "descent/train/start_values.hpp"
+#include "descent/train/warm_start/start_values.hpp"
 
 namespace descent {
 namespace {
 
 Model deep_copy(Model model) {
-  for (Variable& variable : model.members.front().variables) {
+  for (Variable& variable : model.networks.front().variables) {
     variable.value = variable.value.clone();
   }
   return model;
@@ -30,9 +30,9 @@ Trainer::Trainer(const NetworkPlan& plan, Cluster& cluster)
       live_(to_device(first_model(plan), device_)),
       best_(deep_copy(live_)),
       stepper_(plan, variables(), cluster),
-      inference_(live_, *plan.data->table, executor()),
+      predictor_(live_, *plan.data->table, executor()),
       evaluator_(plan.monitored_metric(), plan.config.train.early_stopping) {
-  inference_.expect_often(plan.data->split.validation);
+  predictor_.expect_often(plan.data->split.validation);
   begin_epoch();
 }
 
@@ -166,12 +166,12 @@ void Trainer::end_epoch(double learning_rate) {
   optimizer.swap_averages();
   stepper_.settle_statistics(order_);
   if (const Rows& validation = plan_.data->split.validation; !validation.empty()) {
-    const Metrics scores = score(inference_, validation, "validation_");
+    const Metrics scores = score(predictor_, validation, "validation_");
     row.metrics.insert(row.metrics.end(), scores.begin(), scores.end());
   }
   if (evaluator_.add(row)) {
     for (std::size_t i = 0; i < variables().size(); ++i) {
-      best_.members.front().variables[i].value.assign(variables()[i].value);
+      best_.networks.front().variables[i].value.assign(variables()[i].value);
     }
   }
   optimizer.swap_averages();
@@ -188,7 +188,7 @@ std::vector<NamedTensor> Trainer::tensors() {
   for (const Variable& variable : variables()) {
     all.push_back({variable.name, variable.value});
   }
-  for (const Variable& variable : best_.members.front().variables) {
+  for (const Variable& variable : best_.networks.front().variables) {
     all.push_back({"best/" + variable.name, variable.value});
   }
   for (const NamedTensor& slot : stepper_.optimizer().view_weights().slots) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descent/model/scorer.hpp"
+#include "descent/model/metrics/scorer.hpp"
 #include "descent/train/evaluator.hpp"
 #include "descent/train/progress.hpp"
 #include "descent/train/stepper.hpp"
@@ -46,12 +46,12 @@ class Trainer {
   std::int64_t best_epoch() const { return evaluator_.best_epoch(); }
   /// With its variables on the CPU.
   Model best_model() const;
-  const Variables& variables() const { return live_.members.front().variables; }
+  const Variables& variables() const { return live_.networks.front().variables; }
   const Gradients& gradients() const { return stepper_.gradients(); }
   /// Into how many parts ranks and workers cut a step; `gradients` are those of one.
   std::size_t shares() const { return stepper_.shards(); }
   std::size_t threads() { return stepper_.threads(); }
-  kernels::Executor executor() { return {device_, stepper_.team()}; }
+  kernels::Executor executor() { return {device_, stepper_.pool()}; }
 
   /// Handles to all tensors that a checkpoint needs: the weights under their own names, then
   /// `best/<weight>` and `slots/<slot>`. They may lie on a GPU.
@@ -72,7 +72,7 @@ class Trainer {
   Model live_;
   Model best_;
   Stepper stepper_;
-  Inference inference_;
+  BatchPredictor predictor_;
   Evaluator evaluator_;
   Progress progress_;
   /// The training rows in this epoch's order.

@@ -10,20 +10,20 @@
 #include "bench/micro/multiply_add.hpp"
 #include "bench/micro/suites.hpp"
 #include "descent/core/machine.hpp"
-#include "descent/core/team.hpp"
 #include "descent/core/tensor.hpp"
+#include "descent/core/thread_pool.hpp"
 #include "descent/kernels/vectorised.hpp"
 
 namespace descent::bench {
 namespace {
 
 void measure_peak(benchmark::State& state) {
-  Team team(state.range(0));
+  ThreadPool pool(state.range(0));
   const std::size_t operations = multiply_add();
   for ([[maybe_unused]] auto iteration : state) {
-    team.run(team.size(), [](std::size_t) { multiply_add(); });
+    pool.run(pool.size(), [](std::size_t) { multiply_add(); });
   }
-  state.counters["flops"] = per_second(operations * team.size());
+  state.counters["flops"] = per_second(operations * pool.size());
 }
 
 /// The traffic of an Adam step without its arithmetic: four arrays read and three of them written,
@@ -32,11 +32,11 @@ void measure_bandwidth(benchmark::State& state) {
   constexpr std::size_t size = 16U << 20U;
   // Arrays that lie a power of two apart would compete for the same cache sets.
   constexpr std::size_t stride = size + 272;
-  Team team(state.range(0));
+  ThreadPool pool(state.range(0));
   const Tensor arrays = Tensor::zeros({4, stride});
   arrays.fill(1);
   for ([[maybe_unused]] auto iteration : state) {
-    team.run_blocks(size, size / 128, [&](std::size_t first, std::size_t count) {
+    pool.run_blocks(size, size / 128, [&](std::size_t first, std::size_t count) {
       kernels::vectorised([block = &arrays[first], count] {
         DESCENT_INDEPENDENT
         for (std::size_t i = 0; i < count; ++i) {

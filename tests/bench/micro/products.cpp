@@ -52,11 +52,11 @@ class LayerMemory {
 };
 
 void measure_product(benchmark::State& state, LayerSize size, Role role) {
-  Team team(state.range(0));
+  ThreadPool pool(state.range(0));
   const LayerMemory memory(size);
   const kernels::Product product = memory.product(role);
   for ([[maybe_unused]] auto iteration : state) {
-    kernels::multiply(product, team);
+    kernels::multiply(product, pool);
   }
   state.counters["flops"] = per_second(2 * size.rows * size.inputs * size.outputs);
 }

@@ -12,7 +12,7 @@ void add_limits();
 void add_products();
 void add_optimizer_steps();
 
-/// Timed by the clock on the wall, since a team's other threads work too.
+/// Timed by the clock on the wall, since a thread pool's other threads work too.
 template <class Measure>
 benchmark::internal::Benchmark* add(const std::string& name, Measure measure) {
   return benchmark::RegisterBenchmark(name.c_str(), measure)

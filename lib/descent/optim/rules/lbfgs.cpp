@@ -21,7 +21,7 @@ double dot_of(const Flat& a, const Flat& b) {
 /// a + factor * b.
 Flat plus_multiple(Flat a, double factor, const Flat& b) {
   const auto add = [by = static_cast<float>(factor)](float& x, float y) { x += by * y; };
-  kernels::for_each_element(Team::solo(), a.size(), add, a.data(), b.data());
+  kernels::for_each_element(ThreadPool::solo(), a.size(), add, a.data(), b.data());
   return a;
 }
 

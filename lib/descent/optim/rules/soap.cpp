@@ -41,7 +41,7 @@ struct SoapSide {
   void refresh_basis(float* room, const kernels::Executor& executor) const {
     const Device device = executor.device();
     if (device.is_cpu()) {
-      iterate(room, executor.team());
+      iterate(room, executor.pool());
       return;
     }
     const auto tensor_of = [&](Matrix part) {
@@ -50,13 +50,13 @@ struct SoapSide {
     const Tensor own_gram = tensor_of(gram).to(Device());
     const Tensor own_basis = tensor_of(basis).to(Device());
     SoapSide{own_gram.matrix(), own_basis.matrix()}.iterate(own_gram.clone().data(),
-                                                            executor.team());
+                                                            executor.pool());
     tensor_of(basis).assign(own_basis);
   }
 
   /// One step of power iteration. A small multiple of the identity is added to the Gram matrix, so
   /// that directions which no gradient has had keep their vectors.
-  void iterate(float* room, Team& team) const {
+  void iterate(float* room, ThreadPool& pool) const {
     constexpr float ridge = 1e-5F;
     double trace = 0;
     for (std::size_t i = 0; i < gram.rows; ++i) {
@@ -65,11 +65,11 @@ struct SoapSide {
     if (trace < std::numeric_limits<float>::min() / ridge) {
       return;
     }
-    kernels::multiply({basis, gram, square(room)}, team);
+    kernels::multiply({basis, gram, square(room)}, pool);
     const auto blend = [scale = static_cast<float>(1 / trace)](float& old, float product) {
       old = ridge * old + scale * product;
     };
-    kernels::for_each_element(team, gram.rows * gram.cols, blend, basis.data, room);
+    kernels::for_each_element(pool, gram.rows * gram.cols, blend, basis.data, room);
     kernels::orthonormalize_rows(basis);
   }
 

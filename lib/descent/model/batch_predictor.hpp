@@ -1,0 +1,79 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+
+#include "descent/features/batcher.hpp"
+#include "descent/model/bound_network.hpp"
+#include "descent/model/metrics/labels.hpp"
+#include "descent/nn/network.hpp"
+
+namespace descent {
+
+/// What a model makes of some rows.
+struct PredictedBatch {
+  /// As the first network encodes them. From a GPU, the inputs are left out.
+  Batch batch;
+  /// What the loss is taken of: logits or encoded values. An ensemble's are those of its mean.
+  ConstMatrix raw;
+  /// The members' weighted mean of their decoded outputs.
+  MatrixView<const double> means;
+  /// What the output head makes of that.
+  MatrixView<const double> values;
+
+  std::size_t rows() const { return batch.rows(); }
+};
+
+/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
+/// them being trained. The model, the table, and the executor's thread pool and device must outlive
+/// it.
+class BatchPredictor {
+ public:
+  static constexpr std::size_t max_rows = 256;
+
+  BatchPredictor(const Model& model, const Table& table, kernels::Executor executor = {});
+
+  const Model& model() const { return model_; }
+  const OutputHead& head() const { return head_; }
+  const Labels& labels() const { return labels_; }
+
+  /// See BoundNetwork::expect_often.
+  void expect_often(std::span<const std::uint32_t> rows);
+
+  /// Calls `use(const PredictedBatch&)` for the rows, in order, a batch at a time. It must leave
+  /// the weights as they are.
+  template <class Use>
+  void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
+    for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
+      use(predict({rows, first, std::min(batch_rows_, rows.size() - first)}));
+    }
+  }
+
+  /// Calls `use(row, values)` for the rows, in order.
+  template <class Use>
+  void for_rows(std::span<const std::uint32_t> rows, const Use& use) {
+    for_batches(rows, [&](const PredictedBatch& predicted) {
+      for (std::size_t i = 0; i < predicted.rows(); ++i) {
+        use(std::size_t{predicted.batch.ids[i]}, predicted.values.row(i));
+      }
+    });
+  }
+
+ private:
+  PredictedBatch predict(const BoundNetwork::Part& rows);
+
+  const Model& model_;
+  OutputHead head_;
+  Labels labels_;
+  std::size_t batch_rows_;
+  std::vector<std::unique_ptr<BoundNetwork>> networks_;
+  std::vector<double> decoded_;
+  std::vector<double> means_;
+  std::vector<double> values_;
+};
+
+/// 0, 1, 2, ...
+std::vector<std::uint32_t> first_rows(std::size_t count);
+
+}  // namespace descent

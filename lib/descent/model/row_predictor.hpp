@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "descent/formats/csv_writer.hpp"
+#include "descent/model/explain/explainer.hpp"
+
+namespace descent {
+
+/// What is asked of a model for each row. By default, its prediction.
+struct PredictionOptions {
+  /// Adds `lower` and `upper`, which hold about this share of the true values between them.
+  std::optional<double> interval{};
+  /// In the prediction's place: `baseline`, and each input's contribution.
+  bool explains = false;
+  /// The class, label or target to explain.
+  std::optional<std::string> output{};
+};
+
+/// A model and the options of a prediction, bound to a table. The first two arguments must outlive
+/// it.
+class RowPredictor {
+ public:
+  struct Row {
+    std::size_t row = 0;
+    /// Empty unless `has_label`.
+    std::string label{};
+    std::span<const double> numbers{};
+  };
+
+  /// Throws InputError if the model lacks what the options need.
+  RowPredictor(const Model& model, const Table& table, const PredictionOptions& wanted = {});
+
+  /// Whether the first heading is that of the label.
+  bool has_label() const { return predictor_ && head_.has_label(); }
+  const std::vector<std::string>& headings() const { return headings_; }
+
+  /// Throws InputError for a number that is not finite; `rows_before` is for that message. An
+  /// explanation is of all the table's rows.
+  void for_rows(std::span<const std::uint32_t> rows, std::size_t rows_before,
+                const std::function<void(const Row&)>& use);
+  void write_cells(const Row& answer, CsvWriter& csv) const;
+
+ private:
+  void add_intervals(double coverage);
+  void collect_numbers(std::size_t row, std::span<const double> values);
+
+  const Table& table_;
+  OutputHead head_;
+  std::vector<OutputHead::Field> fields_;
+  std::vector<std::string> headings_;
+  std::optional<BatchPredictor> predictor_;
+  std::optional<Explainer> explainer_;
+  std::vector<IntervalWidth> widths_;
+  std::vector<double> numbers_;
+  /// Up to this, a float has all the digits that the network gave.
+  double largest_float_ = HUGE_VAL;
+};
+
+}  // namespace descent

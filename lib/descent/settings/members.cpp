@@ -1,0 +1,128 @@
+#include "descent/settings/members.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "descent/config/difference.hpp"
+#include "descent/core/random.hpp"
+#include "descent/core/text.hpp"
+#include "descent/model/task_losses.hpp"
+#include "descent/settings/read_config.hpp"
+
+namespace descent {
+namespace {
+
+/// Whether a key decides what the members share: the rows, their folds, the machine or the run.
+bool is_shared(const std::string& key) {
+  static const std::vector<std::string> shared{
+      "data*",         "train.fold*",      "train.refit",     "train.threads", "train.device",
+      "train.workers", "train.time_limit", "train.max_steps", "model.init_*",  "ensemble*",
+      "model.fresh_*", "sweep*",           "expect*",         "checkpoint*",   "calibration",
+      "decision*",     "preset",           "extends"};
+  static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
+                                            "data.max_categories", "data.text_*"};
+  const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };
+  return std::ranges::any_of(shared, matches) && std::ranges::none_of(own, matches);
+}
+
+/// So that two members that are listed alike still differ.
+std::int64_t seed_of_member(std::int64_t seed, std::size_t index) {
+  return index == 0 ? seed
+                    : static_cast<std::int64_t>(Random(seed, "member").fork(index).bits() >> 33U);
+}
+
+/// The same config for one member, which is not to do what is meant for the whole.
+RunConfig as_member(RunConfig config, std::size_t index) {
+  config.seed = seed_of_member(config.seed, index);
+  config.ensemble.reset();
+  return config;
+}
+
+Config merged_member(const Config& config, std::size_t index, Problems& problems) {
+  const std::string key = fmt::format("ensemble.members.{}", index);
+  const Value& item = config.run.ensemble->members[index];
+  if (!item.is_map()) {
+    config.report(problems, key,
+                  "expected a map of settings, or {} for none; got " + item.describe());
+    return config;
+  }
+  Value tree = config.tree;
+  tree.erase("ensemble");
+  tree.set("seed", seed_of_member(config.run.seed, index));
+  if (setting_in(item, "train", "epochs") != nullptr) {
+    apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
+  }
+  for (const Value settings = flatten(item); const auto& [name, value] : settings.entries()) {
+    // An empty section would reset its shared keys.
+    if (is_shared(name) || (value.is_null() && (name == "train" || name == "model"))) {
+      problems.add(value.origin(), fmt::format("{}.{}", key, name),
+                   "all members must share this; set it outside the ensemble");
+      return config;
+    }
+  }
+  for (const auto& [section, value] : item.entries()) {
+    apply_override(tree, section, value, run_stack_rules(), problems);
+  }
+  Config member = config;
+  member.run = read_settings(tree, problems).run;
+  if (output_form_of(member.run.loss) != output_form_of(config.run.loss)) {
+    config.report(problems, key + ".loss",
+                  "its outputs would mean something else than the ensemble's; set this loss "
+                  "outside the ensemble");
+  }
+  member.tree = std::move(tree);
+  member.is_later_member = index > 0;
+  member.run.data.validation = config.run.data.validation;
+  return member;
+}
+
+/// A section whose type changes is given whole, as it keeps the shared keys of the type below it.
+Value changes_from(const Value& base, const Value& changed) {
+  const Value* type = changed.find("type");
+  if (!base.is_map() || !changed.is_map() || (type != nullptr && *type != base.at("type"))) {
+    return changed;
+  }
+  Value changes = Value::map();
+  for (const auto& [key, value] : changed.entries()) {
+    if (const Value* before = base.find(key); before == nullptr || *before != value) {
+      changes.set(key, before != nullptr ? changes_from(*before, value) : value);
+    }
+  }
+  for (const Value::Entry& entry : base.entries()) {
+    if (changed.find(entry.key) == nullptr) {
+      changes.set(entry.key, Value());
+    }
+  }
+  return changes;
+}
+
+}  // namespace
+
+std::vector<Config> listed_members(const Config& config, Problems& problems) {
+  if (!config.run.ensemble) {
+    return {config};
+  }
+  std::vector<Config> members;
+  members.reserve(config.run.ensemble->members.size());
+  for (std::size_t index = 0; index < config.run.ensemble->members.size(); ++index) {
+    members.push_back(merged_member(config, index, problems));
+  }
+  return members;
+}
+
+Value item_for_member(const RunConfig& ensemble, const RunConfig& member, std::size_t index) {
+  return changes_from(to_value(as_member(ensemble, index)), to_value(member));
+}
+
+void drop_unmatched_params(const RunConfig& ensemble, const Network& network, RunConfig& member) {
+  if (!ensemble.ensemble || to_value(ensemble.recipe.params) != to_value(member.recipe.params)) {
+    return;
+  }
+  std::erase_if(member.recipe.params, [names = network.parameter_names()](const ParamSpec& spec) {
+    return std::ranges::none_of(names,
+                                [&](const auto& name) { return glob_matches(spec.match, name); });
+  });
+}
+
+}  // namespace descent

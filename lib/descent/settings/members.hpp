@@ -1,0 +1,18 @@
+#pragma once
+
+#include "descent/nn/network.hpp"
+#include "descent/settings/config.hpp"
+
+namespace descent {
+
+/// For each item of `ensemble.members`, the config with that item merged over it; without an
+/// ensemble, just the config. Faults of the items are reported.
+std::vector<Config> listed_members(const Config& config, Problems& problems);
+
+/// The item that gives this member when it is merged over the ensemble's resolved config.
+Value item_for_member(const RunConfig& ensemble, const RunConfig& member, std::size_t index);
+
+/// An entry of `params` that is meant for all members need not match in each.
+void drop_unmatched_params(const RunConfig& ensemble, const Network& network, RunConfig& member);
+
+}  // namespace descent

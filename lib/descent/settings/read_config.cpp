@@ -1,0 +1,112 @@
+#include "descent/settings/read_config.hpp"
+
+#include "descent/config/yaml.hpp"
+#include "descent/settings/config_checks.hpp"
+#include "descent/settings/members.hpp"
+#include "descent/settings/preset.hpp"
+#include "descent/table/sources.hpp"
+
+namespace descent {
+namespace {
+
+using KeyList = std::optional<std::vector<std::string>>;
+
+template <class Kind>
+KeyList keys_of_type(std::string_view type) {
+  const Kind fallback;
+  for (Kind known : Kind::registry().defaults()) {
+    if (known.type() == (type.empty() ? fallback.type() : type)) {
+      Options options;
+      known.declare(options);
+      return options.keys();
+    }
+  }
+  return std::nullopt;
+}
+
+KeyList keys_of_section(std::string_view section, std::string_view type) {
+  static const std::map<std::string_view, KeyList (*)(std::string_view)> typed_sections{
+      {"optimizer", keys_of_type<Rule>},
+      {"schedule", keys_of_type<Schedule>},
+      {"momentum_schedule", keys_of_type<Schedule>},
+      {"regularizer", keys_of_type<Regularizer>},
+      {"constraint", keys_of_type<Constraint>},
+      {"number_embedding", keys_of_type<NumberEmbedding>},
+      {"init", keys_of_type<Initializer>},
+      {"loss", keys_of_type<Loss>}};
+  const auto found = typed_sections.find(section);
+  return found == typed_sections.end() ? std::nullopt : found->second(type);
+}
+
+bool has_sound_data(const Value& tree) {
+  Problems problems;
+  read_section<DataOptions>(tree, "data", problems);
+  return problems.count() == 0;
+}
+
+}  // namespace
+
+StackRules run_stack_rules() { return {.keys_of = keys_of_section, .preset = preset_settings}; }
+
+Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                   Start start) {
+  Problems problems;
+  Config config =
+      config_from(load_config(file, overrides, run_stack_rules(), problems), problems, start);
+  problems.throw_if_any();
+  return config;
+}
+
+Config config_of_map(Value map, const std::vector<std::string>& overrides) {
+  Problems problems;
+  Config config =
+      config_from(stack_config(std::move(map), overrides, run_stack_rules(), problems), problems);
+  problems.throw_if_any();
+  return config;
+}
+
+Config parse_config(const std::string& yaml, const std::vector<std::string>& overrides) {
+  Problems problems;
+  Value map = parse_yaml(yaml, std::make_shared<Source>(Source{"the config", {}}), problems);
+  problems.throw_if_any();
+  return config_of_map(std::move(map), overrides);
+}
+
+Config config_for_frame(Value map, std::shared_ptr<const ArrowTable> frame) {
+  Problems problems;
+  Value tree = stack_config(std::move(map), {"data.train=frame"}, run_stack_rules(), problems);
+  Config config = config_from(std::move(tree), problems, Start::fresh, std::move(frame));
+  problems.throw_if_any();
+  return config;
+}
+
+Config config_from(Value tree, Problems& problems, Start start,
+                   std::shared_ptr<const ArrowTable> frame) {
+  // The preset's loss follows the task, so options for it are checked only once that is known.
+  Value checked_now = tree;
+  const Value* loss = tree.find("loss");
+  const bool loss_waits = tree.find("preset") != nullptr && loss != nullptr && loss->is_map() &&
+                          loss->find("type") == nullptr;
+  if (loss_waits) {
+    checked_now.erase("loss");
+  }
+  Config config = read_with_preset(std::move(checked_now), {}, {}, problems);
+  if (problems.count() == 0) {
+    listed_members(config, problems);
+  }
+  if (loss_waits) {
+    config.tree.set("loss", *loss);
+  }
+  config.start = start;
+  config.run.data.frame = std::move(frame);
+  check_files_exist(config, problems);
+  check_against_network(config, stand_in_network(config.run.model.architecture, 1), problems);
+  check_against_task(config, config.run.data.task, problems);
+  // A sound config learns of wrong column names when its data is loaded.
+  if (problems.count() > 0 && has_sound_data(config.tree)) {
+    check_column_names(config.run.data, config.tree, problems);
+  }
+  return config;
+}
+
+}  // namespace descent

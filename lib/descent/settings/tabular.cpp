@@ -1,0 +1,194 @@
+#include "descent/settings/tabular.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/io/cells/number.hpp"
+
+namespace descent {
+namespace {
+
+double power_of_two_near(double number) { return std::exp2(std::round(std::log2(number))); }
+
+/// So that a saved config is easy to read.
+double with_two_digits(double number) { return *parse_number(fmt::format("{:.2g}", number)); }
+
+Value whole(double number) { return std::llround(number); }
+
+/// Such a table needs width more than depth, and gains from label smoothing.
+bool has_many_classes(const TableShape& table) { return table.classes > 10; }
+
+/// The recipe's numbers that depend on the table.
+struct Sizes {
+  double rows;
+  double units;
+  double width;
+  double bins;
+  double batch;
+  double folds;
+  double epochs;
+  double patience;
+};
+
+Sizes sizes_for(Preset preset, const TableShape& table) {
+  const bool is_best = preset == Preset::tabular_best;
+  const auto rows = static_cast<double>(std::max<std::size_t>(table.rows, 1));
+  const auto columns = static_cast<double>(table.numbers + table.categories);
+  Sizes sizes{};
+  sizes.rows = rows;
+  sizes.units = has_many_classes(table) || rows > 100'000 ? 256 : 128;
+  sizes.width = columns <= 12 ? 8 : (columns <= 100 ? 4 : 2);
+  // A polyline needs rows for each bin, and a wide table's must not outweigh the network.
+  sizes.bins = std::clamp(power_of_two_near(std::min(rows / 64, 8192 / columns)), 2.0, 256.0);
+  sizes.batch = std::clamp(power_of_two_near(1.5 * std::sqrt(rows)), 32.0, 1024.0);
+
+  // In multiplications by weights, over the forward passes of the first member's folds.
+  const double max_work = is_best ? 2e12 : 5e11;
+  const double weights = (columns * sizes.width + 2 * sizes.units) * sizes.units;
+  const double passes = max_work / (weights * rows);
+  const double epochs = std::clamp((is_best ? 9000 : 6000) / std::sqrt(rows), 15.0, 100.0);
+  // Together, K folds pass K - 1 times over the table in an epoch. Even counts suit two cores.
+  const bool is_small = rows < 5000 && weights < 1e6;
+  sizes.folds = (is_small ? 6 : 4) + (is_best && weights < 1e6 ? 2 : 0);
+  if (passes < 15 * (sizes.folds - 1) || rows < 2 * sizes.folds) {
+    sizes.folds = 0;
+  }
+  sizes.epochs = std::round(std::clamp(passes / std::max(sizes.folds - 1, 2.0), 15.0, epochs));
+  const double patient_steps = is_best ? 1200 : 800;
+  sizes.patience = std::clamp(std::round(patient_steps * sizes.batch / rows), 8.0, 25.0);
+  return sizes;
+}
+
+Value layers(std::size_t count, double units) {
+  return Value::list(std::vector(count, whole(units)));
+}
+
+/// A weight stays only if its gradient stands out from noise, which falls as 1 / sqrt(rows).
+Value l1_for(double strength, const Sizes& sizes) {
+  return Value::map(
+      {{"type", "l1"}, {"coefficient", with_two_digits(strength / std::sqrt(sizes.rows))}});
+}
+
+Value model_options(const TableShape& table, const Sizes& sizes) {
+  return Value::map({{"hidden", layers(has_many_classes(table) ? 2 : 3, sizes.units)},
+                     {"number_embedding", Value::map({{"type", "piecewise_linear"},
+                                                      {"bins", whole(sizes.bins)},
+                                                      {"width", whole(sizes.width)}})},
+                     {"category_embedding", Value::map({{"width", whole(sizes.width)}})},
+                     {"input_scale", true},
+                     {"residual", !has_many_classes(table)},
+                     {"layer_norm", true},
+                     {"activation", table.classes > 0 ? "gelu" : "relu"},
+                     {"learned_slope", true},
+                     {"dropout", 0.1},
+                     // Among very many numbers, a linear fit finds trends in noise.
+                     {"extrapolate", table.classes == 0 && table.numbers <= 100},
+                     {"init", Value::map({{"type", "xavier"}, {"gain", 0.3}})}});
+}
+
+/// From dotted keys of at most two parts.
+Value member(std::initializer_list<Value::Entry> settings) {
+  Value tree = Value::map();
+  for (const auto& [key, value] : settings) {
+    const std::size_t dot = key.find('.');
+    const std::string section = key.substr(0, dot);
+    if (dot == std::string::npos) {
+      tree.set(section, value);
+    } else {
+      (tree.find(section) != nullptr ? *tree.find(section) : tree.set(section, Value::map()))
+          .set(key.substr(dot + 1), value);
+    }
+  }
+  return tree;
+}
+
+/// The most useful first.
+std::vector<Value> usual_members(const TableShape& table, const Sizes& sizes) {
+  std::vector<Value> members{member({}), member({{"model.hidden", layers(1, 64)},
+                                                 {"model.layer_norm", false},
+                                                 {"regularizer", l1_for(0.005, sizes)}})};
+  // These two pay where rows are few for what there is to learn.
+  if (sizes.rows < 1000 * static_cast<double>(table.numbers + table.categories)) {
+    members.push_back(member({{"model.hidden", layers(3, 64)}, {"optimizer.weight_decay", 1}}));
+    members.push_back(member({{"model.hidden", layers(0, 0)},
+                              {"optimizer.learning_rate", 0.02},
+                              {"regularizer", l1_for(0.02, sizes)}}));
+  }
+  if (table.texts > 0) {
+    members[members.size() / 2].set("data", Value::map({{"text_components", 0}}));
+  }
+  return members;
+}
+
+std::vector<Value> further_members(const TableShape& table) {
+  std::vector<Value> members{member({{"model.hidden", layers(2, 256)},
+                                     {"model.residual", false},
+                                     {"model.layer_norm", table.classes == 0},
+                                     {"model.dropout", 0.3},
+                                     {"optimizer.learning_rate", 0.005}}),
+                             member({{"model.number_embedding", Value::map({{"type", "periodic"}})},
+                                     {"model.activation", "selu"},
+                                     {"optimizer.beta2", 0.95}}),
+                             member({{"data.normalize", "standard"},
+                                     {"model.number_embedding", "none"},
+                                     {"model.activation", "gelu"},
+                                     {"optimizer.weight_decay", 0.3}}),
+                             member({{"model.hidden", layers(3, 64)},
+                                     {"model.dropout", 0},
+                                     {"sam", Value::map({{"rho", 0.1}})}})};
+  if (table.texts > 0) {
+    members[0].set("data", Value::map({{"text_components", 24}}));
+    members[1].set("data", Value::map({{"text_components", 0}, {"text_target_encoding", false}}));
+  }
+  return members;
+}
+
+Value ensemble_options(Preset preset, const TableShape& table, const Sizes& sizes) {
+  std::vector<Value> members = usual_members(table, sizes);
+  if (preset == Preset::tabular_best) {
+    std::ranges::copy(further_members(table), std::back_inserter(members));
+  }
+  return Value::map({{"members", Value::list(std::move(members))}});
+}
+
+}  // namespace
+
+std::vector<std::string> choice_names(Preset) { return {"tabular", "tabular_best"}; }
+
+Value tabular_preset(Preset preset, const TableShape& table) {
+  const Sizes sizes = sizes_for(preset, table);
+  const double folds =
+      table.groups > 1 ? std::min(sizes.folds, static_cast<double>(table.groups)) : 0;
+  const double warmup = std::min(20.0, std::floor(0.5 * sizes.rows / sizes.batch));
+  Value options = Value::map(
+      {{"data",
+        Value::map(
+            {{"normalize", "quantile_linear"}, {"detect_text", true}, {"keep_nonnegative", true}})},
+       {"model", model_options(table, sizes)},
+       {"optimizer",
+        Value::map(
+            {{"type", "adamw"}, {"learning_rate", 0.008}, {"weight_decay", 0.1}, {"beta2", 0.99}})},
+       // It ends above zero, so that a run which is resumed for more epochs goes on learning.
+       {"schedule",
+        Value::map({{"type", "cosine"}, {"end_factor", 0.05}, {"warmup_steps", whole(warmup)}})},
+       {"averaging", Value::map({{"decay", 0.998}, {"warmup", true}})},
+       {"params", Value::list({Value::map({{"match", "number_embedding.weight"},
+                                           {"regularizer", l1_for(0.012, sizes)}})})},
+       {"train", Value::map({{"batch_size", whole(sizes.batch)},
+                             {"epochs", whole(sizes.epochs)},
+                             {"early_stopping", Value::map({{"patience", whole(sizes.patience)}})},
+                             {"folds", whole(folds)}})},
+       {"ensemble", ensemble_options(preset, table, sizes)}});
+  if (table.classes > 0) {
+    options.set("loss", Value::map({{"type", "cross_entropy"},
+                                    {"label_smoothing", has_many_classes(table) ? 0.02 : 0}}));
+  }
+  if (table.task == Task::classification || table.task == Task::multilabel) {
+    options.set("calibration", "temperature");
+  }
+  return options;
+}
+
+}  // namespace descent

@@ -1,0 +1,231 @@
+#include "descent/table/infer/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "descent/core/text.hpp"
+#include "descent/table/name_index.hpp"
+
+namespace descent {
+namespace {
+
+/// Whether one column may be named under both keys, which are in the order of their resolving.
+bool go_together(std::string_view earlier, std::string_view later) {
+  if (earlier == later) {
+    return later != "target";
+  }
+  if (later == "ignore") {
+    return earlier != "target";
+  }
+  if (later == "id") {
+    return earlier == "group" || earlier == "time" || earlier == "ignore";
+  }
+  if (later == "categorical") {
+    return earlier == "target" || earlier == "group";
+  }
+  if (later == "date") {
+    return earlier == "time";
+  }
+  return later == "numeric" && earlier != "group" && earlier != "categorical";
+}
+
+class NameResolver {
+ public:
+  NameResolver(const TableFile& file, const Value& config, Problems& problems)
+      : file_(&file), index_(file.names()), config_(&config), problems_(&problems) {}
+
+  void resolve(const std::string& key, std::vector<std::string>& names) {
+    for (std::size_t item = 0; item < names.size(); ++item) {
+      if (respell(key, std::to_string(item), names[item])) {
+        claim(key, std::to_string(item), names[item], key);
+      }
+    }
+  }
+
+  void resolve(const std::string& key, std::optional<std::string>& name) {
+    if (name && respell(key, "0", *name)) {
+      claim(key, "0", *name, key);
+    }
+  }
+
+  template <class T>
+  void resolve(const std::string& key, std::map<std::string, T>& of_column) {
+    for (auto& [written, item] : std::exchange(of_column, {})) {
+      std::string name = written;
+      respell(key, written, name);
+      of_column[name] = std::move(item);
+    }
+  }
+
+  void object(const std::string& key, const std::string& item, std::string_view message) {
+    problems_->add(origin_of(*config_, fmt::format("data.{}.{}", key, item)), "data." + key,
+                   message);
+  }
+
+  /// `use` is what the key says of the column.
+  void claim(const std::string& key, const std::string& item, const std::string& name,
+             std::string_view use) {
+    for (const auto& [earlier, earlier_key] : uses_[name]) {
+      if (!go_together(earlier, use)) {
+        object(key, item,
+               fmt::format("{} is {} in data.{}; remove one of the two", quote(name),
+                           earlier_key == key ? "listed twice" : "also", earlier_key));
+      }
+    }
+    uses_[name].emplace(use, key);
+  }
+
+ private:
+  bool respell(const std::string& key, const std::string& item, std::string& name) {
+    const auto place = index_.find(name);
+    if (place) {
+      name = file_->names()[*place];
+    } else {
+      object(key, item,
+             fmt::format("{} has no column {}; {}{}", file_->layout().name, quote(name),
+                         !file_->layout().headings.empty()
+                             ? ""
+                             : "it has no header, so its columns are numbered; ",
+                         suggest(name, file_->names())));
+    }
+    return place.has_value();
+  }
+
+  const TableFile* file_;
+  NameIndex index_;
+  const Value* config_;
+  Problems* problems_;
+  /// For each column, what is said of it, and by which key.
+  std::map<std::string, std::map<std::string, std::string>> uses_;
+};
+
+/// What each list of columns is short for.
+constexpr std::array<std::pair<ColumnKind, std::string_view>, 3> list_of_kind{
+    {{ColumnKind::categorical, "categorical"},
+     {ColumnKind::numeric, "numeric"},
+     {ColumnKind::ignored, "ignore"}}};
+
+void check_declared_types(const DataOptions& options, NameResolver& resolver) {
+  const bool needs_numbers = options.task == Task::regression || options.task == Task::multilabel ||
+                             options.target.size() > 1;
+  const auto check_target = [&](const std::string& key, const std::string& item,
+                                const std::string& name) {
+    if (needs_numbers && std::ranges::count(options.target, name) > 0) {
+      resolver.object(
+          key, item,
+          fmt::format("{} is categorical in data.{}, but this task needs numbers; remove it there",
+                      quote(name), key));
+    }
+  };
+  for (const std::string& name : options.categorical) {
+    check_target("categorical", "0", name);
+  }
+  for (const auto& [name, column] : options.cells.columns) {
+    const auto list =
+        std::ranges::find(list_of_kind, column.type, [](const auto& pair) { return pair.first; });
+    if (column.type != ColumnKind::automatic) {
+      resolver.claim("columns", name, name,
+                     list == list_of_kind.end() ? name_of(column.type) : std::string(list->second));
+    }
+    if (column.type == ColumnKind::categorical) {
+      check_target("columns", name, name);
+    }
+  }
+}
+
+/// The options' `columns`, with what their lists of columns are short for.
+CellOptions with_listed_types(const DataOptions& options) {
+  CellOptions cells = options.cells;
+  for (const std::string& name : options.categorical) {
+    cells.columns[name].type = ColumnKind::categorical;
+  }
+  for (const std::string& name : options.numeric) {
+    cells.columns[name].type = ColumnKind::numeric;
+  }
+  return cells;
+}
+
+void assign_roles(const DataOptions& options, Schema& schema) {
+  const NameIndex index(schema.layout.names);
+  const auto named = [&](const std::string& name) -> Column& {
+    return schema.columns[*index.find(name)];
+  };
+  for (const std::string& name : options.target) {
+    named(name).role = Role::target;
+  }
+  const ColumnKind time_kind = options.time ? named(*options.time).kind : ColumnKind::automatic;
+  for (const std::string& name : options.ignore) {
+    named(name).kind = ColumnKind::ignored;
+  }
+  if (options.id) {
+    named(*options.id).is_id = true;
+    named(*options.id).kind = ColumnKind::ignored;
+  }
+  if (options.weight) {
+    named(*options.weight).role = Role::weight;
+    named(*options.weight).kind = ColumnKind::numeric;
+  }
+  if (options.group) {
+    named(*options.group).role = Role::group;
+    named(*options.group).kind = ColumnKind::categorical;
+  }
+  if (options.time) {
+    Column& time = named(*options.time);
+    time.is_unnamed = false;
+    if (time.kind == ColumnKind::ignored) {
+      time.role = Role::time;
+      time.kind = time_kind == ColumnKind::ignored ? ColumnKind::automatic : time_kind;
+    }
+  }
+}
+
+}  // namespace
+
+DataOptions with_file_names(DataOptions options, const TableFile& file, const Value& config,
+                            Problems& problems) {
+  NameResolver resolver(file, config, problems);
+  resolver.resolve("target", options.target);
+  resolver.resolve("weight", options.weight);
+  resolver.resolve("group", options.group);
+  resolver.resolve("time", options.time);
+  resolver.resolve("categorical", options.categorical);
+  resolver.resolve("numeric", options.numeric);
+  resolver.resolve("columns", options.cells.columns);
+  check_declared_types(options, resolver);
+  resolver.resolve("id", options.id);
+  resolver.resolve("ignore", options.ignore);
+  resolver.resolve("rename", options.cells.rename.columns);
+  resolver.resolve("date_order", options.cells.date_order.columns);
+  return options;
+}
+
+Schema requested_schema(const DataOptions& options, const TableFile& file) {
+  Schema schema{.columns = std::vector<Column>(file.names().size()),
+                .targets = options.target,
+                .task = options.task,
+                .rules = options.inference,
+                .layout = {file.names(),
+                           !file.layout().headings.empty(),
+                           {file.layout().delimited.separator},
+                           options.read,
+                           file.layout().delimited.skipped_checksum}};
+  schema.detects_text = options.detect_text;
+  for (std::size_t place = 0; place < file.names().size(); ++place) {
+    schema.columns[place].name = file.names()[place];
+    schema.columns[place].stored_as =
+        place < file.layout().types.size() ? file.layout().types[place] : CellType::untyped;
+    schema.columns[place].is_unnamed = file.is_unnamed(place);
+  }
+  schema.apply(with_listed_types(options));
+  assign_roles(options, schema);
+  for (Column& column : schema.columns) {
+    column.note = column.kind == ColumnKind::ignored ? "as the config says" : "";
+  }
+  return schema;
+}
+
+}  // namespace descent

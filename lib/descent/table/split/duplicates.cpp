@@ -1,0 +1,183 @@
+#include "descent/table/split/duplicates.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <ranges>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "descent/core/thread_pool.hpp"
+#include "descent/table/split/row_sample.hpp"
+#include "descent/table/text_hash.hpp"
+
+namespace descent {
+namespace {
+
+/// Reads the cells of the columns of one role as bits, so that missing ones are equal.
+class RoleCells {
+ public:
+  RoleCells(const Table& table, Role role) : table_(&table) {
+    for (const Column& column : table.columns()) {
+      for (std::size_t part = 0; column.role == role && part < column.width(); ++part) {
+        slots_.push_back(column.slot + part);
+      }
+    }
+    cells_.resize(slots_.size());
+    are_adjacent_ =
+        !slots_.empty() && std::ranges::max(slots_) - std::ranges::min(slots_) < slots_.size();
+    first_slot_ = are_adjacent_ ? std::ranges::min(slots_) : 0;
+  }
+
+  /// Valid until the next call.
+  std::span<const std::uint32_t> of(std::uint32_t row) {
+    const std::span<const float> all = table_->row(row);
+    std::ranges::transform(slots_, cells_.begin(), [&](std::size_t slot) {
+      return std::bit_cast<std::uint32_t>(all[slot]);
+    });
+    return cells_;
+  }
+
+  std::uint64_t hash_of(std::uint32_t row) {
+    const auto bytes = are_adjacent_
+                           ? std::as_bytes(table_->row(row).subspan(first_slot_, slots_.size()))
+                           : std::as_bytes(of(row));
+    return hash_of_text({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  }
+
+ private:
+  const Table* table_;
+  std::vector<std::size_t> slots_;
+  std::vector<std::uint32_t> cells_;
+  /// Then a row is hashed where it lies.
+  bool are_adjacent_ = false;
+  std::size_t first_slot_ = 0;
+};
+
+std::vector<std::uint64_t> hashes_of_rows(const RoleCells& cells, std::size_t rows,
+                                          std::size_t threads) {
+  constexpr std::size_t block = 50'000;
+  std::vector<std::uint64_t> hashes(rows);
+  ThreadPool(std::min(threads, rows / block))
+      .run_blocks(rows, block, [&](std::size_t first, std::size_t count) {
+        RoleCells own = cells;
+        for (std::size_t row = first; row < first + count; ++row) {
+          hashes[row] = own.hash_of(static_cast<std::uint32_t>(row));
+        }
+      });
+  return hashes;
+}
+
+/// For each row, the first with the same hash.
+Rows first_occurrences(const std::vector<std::uint64_t>& hashes) {
+  const auto rows = static_cast<std::uint32_t>(hashes.size());
+  // A bucket holds a row from 1, and in the bits that this leaves a part of its hash.
+  const auto row_bits = static_cast<std::uint32_t>((std::uint64_t{1} << std::bit_width(rows)) - 1);
+  Rows buckets(std::size_t{rows} * 3 / 2 + 1);
+  const auto home_of = [&](std::uint32_t row) {
+    return (hashes[row] >> 33U) * buckets.size() >> 31U;
+  };
+  const auto first_of = [&](std::uint32_t row) {
+    const std::uint32_t tag = static_cast<std::uint32_t>(hashes[row]) & ~row_bits;
+    for (std::size_t at = home_of(row);; at = at + 1 < buckets.size() ? at + 1 : 0) {
+      buckets[at] = buckets[at] == 0 ? tag | (row + 1) : buckets[at];
+      const std::uint32_t found = (buckets[at] & row_bits) - 1;
+      if ((buckets[at] & ~row_bits) == tag && hashes[found] == hashes[row]) {
+        return found;
+      }
+    }
+  };
+  // Each bucket is a cache miss, so it is asked for long before it is needed.
+  constexpr std::uint32_t ahead = 32;
+  Rows firsts(rows);
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    __builtin_prefetch(&buckets[home_of(std::min(row + ahead, rows - 1))]);
+    firsts[row] = first_of(row);
+  }
+  return firsts;
+}
+
+/// For each column, the sorted cells of some of the rows.
+std::vector<std::vector<std::uint32_t>> sample_columns(RoleCells& cells, const Rows& rows) {
+  constexpr std::size_t max_rows = 2000;
+  std::vector<std::vector<std::uint32_t>> columns(cells.of(0).size());
+  for (const std::uint32_t row : sample_of_rows(rows, max_rows)) {
+    const auto own = cells.of(row);
+    for (std::size_t column = 0; column < own.size(); ++column) {
+      columns[column].push_back(own[column]);
+    }
+  }
+  std::ranges::for_each(columns, std::ranges::sort);
+  return columns;
+}
+
+/// The probability of these cells, if each column drew its own.
+double chance_of(std::span<const std::uint32_t> row,
+                 const std::vector<std::vector<std::uint32_t>>& columns) {
+  double chance = 1;
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    const std::size_t count = std::ranges::equal_range(columns[column], row[column]).size();
+    // A fraction that no other row has is one of endlessly many, unlike a category or a count.
+    const auto cell = std::bit_cast<float>(row[column]);
+    const bool is_unique = count <= 1 && std::abs(cell - std::round(cell)) > 0;
+    chance *= is_unique ? 0
+                        : static_cast<double>(std::max<std::size_t>(count, 1)) /
+                              static_cast<double>(columns[column].size());
+  }
+  return chance;
+}
+
+/// A Poisson count reaches k with a probability of at most expected^k / k!.
+bool is_plausible(std::size_t copies, double expected) {
+  double bound = 1;
+  for (std::size_t k = 1; k <= copies; ++k) {
+    bound *= expected / static_cast<double>(k);
+  }
+  return bound >= 0.01;
+}
+
+}  // namespace
+
+std::vector<Duplicate> find_duplicates(const Table& table) {
+  const std::size_t rows = table.file_rows().train;
+  RoleCells inputs(table, Role::input);
+  const Rows firsts = first_occurrences(hashes_of_rows(inputs, rows, table.threads()));
+  const auto is_first = [&](std::uint32_t row) { return firsts[row] == row; };
+  const auto all = std::views::iota(0U, static_cast<std::uint32_t>(rows));
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(all, is_first));
+  // Where the usual row recurs this often, or one row is this common, that is the table's nature.
+  constexpr std::size_t often = 20;
+  if (count == rows || count < std::max(often, rows / often)) {
+    return {};
+  }
+  Rows distinct;
+  distinct.reserve(count);
+  std::vector<Duplicate> repeated;
+  for (const std::uint32_t row : all) {
+    is_first(row) ? distinct.push_back(row) : repeated.push_back({row, firsts[row]});
+  }
+  RoleCells targets(table, Role::target);
+  std::unordered_map<std::uint32_t, std::size_t> copies;
+  std::unordered_set<std::uint32_t> with_other_targets;
+  for (const auto [row, original] : repeated) {
+    ++copies[original];
+    if (targets.hash_of(row) != targets.hash_of(original)) {
+      with_other_targets.insert(original);
+    }
+  }
+  // So it is where the same inputs often come with other targets, as no copy does.
+  if (with_other_targets.size() > std::max<std::size_t>(2, copies.size() / 5)) {
+    return {};
+  }
+  const auto columns = sample_columns(inputs, distinct);
+  std::erase_if(copies, [&](const auto& entry) {
+    const double expected = static_cast<double>(rows) * chance_of(inputs.of(entry.first), columns);
+    return expected > 0 &&
+           (entry.second > std::max(often, rows / 10) || is_plausible(entry.second, expected));
+  });
+  std::erase_if(repeated,
+                [&](const Duplicate& duplicate) { return !copies.contains(duplicate.original); });
+  return repeated;
+}
+
+}  // namespace descent

@@ -1,0 +1,113 @@
+#include "descent/train/warm_start/initial_model.hpp"
+
+#include <fmt/format.h>
+
+#include "descent/core/error.hpp"
+#include "descent/formats/envelope.hpp"
+#include "descent/model/model_file.hpp"
+
+namespace descent {
+
+namespace {
+
+/// The networks of an ensemble may differ. What a config has as the first has it, each keeps.
+Architecture architecture_from(const InitialModel& initial, const RunConfig& config) {
+  if (initial.members() == 1) {
+    return config.model.architecture;
+  }
+  const Value first = to_value(initial.model->networks.front().architecture);
+  const Value own = to_value(initial.model->networks[initial.member_for(config)].architecture);
+  Value wanted = to_value(config.model.architecture);
+  for (auto& [key, value] : wanted.entries()) {
+    value = value == first.at(key) ? own.at(key) : value;
+  }
+  return from_value<Architecture>(wanted);
+}
+
+}  // namespace
+
+InitialModel InitialModel::load(const Config& config) {
+  InitialModel initial;
+  if (!config.run.model.init_from) {
+    return initial;
+  }
+  const std::filesystem::path path = config.initial_copy.value_or(*config.run.model.init_from);
+  Problems problems;
+  initial.try_to_use(config.start, problems, [&](Problems&) {
+    initial.file = std::make_shared<const TensorFile>(load_model_file(path));
+    if (format_of(*initial.file) == model_format && initial.file->checksummed) {
+      initial.model =
+          std::make_shared<const Model>(model_from(*initial.file, model_path(path).string()));
+    }
+  });
+  return initial;
+}
+
+void InitialModel::try_to_use(Start start, Problems& problems,
+                              const std::function<void(Problems&)>& use) {
+  if (start == Start::fresh) {
+    use(problems);
+    return;
+  }
+  try {
+    Problems own;
+    use(own);
+    own.throw_if_any();
+  } catch (const InputError& error) {
+    fault = error.what();
+  }
+}
+
+std::size_t InitialModel::member_for(const RunConfig& config) const {
+  const std::int64_t number = config.model.init_member.value_or(config.train.fold.value_or(1));
+  return std::min<std::size_t>(number, members()) - 1;
+}
+
+const Model* InitialModel::kept_by(const ModelOptions& options) const {
+  // Without the first layer, nothing depends on how the inputs were encoded.
+  const bool is_linear = model && model->networks.front().architecture.hidden.empty();
+  return options.fresh_encoders || options.skips(is_linear ? "output.weight" : "dense1.weight")
+             ? nullptr
+             : model.get();
+}
+
+std::vector<RunConfig> network_configs(const RunConfig& config, const InitialModel& initial) {
+  const bool by_fold = config.train.is_cross_validation();
+  const bool by_initial = !config.train.folds && !config.model.init_member && initial.members() > 1;
+  if (!by_fold && !by_initial) {
+    RunConfig own = config;
+    own.model.architecture = architecture_from(initial, own);
+    return {own};
+  }
+  std::vector<RunConfig> members(by_fold ? *config.train.folds : initial.members(), config);
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    RunConfig& own = members[member];
+    (by_fold ? own.train.fold : own.model.init_member) = member + 1;
+    own.clear_fit_options();
+    own.model.architecture = architecture_from(initial, own);
+  }
+  return members;
+}
+
+void check_initial_members(const Config& config, const InitialModel& initial, Problems& problems) {
+  const auto members = static_cast<std::int64_t>(initial.members());
+  const std::optional<std::int64_t> chosen = config.run.model.init_member;
+  if (initial.file && chosen > members) {
+    config.report(problems, "model.init_member",
+                  fmt::format("the model of init_from has only {} of them", members));
+  }
+  if (!chosen && members > 1 && config.run.ensemble) {
+    config.report(problems, "ensemble",
+                  "model.init_from is an ensemble itself, whose networks go on as they are; remove "
+                  "this, or start all members from one of them with model.init_member: 1");
+  }
+  if (!chosen && members > 1 && config.run.train.folds.value_or(members) != members) {
+    config.report(
+        problems, "train.folds",
+        fmt::format("each fold starts from a member of model.init_from, which has {0}; "
+                    "set train.folds: {0}, or start all from one with model.init_member: 1",
+                    members));
+  }
+}
+
+}  // namespace descent

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "descent/formats/safetensors.hpp"
+#include "descent/model/model.hpp"
+#include "descent/settings/config.hpp"
+
+namespace descent {
+
+/// What `model.init_from` holds. Copies share it.
+struct InitialModel {
+  /// Null if the config names none.
+  std::shared_ptr<const TensorFile> file{};
+  /// Null unless trainer wrote the file as a model.
+  std::shared_ptr<const Model> model{};
+  /// Why a run that has begun can no longer start from it, and so needs a checkpoint. Mostly empty.
+  std::string fault{};
+
+  static InitialModel load(const Config& config);
+
+  /// Reports what `use` finds as problems, or for a run that has begun keeps it as `fault`.
+  void try_to_use(Start start, Problems& problems, const std::function<void(Problems&)>& use);
+
+  std::size_t members() const { return model ? model->networks.size() : 1; }
+  /// The member that a config of one network starts from.
+  std::size_t member_for(const RunConfig& config) const;
+  /// The model, if the run keeps its schema and encoders; else null.
+  const Model* kept_by(const ModelOptions& options) const;
+};
+
+/// For each network of a fit, the config that would train it alone.
+std::vector<RunConfig> network_configs(const RunConfig& config, const InitialModel& initial);
+
+/// Reports if the initial model's members cannot be matched with the fit's.
+void check_initial_members(const Config& config, const InitialModel& initial, Problems& problems);
+
+}  // namespace descent
