@@ -41,8 +41,7 @@ descent::Value given_settings(const descent::Value& given, const descent::Value&
 }
 
 std::string config_text(const descent::Config& config, const descent::Plan& plan) {
-  descent::Value settings =
-      given_settings(descent::without_preset(config.tree), to_value(plan.config));
+  descent::Value settings = given_settings(config.given, to_value(plan.config));
   descent::Value data = descent::Value::map({{"data", settings.at("data")}});
   data.find("data")->set("task", name_of(plan.config.data.task));
   settings.erase("data");
@@ -60,7 +59,8 @@ std::string config_text(const descent::Config& config, const descent::Plan& plan
         "# For this table the preset stands for these settings. A key in this file overrides "
         "them,\n"
         "# and data.validation or a split by time takes the place of the folds.\n";
-    text += as_comment(to_yaml(preset_for(config, table, plan.initial)));
+    text += as_comment(to_yaml(preset_for(config, shape_of(table, config.run.data),
+                                          plan.initial.shape_for(config.run.model))));
     text += fmt::format("preset: {}\n", settings.at("preset").text());
     settings.erase("preset");
   }

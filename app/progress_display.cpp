@@ -15,12 +15,12 @@ std::string position_of(const descent::FitView& fit, const descent::StepResult& 
     return fmt::format("epoch {}/{}", fit.history.size() + (step.ended_epoch ? 0 : 1),
                        plan.config.train.epochs);
   }
-  return fmt::format("{} {}%", plan.describe_networks(),
+  return fmt::format("{} {}%", plan.description,
                      100 * (plan.total_steps() - fit.steps_left) / plan.total_steps());
 }
 
 std::string curve_source(const descent::Plan& plan) {
-  const std::string whole = "mean of " + plan.describe_networks();
+  const std::string whole = "mean of " + plan.description;
   return fmt::format("({})", plan.members.size() > 1 ? "member 1" : whole);
 }
 

@@ -43,8 +43,8 @@ void print_plan(const Plan& plan, bool json) {
   }
   const descent::Split& split = plan.first().data->split;
   print(fmt::format("{}\n{}\n", format_table(columns), format_table(parameters)));
-  if (plan.networks.size() > 1) {
-    print(fmt::format("{} over {} rows, of which the first is:\n", plan.describe_networks(),
+  if (!plan.description.empty()) {
+    print(fmt::format("{} over {} rows, of which the first is:\n", plan.description,
                       plan.row_counts().train));
   }
   print(fmt::format("{} with {} loss; {} training, {} validation and {} test rows\n",
@@ -65,7 +65,7 @@ void print_summary(const Summary& summary, const Plan& plan, const std::filesyst
                     : summary.stopped_early ? "stopped early"
                                             : "completed",
                     summary.epochs, summary.steps, format_duration(summary.seconds), model));
-  if (plan.config.ensemble) {
+  if (descent::lists_members(saved)) {
     print(format_table(descent::member_table(saved, "members")) + '\n');
   }
   print(format_table(descent::metrics_table(saved)));

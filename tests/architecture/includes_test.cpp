@@ -27,8 +27,12 @@ bool may_use(const std::string& user, const std::string& used) {
       {"config", {"formats"}},
       {"distributed", {"optim"}},
       {"cuda", {"kernels"}},
-      {"train", {"autodiff", "model", "config", "distributed", "cuda"}},
-      {"run", {"train"}},
+      {"export", {"model"}},
+      {"settings", {"model", "optim", "config"}},
+      {"train", {"autodiff", "settings", "distributed", "cuda"}},
+      {"calibrate", {"settings"}},
+      {"fit", {"train", "calibrate"}},
+      {"run", {"fit"}},
       {"sweep", {"run"}},
       {"report", {"run"}},
       {"descent.hpp", {"optim", "autodiff"}},
@@ -46,12 +50,9 @@ struct Include {
   bool is_ours = false;
 };
 
+/// The manual names `train/fit.hpp` as the header of `fit`.
 std::string module_of(const std::filesystem::path& path) {
-  const std::string top = *path.begin();
-  if (top == "fit" || top == "settings" || top == "calibrate") {
-    return "train";
-  }
-  return top == "export" ? "model" : top;
+  return path == "train/fit.hpp" ? "fit" : path.begin()->string();
 }
 
 std::vector<Include> library_includes() {

@@ -27,9 +27,7 @@ std::optional<Words> optimizer_keys(std::string_view section, std::string_view t
 }
 
 Value load(const std::filesystem::path& file, const Words& overrides = {}) {
-  const StackRules rules{.keys_of = optimizer_keys, .preset = [](const Value& name, Problems&) {
-                           return Value::map({{"from", name}, {"a", 1}, {"b", 1}});
-                         }};
+  const StackRules rules{.keys_of = optimizer_keys, .lower_lists = {"below"}};
   Problems problems;
   Value config = load_config(file, overrides, rules, problems);
   problems.throw_if_any();
@@ -42,22 +40,31 @@ Value stacked(std::string_view text, const Words& overrides) {
 
 }  // namespace
 
-TEST_CASE("preset, extends, file and overrides stack in that order") {
+TEST_CASE("extends, file and overrides stack in that order") {
   const Scratch scratch;
-  scratch.write("base/low.yaml", "preset: x\nb: 2\nc: 2\nmap: {list: [1, 2], path: rows.csv}");
+  scratch.write("base/low.yaml", "b: 2\nc: 2\nmap: {list: [1, 2], path: rows.csv}");
   scratch.write("base/middle.yaml", "extends: low.yaml\nd: 3");
   const auto file = scratch.write("run.yaml", "extends: base/middle.yaml\nc: 4\nmap: {list: [3]}");
   const Value config = load(file, {"d=5"});
-  CHECK(config ==
-        tree("{preset: x, from: x, a: 1, b: 2, c: 4, d: 5, map: {list: [3], path: rows.csv}}"));
+  CHECK(config == tree("{b: 2, c: 4, d: 5, map: {list: [3], path: rows.csv}}"));
   CHECK(config.at("d").origin().describe() == "--set d=5");
   CHECK(from_value<std::filesystem::path>(config.at("map").at("path")) ==
         scratch / "base/rows.csv");
 
-  CHECK(load(file, {"preset=y"}).at("from") == "y");
-  CHECK(load(file, {"preset=none"}).find("a") == nullptr);
   CHECK(load(file, {"a=null"}).at("a").is_null());
   CHECK(load(file, {"extends=null"}) == tree("{c: 4, map: {list: [3]}}"));
+}
+
+TEST_CASE("an edit of a lower layer's list waits for that layer") {
+  Value own = stacked("a: {x: 1}", {"a.below.1.y=2", "a.below.1.below.0=3"});
+  const auto edits = take_item_edits(own, {.keys_of = {}, .lower_lists = {"below"}});
+  CHECK(own == tree("a: {x: 1}"));
+  Value all = stack_over(tree("a: {below: [{y: 0}, {y: 1, below: [8, 9]}, {}]}"), own, {});
+  Problems problems;
+  for (const auto& [key, value] : edits) {
+    set_key(all, key, value, {}, problems);
+  }
+  CHECK(all == tree("a: {below: [{y: 0}, {y: 2, below: [3, 9]}, {}], x: 1}"));
 }
 
 TEST_CASE("a new type drops only the keys that it lacks") {

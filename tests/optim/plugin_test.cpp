@@ -83,7 +83,7 @@ TEST_CASE("a user's own rule, regularizer, constraint and schedule work in specs
       {"at least 0"});
   MemoryLog log;
   const Config config = read_config(project / "run.yaml");
-  const NetworkPlan plan = plan_run(config, log).first();
+  const NetworkJob plan = plan_run(config, log).first();
 
   Trainer first(plan);
   while (first.progress().step < 13) {

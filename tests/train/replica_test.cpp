@@ -11,7 +11,7 @@
 namespace descent::test {
 namespace {
 
-NetworkPlan plan_with(const std::string& settings) {
+NetworkJob plan_with(const std::string& settings) {
   const Project project(settings);
   MemoryLog log;
   return plan_run(read_config(project / "run.yaml"), log).first();
@@ -20,7 +20,7 @@ NetworkPlan plan_with(const std::string& settings) {
 }  // namespace
 
 TEST_CASE("each step has dropout masks of its own, the same whenever it is taken") {
-  const NetworkPlan plan = plan_with("model: {dropout: 0.5}");
+  const NetworkJob plan = plan_with("model: {dropout: 0.5}");
   const Variables variables = first_variables(plan);
   Replica replica(plan, variables, 32, 1);
   const auto loss_at = [&](std::int64_t step) {
@@ -33,7 +33,7 @@ TEST_CASE("each step has dropout masks of its own, the same whenever it is taken
 }
 
 TEST_CASE("a pass treats denormal weights as zeros, and gives the thread its mode back") {
-  const NetworkPlan plan = plan_with("");
+  const NetworkJob plan = plan_with("");
   const Variables variables = first_variables(plan);
   const Tensor& weight = std::ranges::find(variables, "output.weight", &Variable::name)->value;
   weight.fill(0);

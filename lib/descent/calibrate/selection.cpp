@@ -10,13 +10,13 @@ namespace descent {
 namespace {
 
 /// For each member some numbers, and the loss of any weighted mean of those.
-struct Candidates {
+struct Blend {
   std::vector<std::vector<double>> members;
   std::function<double(std::span<const double>)> loss_of;
 };
 
 /// The log loss needs only the probability of what is true.
-Candidates true_probabilities(const HeldOutPredictions& predictions, Task task) {
+Blend true_probabilities(const HeldOutPredictions& predictions, Task task) {
   std::vector<std::vector<double>> members(predictions.members.size());
   std::vector<double> weights;
   for (std::size_t i = 0; i < predictions.labels.size(); ++i) {
@@ -38,7 +38,7 @@ Candidates true_probabilities(const HeldOutPredictions& predictions, Task task) 
           }};
 }
 
-Candidates predicted_values(const HeldOutPredictions& predictions, const Model& model) {
+Blend predicted_values(const HeldOutPredictions& predictions, const Model& model) {
   const OutputEncoding& encoding = model.encoder().output();
   const std::size_t width = predictions.outputs;
   const Tensor targets = Tensor::zeros({predictions.rows(), width});
@@ -64,19 +64,12 @@ Candidates predicted_values(const HeldOutPredictions& predictions, const Model& 
           }};
 }
 
-std::vector<double> shares_of(std::vector<double> counts) {
-  const double total = std::reduce(counts.begin(), counts.end());
-  std::ranges::for_each(counts, [=](double& count) { count /= total; });
-  return counts;
-}
-
 /// A member costs its time in every prediction, so it stays only if the loss needs it.
-void drop_needless(std::vector<double>& counts, const Candidates& candidates) {
+void drop_needless(std::vector<double>& counts, const Blend& blend) {
   constexpr double tolerance = 1e-3;
   const auto loss_with = [&](const std::vector<double>& some) {
-    return std::ranges::max(some) > 0
-               ? candidates.loss_of(weighted_mean(candidates.members, shares_of(some)))
-               : HUGE_VAL;
+    return std::ranges::max(some) > 0 ? blend.loss_of(weighted_mean(blend.members, shares_of(some)))
+                                      : HUGE_VAL;
   };
   const double limit = (1 + tolerance) * loss_with(counts);
   for (std::size_t member = 0; member < counts.size(); ++member) {
@@ -89,11 +82,17 @@ void drop_needless(std::vector<double>& counts, const Candidates& candidates) {
 
 }  // namespace
 
+std::vector<double> shares_of(std::vector<double> amounts) {
+  const double total = std::reduce(amounts.begin(), amounts.end());
+  std::ranges::for_each(amounts, [=](double& amount) { amount /= total; });
+  return amounts;
+}
+
 std::vector<double> select_greedily(const HeldOutPredictions& predictions, const Model& model) {
   const Task task = model.encoder().task();
-  const Candidates candidates = task == Task::regression ? predicted_values(predictions, model)
-                                                         : true_probabilities(predictions, task);
-  const auto& [members, loss_of] = candidates;
+  const Blend blend = task == Task::regression ? predicted_values(predictions, model)
+                                               : true_probabilities(predictions, task);
+  const auto& [members, loss_of] = blend;
   const std::size_t picks = std::clamp<std::size_t>(3 * members.size(), 12, 24);
   std::vector<double> sum(members.front().size());
   std::vector<double> mean(sum.size());
@@ -110,7 +109,7 @@ std::vector<double> select_greedily(const HeldOutPredictions& predictions, const
     std::ranges::transform(sum, members[best.second], sum.begin(), std::plus());
     ++weights[best.second];
   }
-  drop_needless(weights, candidates);
+  drop_needless(weights, blend);
   return shares_of(std::move(weights));
 }
 

@@ -2,25 +2,12 @@
 
 #include <optional>
 
-#include "descent/core/options.hpp"
+#include "descent/settings/decision.hpp"
 
 namespace descent {
 
 class OutputHead;
 struct HeldOutPredictions;
-
-enum class DecisionMetric : std::uint8_t { f1, balanced_accuracy, accuracy };
-std::vector<std::string> choice_names(DecisionMetric);
-
-/// The `decision` section of a config. One of these is set.
-struct Decision {
-  std::optional<double> threshold;
-  std::optional<double> min_recall;
-  std::optional<double> min_precision;
-  std::optional<DecisionMetric> maximize;
-
-  void declare(Options& options);
-};
 
 struct Thresholds {
   /// As HeadParameters has them. Where the goal cannot be reached, it is the nearest.

@@ -64,8 +64,10 @@ class KeySetter {
     // Even an empty map makes a map of a node that is none yet.
     detail::merge(node, std::move(over), section, *rules_);
     if (!path.empty()) {
+      // A waiting edit of a lower list is a map whose keys are indices.
+      const bool waits = as_index(path.front()) && std::ranges::count(rules_->lower_lists, key) > 0;
       Value* child = node.find(key);
-      set(child != nullptr ? *child : node.set(key, {}), path, key);
+      set(child != nullptr ? *child : node.set(key, waits ? Value::map() : Value()), path, key);
     }
   }
 
@@ -106,7 +108,41 @@ class KeySetter {
   Place place_;
 };
 
+void move_item_edits(Value& map, const std::string& prefix, const StackRules& rules,
+                     std::vector<Value::Entry>& edits) {
+  const auto holds_edits = [&](const Value::Entry& entry) {
+    const auto is_index = [](const Value::Entry& item) { return as_index(item.key).has_value(); };
+    return entry.value.is_map() && !entry.value.entries().empty() &&
+           std::ranges::count(rules.lower_lists, entry.key) > 0 &&
+           std::ranges::all_of(entry.value.entries(), is_index);
+  };
+  for (Value::Entry& entry : map.entries()) {
+    if (!holds_edits(entry)) {
+      if (entry.value.is_map()) {
+        move_item_edits(entry.value, prefix + entry.key + '.', rules, edits);
+      }
+      continue;
+    }
+    for (auto [index, item] : entry.value.entries()) {
+      const std::string key = prefix + entry.key + '.' + index;
+      std::vector<Value::Entry> inner;
+      if (item.is_map()) {
+        move_item_edits(item, key + '.', rules, inner);
+      }
+      edits.push_back({key, std::move(item)});
+      std::ranges::move(inner, std::back_inserter(edits));
+    }
+  }
+  std::erase_if(map.entries(), holds_edits);
+}
+
 }  // namespace
+
+std::vector<Value::Entry> take_item_edits(Value& tree, const StackRules& rules) {
+  std::vector<Value::Entry> edits;
+  move_item_edits(tree, "", rules, edits);
+  return edits;
+}
 
 void set_key(Value& root, std::string_view dotted_key, Value value, const StackRules& rules,
              Problems& problems) {

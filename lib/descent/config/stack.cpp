@@ -134,29 +134,11 @@ std::vector<Value> read_layers(const std::filesystem::path& file,
   }
 }
 
-/// The preset lies under everything, yet the topmost layer that names one picks it.
-Value take_preset_name(std::vector<Value>& layers, std::vector<Value::Entry>& settings) {
-  Value name;
-  for (Value& layer : layers) {
-    name = take_entry(layer, "preset").value_or(name);
-  }
-  return take_override(settings, "preset").value_or(name);
-}
-
 Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings,
                    const StackRules& rules, Problems& problems) {
   const Origin whole_file = layers.back().origin();
 
   Value config;
-  if (rules.preset) {
-    const Value name = take_preset_name(layers, settings);
-    if (!name.is_null() && !is_word(name, "none")) {
-      config = rules.preset(name, problems);
-      if (config.is_map()) {
-        config.set("preset", name);
-      }
-    }
-  }
   for (Value& layer : layers) {
     translate_foreign_optimizers(layer, Place(problems));
     detail::merge(config, std::move(layer), "", rules);
@@ -169,6 +151,12 @@ Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings
 }
 
 }  // namespace
+
+Value stack_over(Value base, Value layer, const StackRules& rules) {
+  const Origin origin = layer.origin();
+  detail::merge(base, std::move(layer), "", rules);
+  return base.from(origin);
+}
 
 void apply_override(Value& config, const std::string& key, Value value, const StackRules& rules,
                     Problems& problems) {

@@ -1,34 +1,18 @@
 #pragma once
 
-#include "descent/fit/observer.hpp"
-#include "descent/fit/plan.hpp"
+#include "descent/core/thread_pool.hpp"
+#include "descent/fit/scheduler.hpp"
 
+// How trained networks become the result of a fit.
 namespace descent {
 
-struct Assembly {
-  Model model;
-  /// For each of the members: its weight, and its own validation metrics.
-  std::vector<double> weights;
-  std::vector<Metrics> member_metrics;
-  /// The folds, or parts of the validation rows. Each has the weights and the head that the other
-  /// parts give, so that choosing them flatters no score.
-  std::vector<HeldOut> held_out;
-  /// The validation metrics of all those parts together and the test metrics. Both are there for
-  /// each fold too, unless its model is a network as it was trained.
-  Metrics metrics;
-  std::vector<Metrics> fold_metrics;
-  Thresholds thresholds;
-};
+/// The result of a fit whose model is this network as it was trained.
+FitResult result_of_network(const NetworkJob& job, const TrainedNetwork& trained);
 
-/// Takes members that have all their networks. Weighs them and fits the output head, on the
-/// held-out rows.
-Assembly assemble(const Plan& plan, std::vector<Model> members, ThreadPool& pool);
+/// Joins the plan's networks, fits the head on the held-out rows, and scores the model.
+FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t threads, Log& log);
 
-/// The members' networks as one model, without a schema. Those of weight 0 are left out.
-Model join_members(const Plan& plan, const std::vector<Model>& members,
-                   std::span<const double> weights);
-
-/// The networks of a cross-validation's model that did not train on one fold.
-Model networks_of_fold(const Model& model, std::size_t fold, std::size_t folds);
+/// Gives the result's model what `evaluate`, `explain` and intervals need to know of the rows.
+void add_distributions(const Plan& plan, FitResult& result);
 
 }  // namespace descent

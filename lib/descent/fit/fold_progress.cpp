@@ -10,7 +10,7 @@ namespace descent {
 class FoldProgress::NetworkObserver final : public Observer {
  public:
   NetworkObserver(FoldProgress& all, std::size_t network)
-      : all_(all), state_(all.networks_[network]), name_(all.plan_.name_of_network(network)) {}
+      : all_(all), state_(all.networks_[network]), name_(all.plan_.networks[network].name) {}
 
   void warn(const std::string& message) override {
     const std::lock_guard lock(all_.mutex_);
@@ -49,10 +49,7 @@ class FoldProgress::NetworkObserver final : public Observer {
     state_.is_finished = true;
     state_.steps_left = 0;
     all_.add_epochs();
-    all_.observer_.info(fmt::format("{}/{} is done: validation_loss {} at epoch {} of {}", name_,
-                                    all_.plan_.config.train.is_cross_validation()
-                                        ? all_.plan_.networks_per_member()
-                                        : all_.networks_.size(),
+    all_.observer_.info(fmt::format("{} is done: validation_loss {} at epoch {} of {}", name_,
                                     format_metric(value_of(summary.metrics, "validation_loss")),
                                     summary.best_epoch, summary.epochs));
   }
@@ -65,7 +62,7 @@ class FoldProgress::NetworkObserver final : public Observer {
 
 FoldProgress::FoldProgress(const Plan& plan, Observer& observer)
     : plan_(plan), observer_(observer) {
-  for (const NetworkPlan& network : plan.networks) {
+  for (const NetworkJob& network : plan.networks) {
     networks_.push_back({.steps_left = network.total_steps()});
   }
   observer_.on_start(view());
@@ -74,7 +71,7 @@ FoldProgress::FoldProgress(const Plan& plan, Observer& observer)
 std::unique_ptr<Observers> FoldProgress::observe(std::size_t network) {
   auto observers = std::make_unique<Observers>();
   const std::lock_guard lock(mutex_);
-  observers->add(observer_.observe_part(plan_.folder_of_network(network)));
+  observers->add(observer_.observe_part(plan_.networks[network].folder));
   observers->add(std::make_unique<NetworkObserver>(*this, network));
   return observers;
 }

@@ -30,7 +30,7 @@ class FoldProgress {
 
   /// The first member's. The curves of different recipes have no mean of any use.
   std::span<const NetworkState> plotted() const {
-    return std::span(networks_).first(plan_.networks_per_member());
+    return std::span(networks_).first(plan_.splits());
   }
   FitView view() const;
   bool has_next_epoch() const;

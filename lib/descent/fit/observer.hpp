@@ -60,9 +60,9 @@ class Observer : public Log {
   /// However the fit ended, unless by an error.
   virtual void on_end(const Plan&, const FitResult&) {}
 
-  /// Each of several networks is a fit of its own, and so is a refit. They may run side by side,
-  /// and are followed by what this returns, if anything. `name` is a folder, such as `folds/2` or
-  /// `refit`.
+  /// Each of several networks is shown as a plain run of its own, and so is a refit. They may run
+  /// side by side, and are followed by what this returns, if anything. `name` is a folder, such as
+  /// `folds/2` or `refit`.
   virtual std::unique_ptr<Observer> observe_part(const std::string& /*name*/) { return nullptr; }
 };
 

@@ -19,6 +19,18 @@ std::size_t count_networks_on_gpu(const Plan& plan) {
 
 }  // namespace
 
+double gpu_share_of(const Plan& plan) {
+  if (plan.first().device.is_cpu()) {
+    return 0;
+  }
+  double bytes = 0;
+  for (const NetworkJob& network : plan.networks) {
+    bytes = std::max(bytes, device_memory_needed(network));
+  }
+  // As much again is left for validation, and for what the estimate misses.
+  return 2 * bytes / std::min(plan.first().device.free_memory(), usable_memory());
+}
+
 std::size_t threads_for_networks(const Plan& plan, const Cluster& cluster) {
   const auto workers = static_cast<std::size_t>(plan.config.train.workers);
   if (const auto count = plan.config.train.threads.count) {
@@ -45,7 +57,7 @@ std::size_t count_networks_at_once(const Plan& plan, const Cluster& cluster) {
                          threads >= usable_cores();
   // That gains little time, and so may take little memory.
   constexpr double max_crowding_bytes = 256e6;
-  const double bytes = std::ranges::max(plan.networks, {}, &NetworkPlan::memory_bytes).memory_bytes;
+  const double bytes = std::ranges::max(plan.networks, {}, &NetworkJob::memory_bytes).memory_bytes;
   const auto affordable = static_cast<std::size_t>(max_crowding_bytes / bytes);
   const std::size_t by_cores =
       may_crowd ? std::clamp(affordable, threads, max_for_each_core * threads) : threads / workers;

@@ -1,39 +1,59 @@
+#include "descent/fit/refit.hpp"
+
 #include <fmt/format.h>
 
-#include "descent/fit/assembly.hpp"
-#include "descent/fit/fit_plan.hpp"
-#include "descent/fit/observers.hpp"
-#include "descent/fit/parallelism.hpp"
+#include <algorithm>
+#include <map>
+
+#include "descent/core/thread_pool.hpp"
 #include "descent/model/metrics/scorer.hpp"
 
 namespace descent {
 namespace {
 
-FitResult refit_member(const Plan& plan, std::size_t member, const Summary& trained, StopWhen& stop,
-                       Observer& observer, Cluster& cluster) {
-  const std::int64_t epochs = trained.best_epoch;
-  Plan on_all_rows = make_refit_plan(plan, member, epochs);
-  if (trained.was_cut_short) {
-    // Its last epoch may have been far from whole.
-    const std::int64_t before =
-        plan.networks[member * plan.networks_per_member()].steps_per_epoch();
-    on_all_rows.config.train.max_steps =
-        std::vector{trained.steps * on_all_rows.first().steps_per_epoch() / before};
-  }
-  observer.info(fmt::format("refitting {}on {} rows for {} epochs",
-                            plan.members.size() > 1 ? fmt::format("member {} ", member + 1) : "",
-                            on_all_rows.row_counts().train, epochs));
-  Observers observers;
-  observers.add(stop);
-  observers.add(
-      observer.observe_part(member == 0 ? "refit" : fmt::format("refits/{}", member + 1)));
-  return fit(on_all_rows, observers, cluster);
+void move_paths(std::vector<std::filesystem::path>& from, std::vector<std::filesystem::path>& to) {
+  std::ranges::move(std::exchange(from, {}), std::back_inserter(to));
 }
 
-void renew_test_metrics(const Plan& plan, FitResult& result, const Cluster& cluster) {
-  ThreadPool pool(threads_for_networks(plan, cluster));
+/// What trains the network's recipe on all rows, from the same first weights.
+Config refit_config(const Plan& plan, const PlannedNetwork& network, std::int64_t epochs) {
+  Config config{
+      .run = plan.members[network.member].config, .tree = Value::map(), .start = Start::resumed};
+  config.run.model = network.config.model;
+  if (plan.initial.networks() > 1) {
+    config.run.model.init_member = plan.initial.network_for(network.config) + 1;
+  }
+  TrainOptions& train = config.run.train;
+  train.folds = train.fold = std::nullopt;
+  train.early_stopping.reset();
+  train.epochs = epochs;
+  // Each epoch gets the rates that it had under validation.
+  train.schedule_epochs = network.schedule_steps / network.steps_per_epoch();
+  DataOptions& data = config.run.data;
+  move_paths(data.validation.files, data.train);
+  move_paths(data.labels.validation, data.labels.train);
+  data.validation = {};
+  return config;
+}
+
+/// Folds that began with the same weights need only one refit between them.
+std::vector<PlannedNetwork> distinct_starts(const Plan& plan, std::size_t member) {
+  std::vector<PlannedNetwork> starts;
+  for (const PlannedNetwork& network : plan.networks_of(member)) {
+    if (!starts.empty() && plan.initial.network_for(network.config) ==
+                               plan.initial.network_for(starts.back().config)) {
+      starts.back().weight = 1;
+    } else {
+      starts.push_back(network);
+    }
+  }
+  return starts;
+}
+
+void renew_test_metrics(const Plan& plan, FitResult& result, std::size_t threads) {
+  ThreadPool pool(threads);
   BatchPredictor predictor(*result.model, plan.table(), pool);
-  const Metrics tested = score(predictor, plan.first().data->split.test, "test_");
+  const Metrics tested = score(predictor, plan.rows->test, "test_");
   for (Metric& metric : result.summary.metrics) {
     metric.value = metric.name.starts_with("test_") ? value_of(tested, metric.name) : metric.value;
   }
@@ -41,42 +61,79 @@ void renew_test_metrics(const Plan& plan, FitResult& result, const Cluster& clus
 
 }  // namespace
 
-void refit(const Plan& plan, TimeBudget& budget, FitResult& result, Observer& observer,
-           Cluster& cluster) {
-  Summary& summary = result.summary;
-  bool is_late = false;
-  StopWhen stop([&](const Progress& progress) {
-    is_late = budget.is_spent();
-    return observer.should_stop(progress) || is_late;
+Split split_for_refit(const Plan& plan) {
+  Split split{.test = plan.rows->test};
+  std::ranges::set_union(plan.rows->train, plan.rows->validation, std::back_inserter(split.train));
+  // A held-out file may have classes that the model has no output for.
+  const Table& table = plan.table();
+  const Column& target = *table.targets().front();
+  std::erase_if(split.train, [&](std::uint32_t row) {
+    return table.task() == Task::classification &&
+           static_cast<std::size_t>(table.row(row)[target.slot]) >= target.categories.size();
   });
-  const std::vector<Summary> members =
-      plan.config.ensemble ? summary.members : std::vector{summary};
-  std::vector<Model> models;
-  std::vector<double> weights;
-  for (std::size_t member = 0; member < members.size(); ++member) {
-    if (members[member].weight == 0) {
+  return split;
+}
+
+std::vector<PlannedNetwork> plan_refits(const Plan& plan, const Summary& summary) {
+  const std::vector<Split> split{split_for_refit(plan)};
+  InitialModel initial = plan.initial;
+  MemoryLog said_before;
+  // Members mostly share their encoders.
+  std::map<const Dataset*, std::shared_ptr<const Dataset>> encoded;
+  std::vector<PlannedNetwork> refits;
+  for (const PartSummary& member : summary.members) {
+    if (member.weight == 0) {
       continue;
     }
-    FitResult own = refit_member(plan, member, members[member], stop, observer, cluster);
-    if (is_late && own.summary.status == Status::interrupted) {
-      observer.warn(
-          "train.time_limit leaves no time for the refit; the model is the one before it");
+    const std::vector<PlannedNetwork> starts = distinct_starts(plan, member.index);
+    for (const PlannedNetwork& start : starts) {
+      const Config config = refit_config(plan, start, member.best_epoch);
+      std::shared_ptr<const Dataset>& data = encoded[start.data.get()];
+      data =
+          data
+              ? data
+              : encode_splits({config.run}, start.data->table, split, initial, said_before).front();
+      const std::size_t number = member.index * starts.size() + start.split + 1;
+      PlannedNetwork& refit = refits.emplace_back(PlannedNetwork{
+          make_job(config, data, initial, said_before), member.index, 0,
+          member.weight * start.weight,
+          plan.members.size() > 1 ? fmt::format("member {}", member.index + 1) : "the model",
+          number == 1 ? "refit" : fmt::format("refits/{}", number)});
+      refit.runs_at_once = start.runs_at_once;
+      if (member.was_cut_short) {
+        // Its last epoch may have been far from whole.
+        refit.config.train.max_steps =
+            std::vector{member.steps * refit.steps_per_epoch() / start.steps_per_epoch()};
+      }
+    }
+  }
+  return refits;
+}
+
+void adopt_refits(const Plan& plan, const std::vector<PlannedNetwork>& jobs,
+                  const TrainedNetworks& trained, std::size_t threads, FitResult& result,
+                  Log& log) {
+  Summary& summary = result.summary;
+  std::vector<Model::Network> networks;
+  for (const std::optional<TrainedNetwork>& refit : trained) {
+    if (!refit) {
+      log.warn("train.time_limit leaves no time for the refit; the model is the one before it");
       summary.was_cut_short = true;
       return;
     }
-    if (own.summary.status != Status::completed) {
-      summary.status = own.summary.status;
-      summary.message = own.summary.message.empty() ? "" : "refit: " + own.summary.message;
+    if (refit->summary.status != Status::completed) {
+      summary.status = refit->summary.status;
+      summary.message = refit->summary.message.empty() ? "" : "refit: " + refit->summary.message;
       return;
     }
-    models.push_back(std::move(*own.model));
-    weights.push_back(members[member].weight);
+    const double weight = jobs[networks.size()].weight;
+    networks.emplace_back(refit->model->networks.front()).weight = weight;
   }
   // The head and the validation metrics stay, as no rows are left to fit or score them on.
   summary.refitted = true;
-  result.model = make_model(plan.config.loss, join_members(plan, models, weights).networks,
-                            plan.table().schema(), result.model->head);
-  renew_test_metrics(plan, result, cluster);
+  result.model =
+      make_model(plan.config.loss, std::move(networks), plan.table().schema(), result.model->head);
+  renew_test_metrics(plan, result, threads);
 }
 
 }  // namespace descent

@@ -20,7 +20,7 @@ std::int64_t max_steps_of(const std::vector<std::int64_t>& listed, std::size_t n
 
 /// Held-out rows pass through a network about six times after its last step, each at a quarter of
 /// a training row's cost. Then there are its files to write.
-double closing_seconds_of(const NetworkPlan& network, double seconds_per_step) {
+double closing_seconds_of(const NetworkJob& network, double seconds_per_step) {
   const Split& split = network.data->split;
   const auto rows = static_cast<double>(split.validation.size() + split.test.size());
   return 1.5 * rows * seconds_per_step / static_cast<double>(network.rows_per_step()) +
@@ -43,22 +43,21 @@ double TimeBudget::seconds_left(double share) const {
 
 bool TimeBudget::may_begin(std::size_t network) {
   const TrainOptions& train = plan_.config.train;
-  const std::size_t member = plan_.member_of(network);
+  const std::size_t member = plan_.networks[network].member;
   if (member == 0) {
     return true;
   }
   // A member is left out whole, and with it the later ones.
   for (std::size_t earlier = 1; train.max_steps && earlier <= member; ++earlier) {
-    if (max_steps_of(*train.max_steps, earlier * plan_.networks_per_member()) == 0) {
+    if (max_steps_of(*train.max_steps, earlier * plan_.splits()) == 0) {
       return false;
     }
   }
   const std::lock_guard lock(mutex_);
   if (train.time_limit && !members_begin_[member]) {
     // With less than this it would learn too little to be selected.
-    const double least =
-        0.03 * *train.time_limit +
-        2 * closing_seconds_.front() * static_cast<double>(plan_.networks_per_member());
+    const double least = 0.03 * *train.time_limit +
+                         2 * closing_seconds_.front() * static_cast<double>(plan_.splits());
     members_begin_[member] = all_agree(members_begin_[member - 1] != false &&
                                        seconds_left(share_for_training(plan_)) > least);
   }
@@ -72,7 +71,7 @@ StepLimit TimeBudget::limit_for(std::size_t network, std::size_t at_once) {
   if (!train.time_limit) {
     return [=](std::int64_t steps) { return steps > 0 && steps >= max_steps; };
   }
-  const std::size_t later = plan_.networks_per_member() - 1 - network % plan_.networks_per_member();
+  const std::size_t later = plan_.splits() - 1 - network % plan_.splits();
   const std::size_t later_turns = later / at_once;
   const auto began = std::chrono::steady_clock::now();
   return [=, this, setup = 0.0, taken = 0.0](std::int64_t steps) mutable {
@@ -92,7 +91,7 @@ StepLimit TimeBudget::limit_for(std::size_t network, std::size_t at_once) {
 }
 
 bool TimeBudget::is_far_behind(std::size_t network) const {
-  const std::size_t count = plan_.networks_per_member();
+  const std::size_t count = plan_.splits();
   return 3 * steps_[network] <
          std::ranges::max(std::span(steps_).subspan(network / count * count, count));
 }

@@ -7,6 +7,9 @@
 
 namespace descent {
 
+/// Asked before each step, with the steps so far: whether training is to end there.
+using StepLimit = std::function<bool(std::int64_t)>;
+
 /// Shares out `train.time_limit` among a plan's networks, or repeats a past run's share from
 /// `train.max_steps`. Members are served in their order, and the networks of one get equal parts.
 /// All ranks get the same answers. Safe from several threads; the arguments must outlive it.

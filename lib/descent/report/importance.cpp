@@ -6,9 +6,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "descent/calibrate/head.hpp"
 #include "descent/core/error.hpp"
-#include "descent/fit/assembly.hpp"
 #include "descent/fit/planner.hpp"
+#include "descent/fit/refit.hpp"
 #include "descent/model/metrics/scorer.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/report/run_record.hpp"
@@ -130,7 +131,7 @@ Importance permutation_importance(const Model& model, const Table& table, const 
 
 Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   const Model model = load_model(folder);
-  Plan plan = plan_run(
+  const Plan plan = plan_run(
       config_for_folder(read_config(folder / "config.yaml", {"train.device=cpu"}, Start::resumed),
                         folder),
       log);
@@ -143,12 +144,10 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   }
   if (const Value summary = read_json_if_present(folder / "summary.json");
       !summary.is_null() && summary_from_value(summary).refitted) {
-    plan = make_refit_plan(plan, 0, 1);
+    return mean_importance({{model, split_for_refit(plan)}}, plan.table());
   }
-  const std::size_t folds =
-      plan.config.train.is_cross_validation() ? plan.networks_per_member() : 1;
-  if (model.networks.size() % folds != 0 ||
-      (!plan.config.ensemble && model.networks.size() < plan.networks.size())) {
+  const std::size_t folds = plan.splits();
+  if (model.networks.size() % folds != 0) {
     throw InputError(fmt::format(
         "{}: the model does not have the folds that config.yaml names; restore the file",
         folder.string()));
@@ -156,7 +155,7 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
   std::vector<HeldOut> parts;
   parts.reserve(folds);
   for (std::size_t fold = 0; fold < folds; ++fold) {
-    parts.push_back({networks_of_fold(model, fold, folds), plan.networks[fold].data->split});
+    parts.push_back({networks_of_fold(model, fold, folds), plan.split(fold)});
   }
   return mean_importance(parts, plan.table());
 }

@@ -78,7 +78,7 @@ std::string describe_model(const Value& saved) {
     return fmt::format("that of epoch {}", summary.best_epoch);
   }
   const auto used =
-      std::ranges::count_if(summary.members, [](const Summary& one) { return one.weight > 0; });
+      std::ranges::count_if(summary.members, [](const PartSummary& one) { return one.weight > 0; });
   if (!lists_members(saved)) {
     return fmt::format("the ensemble of {} {}", used, summary.folds.empty() ? "members" : "folds");
   }
@@ -118,7 +118,7 @@ TextTable metrics_table(const Value& saved) {
 
 TextTable member_table(const Value& saved, std::string_view key) {
   const Summary summary = summary_from_value(saved);
-  const std::vector<Summary>& parts = key == "folds" ? summary.folds : summary.members;
+  const std::vector<PartSummary>& parts = key == "folds" ? summary.folds : summary.members;
   const bool is_listed = key == "members" && lists_members(saved);
   const std::string main = headline_of(saved);
   std::vector<std::string> shown{"validation_loss", "validation_" + main};
@@ -130,7 +130,7 @@ TextTable member_table(const Value& saved, std::string_view key) {
   if (is_listed) {
     table.headings.insert(table.headings.end(), {"weight", "seconds", "settings"});
   }
-  for (const Summary& part : parts) {
+  for (const PartSummary& part : parts) {
     const std::size_t index = table.rows.size();
     std::vector<std::string>& row = table.rows.emplace_back();
     row = {std::to_string(index + 1), part.stopped_early ? "stopped early" : name_of(part.status),

@@ -130,13 +130,13 @@ Value measure_fit(std::span<const HeldOut> parts, const Plan& plan) {
   std::string name;
   for (const HeldOut& part : parts) {
     ShownRows shown = ShownRows::of(part.split, most / parts.size());
-    name = plan.config.train.is_cross_validation() ? "out-of-fold" : shown.part;
+    name = plan.has_folds() ? "out-of-fold" : shown.part;
     showings.push_back({&predictors.emplace_back(part.model, plan.table()), std::move(shown.rows)});
   }
   return fit_on(model, name, showings);
 }
 
-Value count_dead_units(const Model& model, NetworkPlan plan) {
+Value count_dead_units(const Model& model, NetworkJob plan) {
   constexpr std::size_t max_rows = 1024;
   constexpr std::size_t rows_at_once = 64;
   Architecture& architecture = plan.config.model.architecture;

@@ -23,6 +23,6 @@ Value measure_fit(std::span<const HeldOut> parts, const Plan& plan);
 
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample
 /// of the training rows gives them a gradient.
-Value count_dead_units(const Model& model, NetworkPlan plan);
+Value count_dead_units(const Model& model, NetworkJob plan);
 
 }  // namespace descent

@@ -71,7 +71,7 @@ TextTable column_table(const Table& table) {
   return result;
 }
 
-TextTable parameter_table(const NetworkPlan& plan) {
+TextTable parameter_table(const NetworkJob& plan) {
   TextTable result{{"parameter", "shape", "optimizer", "rate", "schedule", "decay", "regularizer",
                     "constraint", "set by"}};
   const Network network(plan.config.model.architecture, plan.data->encoder.shape());

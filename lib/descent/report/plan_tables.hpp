@@ -9,6 +9,6 @@ namespace descent {
 TextTable column_table(const Table& table);
 
 /// Each parameter, how it is updated, and which `params` entries say so.
-TextTable parameter_table(const NetworkPlan& plan);
+TextTable parameter_table(const NetworkJob& plan);
 
 }  // namespace descent

@@ -2,8 +2,8 @@
 
 namespace descent {
 
-Checkpointer::Checkpointer(const NetworkPlan& plan, const RunFolder& folder, Sync sync)
-    : plan_(plan), folder_(folder), sync_(sync), fingerprint_(fingerprint_of(*plan.data->table)) {
+Checkpointer::Checkpointer(const Plan& plan, const RunFolder& folder, Sync sync)
+    : plan_(plan), folder_(folder), sync_(sync), fingerprint_(fingerprint_of(plan.table())) {
   std::filesystem::create_directory(folder.checkpoint_path(0).parent_path());
 }
 
@@ -34,7 +34,7 @@ void Checkpointer::save(Trainer& trainer) {
   save_checkpoint(path,
                   {.config = to_value(plan_.config),
                    .fingerprint = fingerprint_,
-                   .schedule_steps = plan_.schedule_steps,
+                   .schedule_steps = plan_.first().schedule_steps,
                    .progress = trainer.progress(),
                    .tensors = std::move(tensors)},
                   sync_);

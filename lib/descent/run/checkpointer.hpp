@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "descent/fit/plan.hpp"
 #include "descent/run/checkpoint.hpp"
 #include "descent/run/run_folder.hpp"
 #include "descent/train/trainer.hpp"
@@ -11,7 +12,7 @@ namespace descent {
 /// Saves a run's checkpoints when they are due, and keeps the newest few.
 class Checkpointer {
  public:
-  Checkpointer(const NetworkPlan& plan, const RunFolder& folder, Sync sync);
+  Checkpointer(const Plan& plan, const RunFolder& folder, Sync sync);
 
   bool is_due(std::int64_t steps_done) const;
 
@@ -19,7 +20,7 @@ class Checkpointer {
   void save(Trainer& trainer);
 
  private:
-  const NetworkPlan& plan_;
+  const Plan& plan_;
   const RunFolder& folder_;
   Sync sync_;
   std::string fingerprint_;

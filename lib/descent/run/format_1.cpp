@@ -94,9 +94,8 @@ Value resolved_settings_in(const fs::path& folder) {
 
 Config with_settings_of(const Config& config, const Value& source) {
   Problems problems;
-  Config changed =
-      config_from(with_changed_keys(with_old_preset(without_preset(config.tree), source), source),
-                  problems, config.start);
+  Config changed = config_from(with_changed_keys(with_old_preset(config.given, source), source),
+                               problems, config.start);
   problems.throw_if_any();
   return changed;
 }

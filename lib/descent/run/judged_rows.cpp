@@ -28,16 +28,14 @@ Random hashed(Random hash, const Rows& rows, const Table& table, const Encoder& 
 }  // namespace
 
 Value describe_judged_rows(const Plan& plan) {
-  const auto& [table, split, encoder] = *plan.first().data;
-  Rows validation;
-  std::ranges::merge(split.validation,
-                     plan.config.train.is_cross_validation() ? split.train : Rows(),
-                     std::back_inserter(validation));
+  const std::shared_ptr<const Table>& table = plan.first().data->table;
+  const Encoder& encoder = plan.first().data->encoder;
   Metrics metrics;
   std::string headline;
   Random hash(0, "judged rows");
   for (const auto& [prefix, rows] :
-       {std::pair<std::string, const Rows&>("validation_", validation), {"test_", split.test}}) {
+       {std::pair<std::string, const Rows&>("validation_", plan.rows->validation),
+        {"test_", plan.rows->test}}) {
     Baseline baseline(encoder.output());
     baseline.add(Labels(*table, encoder), rows);
     std::ranges::copy(baseline.result(prefix), std::back_inserter(metrics));

@@ -51,7 +51,7 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   }
 }
 
-void check_same_rows(const Checkpoint& checkpoint, const NetworkPlan& plan,
+void check_same_rows(const Checkpoint& checkpoint, const NetworkJob& plan,
                      const RunFolder& folder) {
   if (const std::string now = fingerprint_of(*plan.data->table); now != checkpoint.fingerprint) {
     throw InputError(
@@ -133,8 +133,8 @@ void check_can_start(const Plan& plan) {
 }
 
 void check_members_can_resume(const Plan& plan, const RunFolder& folder, Log& log) {
-  for (std::size_t network = 0; network < plan.networks.size(); ++network) {
-    const std::filesystem::path path = folder / plan.folder_of_network(network);
+  for (const PlannedNetwork& network : plan.networks) {
+    const std::filesystem::path path = folder / network.folder;
     if (std::filesystem::exists(path / "config.yaml")) {
       check_resumption(plan.alone(network), RunFolder(path, Existing::resume, {}), log);
     }
@@ -144,7 +144,7 @@ void check_members_can_resume(const Plan& plan, const RunFolder& folder, Log& lo
 }  // namespace
 
 Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log) {
-  const NetworkPlan& first = plan.first();
+  const NetworkJob& first = plan.first();
   Resumption found{.schedule_epochs = plan.config.train.epochs};
   const std::optional<Summary> summary = completed_summary(folder);
   const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, log);

@@ -33,7 +33,7 @@ void RunRecorder::on_start(const FitView& fit) {
   const Plan& plan = fit.plan;
   if (fit.trainer != nullptr) {
     share_checkpoint(fit, newest_checkpoint(plan, folder_), *settings_.cluster);
-    checkpointer_.emplace(plan.first(), folder_, settings_.sync);
+    checkpointer_.emplace(plan, folder_, settings_.sync);
   }
   folder_.save_config(to_value(plan.config), settings_.sync);
   log_.emplace(folder_ / "train.log", earlier_);
@@ -86,7 +86,7 @@ void RunRecorder::on_end(const Plan& plan, const FitResult& result) {
   if (result.model && !keeps_refit) {
     save_model(folder_ / model_file_name, *result.model, settings_.sync);
   }
-  if (result.model && plan.config.train.is_cross_validation()) {
+  if (result.model && plan.has_folds()) {
     save_out_of_fold(folder_ / out_of_fold_file_name, plan.table(), result.held_out,
                      settings_.sync);
   }

@@ -55,31 +55,26 @@ void predict_first_rows(const Plan& plan, const Model& model) {
 Plan make_smoke_plan(Config config, Log& log) {
   config.run.data.cache = {};
   const Plan whole_plan = plan_on_first_rows(std::move(config), log);
-  NetworkPlan plan = whole_plan.first();
+  NetworkJob job = whole_plan.first();
 
   // Two epochs of two steps, at the rates that a longer run would start with.
-  TrainOptions& train = plan.config.train;
-  plan.config.recipe.default_length(plan.total_steps());
-  plan.config.checkpoint = {};
+  TrainOptions& train = job.config.train;
+  job.config.recipe.default_length(job.total_steps());
+  job.config.checkpoint = {};
   train.epochs = 2;
   train.batch_size.count =
       train.batch_rows(std::max<std::size_t>(max_batch_rows, 2 * train.workers));
   train.accumulate = std::min<std::int64_t>(train.accumulate, 2);
-  Dataset sample = *plan.data;
-  const Split& whole = plan.data->split;
-  sample.split = {.train = sample_of_rows(whole.train, 2 * plan.rows_per_step()),
+  Dataset sample = *job.data;
+  const Split& whole = job.data->split;
+  sample.split = {.train = sample_of_rows(whole.train, 2 * job.rows_per_step()),
                   .validation = sample_of_rows(whole.validation, max_scored_rows),
                   .test = sample_of_rows(whole.test, max_scored_rows)};
-  plan.data = std::make_shared<const Dataset>(std::move(sample));
-  plan.schedule_steps = plan.total_steps();
+  job.data = std::make_shared<const Dataset>(std::move(sample));
+  job.schedule_steps = job.total_steps();
   // A metric such as roc_auc may be undefined on so few rows.
   train.early_stopping.reset();
-  plan.config.expect.clear();
-  plan.config.decision.reset();
-  train.time_limit.reset();
-  train.max_steps.reset();
-  return {
-      plan.config, {plan}, whole_plan.networks.size() == 1 ? whole_plan.initial : InitialModel()};
+  return Plan::of_job(job);
 }
 
 Summary run_smoke(const Plan& plan) {

@@ -6,7 +6,7 @@
 namespace descent {
 namespace {
 
-Value outcome_to_value(const Summary& summary, const std::filesystem::path& folder) {
+Value outcome_to_value(const TrainingSummary& summary, const std::filesystem::path& folder) {
   return Value::map({{"status", name_of(summary.status)},
                      {"message", summary.message.empty() ? Value() : Value(summary.message)},
                      {"epochs", summary.epochs},
@@ -18,10 +18,9 @@ Value outcome_to_value(const Summary& summary, const std::filesystem::path& fold
                      {"folder", folder.string()}});
 }
 
-Summary outcome_from_value(const Value& value) {
+TrainingSummary outcome_from_value(const Value& value) {
   const Value& message = value.at("message");
   const Value& best_epoch = value.at("best_epoch");
-  const Value* weight = value.find("weight");
   return {.status = from_value<Status>(value.at("status")),
           .message = message.is_null() ? "" : message.text(),
           .stopped_early = value.at("stopped_early").boolean(),
@@ -29,28 +28,31 @@ Summary outcome_from_value(const Value& value) {
           .steps = value.at("steps").integer(),
           .best_epoch = best_epoch.is_null() ? 0 : best_epoch.integer(),
           .metrics = metrics_from_value(value.at("metrics")),
-          .seconds = value.at("seconds").number(),
-          .weight = weight != nullptr ? weight->number() : 1};
+          .seconds = value.at("seconds").number()};
 }
 
-Value parts_to_value(const std::vector<Summary>& parts, const std::filesystem::path& folder) {
+Value parts_to_value(const std::vector<PartSummary>& parts, const std::filesystem::path& folder) {
   Value list = Value::list();
-  for (const Summary& part : parts) {
+  for (const PartSummary& part : parts) {
     list.push_back(outcome_to_value(part, part.folder.empty() ? "" : folder / part.folder));
     list.items().back().set("weight", part.weight);
   }
   return list;
 }
 
+/// Without `ensemble.members`, the file lists the model's networks as its members.
 Value members_to_value(const Summary& summary, const Plan& plan,
                        const std::filesystem::path& folder) {
-  if (summary.members.empty()) {
+  const std::optional<EnsembleOptions>& listed = plan.config.ensemble;
+  const std::vector<PartSummary>& parts =
+      listed || plan.members.size() > 1 ? summary.members : summary.folds;
+  if (parts.empty()) {
     return Value::list(
         {Value::map({{"metrics", metrics_to_value(summary.metrics)}, {"weight", 1.0}})});
   }
-  Value members = parts_to_value(summary.members, folder);
-  for (std::size_t member = 0; plan.config.ensemble && member < summary.members.size(); ++member) {
-    members.items()[member].set("settings", plan.config.ensemble->members[member]);
+  Value members = parts_to_value(parts, folder);
+  for (std::size_t i = 0; listed && i < parts.size(); ++i) {
+    members.items()[i].set("settings", listed->members[parts[i].index]);
   }
   return members;
 }
@@ -80,7 +82,7 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   value.set("kernel", kernels_of(plan.first()));
   value.set("expect", check_expectations(plan.config.expect, summary.metrics));
   value.set("members", members_to_value(summary, plan, whole));
-  if (plan.config.train.is_cross_validation()) {
+  if (plan.has_folds()) {
     value.set("folds", parts_to_value(summary.folds, whole));
     if (summary.best_epoch > 0) {
       const std::vector<Metrics> each = metrics_of(summary.folds);
@@ -103,17 +105,19 @@ Metrics baseline_of(const Value& saved) {
 }
 
 Summary summary_from_value(const Value& value) {
-  Summary summary = outcome_from_value(value);
+  Summary summary{outcome_from_value(value)};
   const auto flag = [&](std::string_view key) {
     return value.find(key) != nullptr && value.at(key).boolean();
   };
   summary.refitted = flag("refitted");
   summary.was_cut_short = flag("cut_short");
-  const auto read_parts = [&](std::string_view key, std::vector<Summary>& parts) {
+  const auto read_parts = [&](std::string_view key, std::vector<PartSummary>& parts) {
     for (const Value& part :
          value.find(key) != nullptr ? value.at(key).items() : std::vector<Value>()) {
       if (part.find("status") != nullptr) {
-        parts.push_back(outcome_from_value(part));
+        const Value* weight = part.find("weight");
+        parts.push_back(
+            {outcome_from_value(part), parts.size(), weight != nullptr ? weight->number() : 1});
       }
     }
   };

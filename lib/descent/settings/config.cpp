@@ -6,6 +6,7 @@
 
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
+#include "descent/model/task_losses.hpp"
 
 namespace descent {
 
@@ -148,6 +149,7 @@ void RunConfig::declare(Options& options) {
 }
 
 void RunConfig::clear_fit_options() {
+  ensemble.reset();
   expect.clear();
   calibration = Calibration::none;
   decision.reset();
@@ -170,6 +172,13 @@ std::size_t RunConfig::rows_at_once(std::size_t rows) const {
       !train.batch_size.count && !model.architecture.any_layer_has(&LayerOptions::batch_norm);
   return is_cut ? std::min(rows, piece * static_cast<std::size_t>(train.workers))
                 : train.batch_rows(rows);
+}
+
+RunConfig resolved_for(RunConfig config, Task task) {
+  config.sweep.reset();
+  config.data.task = task;
+  config.loss = resolve_loss(config.loss, task);
+  return config;
 }
 
 Config read_settings(Value tree, Problems& problems) {

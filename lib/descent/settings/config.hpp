@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "descent/calibrate/thresholds.hpp"
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
 #include "descent/optim/recipe.hpp"
+#include "descent/settings/decision.hpp"
 #include "descent/settings/expectation.hpp"
 #include "descent/settings/sweep_options.hpp"
 #include "descent/table/options.hpp"
@@ -73,7 +73,6 @@ struct TrainOptions {
   std::size_t batch_rows(std::size_t rows) const {
     return batch_size.count ? std::min<std::size_t>(*batch_size.count, rows) : rows;
   }
-  bool is_cross_validation() const { return folds && !fold; }
 };
 
 enum class Selection : std::uint8_t { greedy, mean };
@@ -115,7 +114,7 @@ struct RunConfig {
 
   void declare(Options& options);
   bool chooses_threshold() const { return decision && !decision->threshold; }
-  /// For a part of a fit: drops the settings that are meant for the whole.
+  /// Drops the options that concern a whole fit, and leaves those of one network.
   void clear_fit_options();
   /// What random streams start from: `seed`, or for one fold a seed that is made from it.
   std::int64_t own_seed() const;
@@ -123,18 +122,21 @@ struct RunConfig {
   std::size_t rows_at_once(std::size_t rows) const;
 };
 
-/// A run that has begun has its weights in its checkpoints, and can do without `model.init_from`.
+/// With the task and the loss filled in, and no sweep.
+RunConfig resolved_for(RunConfig config, Task task);
+
+/// A run that is resumed has its weights in its checkpoints, and can do without `model.init_from`.
 enum class Start : std::uint8_t { fresh, resumed };
 
 /// Settings, and the tree that they were read from, which knows the file and line of each.
 struct Config {
   RunConfig run;
   Value tree;
+  /// The same tree without what a preset adds.
+  Value given = Value::map();
   Start start = Start::fresh;
   /// A copy of `model.init_from` that stands in for it.
   std::optional<std::filesystem::path> initial_copy{};
-  /// Such a one inherits keys that are meant for the first.
-  bool is_later_member = false;
 
   /// Reports a fault of the setting at a dotted key, with the line that wrote it.
   void report(Problems& problems, const std::string& key, std::string_view message) const {

@@ -10,7 +10,6 @@
 #include "descent/model/model_file.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
-#include "descent/settings/preset.hpp"
 #include "descent/table/infer/request.hpp"
 #include "descent/table/sources.hpp"
 
@@ -167,11 +166,10 @@ std::string batch_norm_fault(const RunConfig& config, std::size_t batch_rows,
       batch_rows, replicas);
 }
 
-void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log) {
-  const Architecture& model = config.run.model.architecture;
-  const Value own = without_preset(config.tree);
+void warn_of_idle_layers(const Config& config, const Architecture& model, const RowShape& rows,
+                         Log& log) {
   const auto warn_if = [&](bool is_idle, std::string_view key, std::string_view lack) {
-    if (is_idle && !config.is_later_member && setting_in(own, "model", key) != nullptr) {
+    if (is_idle && setting_in(config.given, "model", key) != nullptr) {
       log.warn(fmt::format("model.{} has no effect without {}", key, lack));
     }
   };

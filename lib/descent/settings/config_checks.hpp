@@ -26,7 +26,8 @@ void check_sweep_metric(const Config& config, Task task, Problems& problems);
 // Settings that are legal, since a sweep may combine them, but will have no effect.
 
 /// Says nothing of a preset's own settings.
-void warn_of_idle_layers(const Config& config, const RowShape& rows, Log& log);
+void warn_of_idle_layers(const Config& config, const Architecture& model, const RowShape& rows,
+                         Log& log);
 void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log& log);
 
 /// The columns of metrics.csv that measure the model, if there are validation rows.

@@ -72,7 +72,6 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
                   "outside the ensemble");
   }
   member.tree = std::move(tree);
-  member.is_later_member = index > 0;
   member.run.data.validation = config.run.data.validation;
   return member;
 }
@@ -111,8 +110,12 @@ std::vector<Config> listed_members(const Config& config, Problems& problems) {
   return members;
 }
 
-Value item_for_member(const RunConfig& ensemble, const RunConfig& member, std::size_t index) {
-  return changes_from(to_value(as_member(ensemble, index)), to_value(member));
+void record_members(RunConfig& resolved, const std::vector<Config>& members) {
+  for (std::size_t index = 0; resolved.ensemble && index < members.size(); ++index) {
+    resolved.ensemble->members[index] =
+        changes_from(to_value(as_member(resolved, index)),
+                     to_value(resolved_for(members[index].run, resolved.data.task)));
+  }
 }
 
 void drop_unmatched_params(const RunConfig& ensemble, const Network& network, RunConfig& member) {

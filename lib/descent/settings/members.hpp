@@ -9,8 +9,8 @@ namespace descent {
 /// ensemble, just the config. Faults of the items are reported.
 std::vector<Config> listed_members(const Config& config, Problems& problems);
 
-/// The item that gives this member when it is merged over the ensemble's resolved config.
-Value item_for_member(const RunConfig& ensemble, const RunConfig& member, std::size_t index);
+/// Makes each item of `ensemble.members` give its member when it is merged over this config.
+void record_members(RunConfig& resolved, const std::vector<Config>& members);
 
 /// An entry of `params` that is meant for all members need not match in each.
 void drop_unmatched_params(const RunConfig& ensemble, const Network& network, RunConfig& member);

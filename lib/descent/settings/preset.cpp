@@ -2,61 +2,14 @@
 
 #include <algorithm>
 
-#include "descent/config/difference.hpp"
+#include "descent/config/stack.hpp"
 #include "descent/core/text.hpp"
 #include "descent/settings/config_checks.hpp"
 #include "descent/settings/read_config.hpp"
-#include "descent/table/setting_error.hpp"
 #include "descent/table/split/split.hpp"
 
 namespace descent {
 namespace {
-
-const std::shared_ptr<const Source>& preset_source() {
-  // It has no name, since no message should send the user to a file that does not exist.
-  static const auto source = std::make_shared<const Source>();
-  return source;
-}
-
-bool is_presets(const Value& value) {
-  if (value.origin().source != preset_source()) {
-    return false;
-  }
-  if (value.is_map()) {
-    return std::ranges::all_of(value.entries(), is_presets, &Value::Entry::value);
-  }
-  return !value.is_list() || std::ranges::all_of(value.items(), is_presets);
-}
-
-Value marked_as_presets(Value value) {
-  if (value.is_map()) {
-    for (Value::Entry& entry : value.entries()) {
-      entry.value = marked_as_presets(std::move(entry.value));
-    }
-  } else if (value.is_list()) {
-    std::ranges::transform(value.items(), value.items().begin(), marked_as_presets);
-  }
-  return value.from({preset_source()});
-}
-
-TableShape shape_of(const Config& config, const Table& table) {
-  constexpr std::size_t inputs_of_a_date = 5;
-  constexpr std::size_t inputs_of_a_text = 10;
-  const auto count = [&](ColumnKind kind) { return table.select(Role::input, kind).size(); };
-  try {
-    return {.task = table.task(),
-            .rows = table.file_rows().train,
-            .numbers = count(ColumnKind::numeric) + inputs_of_a_date * count(ColumnKind::date) +
-                       inputs_of_a_text * count(ColumnKind::text),
-            .categories = count(ColumnKind::categorical) + count(ColumnKind::text),
-            .texts = count(ColumnKind::text),
-            .classes = table.targets().front()->categories.size(),
-            .groups = config.run.data.group ? count_groups(table, config.run.data)
-                                            : table.file_rows().train};
-  } catch (const SettingError& error) {
-    throw error.located_in(config.tree);
-  }
-}
 
 bool is_off(const Value* setting) {
   return setting != nullptr && (*setting == Value(0) || is_word(*setting, "none"));
@@ -134,48 +87,66 @@ void follow_own_keys(Value& members, const Value& own) {
   members = Value::list(std::move(distinct));
 }
 
-Value adapted_preset(const Value& own, const TableShape& table, const InitialModel& initial) {
-  Value settings = tabular_preset(from_value<Preset>(own.at("preset")), table);
-  Problems reported_elsewhere;
-  const auto model = read_section<ModelOptions>(own, "model", reported_elsewhere);
-  if (const Model* kept = initial.kept_by(model)) {
-    settings.set("model", to_value(kept->networks.front().architecture));
+/// Drops the entries of `params` that match no parameter, such as the one for an embedding of
+/// numbers if there are none.
+void follow_own_model(Value& settings, const Value& own, const TableShape& table) {
+  Value* entries = settings.find("params");
+  if (entries == nullptr) {
+    return;
   }
-  if (initial.members() > 1 && !model.init_member) {
-    settings.find("train")->set("folds", initial.members() <= table.groups ? initial.members() : 0);
+  Problems reported_elsewhere;
+  Value both = stack_over(settings, own, run_stack_rules());
+  take_item_edits(both, given_stack_rules());
+  const auto model = read_section<ModelOptions>(both, "model", reported_elsewhere);
+  const auto parameters = stand_in_network(model.architecture, table.numbers).parameter_names();
+  std::erase_if(entries->items(), [&](const Value& entry) {
+    return std::ranges::none_of(parameters, [&](const std::string& name) {
+      return glob_matches(entry.at("match").text(), name);
+    });
+  });
+}
+
+/// `own` is the user's settings.
+Value adapted_preset(const Value& own, const TableShape& table, const InitialShape& initial) {
+  Value settings = tabular_preset(from_value<Preset>(own.at("preset")), table);
+  if (initial.architecture) {
+    settings.set("model", to_value(*initial.architecture));
+  }
+  if (initial.folds > 0) {
+    settings.find("train")->set("folds", initial.folds <= table.groups ? initial.folds : 0);
   }
   follow_own_keys(*settings.find("ensemble")->find("members"), own);
   follow_own_split(*settings.find("train"), own, table);
   follow_own_optimizer(settings, own);
+  follow_own_model(settings, own, table);
   const bool holds_rows_out = settings.at("train").find("early_stopping") != nullptr;
   if (!holds_rows_out) {
     // Nothing could undo its label smoothing.
     settings.erase("loss");
+    Problems reported_elsewhere;
     if (read_section<DataOptions>(own, "data", reported_elsewhere).class_weights.empty()) {
       settings.erase("calibration");
     }
   }
-  if (!holds_rows_out || model.init_from) {
+  if (!holds_rows_out || setting_in(own, "model", "init_from") != nullptr) {
     settings.erase("ensemble");
   }
-  return marked_as_presets(std::move(settings));
+  return settings;
 }
 
-/// Such as the one for an embedding of numbers, if there are none.
-void drop_unmatched_entries(Value& tree, const TableShape& table) {
-  Value* entries = tree.find("params");
-  if (entries == nullptr || !entries->is_list()) {
-    return;
+/// Reads `own` over a preset's settings, and then applies the edits of list items.
+Config read_over(const Value& preset, Value own, const std::vector<Value::Entry>& edits,
+                 Problems& problems) {
+  Value tree = stack_over(preset, std::move(own), run_stack_rules());
+  for (const auto& [key, value] : edits) {
+    set_key(tree, key, value, run_stack_rules(), problems);
   }
-  Problems reported_elsewhere;
-  const auto model = read_section<ModelOptions>(tree, "model", reported_elsewhere);
-  const auto parameters = stand_in_network(model.architecture, table.numbers).parameter_names();
-  std::erase_if(entries->items(), [&](const Value& entry) {
-    const auto matches = [&](const std::string& name) {
-      return glob_matches(entry.at("match").text(), name);
-    };
-    return is_presets(entry) && std::ranges::none_of(parameters, matches);
-  });
+  Config config = read_settings(std::move(tree), problems);
+  if (RunConfig& run = config.run;
+      !preset.is_null() && run.train.refit && !run.train.folds && run.data.validation.empty()) {
+    run.data.validation = DataOptions().validation;
+  }
+  return config;
 }
 
 }  // namespace
@@ -186,59 +157,57 @@ std::vector<std::string> preset_names() {
   return names;
 }
 
-Value preset_settings(const Value& name, Problems& problems) {
-  return read_choice(name, preset_names(), Place(problems, "preset"))
-             ? marked_as_presets(tabular_preset(from_value<Preset>(name), {}))
-             : Value();
+TableShape shape_of(const Table& table, const DataOptions& options) {
+  constexpr std::size_t inputs_of_a_date = 5;
+  constexpr std::size_t inputs_of_a_text = 10;
+  const auto count = [&](ColumnKind kind) { return table.select(Role::input, kind).size(); };
+  return {.task = table.task(),
+          .rows = table.file_rows().train,
+          .numbers = count(ColumnKind::numeric) + inputs_of_a_date * count(ColumnKind::date) +
+                     inputs_of_a_text * count(ColumnKind::text),
+          .categories = count(ColumnKind::categorical) + count(ColumnKind::text),
+          .texts = count(ColumnKind::text),
+          .classes = table.targets().front()->categories.size(),
+          .groups = options.group ? count_groups(table, options) : table.file_rows().train};
 }
 
-Value without_preset(Value tree) {
-  if (tree.is_map()) {
-    std::erase_if(tree.entries(),
-                  [](const Value::Entry& entry) { return is_presets(entry.value); });
-    for (Value::Entry& entry : tree.entries()) {
-      entry.value = without_preset(std::move(entry.value));
-    }
-  }
-  return tree;
+Value preset_for(const Config& config, const TableShape& table, const InitialShape& initial) {
+  return config.given.find("preset") != nullptr ? adapted_preset(config.given, table, initial)
+                                                : Value();
 }
 
-Config read_with_preset(Value tree, const TableShape& table, const InitialModel& initial,
-                        Problems& problems) {
-  if (tree.find("preset") == nullptr) {
-    return read_settings(std::move(tree), problems);
-  }
-  Value own = without_preset(std::move(tree));
-  const Value settings = adapted_preset(own, table, initial);
-  // What is left of the preset in a list that the user has edited follows the table too.
-  for_twins(own, settings, [](Value& value, const Value& renewed) {
-    value = is_presets(value) ? renewed : value;
-  });
-  StackRules rules = run_stack_rules();
-  rules.preset = [&](const Value&, Problems&) -> Value { return settings; };
-  tree = stack_config(std::move(own), {}, rules, problems);
-  drop_unmatched_entries(tree, table);
-  Config config = read_settings(std::move(tree), problems);
-  if (RunConfig& run = config.run;
-      run.train.refit && !run.train.folds && run.data.validation.empty()) {
-    run.data.validation = DataOptions().validation;
+Config with_preset(Config config, const Value& preset, Problems& problems) {
+  if (!preset.is_null()) {
+    Value own = config.given;
+    const std::vector<Value::Entry> edits = take_item_edits(own, given_stack_rules());
+    Config resolved = read_over(preset, std::move(own), edits, problems);
+    config.run = std::move(resolved.run);
+    config.tree = std::move(resolved.tree);
   }
   return config;
 }
 
-Config fit_preset(const Config& config, const Table& table, const InitialModel& initial) {
-  if (config.tree.find("preset") == nullptr) {
-    return config;
+Config read_given_settings(Value given, Problems& problems) {
+  if (const Value* name = given.find("preset");
+      name != nullptr && (name->is_null() || is_word(*name, "none") ||
+                          !read_choice(*name, preset_names(), Place(problems, "preset")))) {
+    given.erase("preset");
   }
-  Problems problems;
-  Config fitted = read_with_preset(config.tree, shape_of(config, table), initial, problems);
-  problems.throw_if_any();
-  fitted.start = config.start;
-  return fitted;
-}
-
-Value preset_for(const Config& config, const Table& table, const InitialModel& initial) {
-  return adapted_preset(without_preset(config.tree), shape_of(config, table), initial);
+  Value own = given;
+  std::vector<Value::Entry> edits = take_item_edits(own, given_stack_rules());
+  Value stand_in;
+  if (given.find("preset") != nullptr) {
+    // The preset's lists and its loss follow the table, so changes to those are checked later.
+    edits.clear();
+    if (const Value* loss = own.find("loss");
+        loss != nullptr && loss->is_map() && loss->find("type") == nullptr) {
+      own.erase("loss");
+    }
+    stand_in = adapted_preset(own, {}, {});
+  }
+  Config config = read_over(stand_in, std::move(own), edits, problems);
+  config.given = std::move(given);
+  return config;
 }
 
 }  // namespace descent

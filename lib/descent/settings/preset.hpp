@@ -1,29 +1,38 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "descent/settings/config.hpp"
 #include "descent/settings/tabular.hpp"
 #include "descent/table/table.hpp"
-#include "descent/train/warm_start/initial_model.hpp"
 
-// A preset is stacked before the table is read, so that faults come early, and again once its shape
-// is known. Its settings are told from the user's by their origin.
+// A preset is the lowest layer of a config. What it stands for depends on the table, so it is
+// resolved when that is loaded. Before that, a stand-in for it lets faults of the config be
+// reported early.
 namespace descent {
+
+/// What a preset must know of the model of `init_from`.
+struct InitialShape {
+  /// Absent unless the run keeps that model's layers.
+  std::optional<Architecture> architecture{};
+  /// The folds of the ensemble that goes on, or else 0.
+  std::size_t folds = 0;
+};
 
 std::vector<std::string> preset_names();
 
-/// For a table of the default shape. Null, with a problem reported, for an unknown name.
-Value preset_settings(const Value& name, Problems& problems);
+TableShape shape_of(const Table& table, const DataOptions& options);
 
-/// A stacked tree with only the user's settings. A list that the user has edited stays whole.
-Value without_preset(Value tree);
+/// What the config's preset stands for on such a table, beside the user's settings. Null if it has
+/// none.
+Value preset_for(const Config& config, const TableShape& table, const InitialShape& initial);
 
-/// Reads a stacked tree, with its preset, if it has one, stacked anew for such a table.
-Config read_with_preset(Value tree, const TableShape& table, const InitialModel& initial,
-                        Problems& problems);
+/// The config with its given settings stacked on the preset's. Does nothing for a null preset.
+Config with_preset(Config config, const Value& preset, Problems& problems);
 
-/// The same for a config whose table is loaded. Throws InputError.
-Config fit_preset(const Config& config, const Table& table, const InitialModel& initial);
-
-/// What the config's preset stands for on the table, beside the user's settings.
-Value preset_for(const Config& config, const Table& table, const InitialModel& initial);
+/// Reads the given settings. A preset's are those for a typical table.
+Config read_given_settings(Value given, Problems& problems);
 
 }  // namespace descent

@@ -46,13 +46,17 @@ bool has_sound_data(const Value& tree) {
 
 }  // namespace
 
-StackRules run_stack_rules() { return {.keys_of = keys_of_section, .preset = preset_settings}; }
+StackRules run_stack_rules() { return {.keys_of = keys_of_section}; }
+
+StackRules given_stack_rules() {
+  return {.keys_of = keys_of_section, .lower_lists = {"hidden", "params", "members"}};
+}
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                    Start start) {
   Problems problems;
   Config config =
-      config_from(load_config(file, overrides, run_stack_rules(), problems), problems, start);
+      config_from(load_config(file, overrides, given_stack_rules(), problems), problems, start);
   problems.throw_if_any();
   return config;
 }
@@ -60,7 +64,7 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
 Config config_of_map(Value map, const std::vector<std::string>& overrides) {
   Problems problems;
   Config config =
-      config_from(stack_config(std::move(map), overrides, run_stack_rules(), problems), problems);
+      config_from(stack_config(std::move(map), overrides, given_stack_rules(), problems), problems);
   problems.throw_if_any();
   return config;
 }
@@ -74,7 +78,7 @@ Config parse_config(const std::string& yaml, const std::vector<std::string>& ove
 
 Config config_for_frame(Value map, std::shared_ptr<const ArrowTable> frame) {
   Problems problems;
-  Value tree = stack_config(std::move(map), {"data.train=frame"}, run_stack_rules(), problems);
+  Value tree = stack_config(std::move(map), {"data.train=frame"}, given_stack_rules(), problems);
   Config config = config_from(std::move(tree), problems, Start::fresh, std::move(frame));
   problems.throw_if_any();
   return config;
@@ -82,20 +86,9 @@ Config config_for_frame(Value map, std::shared_ptr<const ArrowTable> frame) {
 
 Config config_from(Value tree, Problems& problems, Start start,
                    std::shared_ptr<const ArrowTable> frame) {
-  // The preset's loss follows the task, so options for it are checked only once that is known.
-  Value checked_now = tree;
-  const Value* loss = tree.find("loss");
-  const bool loss_waits = tree.find("preset") != nullptr && loss != nullptr && loss->is_map() &&
-                          loss->find("type") == nullptr;
-  if (loss_waits) {
-    checked_now.erase("loss");
-  }
-  Config config = read_with_preset(std::move(checked_now), {}, {}, problems);
+  Config config = read_given_settings(std::move(tree), problems);
   if (problems.count() == 0) {
     listed_members(config, problems);
-  }
-  if (loss_waits) {
-    config.tree.set("loss", *loss);
   }
   config.start = start;
   config.run.data.frame = std::move(frame);

@@ -23,5 +23,7 @@ Config config_from(Value tree, Problems& problems, Start start = Start::fresh,
 
 /// What stacking needs to know about a run's config.
 StackRules run_stack_rules();
+/// The same for the user's settings, which a preset may yet come to lie under.
+StackRules given_stack_rules();
 
 }  // namespace descent

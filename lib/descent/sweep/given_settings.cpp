@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "descent/config/difference.hpp"
-#include "descent/settings/preset.hpp"
 #include "descent/settings/read_config.hpp"
 
 namespace descent {
@@ -35,21 +34,21 @@ void make_paths_absolute(Value& given, const std::string& key, const Value& reso
 /// A choice may be sound only beside those of other keys, which does not change its paths.
 Value resolved_with(Value tree, const std::string& key, const Value& choice) {
   Problems ignored;
-  apply_override(tree, key, choice, run_stack_rules(), ignored);
+  apply_override(tree, key, choice, given_stack_rules(), ignored);
   return flatten(to_value(config_from(std::move(tree), ignored).run));
 }
 
 }  // namespace
 
 Value given_settings(const Config& config, SweepOptions options) {
-  Value base = config.tree;
+  Value base = config.given;
   base.erase("sweep");
   for (SweepParameter& parameter : options.parameters.list) {
     for (Value& choice : parameter.values) {
       make_paths_absolute(choice, parameter.key, resolved_with(base, parameter.key, choice));
     }
   }
-  Value given = without_preset(std::move(base));
+  Value given = std::move(base);
   make_paths_absolute(given, "", flatten(to_value(config.run)));
   given.set("seed", config.run.seed);
   given.set("sweep", to_value(options));

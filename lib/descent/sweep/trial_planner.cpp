@@ -8,10 +8,10 @@
 #include "descent/config/difference.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/fit/parallelism.hpp"
 #include "descent/run/run_folder.hpp"
 #include "descent/settings/config_checks.hpp"
 #include "descent/settings/read_config.hpp"
-#include "descent/train/memory.hpp"
 
 namespace descent {
 namespace {
@@ -76,10 +76,10 @@ TrialPlanner::TrialPlanner(Config base, Log& log)
     : base_(std::move(base)), log_(log), planner_(log) {}
 
 Config TrialPlanner::config_for(const Value& settings, Problems& problems) const {
-  Value tree = base_.tree;
+  Value tree = base_.given;
   tree.erase("sweep");
   for (const auto& [key, value] : settings.entries()) {
-    apply_override(tree, key, value, run_stack_rules(), problems);
+    apply_override(tree, key, value, given_stack_rules(), problems);
   }
   return config_from(std::move(tree), problems);
 }
@@ -103,6 +103,7 @@ Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat, Log& log
   problems.throw_if_any();
   trial.run.seed += repeat;
   trial.tree.set("seed", trial.run.seed);
+  trial.given.set("seed", trial.run.seed);
   return planner_.plan(trial, log);
 }
 

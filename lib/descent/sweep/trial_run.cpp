@@ -26,7 +26,7 @@ std::optional<TrialResult> TrialRun::result_of(const Trial& trial) const {
 
 Summary TrialRun::train_repeat(const Trial& trial, std::int64_t repeat) const {
   Plan plan = planner.plan_for(trial.settings, repeat);
-  for (NetworkPlan& network : plan.networks) {
+  for (NetworkJob& network : plan.networks) {
     network.runs_at_once = runs_at_once;
   }
   // Files are checksummed, and a trial that a power cut damages is cheap to run again.

@@ -18,16 +18,16 @@ Encoder encoder_for(const RunConfig& config, const Table& table, const Rows& row
   if (kept == nullptr) {
     return fresh;
   }
-  const Model::Network& member = kept->networks[initial.member_for(config)];
-  if (to_json(describe_inputs(fresh)) != to_json(describe_inputs(member.encoder))) {
+  const Model::Network& earlier = kept->networks[initial.network_for(config)];
+  if (to_json(describe_inputs(fresh)) != to_json(describe_inputs(earlier.encoder))) {
     throw InputError(
         "the table was not read with the schema of model.init_from; load it with this config");
   }
   // A column's weights are either one-hot or embedded, so it cannot grow from one into the other.
   const auto may_grow = [&](std::size_t before, std::size_t after) {
-    return member.architecture.embeds(before) == member.architecture.embeds(after);
+    return earlier.architecture.embeds(before) == earlier.architecture.embeds(after);
   };
-  return member.encoder.extended_by(fresh, !config.model.skips("output.weight"), may_grow);
+  return earlier.encoder.extended_by(fresh, !config.model.skips("output.weight"), may_grow);
 }
 
 }  // namespace
@@ -48,26 +48,24 @@ Table load_table_of(const Config& config, const Model* model, Log& log) {
                      .chunk_bytes = std::size_t{1} << 19U});
 }
 
-std::vector<Split> make_splits(const Config& config, const Table& table) {
-  const TrainOptions& train = config.run.train;
+std::vector<Split> make_splits(const RunConfig& config, const Table& table) {
+  const TrainOptions& train = config.train;
   if (!train.folds) {
-    return {split_rows(table, config.run.data)};
+    return {split_rows(table, config.data)};
   }
-  std::vector<Split> splits = split_into_folds(table, config.run.data, *train.folds);
+  std::vector<Split> splits = split_into_folds(table, config.data, *train.folds);
   return train.fold ? std::vector{splits.at(*train.fold - 1)} : std::move(splits);
 }
 
-Datasets encode_for_networks(const RunConfig& config, const std::shared_ptr<const Table>& table,
-                             std::vector<Split> splits, const InitialModel& initial, Log& log) {
-  const std::vector<RunConfig> members = network_configs(config, initial);
-  splits.resize(members.size(), splits.size() < members.size() ? splits.front() : Split());
+Datasets encode_splits(const std::vector<RunConfig>& configs,
+                       const std::shared_ptr<const Table>& table, const std::vector<Split>& splits,
+                       const InitialModel& initial, Log& log) {
   Datasets data;
-  MemoryLog much_the_same;
-  for (Split& split : splits) {
-    Encoder encoder = encoder_for(members[data.size()], *table, split.train, initial,
-                                  data.empty() ? log : much_the_same);
-    data.push_back(
-        std::make_shared<const Dataset>(Dataset{table, std::move(split), std::move(encoder)}));
+  MemoryLog said_for_the_first;
+  for (const Split& split : splits) {
+    Encoder encoder = encoder_for(configs[data.size()], *table, split.train, initial,
+                                  data.empty() ? log : said_for_the_first);
+    data.push_back(std::make_shared<const Dataset>(Dataset{table, split, std::move(encoder)}));
   }
   return data;
 }

@@ -15,7 +15,7 @@ struct Dataset {
   Encoder encoder;
 };
 
-/// One for each member of a fit. Fits with the same `data` section and folds can share them.
+/// One for each split. Members and trials with the same `data` section share them.
 using Datasets = std::vector<std::shared_ptr<const Dataset>>;
 
 /// Reads the config's files, with no more threads than it may train with. Given a model, its
@@ -23,11 +23,13 @@ using Datasets = std::vector<std::shared_ptr<const Dataset>>;
 Table load_table_of(const Config& config, const Model* model, Log& log);
 
 /// The split of each fold that the config trains, or else the only one.
-std::vector<Split> make_splits(const Config& config, const Table& table);
+std::vector<Split> make_splits(const RunConfig& config, const Table& table);
 
-/// `splits` has one for each member, or one for all.
-Datasets encode_for_networks(const RunConfig& config, const std::shared_ptr<const Table>& table,
-                             std::vector<Split> splits, const InitialModel& initial, Log& log);
+/// Fits an encoder for each split, as the config in the same place says. The log hears of the
+/// first.
+Datasets encode_splits(const std::vector<RunConfig>& configs,
+                       const std::shared_ptr<const Table>& table, const std::vector<Split>& splits,
+                       const InitialModel& initial, Log& log);
 
 /// The settings that decide how a table is split and encoded, under their own keys.
 Value dataset_settings(const RunConfig& config);

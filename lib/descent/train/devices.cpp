@@ -39,8 +39,8 @@ Model to_device(Model model, const Device& device) {
   return model;
 }
 
-std::string kernels_of(const NetworkPlan& plan) {
-  return plan.device.is_cpu() ? kernels::instruction_set() : plan.device.name();
+std::string kernels_of(const NetworkJob& job) {
+  return job.device.is_cpu() ? kernels::instruction_set() : job.device.name();
 }
 
 }  // namespace descent

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "descent/fit/plan.hpp"
 #include "descent/model/model.hpp"
+#include "descent/train/job.hpp"
 
 namespace descent {
 
@@ -18,6 +18,6 @@ std::function<Device()>& gpu_opener();
 Model to_device(Model model, const Device& device);
 
 /// What a network's bits depend on: its GPU, or else the CPU's instruction set.
-std::string kernels_of(const NetworkPlan& plan);
+std::string kernels_of(const NetworkJob& job);
 
 }  // namespace descent

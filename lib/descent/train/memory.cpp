@@ -50,45 +50,28 @@ double memory_needed(const RunConfig& config, const Network& network, std::size_
          networks * network.scratch_bytes();
 }
 
-namespace {
-
-/// What a network takes on its GPU: the plan's estimate, and the encoded rows.
-double device_memory_needed(const NetworkPlan& plan) {
-  const auto& [table, split, encoder] = *plan.data;
+double device_memory_needed(const NetworkJob& job) {
+  const auto& [table, split, encoder] = *job.data;
   const RowShape shape = encoder.shape();
   // A row also has its weight and its place.
   const std::size_t words = shape.numbers + shape.categories.size() + shape.targets + 2;
-  return plan.memory_bytes + static_cast<double>((split.train.size() + split.validation.size()) *
-                                                 words * sizeof(float));
+  return job.memory_bytes + static_cast<double>((split.train.size() + split.validation.size()) *
+                                                words * sizeof(float));
 }
 
-}  // namespace
-
-double gpu_share_of(const Plan& plan) {
-  if (plan.first().device.is_cpu()) {
-    return 0;
-  }
-  double bytes = 0;
-  for (const NetworkPlan& network : plan.networks) {
-    bytes = std::max(bytes, device_memory_needed(network));
-  }
-  // As much again is left for validation, and for what the estimate misses.
-  return 2 * bytes / std::min(plan.first().device.free_memory(), usable_memory());
-}
-
-void check_memory(const Config& config, const Network& network, const NetworkPlan& plan,
+void check_memory(const Config& config, const Network& network, const NetworkJob& job,
                   Problems& problems) {
-  const bool is_on_gpu = !plan.device.is_cpu() && plan.memory_bytes <= usable_memory();
-  const double needed = is_on_gpu ? device_memory_needed(plan) : plan.memory_bytes;
-  const double usable = is_on_gpu ? plan.device.free_memory() : usable_memory();
+  const bool is_on_gpu = !job.device.is_cpu() && job.memory_bytes <= usable_memory();
+  const double needed = is_on_gpu ? device_memory_needed(job) : job.memory_bytes;
+  const double usable = is_on_gpu ? job.device.free_memory() : usable_memory();
   if (needed <= usable) {
     return;
   }
-  if (is_on_gpu && plan.memory_bytes <= usable) {
+  if (is_on_gpu && job.memory_bytes <= usable) {
     config.report(problems, "train.device",
                   fmt::format("the encoded rows and the network take about {} of memory, and {} "
                               "has {} free; train on fewer rows or columns, or set this to cpu",
-                              format_bytes(needed), plan.device.name(), format_bytes(usable)));
+                              format_bytes(needed), job.device.name(), format_bytes(usable)));
     return;
   }
   const nn::Weight& largest = *std::ranges::max_element(network.weights(), {}, &nn::Weight::size);
@@ -98,7 +81,7 @@ void check_memory(const Config& config, const Network& network, const NetworkPla
       fmt::format("training {} parameters takes about {} of memory, and {} has {}{}; "
                   "shrink {}, which is {}, or train.batch_size",
                   format_count(network.parameter_count()), format_bytes(needed),
-                  is_on_gpu ? plan.device.name() : "this machine", format_bytes(usable),
+                  is_on_gpu ? job.device.name() : "this machine", format_bytes(usable),
                   is_on_gpu ? " free" : "", quote(largest.name), format_shape(largest.shape)));
 }
 

@@ -72,22 +72,22 @@ void prepare_for_range_test(RunConfig& config) {
 
 }  // namespace
 
-RateCurve find_rate(NetworkPlan plan) {
+RateCurve find_rate(NetworkJob job) {
   constexpr std::size_t max_scored_rows = 512;
   constexpr std::size_t max_step_rows = 4096;
-  prepare_for_range_test(plan.config);
-  const Model model = to_device(first_model(plan), plan.device);
-  Stepper stepper(plan, model.networks.front().variables, Cluster::alone());
-  BatchPredictor predictor(model, *plan.data->table, {plan.device, stepper.pool()});
-  const Rows scored = sample_of_rows(plan.data->split.train, max_scored_rows);
-  const std::size_t step_rows = std::min(plan.rows_per_step(), max_step_rows);
+  prepare_for_range_test(job.config);
+  const Model model = to_device(first_model(job), job.device);
+  Stepper stepper(job, model.networks.front().variables, Cluster::alone());
+  BatchPredictor predictor(model, *job.data->table, {job.device, stepper.pool()});
+  const Rows scored = sample_of_rows(job.data->split.train, max_scored_rows);
+  const std::size_t step_rows = std::min(job.rows_per_step(), max_step_rows);
 
   RateCurve curve;
-  Rows order = plan.data->split.train;
+  Rows order = job.data->split.train;
   for (std::size_t step = 0; step <= decades * steps_per_decade; ++step) {
     const std::size_t batch = step % (order.size() / step_rows);
     if (batch == 0) {
-      Random(plan.config.own_seed(), "shuffle").fork(step).shuffle(std::span(order));
+      Random(job.config.own_seed(), "shuffle").fork(step).shuffle(std::span(order));
     }
     const double rate = std::pow(10, static_cast<double>(step) / steps_per_decade - 6);
     stepper.optimizer().set_learning_rate(rate);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "descent/fit/plan.hpp"
+#include "descent/train/job.hpp"
 
 namespace descent {
 
@@ -16,8 +16,8 @@ struct RateCurve {
   std::optional<double> suggested;
 };
 
-/// Trains the plan's network from its first weights while the rate rises from 1e-6, until the loss
+/// Trains the job's network from its first weights while the rate rises from 1e-6, until the loss
 /// blows up. Throws InputError for a rule that finds its rate by itself.
-RateCurve find_rate(NetworkPlan plan);
+RateCurve find_rate(NetworkJob job);
 
 }  // namespace descent

@@ -4,22 +4,22 @@
 
 namespace descent {
 
-Replica::Replica(const NetworkPlan& plan, const Variables& variables, std::size_t max_rows,
+Replica::Replica(const NetworkJob& job, const Variables& variables, std::size_t max_rows,
                  std::size_t threads, std::size_t losses)
     : max_rows_(max_rows),
       capacity_(max_rows +
-                (plan.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
-      masks_(plan.config.own_seed(), "dropout"),
+                (job.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
+      masks_(job.config.own_seed(), "dropout"),
       pool_(threads),
       device_(variables.front().value.device()),
-      batcher_(*plan.data->table, plan.data->encoder, RowUse::training),
-      buffer_(plan.data->encoder.shape(), device_.is_cpu() ? capacity_ : 0),
-      network_(plan.config.model.architecture, plan.data->encoder.shape()),
-      meter_(plan.config.loss, plan.data->encoder.shape().outputs, capacity_, executor_, losses) {
+      batcher_(*job.data->table, job.data->encoder, RowUse::training),
+      buffer_(job.data->encoder.shape(), device_.is_cpu() ? capacity_ : 0),
+      network_(job.config.model.architecture, job.data->encoder.shape()),
+      meter_(job.config.loss, job.data->encoder.shape().outputs, capacity_, executor_, losses) {
   network_.bind(variables, capacity_, Network::Use::training);
   if (!device_.is_cpu()) {
     const FlushDenormals flush;
-    device_batcher_.emplace(batcher_, plan.data->encoder.shape(), plan.data->split.train, capacity_,
+    device_batcher_.emplace(batcher_, job.data->encoder.shape(), job.data->split.train, capacity_,
                             executor_);
   }
 }

@@ -3,17 +3,17 @@
 #include <span>
 
 #include "descent/features/device_rows.hpp"
-#include "descent/fit/plan.hpp"
 #include "descent/nn/network.hpp"
+#include "descent/train/job.hpp"
 
 namespace descent {
 
-/// One copy of the network at work: rows in, gradients out. The plan must outlive it.
+/// One copy of the network at work: rows in, gradients out. The job must outlive it.
 class Replica {
  public:
   /// Rows go through the network `max_rows` at a time, on the variables' device. It can remember
   /// so many losses.
-  Replica(const NetworkPlan& plan, const Variables& variables, std::size_t max_rows,
+  Replica(const NetworkJob& job, const Variables& variables, std::size_t max_rows,
           std::size_t threads, std::size_t losses = 1);
 
   /// Sets the gradients to those of the rows' mean loss, and the loss at the place `loss` to the

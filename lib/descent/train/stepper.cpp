@@ -8,46 +8,44 @@
 namespace descent {
 namespace {
 
-std::size_t threads_per_worker(const NetworkPlan& plan, const Cluster& cluster, std::size_t rows) {
-  if (const auto count = plan.config.train.threads.count) {
+std::size_t threads_per_worker(const NetworkJob& job, const Cluster& cluster, std::size_t rows) {
+  if (const auto count = job.config.train.threads.count) {
     // Threads beyond the cores would give the same bits, only later.
-    return std::clamp<std::size_t>(*count / plan.networks_at_once, 1, usable_cores());
+    return std::clamp<std::size_t>(*count / job.networks_at_once, 1, usable_cores());
   }
-  const std::size_t cores = cluster.cores() / plan.runs_at_once / plan.networks_at_once;
+  const std::size_t cores = cluster.cores() / job.runs_at_once / job.networks_at_once;
   // With fewer multiplications of a batch for each thread, hand-overs cost more than they save.
   constexpr double min_work = 1e6;
-  const double busy = static_cast<double>(rows) * plan.weight_count / min_work;
-  const std::size_t share = cores / plan.config.train.workers;
+  const double busy = static_cast<double>(rows) * job.weight_count / min_work;
+  const std::size_t share = cores / job.config.train.workers;
   const double threads = std::min(busy, static_cast<double>(share));
   return std::max<std::size_t>(1, static_cast<std::size_t>(threads));
 }
 
 }  // namespace
 
-Stepper::Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& cluster)
+Stepper::Stepper(const NetworkJob& job, const Variables& variables, Cluster& cluster)
     : cluster_(cluster),
-      workers_(plan.config.train.workers),
+      workers_(job.config.train.workers),
       shards_(cluster.size() * workers_.size()),
       first_shard_(cluster.rank() * workers_.size()),
       updater_(cluster.make_updater()),
-      reevaluates_(plan.config.recipe.reevaluates_loss()),
+      reevaluates_(job.config.recipe.reevaluates_loss()),
       // The line search of L-BFGS needs each loss at once.
-      defers_losses_(!variables.front().value.device().is_cpu() &&
-                     !plan.config.recipe.uses_lbfgs()),
+      defers_losses_(!variables.front().value.device().is_cpu() && !job.config.recipe.uses_lbfgs()),
       step_losses_(max_steps_ahead),
       losses_(workers_.size()) {
-  const std::size_t batch = plan.config.rows_at_once(plan.data->split.train.size());
-  if (const std::string fault = batch_norm_fault(plan.config, batch, shards_); !fault.empty()) {
+  const std::size_t batch = job.config.rows_at_once(job.data->split.train.size());
+  if (const std::string fault = batch_norm_fault(job.config, batch, shards_); !fault.empty()) {
     throw InputError(fault);
   }
   const std::size_t rows = (batch + shards_ - 1) / shards_;
-  const std::size_t threads = threads_per_worker(plan, cluster, rows);
+  const std::size_t threads = threads_per_worker(job, cluster, rows);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
-    replicas_.emplace_back(plan, variables, rows, threads,
-                           defers_losses_ ? max_steps_ahead + 1 : 1);
+    replicas_.emplace_back(job, variables, rows, threads, defers_losses_ ? max_steps_ahead + 1 : 1);
   }
-  updater_->set_up(plan.config.recipe, variables,
-                   {.total_steps = plan.total_steps(),
+  updater_->set_up(job.config.recipe, variables,
+                   {.total_steps = job.total_steps(),
                     .check_finite = !defers_losses_,
                     .pool = &replicas_.front().pool()});
   for (const Variable& variable : variables) {

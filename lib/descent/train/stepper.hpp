@@ -15,7 +15,7 @@ class Stepper {
   static constexpr std::size_t max_steps_ahead = 256;
 
   /// The steps are taken on the variables' device.
-  Stepper(const NetworkPlan& plan, const Variables& variables, Cluster& cluster);
+  Stepper(const NetworkJob& job, const Variables& variables, Cluster& cluster);
 
   /// Every rank passes the same rows. On the CPU it throws NonFiniteError, with nothing changed,
   /// for a gradient that is not finite. A GPU is not waited for, so there such a gradient shows

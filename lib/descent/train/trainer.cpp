@@ -24,32 +24,32 @@ Model deep_copy(Model model) {
 
 }  // namespace
 
-Trainer::Trainer(const NetworkPlan& plan, Cluster& cluster)
-    : plan_(plan),
-      device_(plan.device.fork()),
-      live_(to_device(first_model(plan), device_)),
+Trainer::Trainer(const NetworkJob& job, Cluster& cluster)
+    : job_(job),
+      device_(job.device.fork()),
+      live_(to_device(first_model(job), device_)),
       best_(deep_copy(live_)),
-      stepper_(plan, variables(), cluster),
-      predictor_(live_, *plan.data->table, executor()),
-      evaluator_(plan.monitored_metric(), plan.config.train.early_stopping) {
-  predictor_.expect_often(plan.data->split.validation);
+      stepper_(job, variables(), cluster),
+      predictor_(live_, *job.data->table, executor()),
+      evaluator_(job.monitored_metric(), job.config.train.early_stopping) {
+  predictor_.expect_often(job.data->split.validation);
   begin_epoch();
 }
 
 Model Trainer::best_model() const { return to_device(best_, Device()); }
 
 bool Trainer::is_finished() const {
-  return progress_.epochs_done() >= plan_.config.train.epochs || evaluator_.is_out_of_patience();
+  return progress_.epochs_done() >= job_.config.train.epochs || evaluator_.is_out_of_patience();
 }
 
 bool Trainer::stopped_early() const {
-  return evaluator_.is_out_of_patience() && progress_.epochs_done() < plan_.config.train.epochs;
+  return evaluator_.is_out_of_patience() && progress_.epochs_done() < job_.config.train.epochs;
 }
 
 void Trainer::begin_epoch() {
-  order_ = plan_.data->split.train;
-  if (plan_.config.train.shuffle) {
-    Random(plan_.config.own_seed(), "shuffle")
+  order_ = job_.data->split.train;
+  if (job_.config.train.shuffle) {
+    Random(job_.config.own_seed(), "shuffle")
         .fork(progress_.epochs_done())
         .shuffle(std::span(order_));
   }
@@ -61,7 +61,7 @@ void Trainer::begin_step() {
     began_at_ = std::chrono::steady_clock::now();
     rows_begun_ = progress_.rows_done;
   }
-  const std::size_t rows = std::min(plan_.rows_per_step(), order_.size() - rows_begun_);
+  const std::size_t rows = std::min(job_.rows_per_step(), order_.size() - rows_begun_);
   const double learning_rate = stepper_.optimizer().learning_rate();
   if (device_.is_cpu()) {
     prefetch_next(rows_begun_ + rows);
@@ -131,8 +131,8 @@ StepResult Trainer::finish_step() {
 /// A small step would else spend a tenth of its time waiting for its rows.
 void Trainer::prefetch_next(std::size_t first) const {
   constexpr std::size_t max_cells = 2048;
-  const Table& table = *plan_.data->table;
-  const std::size_t count = std::min(plan_.rows_per_step(), max_cells / table.row(0).size());
+  const Table& table = *job_.data->table;
+  const std::size_t count = std::min(job_.rows_per_step(), max_cells / table.row(0).size());
   for (std::size_t next = first; next < std::min(first + count, order_.size()); ++next) {
     table.prefetch(order_[next]);
   }
@@ -165,7 +165,7 @@ void Trainer::end_epoch(double learning_rate) {
   Optimizer& optimizer = stepper_.optimizer();
   optimizer.swap_averages();
   stepper_.settle_statistics(order_);
-  if (const Rows& validation = plan_.data->split.validation; !validation.empty()) {
+  if (const Rows& validation = job_.data->split.validation; !validation.empty()) {
     const Metrics scores = score(predictor_, validation, "validation_");
     row.metrics.insert(row.metrics.end(), scores.begin(), scores.end());
   }

@@ -7,14 +7,14 @@
 
 namespace descent {
 
-/// Trains one network, a step at a time. The plan must outlive it.
+/// Trains one network, a step at a time. The job must outlive it.
 ///
 /// A step is begun and later finished. A GPU would idle if each step were waited for, so there many
 /// are begun before the first is finished. The progress counts the finished ones, and the tensors
 /// agree with it only when no step is under way.
 class Trainer {
  public:
-  explicit Trainer(const NetworkPlan& plan, Cluster& cluster = Cluster::alone());
+  explicit Trainer(const NetworkJob& job, Cluster& cluster = Cluster::alone());
 
   bool is_finished() const;
   bool stopped_early() const;
@@ -66,8 +66,8 @@ class Trainer {
   void wait_for_steps();
   void end_epoch(double learning_rate);
 
-  const NetworkPlan& plan_;
-  /// Each network has a queue of its own on the plan's GPU.
+  const NetworkJob& job_;
+  /// Each network has a queue of its own on the job's GPU.
   Device device_;
   Model live_;
   Model best_;

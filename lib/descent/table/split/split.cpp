@@ -268,6 +268,18 @@ Split split_with(const Table& table, const DataOptions& options, const Duplicate
 
 }  // namespace
 
+Split union_of(const std::vector<Split>& splits) {
+  Split all;
+  for (const Split& split : splits) {
+    for (const auto part : {&Split::train, &Split::validation, &Split::test}) {
+      Rows both;
+      std::ranges::set_union(all.*part, split.*part, std::back_inserter(both));
+      all.*part = std::move(both);
+    }
+  }
+  return all;
+}
+
 Split split_rows(const Table& table, const DataOptions& options) {
   const bool draws_rows = options.validation.fraction > 0 || options.test.fraction > 0;
   return split_with(table, options, draws_rows ? duplicates_for(table, options) : Duplicates());

@@ -13,10 +13,13 @@ using Rows = std::vector<std::uint32_t>;
 
 /// Each part is in the files' order.
 struct Split {
-  Rows train;
-  Rows validation;
-  Rows test;
+  Rows train{};
+  Rows validation{};
+  Rows test{};
 };
+
+/// Each part has the rows that are in that part of any of the splits.
+Split union_of(const std::vector<Split>& splits);
 
 /// Draws the fractions as `options.split` says. Of all seeds, only `split_seed` matters.
 Split split_rows(const Table& table, const DataOptions& options);

@@ -8,24 +8,6 @@
 
 namespace descent {
 
-namespace {
-
-/// The networks of an ensemble may differ. What a config has as the first has it, each keeps.
-Architecture architecture_from(const InitialModel& initial, const RunConfig& config) {
-  if (initial.members() == 1) {
-    return config.model.architecture;
-  }
-  const Value first = to_value(initial.model->networks.front().architecture);
-  const Value own = to_value(initial.model->networks[initial.member_for(config)].architecture);
-  Value wanted = to_value(config.model.architecture);
-  for (auto& [key, value] : wanted.entries()) {
-    value = value == first.at(key) ? own.at(key) : value;
-  }
-  return from_value<Architecture>(wanted);
-}
-
-}  // namespace
-
 InitialModel InitialModel::load(const Config& config) {
   InitialModel initial;
   if (!config.run.model.init_from) {
@@ -58,9 +40,9 @@ void InitialModel::try_to_use(Start start, Problems& problems,
   }
 }
 
-std::size_t InitialModel::member_for(const RunConfig& config) const {
+std::size_t InitialModel::network_for(const RunConfig& config) const {
   const std::int64_t number = config.model.init_member.value_or(config.train.fold.value_or(1));
-  return std::min<std::size_t>(number, members()) - 1;
+  return std::min<std::size_t>(number, networks()) - 1;
 }
 
 const Model* InitialModel::kept_by(const ModelOptions& options) const {
@@ -71,26 +53,27 @@ const Model* InitialModel::kept_by(const ModelOptions& options) const {
              : model.get();
 }
 
-std::vector<RunConfig> network_configs(const RunConfig& config, const InitialModel& initial) {
-  const bool by_fold = config.train.is_cross_validation();
-  const bool by_initial = !config.train.folds && !config.model.init_member && initial.members() > 1;
-  if (!by_fold && !by_initial) {
-    RunConfig own = config;
-    own.model.architecture = architecture_from(initial, own);
-    return {own};
+Architecture InitialModel::architecture_for(const RunConfig& config) const {
+  if (networks() == 1) {
+    return config.model.architecture;
   }
-  std::vector<RunConfig> members(by_fold ? *config.train.folds : initial.members(), config);
-  for (std::size_t member = 0; member < members.size(); ++member) {
-    RunConfig& own = members[member];
-    (by_fold ? own.train.fold : own.model.init_member) = member + 1;
-    own.clear_fit_options();
-    own.model.architecture = architecture_from(initial, own);
+  const Value first = to_value(model->networks.front().architecture);
+  const Value own = to_value(model->networks[network_for(config)].architecture);
+  Value wanted = to_value(config.model.architecture);
+  for (auto& [key, value] : wanted.entries()) {
+    value = value == first.at(key) ? own.at(key) : value;
   }
-  return members;
+  return from_value<Architecture>(wanted);
 }
 
-void check_initial_members(const Config& config, const InitialModel& initial, Problems& problems) {
-  const auto members = static_cast<std::int64_t>(initial.members());
+InitialShape InitialModel::shape_for(const ModelOptions& options) const {
+  const Model* kept = kept_by(options);
+  return {kept != nullptr ? std::optional(kept->networks.front().architecture) : std::nullopt,
+          networks() > 1 && !options.init_member ? networks() : 0};
+}
+
+void check_initial_networks(const Config& config, const InitialModel& initial, Problems& problems) {
+  const auto members = static_cast<std::int64_t>(initial.networks());
   const std::optional<std::int64_t> chosen = config.run.model.init_member;
   if (initial.file && chosen > members) {
     config.report(problems, "model.init_member",

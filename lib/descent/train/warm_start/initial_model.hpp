@@ -4,7 +4,7 @@
 
 #include "descent/formats/safetensors.hpp"
 #include "descent/model/model.hpp"
-#include "descent/settings/config.hpp"
+#include "descent/settings/preset.hpp"
 
 namespace descent {
 
@@ -22,17 +22,18 @@ struct InitialModel {
   /// Reports what `use` finds as problems, or for a run that has begun keeps it as `fault`.
   void try_to_use(Start start, Problems& problems, const std::function<void(Problems&)>& use);
 
-  std::size_t members() const { return model ? model->networks.size() : 1; }
-  /// The member that a config of one network starts from.
-  std::size_t member_for(const RunConfig& config) const;
+  std::size_t networks() const { return model ? model->networks.size() : 1; }
+  /// The network that a config of one network starts from.
+  std::size_t network_for(const RunConfig& config) const;
   /// The model, if the run keeps its schema and encoders; else null.
   const Model* kept_by(const ModelOptions& options) const;
+  /// The networks of an ensemble may differ. Where the config agrees with the first network, each
+  /// keeps its own setting.
+  Architecture architecture_for(const RunConfig& config) const;
+  InitialShape shape_for(const ModelOptions& options) const;
 };
 
-/// For each network of a fit, the config that would train it alone.
-std::vector<RunConfig> network_configs(const RunConfig& config, const InitialModel& initial);
-
-/// Reports if the initial model's members cannot be matched with the fit's.
-void check_initial_members(const Config& config, const InitialModel& initial, Problems& problems);
+/// Reports if the initial model's networks cannot be matched with the fit's.
+void check_initial_networks(const Config& config, const InitialModel& initial, Problems& problems);
 
 }  // namespace descent

@@ -109,7 +109,7 @@ void warn_of_other_settings(const Config& config, const Architecture& earlier, b
       break;
     }
   }
-  if (keeps_encoders && setting_in(without_preset(config.tree), "data", "normalize") != nullptr) {
+  if (keeps_encoders && setting_in(config.given, "data", "normalize") != nullptr) {
     log.warn(
         "init_from: data.normalize has no effect on that model's scaling, unless "
         "model.fresh_encoders is set");
@@ -184,12 +184,12 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
   }
   const ModelOptions& options = config.run.model;
   const bool keeps_encoders = initial.kept_by(options) != nullptr;
-  const Model::Network* member =
-      initial.model ? &initial.model->networks[initial.member_for(config.run)] : nullptr;
-  const TensorFile file =
-      member != nullptr
-          ? tensors_of(keeps_encoders ? variables_for(*member, encoder) : member->variables)
-          : *initial.file;
+  const Model::Network* earlier_network =
+      initial.model ? &initial.model->networks[initial.network_for(config.run)] : nullptr;
+  const TensorFile file = earlier_network != nullptr
+                              ? tensors_of(keeps_encoders ? variables_for(*earlier_network, encoder)
+                                                          : earlier_network->variables)
+                              : *initial.file;
   const TensorIndex index(file.tensors);
   std::vector<NamedTensor> taken;
   std::vector<std::string> fresh;
@@ -209,13 +209,13 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
       taken.push_back({weight.name, *index.find(weight.name)});
     }
   }
-  if (member != nullptr) {
-    warn_of_other_settings(config, member->architecture, keeps_encoders, log);
+  if (earlier_network != nullptr) {
+    warn_of_other_settings(config, earlier_network->architecture, keeps_encoders, log);
   }
-  if (member != nullptr && !keeps_encoders) {
+  if (earlier_network != nullptr && !keeps_encoders) {
     taken.size() + fresh.size() < network.weights().size()
-        ? report_other_inputs(config, member->encoder.shape(), encoder.shape(), problems)
-        : warn_of_other_meaning(member->encoder, encoder, log);
+        ? report_other_inputs(config, earlier_network->encoder.shape(), encoder.shape(), problems)
+        : warn_of_other_meaning(earlier_network->encoder, encoder, log);
   }
   if (problems.count() == 0) {
     log.info(fmt::format(
@@ -255,17 +255,17 @@ void warn_of_rows_out_of_range(const Model* kept, const Dataset& data, Log& log)
   }
 }
 
-Variables first_variables(const NetworkPlan& plan) {
-  const RunConfig& config = plan.config;
-  const Network network(config.model.architecture, plan.data->encoder.shape());
+Variables first_variables(const NetworkJob& job) {
+  const RunConfig& config = job.config;
+  const Network network(config.model.architecture, job.data->encoder.shape());
   Variables variables = network.make_variables(config.own_seed());
-  const TensorIndex start_values(plan.start_values);
+  const TensorIndex start_values(job.start_values);
   for (Variable& variable : variables) {
     const ResolvedSpec spec = resolve(config.recipe, variable.name);
     if (const Tensor* start = start_values.find(variable.name)) {
       variable.value.assign(*start);
     } else if (!variable.trainable) {
-      fit_to_rows(*plan.data, variable);
+      fit_to_rows(*job.data, variable);
     } else if (const std::optional<Initializer>& init = spec.init.value) {
       init->fill(variable.value, initial_stream(config.own_seed(), variable.name));
     }
@@ -274,11 +274,11 @@ Variables first_variables(const NetworkPlan& plan) {
   return variables;
 }
 
-Model first_model(const NetworkPlan& plan) {
-  const Encoder& encoder = plan.data->encoder;
-  return make_model(plan.config.loss,
-                    {{plan.config.model.architecture, encoder, first_variables(plan)}},
-                    plan.data->table->schema());
+Model first_model(const NetworkJob& job) {
+  const Encoder& encoder = job.data->encoder;
+  return make_model(job.config.loss,
+                    {{job.config.model.architecture, encoder, first_variables(job)}},
+                    job.data->table->schema());
 }
 
 }  // namespace descent

@@ -2,8 +2,8 @@
 
 #include "descent/core/log.hpp"
 #include "descent/features/encoder.hpp"
-#include "descent/fit/plan.hpp"
 #include "descent/nn/network.hpp"
+#include "descent/train/job.hpp"
 
 namespace descent {
 
@@ -17,7 +17,7 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
 void warn_of_rows_out_of_range(const Model* kept, const Dataset& data, Log& log);
 
 /// The variables that training starts from; frozen ones are not trainable.
-Variables first_variables(const NetworkPlan& plan);
-Model first_model(const NetworkPlan& plan);
+Variables first_variables(const NetworkJob& job);
+Model first_model(const NetworkJob& job);
 
 }  // namespace descent

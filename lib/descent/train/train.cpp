@@ -1,10 +1,11 @@
+#include "descent/train/train.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
-#include "descent/fit/fit_plan.hpp"
 #include "descent/train/devices.hpp"
 #include "descent/train/trainer.hpp"
 
@@ -18,7 +19,7 @@ constexpr std::string_view first_step_remedy =
     "nothing was updated yet, so an input, a target or a first weight is too large; look for "
     "outliers with --dry-run, or set data.normalize: quantile";
 
-void mark_diverged(Summary& summary, std::string_view cause) {
+void mark_diverged(TrainingSummary& summary, std::string_view cause) {
   if (summary.status != Status::diverged) {
     summary.status = Status::diverged;
     summary.message = fmt::format("training diverged at step {}: {}; {}", summary.steps, cause,
@@ -26,49 +27,57 @@ void mark_diverged(Summary& summary, std::string_view cause) {
   }
 }
 
-FitView view_of(const Plan& plan, Trainer& trainer) {
-  const Progress& progress = trainer.progress();
-  return {plan, progress.history, plan.first().total_steps() - progress.step, &trainer};
-}
-
-void finish_steps(const Plan& plan, Trainer& trainer, Observer& observer) {
+void finish_steps(Trainer& trainer, TrainingObserver& observer) {
   while (trainer.steps_under_way() > 0) {
     const StepResult step = trainer.finish_step();
-    observer.on_step(view_of(plan, trainer), step);
+    observer.on_step(trainer, step);
     if (step.ended_epoch) {
-      observer.on_epoch(view_of(plan, trainer), trainer.progress().history.back());
+      observer.on_epoch(trainer);
     }
   }
 }
 
-Status take_steps(const Plan& plan, const StepLimit& limit, Trainer& trainer, Observer& observer) {
-  Status status = Status::completed;
-  for (std::int64_t step = trainer.progress().step; !trainer.is_finished() && !limit(step);
-       ++step) {
-    if (observer.should_stop(trainer.progress())) {
-      status = Status::interrupted;
+Status take_steps(Trainer& trainer, TrainingObserver& observer) {
+  using Verdict = TrainingObserver::Verdict;
+  Verdict verdict = Verdict::go_on;
+  for (std::int64_t step = trainer.progress().step; !trainer.is_finished(); ++step) {
+    verdict = observer.before_step(trainer, step);
+    if (verdict != Verdict::go_on) {
       break;
     }
     trainer.begin_step();
     if (!trainer.can_run_ahead() || observer.reads_tensors_after(step)) {
-      finish_steps(plan, trainer, observer);
+      finish_steps(trainer, observer);
     }
   }
-  finish_steps(plan, trainer, observer);
-  return status;
+  finish_steps(trainer, observer);
+  return verdict == Verdict::interrupt ? Status::interrupted : Status::completed;
+}
+
+void announce_training(const NetworkJob& job, Trainer& trainer, const Cluster& cluster, Log& log) {
+  if (const Progress& progress = trainer.progress(); progress.step > 0) {
+    log.info(fmt::format("resuming at step {}, after {} whole epochs", progress.step,
+                         progress.epochs_done()));
+  }
+  const Split& rows = job.data->split;
+  log.info(fmt::format("training {} parameters on {} rows ({} for validation, {} for test)",
+                       format_count(job.weight_count), rows.train.size(), rows.validation.size(),
+                       rows.test.size()));
+  log.info(fmt::format("kernels: {}; ranks x workers x threads: {} x {} x {}", kernels_of(job),
+                       cluster.size(), job.config.train.workers, trainer.threads()));
 }
 
 /// Gives the result the best epoch's model and its metrics, if that model is of use.
-void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& result, Log& log) {
-  Summary& summary = result.summary;
+void take_best_model(const NetworkJob& job, Trainer& trainer, TrainedNetwork& result, Log& log) {
+  TrainingSummary& summary = result.summary;
   if (trainer.best_epoch() == 0) {
-    mark_diverged(summary, plan.monitored_metric() + " was not finite in any epoch");
+    mark_diverged(summary, job.monitored_metric() + " was not finite in any epoch");
     return;
   }
   // Finite weights can still give outputs that are not.
-  const Split& split = plan.data->split;
+  const Split& split = job.data->split;
   const Model best = trainer.best_model();
-  BatchPredictor predictor(best, *plan.data->table, trainer.executor());
+  BatchPredictor predictor(best, *job.data->table, trainer.executor());
   const auto sample =
       std::span(split.train).first(std::min(split.train.size(), BatchPredictor::max_rows));
   const double sample_loss = value_of(score(predictor, sample), "loss");
@@ -87,39 +96,28 @@ void take_best_model(const NetworkPlan& plan, Trainer& trainer, FitResult& resul
     std::ranges::copy(score(predictor, split.test, "test_"), std::back_inserter(summary.metrics));
   }
   result.model = best;
-  result.held_out = {{*result.model, split}};
 }
 
 }  // namespace
 
-FitResult train_network(const Plan& plan, const StepLimit& limit, Observer& observer,
-                        Cluster& cluster) {
-  const NetworkPlan& network = plan.first();
-  Trainer trainer(network, cluster);
-  observer.on_start(view_of(plan, trainer));
-  if (const Progress& progress = trainer.progress(); progress.step > 0) {
-    observer.info(fmt::format("resuming at step {}, after {} whole epochs", progress.step,
-                              progress.epochs_done()));
-  }
-  const RowCounts rows = plan.row_counts();
-  observer.info(fmt::format("training {} parameters on {} rows ({} for validation, {} for test)",
-                            format_count(network.weight_count), rows.train, rows.validation,
-                            rows.test));
-  observer.info(fmt::format("kernels: {}; ranks x workers x threads: {} x {} x {}",
-                            kernels_of(network), cluster.size(), plan.config.train.workers,
-                            trainer.threads()));
-  FitResult result;
-  Summary& summary = result.summary;
+TrainedNetwork train(const NetworkJob& job, TrainingObserver& observer, Cluster& cluster) {
+  const auto start = std::chrono::steady_clock::now();
+  Trainer trainer(job, cluster);
+  observer.on_start(trainer);
+  announce_training(job, trainer, cluster, observer);
+
+  TrainedNetwork result;
+  TrainingSummary& summary = result.summary;
   std::optional<std::string> divergence;
   try {
-    summary.status = take_steps(plan, limit, trainer, observer);
+    summary.status = take_steps(trainer, observer);
     trainer.check_state();
-    observer.on_trained(view_of(plan, trainer));
+    observer.on_trained(trainer);
     summary.was_cut_short = summary.status == Status::completed && !trainer.is_finished();
     // This comes after the checkpoint, from which a longer run can thus go on.
     if (summary.was_cut_short && trainer.progress().rows_done > 0) {
       trainer.end_epoch_early();
-      observer.on_epoch(view_of(plan, trainer), trainer.progress().history.back());
+      observer.on_epoch(trainer);
     }
   } catch (const NonFiniteError& error) {
     divergence = error.what();
@@ -132,10 +130,11 @@ FitResult train_network(const Plan& plan, const StepLimit& limit, Observer& obse
     mark_diverged(summary, *divergence);
   }
   // A fit that ends early keeps its best model too; after divergence, if a metric vouches for it.
-  const bool is_vouched_for = !divergence || !network.monitored_metric().empty();
+  const bool is_vouched_for = !divergence || !job.monitored_metric().empty();
   if (summary.status == Status::completed || (is_vouched_for && trainer.best_epoch() > 0)) {
-    take_best_model(network, trainer, result, observer);
+    take_best_model(job, trainer, result, observer);
   }
+  summary.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }
 

@@ -1,4 +1,4 @@
-#include "descent/fit/validation_check.hpp"
+#include "descent/train/validation_check.hpp"
 
 #include <fmt/format.h>
 

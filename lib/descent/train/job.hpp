@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "descent/train/dataset.hpp"
+
+namespace descent {
+
+/// All that it takes to train one network.
+struct NetworkJob {
+  /// What would train it alone, with the task and the loss filled in. It has none of the options of
+  /// a whole fit, such as `calibration`.
+  RunConfig config;
+  std::shared_ptr<const Dataset> data;
+  Device device{};
+  /// From `model.init_from`.
+  std::vector<NamedTensor> start_values{};
+  double weight_count = 0;
+  /// An estimate, without the table.
+  double memory_bytes = 0;
+  /// How many steps its schedules span.
+  std::int64_t schedule_steps = 0;
+  /// How many fits share this process's cores, and how many networks share its fit's part of them.
+  std::size_t runs_at_once = 1;
+  std::size_t networks_at_once = 1;
+
+  std::size_t rows_per_step() const;
+  std::int64_t steps_per_epoch() const;
+  std::int64_t total_steps() const { return steps_per_epoch() * config.train.epochs; }
+  /// The metric that picks the best epoch; empty if the last is the best.
+  std::string monitored_metric() const;
+  /// Makes the schedules that have no length of their own span so many epochs.
+  void set_schedule_epochs(std::int64_t epochs);
+};
+
+/// Throws one InputError with all that does not fit the data or the machine.
+NetworkJob make_job(const Config& config, std::shared_ptr<const Dataset> data,
+                    InitialModel& initial, Log& log);
+
+}  // namespace descent
