@@ -40,12 +40,13 @@ descent::Value given_settings(const descent::Value& given, const descent::Value&
   return settings;
 }
 
-std::string config_text(const descent::Config& config, const descent::Plan& plan) {
-  descent::Value settings = given_settings(config.given, to_value(plan.config));
+std::string config_text(const descent::Outline& outline) {
+  const descent::Table& table = *outline.table;
+  descent::Value settings = given_settings(
+      outline.config.given, to_value(resolved_for(outline.config.run, table.task())));
   descent::Value data = descent::Value::map({{"data", settings.at("data")}});
-  data.find("data")->set("task", name_of(plan.config.data.task));
+  data.find("data")->set("task", name_of(table.task()));
   settings.erase("data");
-  const descent::Table& table = plan.table();
   std::string text = fmt::format(
       "# Run this with `trainer --config FILE`; add --dry-run to see all that it would do.\n"
       "# The table has {} rows, and its columns are read so:\n{}\n"
@@ -59,8 +60,7 @@ std::string config_text(const descent::Config& config, const descent::Plan& plan
         "# For this table the preset stands for these settings. A key in this file overrides "
         "them,\n"
         "# and data.validation or a split by time takes the place of the folds.\n";
-    text += as_comment(to_yaml(preset_for(config, shape_of(table, config.run.data),
-                                          plan.initial.shape_for(config.run.model))));
+    text += as_comment(to_yaml(outline.preset));
     text += fmt::format("preset: {}\n", settings.at("preset").text());
     settings.erase("preset");
   }
@@ -85,8 +85,7 @@ class InitCommand final : public Command {
     std::ranges::replace(files_, "-", "/dev/stdin");
     Console console(true);
     const descent::Config config = descent::config_of_map(starting_point(), overrides_);
-    // Making the plan proves that the config runs as it stands.
-    print(config_text(config, plan_run(config, console)));
+    print(config_text(outline_run(config, console)));
     return exit_status::done;
   }
 

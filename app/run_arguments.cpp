@@ -1,7 +1,7 @@
 #include "run_arguments.hpp"
 
 #include "descent/core/error.hpp"
-#include "descent/run/format_1.hpp"
+#include "descent/run/migration.hpp"
 #include "descent/settings/read_config.hpp"
 #include "exit_status.hpp"
 
@@ -49,7 +49,7 @@ descent::Start RunArguments::start() const {
 }
 
 descent::Config RunArguments::read_config(descent::Start start) const {
-  descent::Config given = config_of_file(descent::read_config(config, overrides, start), config);
+  descent::Config given = descent::read_config(config, overrides, start);
   return resume ? config_for_folder(std::move(given), out) : given;
 }
 

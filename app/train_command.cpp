@@ -68,6 +68,9 @@ void print_summary(const Summary& summary, const Plan& plan, const std::filesyst
   if (descent::lists_members(saved)) {
     print(format_table(descent::member_table(saved, "members")) + '\n');
   }
+  if (!summary.folds.empty() && plan.config.data.split_kind() == descent::SplitKind::time) {
+    print(format_table(descent::member_table(saved, "folds")) + '\n');
+  }
   print(format_table(descent::metrics_table(saved)));
   print(fmt::format("results are in {}\n", folder.string()));
 }

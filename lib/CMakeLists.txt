@@ -34,7 +34,7 @@ endif()
 add_library(descent_training STATIC)
 add_library(descent::training ALIAS descent_training)
 descent_set_flags(descent_training)
-foreach(module nn formats io table features model export config settings train calibrate fit run
+foreach(module linalg nn formats io table features model export config settings train calibrate fit run
                sweep report)
   descent_add_folder(descent_training descent/${module})
 endforeach()

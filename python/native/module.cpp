@@ -12,7 +12,7 @@
 #include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
 #include "descent/report/run_reporter.hpp"
-#include "descent/run/format_1.hpp"
+#include "descent/run/migration.hpp"
 #include "descent/run/run.hpp"
 #include "descent/run/summary_file.hpp"
 #include "descent/settings/read_config.hpp"
@@ -106,7 +106,7 @@ py::tuple fit_frame(const py::object& frame, const std::string& settings, py::ob
   FitResult result;
   std::string summary;
   background.run([&] {
-    const Plan plan = plan_run(config, background);
+    const Plan plan = plan_run(config, background, [&] { return background.should_stop({}); });
     result = fit(plan, background);
     summary = to_json(summary_to_value(result.summary, plan));
   });
@@ -121,18 +121,16 @@ std::string train_file(const std::string& file, const std::string& out,
   Background background(std::move(show));
   std::string saved;
   background.run([&] {
-    Config config = config_of_file(
-        read_config(file, overrides,
-                    resumes && std::filesystem::exists(out) ? Start::resumed : Start::fresh),
-        file);
+    Config config = read_config(
+        file, overrides, resumes && std::filesystem::exists(out) ? Start::resumed : Start::fresh);
     RunOptions options{
         out,
         resumes ? Existing::resume
                 : (existing == "overwrite" ? Existing::overwrite : Existing::refuse),
         [](const auto& folder) { return std::make_unique<RunReporter>(folder, true); },
         MemoryLog(&background)};
-    const Plan plan =
-        plan_run(resumes ? config_for_folder(std::move(config), out) : config, options.earlier);
+    const Plan plan = plan_run(resumes ? config_for_folder(std::move(config), out) : config,
+                               options.earlier, [&] { return background.should_stop({}); });
     options.folder = out.empty() ? new_run_folder(file) : options.folder;
     const Summary summary = run(plan, options, background);
     check_converged(summary);

@@ -101,6 +101,8 @@ TEST_CASE("decision: a goal out of reach is an error that keeps the model") {
 
 TEST_CASE("intervals: they cover as asked, where the noise is small and where it is large") {
   const DecisionProject project(price_line);
+  // With fewer rows, the noise of a third's coverage is as large as what is allowed.
+  project.write("rows.csv", table_of("a,b,y", 9000, 0, price_line));
   project.train("out");
   const std::vector<double> b = project.numbers("new.csv", "b");
   const std::vector<double> y = project.numbers("new.csv", "y");
@@ -212,7 +214,7 @@ TEST_CASE("decision: a trial that cannot reach it fails") {
 }
 
 TEST_CASE("report: runs that were judged on other rows are kept apart") {
-  const Project project;
+  const Project project("data: {split_by: [bill_length_mm, body_mass_g]}");
   project.train("a");
   project.train("b", {"data.ignore=[sex]"});
   project.train("c", {"data.split_seed=1"});

@@ -12,7 +12,8 @@ TEST_CASE("find-rate suggests a rate that trains, for rules whose rates lie far 
     const Value result = parse_json(found.out);
     CHECK(project.read(result.at("plot").text()).starts_with("<svg"));
     const Value summary = project.train(
-        rule, {"optimizer=" + rule, "optimizer.learning_rate=" + result.at("suggested").text()});
+        rule, {"optimizer=" + rule, "optimizer.learning_rate=" + result.at("suggested").text(),
+               "train.folds=5"});
     CHECK(summary.at("metrics").at("validation_accuracy").number() > 0.95);
   }
 }

@@ -265,7 +265,6 @@ TEST_CASE("folds: settings are obeyed or refused") {
   check_refused(project, "out", {"data.validation=0.2"}, {"data.validation", "train.folds"});
   check_refused(project, "out", {"train.folds=1"}, {"at least 2"});
   check_refused(project, "out", {"train.fold=4"}, {"train.fold"});
-  check_refused(project, "out", {"data.split=time"}, {"run.yaml:3", "time"});
   CHECK(project.attempt("out", {"--smoke", "data.test=0.85"}).status == 0);
   check_mentions(project.attempt("out", {"--dry-run"}).out, {"3 folds over 344 rows"});
   CHECK_FALSE(std::filesystem::exists(project / "out"));
@@ -276,8 +275,11 @@ TEST_CASE("folds: settings are obeyed or refused") {
   check_refused(project, "next", {"model.init_from=out", "train.folds=2"},
                 {"train.folds: 3", "init_member"});
   check_refused(project, "next", {"model.init_from=out", "model.init_member=4"}, {"only 3"});
-  project.train("next",
-                {"model.init_from=out/folds/2/model.safetensors", "optimizer.learning_rate=0"});
+  const Arguments from_second{"model.init_from=out/folds/2/model.safetensors",
+                              "optimizer.learning_rate=0"};
+  check_refused(project, "next", from_second, {"model.init_from", "trained on about 67%"});
+  output_of(project, "sed s/200[789]$/2020/ penguins.csv > later.csv");
+  project.train("next", from_second + Arguments{"data.train=later.csv"});
   CHECK(
       load_safetensors(project / "next/model.safetensors")
           .find("fold3.output.weight")
@@ -324,6 +326,56 @@ TEST_CASE("folds: a sweep ranks by out-of-fold scores, and cannot change the fol
   const Finished swept = sweep("bad", {"sweep.parameters={train.folds: [3, 4]}"});
   CHECK(swept.status == 2);
   check_mentions(swept.err, {"train.folds", "cannot be swept"});
+}
+
+TEST_CASE("folds: with a time they are a backtest, and the saved model has seen the newest rows") {
+  const Project project(
+      "data: {train: days.csv, target: y, time: day}\ntrain: {folds: 3, epochs: 30}");
+  std::string csv = "day,x,y\n";
+  for (int day = 0; day < 240; ++day) {
+    csv += fmt::format("2023-{:02}-{:02},{}.5,{}.5\n", 1 + day / 20, 1 + day % 20, day % 7,
+                       day % 7 + (day >= 200 ? 50 : 0));
+  }
+  project.write("days.csv", csv);
+  const Value summary = project.train("out");
+  const Value& window = summary.at("folds").items().at(1).at("window");
+  CHECK(window.at("from") == "2023-07-01");
+  CHECK(window.at("to") == "2023-09-20");
+  CHECK(window.at("train_rows") == 120);
+  check_mentions(project.read("out/report.html"), {"2023-04-01", "2023-12-20"});
+  const std::vector<double> predictions = project.numbers("out/out_of_fold.csv", "prediction");
+  CHECK(predictions.size() == 180);
+  CHECK(std::ranges::max(predictions) < 15);
+  CHECK(predicted_by(project, "out", "days.csv", "prediction").back() > 30);
+}
+
+TEST_CASE(
+    "folds: of many classes, the file has the probabilities of the predicted and the true one") {
+  const Project project("data: {train: many.csv, target: y}\ntrain: {folds: 2, epochs: 1}");
+  std::string csv = "x,y\n";
+  for (int row = 0; row < 606; ++row) {
+    csv += fmt::format("{}.5,c{}\n", row * 7 % 607, row % 101);
+  }
+  project.write("many.csv", csv);
+  const double log_loss = project.train("out").at("metrics").at("validation_log_loss").number();
+  CHECK(project.read("out/out_of_fold.csv")
+            .starts_with("row,fold,target,prediction,probability,probability_of_target\n"));
+  double sum = 0;
+  for (const double probability : project.numbers("out/out_of_fold.csv", "probability_of_target")) {
+    sum -= std::log(probability);
+  }
+  CHECK(sum / 606 == doctest::Approx(log_loss).epsilon(1e-5));
+}
+
+TEST_CASE("folds: a damaged saved config is named") {
+  const Project project(three_folds);
+  project.train("out");
+  const std::string saved = project.read("out/config.yaml");
+  for (const std::string& damaged :
+       {saved.substr(0, saved.find("optimizer:")), saved.substr(0, saved.find("  dropout") + 6)}) {
+    project.write("out/config.yaml", damaged);
+    check_refused(project, "out", {"--resume"}, {"out/config.yaml", "damaged"});
+  }
 }
 
 }  // namespace descent::test

@@ -18,7 +18,8 @@ Value evaluation_of(const Project& project, const std::string& file) {
 }  // namespace
 
 TEST_CASE("predict, evaluate and training's own test scores agree") {
-  const Project project("data: {test: penguins.csv}");
+  const Project project("data: {test: copy.csv}");
+  project.write("copy.csv", project.read("penguins.csv"));
   const Value trained = project.train("out").at("metrics");
   const Value evaluated = evaluation_of(project, "penguins.csv");
   for (const std::string& name : metric_names(Task::classification)) {
@@ -61,7 +62,7 @@ TEST_CASE("columns are matched by name, in a file or a pipe, and the target is n
   check_mentions(unseen.err, {"island", "124"});
 }
 
-TEST_CASE("several files or a glob are one table, and a held-out file among them is pointed out") {
+TEST_CASE("several files or a glob are one table, and a held-out file among them is refused") {
   const Project project;
   project.train("out");
   output_of(project,
@@ -69,10 +70,14 @@ TEST_CASE("several files or a glob are one table, and a held-out file among them
   CHECK((output_of(project, "trainer predict out 'part*.csv'") ==
          output_of(project, "trainer predict out penguins.csv")));
   CHECK((evaluation_of(project, "part1.csv part2.csv") == evaluation_of(project, "penguins.csv")));
-  check_mentions(
-      output_of(project,
-                "trainer init 'part*.csv' --target species --set data.test=part2.csv 2>&1"),
-      {"part2.csv is also in data.train"});
+  const Finished both =
+      run_shell(project, "trainer init 'part*.csv' --target species --set data.test=part2.csv");
+  CHECK(both.status == 2);
+  check_mentions(both.err, {"data.test", "part2.csv is also in data.train"});
+  check_mentions(output_of(project,
+                           "cp part2.csv copy.csv; trainer init 'part*.csv' --target species --set "
+                           "data.test=copy.csv 2>&1"),
+                 {"data.test", "are training rows too"});
   check_mentions(output_of(project, "cat penguins.csv | trainer init - --target species"),
                  {"344 rows", "/dev/stdin"});
 }

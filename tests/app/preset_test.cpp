@@ -198,13 +198,14 @@ TEST_CASE("quantile scaling tames outliers that overflow otherwise, and the mess
 TEST_CASE("init_from says why fresh encoders do not fit one fold's model") {
   const PresetProject project;
   project.train("first");
-  REQUIRE(run_shell(project, "grep -v -e NA -e ,, penguins.csv > whole.csv").status == 0);
+  REQUIRE(run_shell(project, "grep -v -e NA -e ,, penguins.csv | sed s/,200/,201/ > whole.csv")
+              .status == 0);
   const Finished refused = project.attempt(
       "all",
       {"model.init_from=first/folds/1", "model.fresh_encoders=true", "data.train=whole.csv"});
   CHECK(refused.status == 2);
   check_mentions(refused.err, {"that model takes 9 numbers", "this one takes 5"});
-  project.train("kept", {"model.init_from=first/folds/1"});
+  project.train("kept", {"model.init_from=first/folds/1", "data.train=whole.csv"});
 }
 
 TEST_CASE("validation rows that cannot judge are refused before training") {
@@ -222,7 +223,8 @@ TEST_CASE("validation rows that cannot judge are refused before training") {
     CHECK_FALSE(std::filesystem::exists(project / "refused"));
   };
   const std::string by_curve = "train.early_stopping.metric=validation_roc_auc";
-  check_refused({"data.weight=w"}, "data.weight: the validation rows all weigh 0");
+  check_refused({"data.class_weights={usual: 0}"},
+                "data.class_weights: the validation rows all weigh 0");
   check_refused({by_curve}, "validation_roc_auc is undefined");
   check_refused({by_curve, "data.split=auto", "train.folds=4"}, "set fewer train.folds");
   project.train("fewer", {by_curve, "data.split=auto", "train.folds=3"});
@@ -238,6 +240,22 @@ TEST_CASE("init_from takes a run folder, and notices another scaling") {
   check_mentions(second.err, {"init_from: loaded", "only one of the two models"});
   CHECK(project.attempt("first", {"model.init_from=first", "--overwrite"}).status == 2);
   CHECK_FALSE(project.model_bytes("first").empty());
+}
+
+TEST_CASE("an edit of one of the preset's members keeps the others") {
+  const PresetProject project;
+  const auto members_with = [&](const Arguments& settings) {
+    const Finished finished = project.attempt("out", settings + Arguments{"--dry-run", "--json"});
+    return parse_json(finished.out).at("config").at("ensemble").at("members").items();
+  };
+  const std::vector<Value> plain = members_with({});
+  const std::vector<Value> edited = members_with({"ensemble.members.3.model.dropout=0.25"});
+  REQUIRE(plain.size() == 4);
+  REQUIRE(edited.size() == 4);
+  CHECK(std::equal(plain.begin(), plain.end() - 1, edited.begin()));
+  CHECK(edited[3].at("model").at("dropout") == 0.25);
+  CHECK(edited[3].at("optimizer") == plain[3].at("optimizer"));
+  check_mentions(project.attempt("out", {"ensemble.members.9.seed=1"}).err, {"has no item 9"});
 }
 
 }  // namespace descent::test

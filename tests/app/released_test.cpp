@@ -88,4 +88,31 @@ TEST_CASE("a run of version 1 goes on reading its cells as that version did") {
   }
 }
 
+TEST_CASE(
+    "the keys of earlier formats are no options, but a config that was saved with them runs") {
+  const Project project;
+  for (const std::string key : {"data.inference=basic", "sweep.with_replacement=true"}) {
+    const Finished finished = project.attempt("out", {key});
+    CHECK(finished.status == 2);
+    check_mentions(finished.err, {key.substr(0, key.find('='))});
+  }
+  copy_released("v2", project);
+  output_of(project, "cat rows.csv | trainer --config sweep/best.yaml --out best");
+  CHECK_FALSE(contains(project.read("best/config.yaml"), "began_with_format"));
+}
+
+TEST_CASE("a run of version 2 with groups and weights resumes on the rows that it began with") {
+  const Project project;
+  copy_released("v2-groups", project);
+  for (const std::string epochs : {"3", "4"}) {
+    output_of(
+        project,
+        "cat rows.csv | trainer --config run.yaml --out run --resume --set train.epochs=" + epochs);
+  }
+  CHECK(project.cells("run/out_of_fold.csv", "fold") ==
+        project.cells("out_of_fold_after_4_epochs.csv", "fold"));
+  check_same_numbers(project.cells("run/out_of_fold.csv", "prediction"),
+                     project.cells("out_of_fold_after_4_epochs.csv", "prediction"));
+}
+
 }  // namespace descent::test

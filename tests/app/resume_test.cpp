@@ -150,7 +150,8 @@ TEST_CASE("resume leaves a finished run alone, and refuses other settings or dat
 }
 
 TEST_CASE("a run goes on after its project has moved, unless a file or a path changed as well") {
-  const Project project(eventful + "data: {test: penguins.csv}");
+  const Project project(eventful + "data: {test: few.csv}");
+  output_of(project, "head -4 penguins.csv | sed s/Torgersen/Dream/ > few.csv");
   project.train("first");
   project.train("whole", {"model.init_from=first"});
   project.cut_short("whole", "cut", 21);

@@ -181,11 +181,12 @@ TEST_CASE("the saved sweep.yaml gives the same trials, wherever its folder is") 
         "{model.number_embedding: [none, {bins: 4}]}}",
         // Each type has a default rate of its own.
         "optimizer: {learning_rate: null}\nsweep: {parameters: {optimizer.type: [adam, adagrad]}}",
-        "data: {test: [penguins.csv]}\nsweep: {parameters: {model.init_from: [null, start], "
+        "data: {test: [few.csv]}\nsweep: {parameters: {model.init_from: [null, start], "
         "model: [{init_from: start}]}}"}) {
     INFO(settings);
     const Project project;
     project.train("start");
+    output_of(project, "head -4 penguins.csv | sed s/Torgersen/Dream/ > few.csv");
     project.write("run.yaml", "extends: base.yaml\n" + settings);
     sweep(project, "first");
     const Finished again = run_trainer(
@@ -294,6 +295,17 @@ TEST_CASE("halving that can stop no trial gets a warning") {
       run_trainer(project, sweep_arguments("swept", {"sweep.parameters.train.epochs=[2, 3]"}));
   CHECK(swept.status == 0);
   CHECK(swept.err.find("min_epochs") == std::string::npos);
+}
+
+TEST_CASE("trials with different inputs are judged on the same rows, and rerun to the same bits") {
+  const Project project("sweep: {parameters: {data.ignore: [[], [sex], [body_mass_g]]}}");
+  sweep(project, "out");
+  for (const std::string trial : {"out/trials/0002", "out/trials/0003"}) {
+    CHECK(project.summary(trial).at("judged_rows") ==
+          project.summary("out/trials/0001").at("judged_rows"));
+  }
+  output_of(project, "trainer --config out/trials/0002/config.yaml --out again");
+  project.check_same_run("again", "out/trials/0002");
 }
 
 }  // namespace descent::test

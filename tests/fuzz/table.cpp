@@ -42,7 +42,7 @@ DataOptions options_for(std::size_t size) {
   } else if (size % 7 == 2) {
     options.read.encoding.given = size % 2 == 0 ? "gbk" : "windows-1250";
   }
-  options.inference = size % 11 == 0 ? InferenceRules::basic : InferenceRules::full;
+  options.format = size % 11 == 0 ? 1 : current_format;
   return options;
 }
 

@@ -37,7 +37,8 @@ inline Encoded encode_all(const Table& table, const Encoder& encoder) {
 }
 
 inline Encoder fit_on(CsvFixture& fixture, const Rows& rows) {
-  return Encoder::fit(fixture.load(), rows, fixture.options, fixture.log);
+  const Table table = fixture.load();
+  return Encoder::fit(RowSet(table, rows), fixture.options, fixture.log);
 }
 
 }  // namespace descent::test

@@ -120,8 +120,8 @@ TEST_CASE("some files of a glob may have no rows, but not all") {
   CHECK(table.rows() == 2);
   CHECK(number_at(table, 1, "x") == 2);
   check_mentions(fixture.logged(), {"rows.csv: the file has a header but no rows"});
-  fixture.options.test.files = {fixture.scratch / "rows.csv"};
-  check_mentions(fixture.error(), {"rows.csv", "no rows"});
+  fixture.options.test.files = {fixture.scratch.write("test.csv", "x,y\n")};
+  check_mentions(fixture.error(), {"test.csv", "no rows"});
 }
 
 TEST_CASE("a frequent unknown marker never makes classes of a target's measurements") {

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "descent/kernels/exponential.hpp"
+#include "descent/kernels/vectorised.hpp"
 
 namespace descent {
 namespace {
@@ -54,19 +58,25 @@ LogitRows logit_rows(const HeldOutPredictions& predictions, Task task,
 std::vector<LossDerivatives> derivatives_at(const LogitRows& rows, double factor,
                                             std::span<const double> biases) {
   std::vector<LossDerivatives> derivatives(rows.width + 1);
-  std::vector<double> powers(rows.width);
+  std::vector<float> powers(rows.width);
+  const double largest_bias = std::ranges::max(biases);
   for (std::size_t row = 0; row < rows.labels.size(); ++row) {
     const auto logits = std::span(rows.logits).subspan(row * rows.width, rows.width);
     const double largest = std::ranges::max(logits);
     const double weight = rows.weights[row];
-    double total = 0;
-    for (std::size_t i = 0; i < rows.width; ++i) {
-      total += powers[i] = std::exp(factor * (logits[i] - largest) + biases[i]);
-    }
+    kernels::vectorised([&] {
+      DESCENT_INDEPENDENT
+      for (std::size_t i = 0; i < powers.size(); ++i) {
+        powers[i] = kernels::exp_of_negative(
+            static_cast<float>(factor * (logits[i] - largest) + biases[i] - largest_bias));
+      }
+    });
+    const double scale = 1 / std::reduce(powers.begin(), powers.end(), 0.0,
+                                         [](double one, double other) { return one + other; });
     double mean = 0;
     double square = 0;
     for (std::size_t i = 0; i < rows.width; ++i) {
-      const double probability = powers[i] / total;
+      const double probability = powers[i] * scale;
       mean += probability * logits[i];
       square += probability * logits[i] * logits[i];
       derivatives[i].first += weight * (probability - (i == rows.labels[row] ? 1 : 0));

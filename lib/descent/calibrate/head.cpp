@@ -20,14 +20,19 @@ std::vector<Split> cut_validation_rows(const Split& whole) {
   return parts;
 }
 
+/// Unwinds the fit of a head.
+struct Stopped : std::exception {};
+
 class HeadFitter {
  public:
   HeadFitter(std::span<const Candidate> candidates, const Table& table, std::vector<Split> splits,
-             const HeadOptions& options, const kernels::Executor& executor)
+             const HeadOptions& options, const kernels::Executor& executor,
+             const std::function<bool()>& should_stop)
       : candidates_(candidates),
         table_(table),
         options_(options),
         executor_(executor),
+        should_stop_(should_stop),
         folds_(splits.size()),
         test_(splits.front().test),
         parts_(std::move(splits)) {
@@ -45,11 +50,16 @@ class HeadFitter {
     for (std::size_t member = 0; member < candidates_.size() && predicts_members(); ++member) {
       member_metrics[member] = predict(candidates_[member].model, predictions);
     }
-    FittedHead head = head_for(predictions);
+    // The last is for the model, and each other one is without a part.
+    std::vector<FittedHead> heads(parts_.size() + 1);
+    executor_.pool().run(heads.size(), [&](std::size_t part) {
+      heads[part] =
+          part < parts_.size() ? head_for(predictions.without_part(part)) : head_for(predictions);
+    });
+    FittedHead head = std::move(heads.back());
     head.model = make_model(head.model.loss, head.model.networks, table_.schema(), head.model.head);
     for (std::size_t part = 0; part < parts_.size(); ++part) {
-      head.held_out.push_back(
-          {for_part(head_for(predictions.without_part(part)).model, part), parts_[part]});
+      head.held_out.push_back({for_part(heads[part].model, part), parts_[part]});
     }
     score_validation(head);
     head.member_metrics =
@@ -72,6 +82,15 @@ class HeadFitter {
     return folds_ > 1 ? networks_of_fold(model, part, folds_) : model;
   }
 
+  void for_batches(
+      const Model& model, const Rows& rows,
+      const std::function<void(const BatchPredictor&, const PredictedBatch&)>& use) const {
+    BatchPredictor predictor(model, table_, executor_);
+    predictor.for_batches(rows, [&](const PredictedBatch& predicted) {
+      should_stop_() ? throw Stopped() : use(predictor, predicted);
+    });
+  }
+
   /// Returns the member's validation metrics.
   Metrics predict(const Model& member, HeldOutPredictions& predictions) const {
     // Enough rows for a few weights and for a rare class, in bounded time and memory.
@@ -82,15 +101,15 @@ class HeadFitter {
     Scorer scorer(member);
     for (std::size_t part = 0, seen = 0; part < parts_.size(); ++part) {
       const Model own = for_part(member, part);
-      BatchPredictor predictor(own, table_, executor_);
-      predictor.for_batches(parts_[part].validation, [&](const PredictedBatch& predicted) {
-        for (std::size_t row = 0; row < predicted.rows(); ++row) {
-          if (seen++ % stride == 0) {
-            predictions.add(predictor, predicted, row, part);
-          }
-        }
-        scorer.add_batch(predictor, predicted);
-      });
+      for_batches(own, parts_[part].validation,
+                  [&](const BatchPredictor& predictor, const PredictedBatch& predicted) {
+                    for (std::size_t row = 0; row < predicted.rows(); ++row) {
+                      if (seen++ % stride == 0) {
+                        predictions.add(predictor, predicted, row, part);
+                      }
+                    }
+                    scorer.add_batch(predictor, predicted);
+                  });
     }
     return scorer.result("validation_");
   }
@@ -134,13 +153,13 @@ class HeadFitter {
     Scorer all(head.model);
     for (const HeldOut& part : head.held_out) {
       Scorer own(head.model);
-      BatchPredictor predictor(part.model, table_, executor_);
-      predictor.for_batches(part.split.validation, [&](const PredictedBatch& predicted) {
-        all.add_batch(predictor, predicted);
-        if (scores_parts) {
-          own.add_batch(predictor, predicted);
-        }
-      });
+      for_batches(part.model, part.split.validation,
+                  [&](const BatchPredictor& predictor, const PredictedBatch& predicted) {
+                    all.add_batch(predictor, predicted);
+                    if (scores_parts) {
+                      own.add_batch(predictor, predicted);
+                    }
+                  });
       if (scores_parts) {
         add_test_metrics(part.model, head.part_metrics.emplace_back(own.result("validation_")));
       }
@@ -150,8 +169,12 @@ class HeadFitter {
 
   void add_test_metrics(const Model& model, Metrics& metrics) const {
     if (!test_.empty()) {
-      BatchPredictor predictor(model, table_, executor_);
-      std::ranges::copy(score(predictor, test_, "test_"), std::back_inserter(metrics));
+      Scorer scorer(model);
+      for_batches(model, test_,
+                  [&](const BatchPredictor& predictor, const PredictedBatch& predicted) {
+                    scorer.add_batch(predictor, predicted);
+                  });
+      std::ranges::copy(scorer.result("test_"), std::back_inserter(metrics));
     }
   }
 
@@ -159,6 +182,7 @@ class HeadFitter {
   const Table& table_;
   const HeadOptions& options_;
   const kernels::Executor& executor_;
+  const std::function<bool()>& should_stop_;
   std::size_t folds_;
   Rows test_;
   std::vector<Split> parts_;
@@ -168,10 +192,15 @@ class HeadFitter {
 
 }  // namespace
 
-FittedHead fit_head(std::span<const Candidate> candidates, const Table& table,
-                    std::vector<Split> splits, const HeadOptions& options,
-                    const kernels::Executor& executor) {
-  return HeadFitter(candidates, table, std::move(splits), options, executor).fit();
+std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const Table& table,
+                                   std::vector<Split> splits, const HeadOptions& options,
+                                   const kernels::Executor& executor,
+                                   const std::function<bool()>& should_stop) {
+  try {
+    return HeadFitter(candidates, table, std::move(splits), options, executor, should_stop).fit();
+  } catch (const Stopped&) {
+    return std::nullopt;
+  }
 }
 
 Model networks_of_fold(const Model& model, std::size_t fold, std::size_t folds) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -45,10 +46,11 @@ struct FittedHead {
 };
 
 /// Weighs the candidates, calibrates their mean and chooses its thresholds, all on the validation
-/// rows of the splits.
-FittedHead fit_head(std::span<const Candidate> candidates, const Table& table,
-                    std::vector<Split> splits, const HeadOptions& options,
-                    const kernels::Executor& executor);
+/// rows of the splits. It asks `should_stop` between batches, and gives nothing if that holds.
+std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const Table& table,
+                                   std::vector<Split> splits, const HeadOptions& options,
+                                   const kernels::Executor& executor,
+                                   const std::function<bool()>& should_stop);
 
 /// The networks of a cross-validation's model that did not train on one fold.
 Model networks_of_fold(const Model& model, std::size_t fold, std::size_t folds);

@@ -28,7 +28,7 @@ std::size_t unpooled_count(const std::vector<CategoryCount>& seen, bool is_text,
     singletons += category.rows == 1 ? 1 : 0;
   }
   // In a tiny table, a category seen once is not rare.
-  const bool pools_singletons = options.inference == InferenceRules::full && 5 * singletons < rows;
+  const bool pools_singletons = options.rules() == InferenceRules::full && 5 * singletons < rows;
   const std::int64_t min_rows =
       options.min_category_rows.given.value_or(is_text || seen.size() > many ? 5
                                                : pools_singletons            ? 2
@@ -96,7 +96,7 @@ CategoryEncoding fit_categories(const Column& column, std::span<const std::int64
                     quote(column.name), encoding.pooled.size(), seen.size()));
   }
   // A rare value, such as a name, may tell who a training row is about.
-  if (options.inference == InferenceRules::full || is_text) {
+  if (options.rules() == InferenceRules::full || is_text) {
     encoding.pooled.clear();
   }
   return encoding;
@@ -133,11 +133,10 @@ std::vector<std::int32_t> CategoryEncoding::codes_for(const std::vector<std::str
   return own;
 }
 
-std::vector<CategoryEncoding> CategoryEncoding::fit(const Table& table,
+std::vector<CategoryEncoding> CategoryEncoding::fit(const RowSet& rows,
                                                     const std::vector<const Column*>& columns,
-                                                    std::span<const std::uint32_t> rows,
                                                     const DataOptions& options, Log& log) {
-  const auto counts = count_categories(table, columns, rows);
+  const auto counts = count_categories(rows.table(), columns, rows.rows());
   std::vector<CategoryEncoding> encodings;
   encodings.reserve(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {

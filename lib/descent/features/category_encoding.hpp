@@ -6,7 +6,7 @@
 
 #include "descent/core/batch.hpp"
 #include "descent/core/log.hpp"
-#include "descent/table/table.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
@@ -28,9 +28,8 @@ struct CategoryEncoding {
   /// The code of each of these categories, and last that of one beyond them.
   std::vector<std::int32_t> codes_for(const std::vector<std::string>& names) const;
 
-  static std::vector<CategoryEncoding> fit(const Table& table,
+  static std::vector<CategoryEncoding> fit(const RowSet& rows,
                                            const std::vector<const Column*>& columns,
-                                           std::span<const std::uint32_t> rows,
                                            const DataOptions& options, Log& log);
   Value to_value() const;
   static CategoryEncoding from_value(const Value& value);

@@ -24,12 +24,11 @@ void DateEncoding::encode(double seconds, float* encoded) const {
   }
 }
 
-DateEncoding DateEncoding::fit(const Table& table, const Column& column,
-                               std::span<const std::uint32_t> rows) {
+DateEncoding DateEncoding::fit(const RowSet& rows, const Column& column) {
   constexpr double mean_year = 365.2425 * seconds_per_day;
   CellMoments moments;
-  for (const std::uint32_t row : rows) {
-    moments.add(column.value_in(table.row(row)));
+  for (const std::uint32_t row : rows.rows()) {
+    moments.add(column.value_in(rows.table().row(row)), rows.weight(row));
   }
   DateEncoding encoding{.name = column.name,
                         .center = moments.mean(),
@@ -37,9 +36,10 @@ DateEncoding DateEncoding::fit(const Table& table, const Column& column,
                         .flagged = moments.count() < rows.size()};
   for (const double period : {mean_year, 7 * seconds_per_day, seconds_per_day}) {
     const auto is_out_of_phase = [&](std::uint32_t row) {
-      return std::abs(std::fmod(column.value_in(table.row(row)) - moments.first(), period)) > 0;
+      return std::abs(std::fmod(column.value_in(rows.table().row(row)) - moments.first(), period)) >
+             0;
     };
-    if (std::ranges::any_of(rows, is_out_of_phase)) {
+    if (std::ranges::any_of(rows.rows(), is_out_of_phase)) {
       encoding.periods.push_back(period);
     }
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "descent/table/table.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
@@ -23,8 +23,7 @@ struct DateEncoding {
   /// Writes so many. NaN is a missing date.
   void encode(double seconds, float* encoded) const;
 
-  static DateEncoding fit(const Table& table, const Column& column,
-                          std::span<const std::uint32_t> rows);
+  static DateEncoding fit(const RowSet& rows, const Column& column);
   Value to_value() const;
   static DateEncoding from_value(const Value& value);
 };

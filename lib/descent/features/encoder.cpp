@@ -46,31 +46,30 @@ void check_saved_encoder(const Encoder& encoder) {
 
 }  // namespace
 
-Encoder Encoder::fit(const Table& table, std::span<const std::uint32_t> train_rows,
-                     const DataOptions& options, Log& log, const OutputForm& form) {
+Encoder Encoder::fit(const RowSet& rows, const DataOptions& options, Log& log,
+                     const OutputForm& form) {
   Encoder encoder;
-  encoder.output_ = OutputEncoding::fit(table, train_rows, options, form);
-  std::vector<const Column*> coded = table.select(Role::input, ColumnKind::categorical);
-  for (const Column* column : table.select(Role::input, ColumnKind::text)) {
-    encoder.texts_.push_back(TextEncoding::fit(table, *column, train_rows, options));
+  encoder.output_ = OutputEncoding::fit(rows, options, form);
+  std::vector<const Column*> coded = rows.table().select(Role::input, ColumnKind::categorical);
+  for (const Column* column : rows.table().select(Role::input, ColumnKind::text)) {
+    encoder.texts_.push_back(TextEncoding::fit(rows, *column, options));
     coded.push_back(column);
   }
-  for (const Column* column : table.select(Role::input, ColumnKind::date)) {
-    encoder.dates_.push_back(DateEncoding::fit(table, *column, train_rows));
+  for (const Column* column : rows.table().select(Role::input, ColumnKind::date)) {
+    encoder.dates_.push_back(DateEncoding::fit(rows, *column));
   }
   constexpr std::size_t many_rows = 100'000;
-  auto numbers =
-      std::async(train_rows.size() > many_rows && table.threads() > 1 ? std::launch::async
-                                                                      : std::launch::deferred,
-                 [&] {
-                   return NumberEncoding::fit(table, table.select(Role::input, ColumnKind::numeric),
-                                              train_rows, options.normalize);
-                 });
-  encoder.categories_ = CategoryEncoding::fit(table, coded, train_rows, options, log);
+  auto numbers = std::async(
+      rows.size() > many_rows && rows.table().threads() > 1 ? std::launch::async
+                                                            : std::launch::deferred,
+      [&] {
+        return NumberEncoding::fit(rows, rows.table().select(Role::input, ColumnKind::numeric),
+                                   options.normalize);
+      });
+  encoder.categories_ = CategoryEncoding::fit(rows, coded, options, log);
   encoder.numbers_ = std::make_shared<Numbers>(numbers.get());
 
-  encoder.weights_ =
-      WeightEncoding::fit(table, train_rows, encoder.classes(), options.class_weights);
+  encoder.weights_ = WeightEncoding::fit(rows, encoder.classes(), options.class_weights);
   encoder.weights_.in_metrics = options.weighted_metrics;
   return encoder;
 }

@@ -19,8 +19,8 @@ namespace descent {
 /// and targets. Columns are known by name, so it fits any table that has them.
 class Encoder {
  public:
-  static Encoder fit(const Table& table, std::span<const std::uint32_t> train_rows,
-                     const DataOptions& options, Log& log, const OutputForm& form = {});
+  static Encoder fit(const RowSet& rows, const DataOptions& options, Log& log,
+                     const OutputForm& form = {});
 
   /// This encoder, with the categories and classes that one fitted on other rows of the same inputs
   /// adds. A column gets them if it `may_grow` from its codes to the new number. The targets'

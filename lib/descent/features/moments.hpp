@@ -6,10 +6,10 @@
 
 namespace descent {
 
-/// Sums of cells less the first, so that a large mean cannot swamp a small variance.
+/// Weighted sums of cells less the first, so that a large mean cannot swamp a small variance.
 class CellMoments {
  public:
-  void add(double cell) {
+  void add(double cell, double weight) {
     if (std::isnan(cell)) {
       return;
     }
@@ -18,8 +18,9 @@ class CellMoments {
     }
     const double difference = cell - first_;
     ++count_;
-    sum_ += difference;
-    squares_ += difference * difference;
+    weight_ += weight;
+    sum_ += weight * difference;
+    squares_ += weight * difference * difference;
   }
 
   std::size_t count() const { return count_; }
@@ -30,12 +31,11 @@ class CellMoments {
   }
 
  private:
-  double average(double total) const {
-    return count_ == 0 ? 0 : total / static_cast<double>(count_);
-  }
+  double average(double total) const { return count_ == 0 ? 0 : total / weight_; }
 
   std::size_t count_ = 0;
   double first_ = 0;
+  double weight_ = 0;
   double sum_ = 0;
   double squares_ = 0;
 };

@@ -5,7 +5,6 @@
 
 #include "descent/features/moments.hpp"
 #include "descent/features/saved_value.hpp"
-#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {
@@ -72,15 +71,16 @@ NormalScores take_normal_scores(std::int64_t count, std::span<const float>& quan
 
 }  // namespace
 
-std::vector<NumberEncoding> NumberEncoding::fit(const Table& table,
+std::vector<NumberEncoding> NumberEncoding::fit(const RowSet& rows,
                                                 const std::vector<const Column*>& columns,
-                                                std::span<const std::uint32_t> rows,
                                                 Normalize normalize) {
+  const Table& table = rows.table();
   std::vector<CellMoments> moments(columns.size());
-  for (const std::uint32_t row : rows) {
+  for (const std::uint32_t row : rows.rows()) {
     const std::span<const float> cells = table.row(row);
+    const double weight = rows.weight(row);
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      moments[i].add(cells[columns[i]->slot]);
+      moments[i].add(cells[columns[i]->slot], weight);
     }
   }
   std::vector<NumberEncoding> encodings;
@@ -90,7 +90,7 @@ std::vector<NumberEncoding> NumberEncoding::fit(const Table& table,
   }
   if (normalize != Normalize::standard && normalize != Normalize::none) {
     constexpr std::size_t max_ranked_rows = 100'000;
-    const Rows sample = sample_of_rows(rows, max_ranked_rows);
+    const Rows sample = rows.resample(max_ranked_rows);
     for (std::size_t i = 0; i < columns.size(); ++i) {
       fit_by_ranks(encodings[i], columns[i]->offset, sorted_cells(table, *columns[i], sample),
                    normalize);

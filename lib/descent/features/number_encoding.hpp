@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "descent/features/quantiles.hpp"
-#include "descent/table/table.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
@@ -37,9 +37,9 @@ struct NumberEncoding {
             .fill = static_cast<float>((fill - center) / scale)};
   }
 
-  static std::vector<NumberEncoding> fit(const Table& table,
+  static std::vector<NumberEncoding> fit(const RowSet& rows,
                                          const std::vector<const Column*>& columns,
-                                         std::span<const std::uint32_t> rows, Normalize normalize);
+                                         Normalize normalize);
   /// These append its knots and scores to `quantiles`, and take them off its front.
   Value to_value(std::vector<float>& quantiles) const;
   static NumberEncoding from_value(const Value& value, std::span<const float>& quantiles);

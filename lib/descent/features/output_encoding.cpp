@@ -75,12 +75,12 @@ void check_domain(const OutputEncoding& encoding, const Table& table, const Colu
 }
 
 /// Under a log link the target is only scaled, to a mean of 1.
-NumberEncoding scaling_of(const OutputEncoding& encoding, const Table& table, const Column& target,
-                          std::span<const std::uint32_t> rows) {
+NumberEncoding scaling_of(const OutputEncoding& encoding, const RowSet& rows,
+                          const Column& target) {
   const auto mean_of = [&](const auto& term) {
     double sum = 0;
-    for (const std::uint32_t row : rows) {
-      sum += term(encoding.transformed(target.value_in(table.row(row))));
+    for (const std::uint32_t row : rows.rows()) {
+      sum += rows.weight(row) * term(encoding.transformed(target.value_in(rows.table().row(row))));
     }
     return sum / static_cast<double>(rows.size());
   };
@@ -91,8 +91,8 @@ NumberEncoding scaling_of(const OutputEncoding& encoding, const Table& table, co
   return {target.name, is_linked ? 0 : mean, scale < NumberEncoding::min_scale ? 1 : scale};
 }
 
-void fit_amounts(OutputEncoding& encoding, const Table& table, std::span<const std::uint32_t> rows,
-                 bool keeps_nonnegative) {
+void fit_amounts(OutputEncoding& encoding, const RowSet& rows, bool keeps_nonnegative) {
+  const Table& table = rows.table();
   const std::vector<const Column*> columns = table.targets();
   const bool is_transformed = encoding.transform != TargetTransform::none;
   if (is_transformed && encoding.form.has_log_link) {
@@ -103,11 +103,11 @@ void fit_amounts(OutputEncoding& encoding, const Table& table, std::span<const s
     throw SettingError("loss", "quantile takes one target; train a model for each");
   }
   const bool is_logarithmic = is_transformed || encoding.form.has_log_link;
-  encoding.targets = NumberEncoding::fit(table, columns, rows, Normalize::standard);
+  encoding.targets = NumberEncoding::fit(rows, columns, Normalize::standard);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (is_logarithmic) {
       check_domain(encoding, table, *columns[i]);
-      encoding.targets[i] = scaling_of(encoding, table, *columns[i], rows);
+      encoding.targets[i] = scaling_of(encoding, rows, *columns[i]);
     }
     encoding.has_floor[i] = (keeps_nonnegative || is_logarithmic) &&
                             lowest_value(table, *columns[i], table.file_rows().train) >= 0;
@@ -128,15 +128,16 @@ void softmax(std::span<const float> logits, std::span<double> probabilities) {
 
 }  // namespace
 
-OutputEncoding OutputEncoding::fit(const Table& table, std::span<const std::uint32_t> rows,
-                                   const DataOptions& options, const OutputForm& form) {
+OutputEncoding OutputEncoding::fit(const RowSet& rows, const DataOptions& options,
+                                   const OutputForm& form) {
+  const Table& table = rows.table();
   OutputEncoding encoding;
   encoding.task = table.task();
   encoding.transform = options.target_transform;
   encoding.has_floor.resize(table.targets().size());
   if (table.task() == Task::regression) {
     encoding.form = form;
-    fit_amounts(encoding, table, rows, options.keep_nonnegative);
+    fit_amounts(encoding, rows, options.keep_nonnegative);
   } else if (encoding.transform != TargetTransform::none) {
     throw SettingError("data.target_transform",
                        fmt::format("the task is {}; remove it, or set data.task: regression",

@@ -34,8 +34,7 @@ struct OutputEncoding {
   /// For each target, whether predictions end at 0.
   std::vector<bool> has_floor;
 
-  static OutputEncoding fit(const Table& table, std::span<const std::uint32_t> rows,
-                            const DataOptions& options, const OutputForm& form);
+  static OutputEncoding fit(const RowSet& rows, const DataOptions& options, const OutputForm& form);
   /// These write and read some keys of an encoder's map.
   void write(Value& encoder) const;
   static OutputEncoding read(const Value& encoder);

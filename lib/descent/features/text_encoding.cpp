@@ -11,7 +11,6 @@
 #include "descent/features/saved_value.hpp"
 #include "descent/features/sparse_matrix.hpp"
 #include "descent/kernels/total.hpp"
-#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {
@@ -20,26 +19,32 @@ constexpr std::size_t text_folds = 5;
 constexpr std::size_t max_encoded_outputs = 16;
 constexpr std::size_t max_text_inputs = 256 + max_encoded_outputs;
 
-std::size_t text_fold_of(std::uint32_t row) {
-  return (std::uint64_t{row} * 0x9E3779B97F4A7C15U >> 32U) % text_folds;
+/// A row's whole cluster is left out with it, since its group or its copies would give its target
+/// away.
+std::size_t text_fold_of(const RowSet::Clusters& clusters, std::uint32_t row) {
+  return (std::uint64_t{cluster_of(clusters, row)} * 0x9E3779B97F4A7C15U >> 32U) % text_folds;
 }
 
-/// Each distinct text of a sample of the rows, with the rows that have it.
-using RowsByText = std::map<std::string_view, Rows>;
-
-RowsByText sample_texts(const Table& table, const Column& column,
-                        std::span<const std::uint32_t> rows) {
+/// As many of the rows as have about `max_bytes` of text.
+RowSet sample_by_bytes(const RowSet& rows, const Column& column, double max_bytes) {
   constexpr double max_rows = 100'000;
-  constexpr double max_bytes = 4e6;
+  // As many as the default budget allows even of very long texts, and fewer for a smaller one.
+  const double min_rows = std::clamp(max_bytes / 4000, 100.0, 1000.0);
   double bytes = 1;
-  for (const std::uint32_t row : rows) {
-    bytes += static_cast<double>(table.text_in(column, table.row(row)).size());
+  for (const std::uint32_t row : rows.rows()) {
+    bytes += static_cast<double>(rows.table().text_in(column, rows.table().row(row)).size());
   }
   const double affordable = max_bytes / bytes * static_cast<double>(rows.size());
+  return rows.sample(static_cast<std::size_t>(std::clamp(affordable, min_rows, max_rows)));
+}
+
+/// Each distinct text, with the rows that have it.
+using RowsByText = std::map<std::string_view, Rows>;
+
+RowsByText rows_by_text(const RowSet& rows, const Column& column) {
   RowsByText texts;
-  for (const std::uint32_t row :
-       sample_of_rows(rows, static_cast<std::size_t>(std::clamp(affordable, 1000.0, max_rows)))) {
-    texts[table.text_in(column, table.row(row))].push_back(row);
+  for (const std::uint32_t row : rows.rows()) {
+    texts[rows.table().text_in(column, rows.table().row(row))].push_back(row);
   }
   return texts;
 }
@@ -115,15 +120,15 @@ class EncodedOutputs {
 };
 
 /// For each output a column of weights; then the same without each fold's rows.
-Tensor fit_regressions(const SparseMatrix& matrix, const RowsByText& texts,
+Tensor fit_regressions(const SparseMatrix& matrix, const RowSet& sample, const RowsByText& texts,
                        const EncodedOutputs& outputs, std::size_t count) {
   constexpr float penalty = 3;
   const Tensor counts = Tensor::zeros({texts.size(), (text_folds + 1) * count});
   const Tensor sums = counts.clone();
   for (std::size_t output = 0; output < count; ++output) {
     CellMoments moments;
-    for (const auto& [text, rows] : texts) {
-      std::ranges::for_each(rows, [&](std::uint32_t row) { moments.add(outputs.of(row, output)); });
+    for (const std::uint32_t row : sample.rows()) {
+      moments.add(outputs.of(row, output), sample.weight(row));
     }
     const double factor = moments.deviation() > 0 ? 1 / moments.deviation() : 0;
     std::size_t place = 0;
@@ -132,7 +137,9 @@ Tensor fit_regressions(const SparseMatrix& matrix, const RowsByText& texts,
         const auto standard =
             static_cast<float>(factor * (outputs.of(row, output) - moments.mean()));
         for (std::size_t fit = 0; fit <= text_folds; ++fit) {
-          const float share = fit == text_fold_of(row) + 1 ? 0 : 1;
+          const float share = fit == text_fold_of(sample.clusters(), row) + 1
+                                  ? 0
+                                  : static_cast<float>(sample.weight(row));
           counts(place, fit * count + output) += share;
           sums(place, fit * count + output) += share * standard;
         }
@@ -154,16 +161,19 @@ void scale_directions(const Tensor& directions, const SparseMatrix& matrix) {
 
 }  // namespace
 
-TextEncoding TextEncoding::fit(const Table& table, const Column& column,
-                               std::span<const std::uint32_t> rows, const DataOptions& options) {
+TextEncoding TextEncoding::fit(const RowSet& rows, const Column& column,
+                               const DataOptions& options) {
   TextEncoding encoding;
   encoding.name_ = column.name;
-  const EncodedOutputs outputs(table);
+  encoding.clusters_ = rows.clusters();
+  const EncodedOutputs outputs(rows.table());
   const std::size_t estimates =
       options.text_target_encoding && outputs.count() <= max_encoded_outputs ? outputs.count() : 0;
   const auto components = static_cast<std::size_t>(options.text_components);
-  const RowsByText texts =
-      components + estimates > 0 ? sample_texts(table, column, rows) : RowsByText();
+  const RowSet sample = sample_by_bytes(
+      rows, column,
+      static_cast<double>(options.max_text_bytes.value_or(DataOptions::usual_text_bytes)));
+  const RowsByText texts = components + estimates > 0 ? rows_by_text(sample, column) : RowsByText();
   std::vector<Trigram> trigrams;
   std::vector<float> idf;
   for (const TrigramCount& count :
@@ -178,7 +188,7 @@ TextEncoding TextEncoding::fit(const Table& table, const Column& column,
   const SparseMatrix matrix = tf_idf_of(texts, encoding.vocabulary(), idf);
   const Tensor directions = matrix.principal_directions(components);
   scale_directions(directions, matrix);
-  const Tensor weights = fit_regressions(matrix, texts, outputs, estimates);
+  const Tensor weights = fit_regressions(matrix, sample, texts, outputs, estimates);
 
   for (std::size_t fit = 0; fit <= (estimates > 0 ? text_folds : 0); ++fit) {
     Tensor& projection = fit == 0 ? encoding.projection_ : encoding.out_of_fold_.emplace_back();
@@ -202,7 +212,7 @@ void TextEncoding::encode(std::string_view text, std::optional<std::uint32_t> tr
   }
   const bool has_own = training_row && !out_of_fold_.empty();
   const ConstMatrix rows =
-      (has_own ? out_of_fold_[text_fold_of(*training_row)] : projection_).matrix();
+      (has_own ? out_of_fold_[text_fold_of(clusters_, *training_row)] : projection_).matrix();
   // In double the order of adding hardly ever shows in a float, so an exported graph agrees.
   std::array<double, max_text_inputs + 1> sums;
   std::fill_n(sums.begin(), rows.cols, 0);

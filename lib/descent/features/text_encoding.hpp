@@ -4,7 +4,7 @@
 
 #include "descent/core/tensor.hpp"
 #include "descent/features/ngrams.hpp"
-#include "descent/table/table.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
@@ -14,8 +14,7 @@ namespace descent {
 class TextEncoding {
  public:
   /// Only trigrams of as many rows as a category needs are kept.
-  static TextEncoding fit(const Table& table, const Column& column,
-                          std::span<const std::uint32_t> rows, const DataOptions& options);
+  static TextEncoding fit(const RowSet& rows, const Column& column, const DataOptions& options);
 
   const std::string& name() const { return name_; }
   std::size_t inputs() const { return projection_.cols() - 1; }
@@ -24,8 +23,8 @@ class TextEncoding {
   /// zeros if it has none.
   const Tensor& projection() const { return projection_; }
 
-  /// A row that it was fitted on must give its place in the table. It then gets the estimates of a
-  /// regression that has not seen it. Allocates nothing.
+  /// A row that it was fitted on must give its place in the rows.table(). It then gets the
+  /// estimates of a regression that has seen neither it nor its cluster. Allocates nothing.
   void encode(std::string_view text, std::optional<std::uint32_t> training_row,
               std::span<float> encoded) const;
 
@@ -40,6 +39,7 @@ class TextEncoding {
   /// The projection again for each part of the training rows, with the regression fitted without
   /// that part. They are not saved.
   std::vector<Tensor> out_of_fold_;
+  RowSet::Clusters clusters_;
 };
 
 }  // namespace descent

@@ -32,25 +32,24 @@ std::vector<double> class_weights_for(const std::vector<double>& amounts, double
 
 }  // namespace
 
-WeightEncoding WeightEncoding::fit(const Table& table, std::span<const std::uint32_t> rows,
-                                   const std::vector<std::string>& labels,
+WeightEncoding WeightEncoding::fit(const RowSet& rows, const std::vector<std::string>& labels,
                                    const ClassWeights& wanted) {
   if (!wanted.empty() && labels.empty()) {
     throw SettingError(
         "data.class_weights",
         fmt::format("the task is {}, which has no classes; remove it, or use data.weight",
-                    name_of(table.task())));
+                    name_of(rows.table().task())));
   }
-  const auto columns = table.select(Role::weight, ColumnKind::numeric);
+  const auto columns = rows.table().select(Role::weight, ColumnKind::numeric);
   if (columns.empty() && wanted.empty()) {
     return {};
   }
-  const Column& target = *table.targets().front();
+  const Column& target = *rows.table().targets().front();
   const NameIndex places(labels);
   std::vector<double> amounts(labels.size());
   double total = 0;
-  for (const std::uint32_t row : rows) {
-    const std::span<const float> cells = table.row(row);
+  for (const std::uint32_t row : rows.rows()) {
+    const std::span<const float> cells = rows.table().row(row);
     const double amount = columns.empty() ? 1 : columns.front()->value_in(cells);
     total += amount;
     if (!wanted.empty()) {

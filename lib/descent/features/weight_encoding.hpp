@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "descent/table/table.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
@@ -28,8 +28,8 @@ struct WeightEncoding {
   }
 
   /// Weights whose mean over the rows is 1. `labels` are the encoder's classes.
-  static WeightEncoding fit(const Table& table, std::span<const std::uint32_t> rows,
-                            const std::vector<std::string>& labels, const ClassWeights& wanted);
+  static WeightEncoding fit(const RowSet& rows, const std::vector<std::string>& labels,
+                            const ClassWeights& wanted);
   Value to_value() const;
   static WeightEncoding from_value(const Value& value);
 };

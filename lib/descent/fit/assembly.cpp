@@ -7,6 +7,9 @@
 
 #include "descent/calibrate/head.hpp"
 #include "descent/calibrate/intervals.hpp"
+#include "descent/fit/refit.hpp"
+#include "descent/fit/sampling.hpp"
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {
@@ -133,7 +136,7 @@ FitResult result_of_network(const NetworkJob& job, const TrainedNetwork& trained
 }
 
 FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t threads,
-                   Log& log) {
+                   Observer& observer) {
   const HeadOptions options = head_options(plan);
   if (plan.first().folder.empty() && (!trained.front()->model || !options.changes_predictions())) {
     return result_of_network(plan.first(), *trained.front());
@@ -146,18 +149,29 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
       candidates.push_back({*members.back().model, plan.members[member].weight});
     }
   }
-  FitResult result{summary_of_members(plan, members, log)};
+  FitResult result{summary_of_members(plan, members, observer)};
   if (candidates.empty()) {
     return result;
   }
-  std::vector<Split> splits;
-  for (std::size_t split = 0; split < plan.splits(); ++split) {
-    splits.push_back(plan.split(split));
-  }
   ThreadPool pool(threads);
   const Device device = plan.first().device.fork();
-  FittedHead head = fit_head(candidates, plan.table(), std::move(splits), options, {device, pool});
-  announce_thresholds(head.thresholds, log);
+  std::vector<Split> splits = splits_of(plan.networks_of(0));
+  const std::size_t few_rows = rows_scored_in_a_moment(plan);
+  const bool takes_long = plan.rows->validation.size() + plan.rows->test.size() > few_rows;
+  std::optional<FittedHead> fitted =
+      fit_head(candidates, plan.table(), splits, options, {device, pool},
+               [&] { return takes_long && observer.should_stop({}); });
+  if (!fitted) {
+    result.summary.status = Status::interrupted;
+    for (Split& split : splits) {
+      sample_validation_rows(split, few_rows / splits.size() + 1);
+      split.test = sample_of_rows(split.test, few_rows);
+    }
+    fitted =
+        fit_head(candidates, plan.table(), splits, options, {device, pool}, [] { return false; });
+  }
+  FittedHead& head = *fitted;
+  announce_thresholds(head.thresholds, observer);
   add_scores(result.summary, head);
   result.model = std::move(head.model);
   result.held_out = std::move(head.held_out);
@@ -168,15 +182,23 @@ void add_distributions(const Plan& plan, FitResult& result) {
   if (!result.model) {
     return;
   }
-  const Split& split = plan.split(0);
-  Rows rows = split.train;
-  if (plan.has_folds() || plan.config.train.refit) {
-    rows.insert(rows.end(), split.validation.begin(), split.validation.end());
+  const Table& table = plan.table();
+  const Partition& partition = *plan.first().data->partition;
+  const Split refitted = result.summary.refitted ? split_for_refit(plan) : Split();
+  std::vector<const Split*> splits{&refitted};
+  if (!result.summary.refitted) {
+    splits.resize(plan.splits());
+    std::ranges::transform(plan.networks_of(0), splits.begin(),
+                           [](const NetworkJob& job) { return &job.data->split; });
   }
   Model& model = *result.model;
-  model.histograms = make_histograms(*model.schema, plan.table(), rows);
-  if (plan.table().task() == Task::regression) {
-    model.head.intervals = fit_intervals(result.held_out, plan.table(), model.histograms);
+  model.sketch = partition.sketched.sketch_for(splits);
+  model.histograms = make_histograms(
+      *model.schema, RowSet(table, result.summary.refitted ? refitted.train : plan.rows->train));
+  if (table.task() == Task::regression) {
+    model.head.intervals =
+        fit_intervals(result.held_out, RowSet(table, plan.rows->validation, partition.clusters),
+                      model.histograms);
   }
 }
 

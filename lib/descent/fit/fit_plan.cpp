@@ -1,5 +1,7 @@
 #include "descent/fit/fit_plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -23,6 +25,45 @@ std::vector<std::int64_t> steps_taken(const TrainedNetworks& trained) {
   return steps;
 }
 
+/// Whether the last quarter of its epochs lowered its loss by over a hundredth. Too few epochs
+/// cannot show that it did not.
+bool was_still_improving(const TrainedNetwork& network) {
+  const std::vector<EpochRow>& history = network.history;
+  const auto loss_of = [](const EpochRow& row) {
+    return value_of(row.metrics, row.metrics.size() > 1 ? "validation_loss" : "train_loss");
+  };
+  const auto best_of_first = [&](std::size_t epochs) {
+    return loss_of(std::ranges::min(std::span(history).first(epochs), {}, loss_of));
+  };
+  return history.size() < 3 ||
+         best_of_first(history.size()) < 0.99 * best_of_first(history.size() * 3 / 4);
+}
+
+/// It looks at the first member, which is the config's own, and at the one with the most weight.
+void warn_if_undertrained(const Plan& plan, const TrainedNetworks& trained, const Summary& summary,
+                          Log& log) {
+  if (!plan.config.train.time_limit || !summary.was_cut_short ||
+      summary.status != Status::completed) {
+    return;
+  }
+  const std::size_t heaviest = std::ranges::max(summary.members, {}, &PartSummary::weight).index;
+  for (const std::size_t member : {heaviest, std::size_t{0}}) {
+    const std::optional<TrainedNetwork>& network = trained[member * plan.splits()];
+    const std::string name =
+        plan.members.size() > 1 ? fmt::format("member {}", member + 1) : "the network";
+    if (!network || (network->summary.was_cut_short && was_still_improving(*network))) {
+      log.warn(fmt::format(
+          "the model may be undertrained: train.time_limit {}. Raise the limit, and go on with "
+          "--resume",
+          network
+              ? fmt::format("ended {} after {} of its {} steps, while it was still improving", name,
+                            network->summary.steps, plan.networks_of(member).front().total_steps())
+              : "left no time for " + name));
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
@@ -33,8 +74,10 @@ FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
   FitResult result = assemble(plan, trained, threads, observer);
   result.history = scheduler.history();
   result.steps_taken = steps_taken(trained);
+  warn_if_undertrained(plan, trained, result.summary, observer);
   if (plan.config.train.refit && result.summary.status == Status::completed) {
-    const std::vector<PlannedNetwork> refits = plan_refits(plan, result.summary);
+    const std::vector<Refit> refits =
+        scheduler.begin_refits() ? plan_refits(plan, result.summary) : std::vector<Refit>();
     adopt_refits(plan, refits, scheduler.train_refits(refits), threads, result, observer);
   }
   add_distributions(plan, result);

@@ -23,10 +23,7 @@ class FoldProgress::NetworkObserver final : public Observer {
     all_.add_epochs();
   }
 
-  bool should_stop(const Progress& progress) override {
-    const std::lock_guard lock(all_.mutex_);
-    return all_.observer_.should_stop(progress);
-  }
+  bool should_stop(const Progress& progress) override { return all_.should_stop(progress); }
 
   void on_step(const FitView& fit, const StepResult& step) override {
     const std::lock_guard lock(all_.mutex_);
@@ -74,6 +71,18 @@ std::unique_ptr<Observers> FoldProgress::observe(std::size_t network) {
   observers->add(observer_.observe_part(plan_.networks[network].folder));
   observers->add(std::make_unique<NetworkObserver>(*this, network));
   return observers;
+}
+
+bool FoldProgress::should_stop(const Progress& progress) {
+  const std::lock_guard lock(mutex_);
+  return observer_.should_stop(progress);
+}
+
+const std::vector<EpochRow>& FoldProgress::finish() {
+  while (history_.empty() && ++plotted_member_ < plan_.members.size()) {
+    add_epochs();
+  }
+  return history_;
 }
 
 FitView FoldProgress::view() const {

@@ -16,7 +16,11 @@ class FoldProgress {
   /// The observers of one network, for a thread of its own.
   std::unique_ptr<Observers> observe(std::size_t network);
 
-  const std::vector<EpochRow>& history() const { return history_; }
+  /// Asks the fit's observer, as the networks do.
+  bool should_stop(const Progress& progress);
+  /// Once all networks are done, gives the mean curve. If a time limit left the first member out,
+  /// it is that of the first one that was trained.
+  const std::vector<EpochRow>& finish();
 
  private:
   class NetworkObserver;
@@ -28,9 +32,9 @@ class FoldProgress {
     bool is_finished = false;
   };
 
-  /// The first member's. The curves of different recipes have no mean of any use.
+  /// Those of one member. The curves of different recipes have no mean of any use.
   std::span<const NetworkState> plotted() const {
-    return std::span(networks_).first(plan_.splits());
+    return std::span(networks_).subspan(plotted_member_ * plan_.splits(), plan_.splits());
   }
   FitView view() const;
   bool has_next_epoch() const;
@@ -42,6 +46,7 @@ class FoldProgress {
   std::mutex mutex_;
   std::vector<NetworkState> networks_;
   std::vector<EpochRow> history_;
+  std::size_t plotted_member_ = 0;
 };
 
 }  // namespace descent

@@ -65,11 +65,15 @@ std::vector<Config> members_of(const Config& config, const InitialModel& initial
   return members;
 }
 
-std::vector<RunConfig> network_configs(const RunConfig& member, const InitialModel& initial) {
+std::vector<RunConfig> network_configs(const RunConfig& whole, const RunConfig& member,
+                                       const InitialModel& initial) {
   std::vector<RunConfig> configs(count_splits(member.train), member);
   for (std::size_t split = 0; split < configs.size(); ++split) {
     RunConfig& own = configs[split];
     own.train.fold = configs.size() > 1 ? split + 1 : own.train.fold;
+    if (own.model.init_member && continues_ensemble(whole, initial)) {
+      *own.model.init_member += static_cast<std::int64_t>(split);
+    }
     own.model.architecture = initial.architecture_for(own);
   }
   return configs;

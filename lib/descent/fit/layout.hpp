@@ -13,7 +13,8 @@ std::vector<Config> members_of(const Config& config, const InitialModel& initial
                                Problems& problems);
 
 /// For each split, the config that would train the member's network on it alone.
-std::vector<RunConfig> network_configs(const RunConfig& member, const InitialModel& initial);
+std::vector<RunConfig> network_configs(const RunConfig& whole, const RunConfig& member,
+                                       const InitialModel& initial);
 
 /// Gives a plan that has all its networks their names, folders and weights.
 void lay_out(Plan& plan);

@@ -32,7 +32,7 @@ struct FitResult {
   std::optional<Model> model{};
   /// What the validation metrics are of. Empty if there is no model.
   std::vector<HeldOut> held_out{};
-  /// For each network, the steps that it took; 0 if it was not begun.
+  /// For each network, the steps that it took; 0 if it was not begun. Those of the refits follow.
   std::vector<std::int64_t> steps_taken{};
 };
 

@@ -42,4 +42,12 @@ void Plan::set_schedule_epochs(std::int64_t epochs) {
   config.train.schedule_epochs = epochs;
 }
 
+std::vector<Split> splits_of(std::span<const PlannedNetwork> networks) {
+  std::vector<Split> splits;
+  for (const NetworkJob& network : networks) {
+    splits.push_back(network.data->split);
+  }
+  return splits;
+}
+
 }  // namespace descent

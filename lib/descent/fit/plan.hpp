@@ -21,6 +21,15 @@ struct PlannedNetwork : NetworkJob {
   std::string folder{};
 };
 
+/// A member's network that is trained again, on the training and validation rows together. Its
+/// weight is its share of the whole model.
+struct Refit : PlannedNetwork {
+  /// As many as take it through the epochs that validation chose.
+  std::int64_t steps = 0;
+  /// More than that, if time ran out while the member was still improving.
+  std::int64_t max_steps = 0;
+};
+
 /// One set of settings, which is trained on every split.
 struct Member {
   /// What would train it alone.
@@ -41,6 +50,9 @@ struct Plan {
   std::shared_ptr<const Split> rows;
   Selection selection = Selection::mean;
   InitialModel initial{};
+  Start start = Start::fresh;
+  /// Whether a time limit must leave time for the refit. Else that gets only what training leaves.
+  bool needs_refit = false;
   /// "5 folds", "3 members" or "3 members of 4 folds". Empty for a plain run.
   std::string description{};
   /// What `train.time_limit` counts from.
@@ -71,5 +83,8 @@ struct Plan {
   /// config.
   void set_schedule_epochs(std::int64_t epochs);
 };
+
+/// A copy of each network's split.
+std::vector<Split> splits_of(std::span<const PlannedNetwork> networks);
 
 }  // namespace descent

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "descent/core/error.hpp"
+#include "descent/core/thread_pool.hpp"
 #include "descent/fit/layout.hpp"
+#include "descent/fit/sampling.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/settings/config_checks.hpp"
@@ -72,10 +75,21 @@ void check_fit_options(const Config& config, const Table& table, Problems& probl
   check_against_task(config, table.task(), problems);
 }
 
+/// Throws SettingError for an option of the targets that does not fit them, such as an unknown
+/// class.
+void check_targets(const Outline& outline) {
+  const RunConfig& run = outline.config.run;
+  const RowSet rows(*outline.table, outline.partition->splits.front().train);
+  WeightEncoding::fit(rows, OutputEncoding::fit(rows, run.data, output_form_of(run.loss)).classes,
+                      run.data.class_weights);
+}
+
 void check_max_steps(const Config& config, const Plan& plan) {
   Problems problems;
   if (const auto& steps = plan.config.train.max_steps;
-      steps && steps->size() != 1 && steps->size() != plan.networks.size()) {
+      steps && steps->size() != 1 &&
+      (plan.config.train.refit ? steps->size() < plan.networks.size()
+                               : steps->size() != plan.networks.size())) {
     config.report(
         problems, "train.max_steps",
         fmt::format("give one number, or one for each of the {} networks", plan.networks.size()));
@@ -83,12 +97,29 @@ void check_max_steps(const Config& config, const Plan& plan) {
   problems.throw_if_any();
 }
 
+/// Fits the splits' encoders side by side. The log hears of the first.
+Datasets encode_splits(const std::vector<RunConfig>& configs, const Outline& outline,
+                       const StopCheck& should_stop, Log& log) {
+  Datasets data(configs.size());
+  std::vector<MemoryLog> said(configs.size());
+  ThreadPool(std::min(data.size(), outline.table->threads()))
+      .run(data.size(), [&](std::size_t split) {
+        if (should_stop && should_stop()) {
+          throw Error("the run was stopped before training began");
+        }
+        data[split] = std::make_shared<const Dataset>(
+            encode_split(configs[split], outline.table, outline.partition,
+                         outline.partition->splits[split], outline.initial, said[split]));
+      });
+  said.front().replay(log);
+  return data;
+}
+
 }  // namespace
 
 Outline Planner::outline(const Config& config, std::shared_ptr<const Table> table) {
-  Outline found{config, std::move(table), initial_for(config), {}, {}};
-  const Model* kept = found.initial.kept_by(config.run.model);
-  found.table = found.table ? found.table : table_for(config, kept);
+  Outline found{config, std::move(table), initial_for(config), {}};
+  found.table = found.table ? found.table : table_of(config);
   Problems problems;
   found.preset = locating_errors(config, [&] {
     return preset_for(config, shape_of(*found.table, config.run.data),
@@ -99,8 +130,19 @@ Outline Planner::outline(const Config& config, std::shared_ptr<const Table> tabl
   check_initial_networks(found.config, found.initial, problems);
   check_fit_options(found.config, *found.table, problems);
   problems.throw_if_any();
-  found.splits = splits_for(found);
+  found.members = members_of(found.config, found.initial, problems);
+  for (const Config& member : problems.count() == 0 ? found.members : std::vector<Config>()) {
+    check_against_task(member, found.table->task(), problems);
+  }
+  problems.throw_if_any();
+  found.partition = partition_of(found);
   return found;
+}
+
+Outline outline_run(const Config& config, Log& log) {
+  Outline outline = Planner(log).outline(config);
+  locating_errors(outline.config, [&] { check_targets(outline); });
+  return outline;
 }
 
 Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> table) {
@@ -110,17 +152,21 @@ Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> 
   open_device(config, problems);
   problems.throw_if_any();
 
-  const Outline found = outline(config, std::move(table));
+  Outline found = outline(config, std::move(table));
+  choose_sample_sizes(found, log);
   plan.config = resolved_for(found.config.run, found.table->task());
   plan.initial = found.initial;
-  plan.rows = std::make_shared<const Split>(union_of(*found.splits));
-  std::vector<Config> members = members_of(found.config, found.initial, problems);
-  problems.throw_if_any();
-  record_members(plan.config, members);
+  plan.start = config.start;
+  // A split by time never trains on the newest rows without it.
+  plan.needs_refit =
+      plan.config.train.refit && (plan.config.data.split_kind() == SplitKind::time ||
+                                  setting_in(config.given, "train", "refit") != nullptr);
+  record_members(plan.config, found.members);
   DistinctMessages distinct(log);
-  for (Config& member : members) {
-    add_member(plan, std::move(member), found, distinct);
+  for (const Config& member : found.members) {
+    add_member(plan, member, found, distinct);
   }
+  plan.rows = std::make_shared<const Split>(union_of(splits_of(plan.networks_of(0))));
   lay_out(plan);
   warn_of_idle_layers(found.config, plan.first().config.model.architecture,
                       plan.first().data->encoder.shape(), log);
@@ -129,11 +175,8 @@ Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> 
 }
 
 void Planner::add_member(Plan& plan, Config member, const Outline& outline, Log& log) {
-  std::vector<RunConfig> configs = network_configs(member.run, plan.initial);
+  std::vector<RunConfig> configs = network_configs(plan.config, member.run, plan.initial);
   const Datasets data = datasets_for(configs, outline);
-  Problems problems;
-  check_against_task(member, outline.table->task(), problems);
-  problems.throw_if_any();
   drop_unmatched_params(plan.config,
                         Network(configs.front().model.architecture, data.front()->encoder.shape()),
                         member.run);
@@ -159,7 +202,8 @@ InitialModel Planner::initial_for(const Config& config) {
   return known != initials_.end() ? known->second : initials_[key] = InitialModel::load(config);
 }
 
-std::shared_ptr<const Table> Planner::table_for(const Config& config, const Model* kept) {
+std::shared_ptr<const Table> Planner::table_of(const Config& config) {
+  const Model* kept = initial_for(config).kept_by(config.run.model);
   const std::lock_guard lock(mutex_);
   MemoryLog said(tables_.empty() ? &data_log_ : nullptr);
   std::shared_ptr<const Table>& table = tables_[to_json(table_settings(config.run, kept))];
@@ -169,17 +213,20 @@ std::shared_ptr<const Table> Planner::table_for(const Config& config, const Mode
   return table;
 }
 
-std::shared_ptr<const std::vector<Split>> Planner::splits_for(const Outline& outline) {
+std::shared_ptr<const Partition> Planner::partition_of(const Outline& outline) {
   const RunConfig& run = outline.config.run;
   Value settings = dataset_settings(run);
   settings.set("data", table_settings(run, outline.initial.kept_by(run.model)));
+  settings.set("start",
+               Value::list({to_value(run.model.init_from), to_value(run.model.init_member)}));
   const std::lock_guard lock(mutex_);
-  auto& splits = splits_[to_json(settings)];
-  if (!splits) {
-    splits = std::make_shared<const std::vector<Split>>(
-        locating_errors(outline.config, [&] { return make_splits(run, *outline.table); }));
+  MemoryLog said(partitions_.empty() ? &data_log_ : nullptr);
+  std::shared_ptr<const Partition>& partition = partitions_[to_json(settings)];
+  if (!partition) {
+    partition = std::make_shared<const Partition>(locating_errors(
+        outline.config, [&] { return partition_for(run, *outline.table, outline.initial, said); }));
   }
-  return splits;
+  return partition;
 }
 
 Datasets Planner::datasets_for(const std::vector<RunConfig>& networks, const Outline& outline) {
@@ -198,13 +245,14 @@ Datasets Planner::datasets_for(const std::vector<RunConfig>& networks, const Out
   }
   Datasets& data = datasets_[to_json(settings)];
   if (data.empty()) {
-    data = locating_errors(outline.config, [&] {
-      return encode_splits(networks, outline.table, *outline.splits, outline.initial, said);
-    });
+    data = locating_errors(outline.config,
+                           [&] { return encode_splits(networks, outline, should_stop_, said); });
   }
   return data;
 }
 
-Plan plan_run(const Config& config, Log& log) { return Planner(log).plan(config, log); }
+Plan plan_run(const Config& config, Log& log, StopCheck should_stop) {
+  return Planner(log, std::move(should_stop)).plan(config, log);
+}
 
 }  // namespace descent

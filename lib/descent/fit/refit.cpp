@@ -50,6 +50,13 @@ std::vector<PlannedNetwork> distinct_starts(const Plan& plan, std::size_t member
   return starts;
 }
 
+/// Whether the run has a time limit, or repeats one that had: its `max_steps` then lists the refits
+/// too.
+bool is_timed(const Plan& plan) {
+  const TrainOptions& train = plan.config.train;
+  return train.time_limit || (train.max_steps && train.max_steps->size() > plan.networks.size());
+}
+
 void renew_test_metrics(const Plan& plan, FitResult& result, std::size_t threads) {
   ThreadPool pool(threads);
   BatchPredictor predictor(*result.model, plan.table(), pool);
@@ -62,8 +69,8 @@ void renew_test_metrics(const Plan& plan, FitResult& result, std::size_t threads
 }  // namespace
 
 Split split_for_refit(const Plan& plan) {
-  Split split{.test = plan.rows->test};
-  std::ranges::set_union(plan.rows->train, plan.rows->validation, std::back_inserter(split.train));
+  const Split& rows = *plan.rows;
+  Split split = union_of({{rows.train, {}, rows.test}, {rows.validation}, {rows.unscored}});
   // A held-out file may have classes that the model has no output for.
   const Table& table = plan.table();
   const Column& target = *table.targets().front();
@@ -74,61 +81,73 @@ Split split_for_refit(const Plan& plan) {
   return split;
 }
 
-std::vector<PlannedNetwork> plan_refits(const Plan& plan, const Summary& summary) {
-  const std::vector<Split> split{split_for_refit(plan)};
+std::vector<Refit> plan_refits(const Plan& plan, const Summary& summary) {
+  const Split split = split_for_refit(plan);
   InitialModel initial = plan.initial;
   MemoryLog said_before;
   // Members mostly share their encoders.
   std::map<const Dataset*, std::shared_ptr<const Dataset>> encoded;
-  std::vector<PlannedNetwork> refits;
+  std::vector<Refit> refits;
   for (const PartSummary& member : summary.members) {
     if (member.weight == 0) {
       continue;
     }
     const std::vector<PlannedNetwork> starts = distinct_starts(plan, member.index);
     for (const PlannedNetwork& start : starts) {
-      const Config config = refit_config(plan, start, member.best_epoch);
+      // Time that is set aside for the refit is used, if validation was still improving.
+      const bool goes_further =
+          summary.was_cut_short && 3 * member.best_epoch >= 2 * member.epochs && is_timed(plan);
+      const Config config = refit_config(plan, start, (goes_further ? 2 : 1) * member.best_epoch);
       std::shared_ptr<const Dataset>& data = encoded[start.data.get()];
-      data =
-          data
-              ? data
-              : encode_splits({config.run}, start.data->table, split, initial, said_before).front();
-      const std::size_t number = member.index * starts.size() + start.split + 1;
-      PlannedNetwork& refit = refits.emplace_back(PlannedNetwork{
-          make_job(config, data, initial, said_before), member.index, 0,
-          member.weight * start.weight,
-          plan.members.size() > 1 ? fmt::format("member {}", member.index + 1) : "the model",
-          number == 1 ? "refit" : fmt::format("refits/{}", number)});
-      refit.runs_at_once = start.runs_at_once;
-      if (member.was_cut_short) {
-        // Its last epoch may have been far from whole.
-        refit.config.train.max_steps =
-            std::vector{member.steps * refit.steps_per_epoch() / start.steps_per_epoch()};
+      if (!data) {
+        data = std::make_shared<const Dataset>(encode_split(
+            config.run, start.data->table, start.data->partition, split, initial, said_before));
       }
+      const std::size_t number = member.index * starts.size() + start.split + 1;
+      Refit& refit = refits.emplace_back(
+          Refit{{make_job(config, data, initial, said_before), member.index, 0,
+                 member.weight * start.weight,
+                 plan.members.size() > 1 ? fmt::format("member {}", member.index + 1) : "the model",
+                 number == 1 ? "refit" : fmt::format("refits/{}", number)}});
+      refit.runs_at_once = start.runs_at_once;
+      // The last epoch of a member that was cut short may have been far from whole.
+      refit.steps = std::clamp<std::int64_t>(
+          member.was_cut_short ? member.steps * refit.steps_per_epoch() / start.steps_per_epoch()
+                               : INT64_MAX,
+          1, member.best_epoch * refit.steps_per_epoch());
+      refit.max_steps = goes_further ? 2 * refit.steps : refit.steps;
     }
   }
   return refits;
 }
 
-void adopt_refits(const Plan& plan, const std::vector<PlannedNetwork>& jobs,
-                  const TrainedNetworks& trained, std::size_t threads, FitResult& result,
-                  Log& log) {
+void adopt_refits(const Plan& plan, const std::vector<Refit>& refits,
+                  const std::vector<TrainedNetwork>& trained, std::size_t threads,
+                  FitResult& result, Log& log) {
   Summary& summary = result.summary;
   std::vector<Model::Network> networks;
-  for (const std::optional<TrainedNetwork>& refit : trained) {
-    if (!refit) {
-      log.warn("train.time_limit leaves no time for the refit; the model is the one before it");
-      summary.was_cut_short = true;
+  // A refit that came too short a way is worse than the model before it, unless only it has the
+  // newest rows.
+  const double least_share = !plan.config.train.time_limit ? 0 : plan.needs_refit ? 0.25 : 0.9;
+  for (std::size_t i = 0; i < trained.size(); ++i) {
+    const TrainingSummary& own = trained[i].summary;
+    if (own.status != Status::completed) {
+      summary.status = own.status;
+      summary.message = own.message.empty() ? "" : "refit: " + own.message;
       return;
     }
-    if (refit->summary.status != Status::completed) {
-      summary.status = refit->summary.status;
-      summary.message = refit->summary.message.empty() ? "" : "refit: " + refit->summary.message;
-      return;
+    summary.was_cut_short = summary.was_cut_short || own.was_cut_short;
+    if (static_cast<double>(own.steps) >= least_share * static_cast<double>(refits[i].steps)) {
+      networks.emplace_back(trained[i].model->networks.front()).weight = refits[i].weight;
     }
-    const double weight = jobs[networks.size()].weight;
-    networks.emplace_back(refit->model->networks.front()).weight = weight;
   }
+  if (trained.empty() || networks.size() < refits.size()) {
+    log.warn("train.time_limit leaves no time for the refit; the model is the one before it");
+    summary.was_cut_short = true;
+    return;
+  }
+  std::ranges::transform(trained, std::back_inserter(result.steps_taken),
+                         [](const TrainedNetwork& one) { return one.summary.steps; });
   // The head and the validation metrics stay, as no rows are left to fit or score them on.
   summary.refitted = true;
   result.model =

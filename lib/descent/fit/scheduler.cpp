@@ -25,8 +25,8 @@ class TrainingRelay final : public TrainingObserver {
   void info(const std::string& message) override { observer_.info(message); }
   void warn(const std::string& message) override { observer_.warn(message); }
   void on_start(Trainer& trainer) override { observer_.on_start(view(trainer)); }
-  Verdict before_step(const Trainer& trainer, std::int64_t step) override {
-    if (limit_(step)) {
+  Verdict before_step(Trainer& trainer, std::int64_t step) override {
+    if (limit_(trainer, step)) {
       return Verdict::cut_short;
     }
     return observer_.should_stop(trainer.progress()) ? Verdict::interrupt : Verdict::go_on;
@@ -104,7 +104,12 @@ TrainedNetworks Scheduler::train_side_by_side() {
   const auto train_if_wanted = [&](std::size_t index) {
     PlannedNetwork network = plan_.networks[index];
     std::atomic<std::size_t>& bound = wanted[network.member];
-    if (index >= bound || !budget_.may_begin(index)) {
+    if (index >= bound || !budget_.may_begin(index, at_once)) {
+      return;
+    }
+    // A network of a resumed run has a best epoch to give, even if it takes no further step.
+    if (plan_.start == Start::fresh && progress.should_stop({})) {
+      trained[index] = TrainedNetwork{{.status = Status::interrupted}};
       return;
     }
     network.networks_at_once = at_once;
@@ -112,6 +117,7 @@ TrainedNetworks Scheduler::train_side_by_side() {
     const std::unique_ptr<Observers> observers = progress.observe(index);
     observers->add(unwanted);
     trained[index] = train_part(network, *observers, budget_.limit_for(index, at_once));
+    budget_.on_closed(index);
     if (trained[index]->summary.status == Status::diverged) {
       // Earlier folds go on, so that which one is blamed does not depend on which was faster.
       lower_to(bound, index + 1);
@@ -121,36 +127,30 @@ TrainedNetworks Scheduler::train_side_by_side() {
   ThreadPool(at_once).run(at_once, [&](std::size_t) {
     try {
       for (std::size_t index = next++; index < trained.size(); index = next++) {
-        train_if_wanted(index);
+        train_if_wanted(budget_.order()[index]);
       }
     } catch (...) {
       std::ranges::for_each(wanted, [](auto& bound) { bound = 0; });
       throw;
     }
   });
-  history_ = progress.history();
+  history_ = progress.finish();
   return trained;
 }
 
-TrainedNetworks Scheduler::train_refits(const std::vector<PlannedNetwork>& refits) {
-  TrainedNetworks trained;
-  for (const PlannedNetwork& network : refits) {
-    observer_.info(fmt::format("refitting {} on {} rows for {} epochs", network.name,
-                               network.data->split.train.size(), network.config.train.epochs));
-    bool is_late = false;
-    StopWhen stop([&](const Progress& progress) {
-      is_late = budget_.is_spent();
-      return observer_.should_stop(progress) || is_late;
-    });
+std::vector<TrainedNetwork> Scheduler::train_refits(const std::vector<Refit>& refits) {
+  std::vector<TrainedNetwork> trained;
+  for (const Refit& refit : refits) {
+    observer_.info(fmt::format("refitting {} on {} rows for {} epochs", refit.name,
+                               refit.data->split.train.size(),
+                               (refit.steps - 1) / refit.steps_per_epoch() + 1));
+    StopWhen stop([&](const Progress& progress) { return observer_.should_stop(progress); });
     Observers observers;
     observers.add(stop);
-    observers.add(observer_.observe_part(network.folder));
-    const std::int64_t max_steps =
-        network.config.train.max_steps.value_or(std::vector{INT64_MAX}).front();
-    trained.emplace_back(train_part(
-        network, observers, [=](std::int64_t steps) { return steps > 0 && steps >= max_steps; }));
-    if (trained.back()->summary.status != Status::completed) {
-      trained.back() = is_late ? std::nullopt : trained.back();
+    observers.add(observer_.observe_part(refit.folder));
+    trained.push_back(
+        train_part(refit, observers, budget_.limit_for_refit(refits, trained.size())));
+    if (trained.back().summary.status != Status::completed) {
       break;
     }
   }

@@ -22,8 +22,10 @@ class Scheduler {
 
   /// The plan's networks, side by side.
   TrainedNetworks train_networks();
+  /// Once the head is fitted: whether any time is left for refits.
+  bool begin_refits() { return budget_.begin_refits(); }
   /// One after the other, until one does not complete.
-  TrainedNetworks train_refits(const std::vector<PlannedNetwork>& refits);
+  std::vector<TrainedNetwork> train_refits(const std::vector<Refit>& refits);
 
   /// The curves of the plan's networks, or of several their mean.
   const std::vector<EpochRow>& history() const { return history_; }

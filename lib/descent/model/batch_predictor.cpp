@@ -68,10 +68,4 @@ PredictedBatch BatchPredictor::predict(const BoundNetwork::Part& rows) {
   return {networks_.front()->batch(rows), raw, means, values};
 }
 
-std::vector<std::uint32_t> first_rows(std::size_t count) {
-  std::vector<std::uint32_t> rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
 }  // namespace descent

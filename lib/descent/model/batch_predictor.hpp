@@ -73,7 +73,4 @@ class BatchPredictor {
   std::vector<double> values_;
 };
 
-/// 0, 1, 2, ...
-std::vector<std::uint32_t> first_rows(std::size_t count);
-
 }  // namespace descent

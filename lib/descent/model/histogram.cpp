@@ -144,12 +144,13 @@ Histogram Histogram::of_numbers(std::vector<double> cells, std::ptrdiff_t bins) 
   return histogram;
 }
 
-std::vector<Histogram> make_histograms(const Schema& model, const Table& table,
-                                       std::span<const std::uint32_t> rows) {
+std::vector<Histogram> make_histograms(const Schema& model, const RowSet& rows) {
   // They go into a file's header, whose size has a limit.
   constexpr std::size_t max_cells = 50'000;
   const std::size_t width = model.width();
-  const Rows sample = sample_of_rows(rows, std::clamp<std::size_t>(200'000 / width, 500, 5000));
+  const Table& table = rows.table();
+  const Rows sample =
+      sample_of_rows(rows.rows(), std::clamp<std::size_t>(200'000 / width, 500, 5000));
   // And they are read for every prediction.
   const std::ptrdiff_t bin_count = width > 1000 ? 4 : 10;
   std::vector<Histogram> histograms;

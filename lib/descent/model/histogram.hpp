@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "descent/table/table.hpp"
+#include "descent/table/split/row_set.hpp"
 
 // How the training rows are distributed, one column at a time, so that no row can be told from it.
 namespace descent {
@@ -56,8 +56,8 @@ struct Histogram {
 };
 
 /// One for each cell of the model's inputs, in their order. Only its categories are named.
-std::vector<Histogram> make_histograms(const Schema& model, const Table& table,
-                                       std::span<const std::uint32_t> rows);
+/// Each row counts once, as do the new rows that they are compared with.
+std::vector<Histogram> make_histograms(const Schema& model, const RowSet& rows);
 
 /// Counts new rows into the bins of the training rows. Both arguments must outlive it.
 class DriftMeter {

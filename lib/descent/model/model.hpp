@@ -8,6 +8,7 @@
 #include "descent/model/output_head.hpp"
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
+#include "descent/table/split/row_sketch.hpp"
 
 namespace descent {
 
@@ -29,6 +30,8 @@ struct Model {
   HeadParameters head{};
   /// Of the training rows. A model of format 1 has none.
   std::vector<Histogram> histograms{};
+  /// A model of format 1 or 2 has none.
+  std::optional<RowSketch> sketch{};
 
   /// For the task, the targets and the classes, on which all networks agree.
   const Encoder& encoder() const { return networks.front().encoder; }

@@ -16,7 +16,7 @@
 namespace descent {
 namespace {
 
-constexpr Envelope model_envelope{.format = model_format, .version = 2};
+constexpr Envelope model_envelope{.format = model_format, .version = current_format};
 
 constexpr const char* projections_name = "encoder.projections";
 
@@ -115,6 +115,12 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
   if (model.networks.empty()) {
     throw InputError("it holds no network");
   }
+  if (const Value* sketch = content.find("sketch")) {
+    model.sketch = RowSketch::from_value(*sketch);
+    if (model.networks.size() % model.sketch->folds != 0) {
+      throw InputError("its networks do not fit its folds");
+    }
+  }
   check_outputs_agree(model);
   return model;
 }
@@ -160,6 +166,9 @@ TensorFile model_to_file(const Model& model) {
   content.set("schema", model.schema->to_value());
   content.set("head", to_value(model.head));
   content.set("histograms", to_value(model.histograms));
+  if (model.sketch) {
+    content.set("sketch", model.sketch->to_value());
+  }
   content.set("encoders", std::move(encoders));
   content.set("members", std::move(members));
   return model_envelope.seal(content, std::move(tensors));

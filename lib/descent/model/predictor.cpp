@@ -27,20 +27,21 @@ std::vector<Prediction> Predictor::predict_rows(const std::vector<NamedRow>& row
   const OutputEncoding& encoding = bound_->head.encoding();
   bound_->reader.read(rows);
   std::vector<Prediction> predictions(rows.size());
-  bound_->predictor.for_rows(first_rows(rows.size()), 0, [&](const RowPredictor::Row& answer) {
-    Prediction& prediction = predictions[answer.row];
-    prediction.label = answer.label;
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      const bool is_target = fields[i].heading == "prediction";
-      prediction.values[is_target ? encoding.targets.front().name
-                                  : bound_->head.names()[fields[i].output]] = answer.numbers[i];
-    }
-    const auto bounds = answer.numbers.subspan(fields.size());
-    for (std::size_t target = 0; 2 * target < bounds.size(); ++target) {
-      prediction.intervals[encoding.targets[target].name] = {bounds[2 * target],
-                                                             bounds[2 * target + 1]};
-    }
-  });
+  bound_->predictor.for_rows(
+      consecutive_rows(0, rows.size()), 0, [&](const RowPredictor::Row& answer) {
+        Prediction& prediction = predictions[answer.row];
+        prediction.label = answer.label;
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+          const bool is_target = fields[i].heading == "prediction";
+          prediction.values[is_target ? encoding.targets.front().name
+                                      : bound_->head.names()[fields[i].output]] = answer.numbers[i];
+        }
+        const auto bounds = answer.numbers.subspan(fields.size());
+        for (std::size_t target = 0; 2 * target < bounds.size(); ++target) {
+          prediction.intervals[encoding.targets[target].name] = {bounds[2 * target],
+                                                                 bounds[2 * target + 1]};
+        }
+      });
   return predictions;
 }
 

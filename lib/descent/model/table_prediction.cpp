@@ -73,7 +73,7 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
     PredictionLane& lane =
         lanes[index] ? *lanes[index] : lanes[index].emplace(model, rows.table, wanted, formulas);
     const std::size_t carried = stream.carried_names().size();
-    lane.predictor.for_rows(first_rows(rows.table.rows()), rows.rows_before,
+    lane.predictor.for_rows(consecutive_rows(0, rows.table.rows()), rows.rows_before,
                             [&](const RowPredictor::Row& answer) {
                               for (std::size_t item = 0; item < carried; ++item) {
                                 lane.csv.text(rows.carried[answer.row * carried + item]);
@@ -108,7 +108,7 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
 void PredictionTable::add(RowPredictor& predictor, std::size_t rows, std::size_t rows_before) {
   headings.assign(predictor.headings().begin() + (predictor.has_label() ? 1 : 0),
                   predictor.headings().end());
-  predictor.for_rows(first_rows(rows), rows_before, [&](const RowPredictor::Row& answer) {
+  predictor.for_rows(consecutive_rows(0, rows), rows_before, [&](const RowPredictor::Row& answer) {
     labels.insert(labels.end(), predictor.has_label() ? 1 : 0, answer.label);
     numbers.insert(numbers.end(), answer.numbers.begin(), answer.numbers.end());
   });
@@ -152,8 +152,8 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
     const Table& table = stream.lane(lane).table;
     (meters ? *meters : meters.emplace(model, table, pool)).drift.add();
     if (!table.targets().empty()) {
-      meters->scorer.add(meters->predictor, first_rows(table.rows()));
-      meters->baseline.add(meters->predictor.labels(), first_rows(table.rows()));
+      meters->scorer.add(meters->predictor, consecutive_rows(0, table.rows()));
+      meters->baseline.add(meters->predictor.labels(), consecutive_rows(0, table.rows()));
     }
     rows += table.rows();
   };

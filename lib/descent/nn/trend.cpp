@@ -1,10 +1,6 @@
 #include "descent/nn/trend.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
-#include <numeric>
 
 #include "descent/kernels/product.hpp"
 
@@ -24,91 +20,6 @@ struct ClampToRange {
     });
   }
 };
-
-namespace {
-
-using Doubles = std::vector<double>;
-
-/// The pieces of a polyline through a number, from the lowest.
-constexpr std::size_t segments = 4;
-
-/// At the quartiles, but so that each outer segment has a length if there are three values.
-std::array<double, segments + 1> segment_ends(Doubles numbers) {
-  std::ranges::sort(numbers);
-  const double low =
-      *std::min(std::ranges::upper_bound(numbers, numbers.front()), numbers.end() - 1);
-  const double high =
-      *(std::max(std::ranges::lower_bound(numbers, numbers.back()), numbers.begin() + 1) - 1);
-  std::array<double, segments + 1> ends{};
-  for (std::size_t end = 1; end < segments; ++end) {
-    ends.at(end) = std::min(std::max(numbers[numbers.size() * end / segments], low), high);
-  }
-  ends.front() = numbers.front();
-  ends.back() = numbers.back();
-  return ends;
-}
-
-/// A flag, a sine or a cosine is one straight segment, or none if it hardly varies.
-std::array<double, segments + 1> single_segment(const Doubles& numbers) {
-  const auto [low, high] = std::ranges::minmax(numbers);
-  std::array<double, segments + 1> ends{};
-  ends.fill(high - low > 0.5 ? high : low);
-  ends.front() = low;
-  return ends;
-}
-
-/// For each number, its centred part within each segment.
-std::vector<Doubles> segment_features(ConstMatrix numbers, const std::vector<bool>& has_trend) {
-  std::vector<Doubles> features;
-  Doubles column(numbers.rows);
-  for (std::size_t col = 0; col < numbers.cols; ++col) {
-    for (std::size_t row = 0; row < numbers.rows; ++row) {
-      column[row] = numbers(row, col);
-    }
-    const auto ends = has_trend[col] ? segment_ends(column) : single_segment(column);
-    for (std::size_t segment = 0; segment < segments; ++segment) {
-      Doubles& part = features.emplace_back(column);
-      std::ranges::transform(part, part.begin(), [&](double x) {
-        return std::clamp(x, ends.at(segment), ends.at(segment + 1)) - ends.at(segment);
-      });
-      const double mean =
-          std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size());
-      std::ranges::transform(part, part.begin(), [&](double x) { return x - mean; });
-    }
-  }
-  return features;
-}
-
-double dot_of(const Doubles& left, const Doubles& right) {
-  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-}
-
-/// By coordinate descent. The penalty is relative to each feature's variance. A slope within three
-/// standard errors of zero is dropped, and others shrink: b (1 - 9 se^2 / b^2).
-Doubles ridge_regression(const std::vector<Doubles>& features, Doubles residuals) {
-  constexpr int sweeps = 40;
-  constexpr double penalty = 1e-3;
-  Doubles squares(features.size());
-  std::ranges::transform(features, features, squares.begin(), dot_of);
-  Doubles slopes(features.size());
-  for (int sweep = 0; sweep < sweeps; ++sweep) {
-    for (std::size_t i = 0; i < features.size(); ++i) {
-      const double gain = squares[i] > 0 ? dot_of(features[i], residuals) / squares[i] : 0;
-      const double change = (gain - penalty * slopes[i]) / (1 + penalty);
-      slopes[i] += change;
-      std::ranges::transform(residuals, features[i], residuals.begin(),
-                             [&](double rest, double x) { return rest - change * x; });
-    }
-  }
-  const double noise = dot_of(residuals, residuals) / static_cast<double>(residuals.size());
-  for (std::size_t i = 0; i < slopes.size(); ++i) {
-    const double signal = slopes[i] * slopes[i] * squares[i];
-    slopes[i] *= signal > 9 * noise ? 1 - 9 * noise / signal : 0;
-  }
-  return slopes;
-}
-
-}  // namespace
 
 Clamp::Clamp(Storage& storage, std::size_t inputs)
     : range_(storage.add_fitted(std::string(range_name), {inputs, 2})),
@@ -158,36 +69,6 @@ Matrix Trend::forward(Matrix input, const Pass& pass) {
 
 Graph::Node Trend::describe(const Graph::Node& input, Graph& graph) {
   return graph.affine(clamp_.described_excess_, graph.weight(slope_), input);
-}
-
-void fit_ranges(ConstMatrix numbers, Matrix ranges) {
-  // So that a range, with its width added at each end, is finite.
-  constexpr float largest = std::numeric_limits<float>::max() / 8;
-  for (std::size_t col = 0; col < numbers.cols; ++col) {
-    float low = largest;
-    float high = -largest;
-    for (std::size_t row = 0; row < numbers.rows; ++row) {
-      low = std::min(low, std::max(numbers(row, col), -largest));
-      high = std::max(high, std::min(numbers(row, col), largest));
-    }
-    ranges(col, 0) = low;
-    ranges(col, 1) = std::max(high, low + 1e-3F * (1 + std::abs(low)));
-  }
-}
-
-void fit_slopes(const Batch& sample, const std::vector<bool>& has_trend, Matrix slopes) {
-  const std::vector<Doubles> features = segment_features(sample.numbers, has_trend);
-  for (std::size_t output = 0; output < slopes.rows; ++output) {
-    Doubles targets(sample.rows());
-    for (std::size_t row = 0; row < sample.rows(); ++row) {
-      targets[row] = sample.targets(row, output % sample.targets.cols);
-    }
-    const Doubles fitted = ridge_regression(features, std::move(targets));
-    for (std::size_t i = 0; i < slopes.cols; ++i) {
-      const std::size_t outer = i / 2 * segments + (i % 2 == 0 ? 0 : segments - 1);
-      slopes(output, i) = has_trend[i / 2] ? static_cast<float>(fitted[outer]) : 0;
-    }
-  }
 }
 
 }  // namespace descent::nn

@@ -122,7 +122,8 @@ std::string comparison_page(const std::vector<RunRecord>& runs) {
     page.add_finding(
         "These runs were judged on different rows, so their scores cannot be compared. "
         "Only runs of the same rows share a table or a chart. To rank them all, run `trainer "
-        "evaluate` on one file.");
+        "evaluate` on one file. A split follows from the inputs, so runs with different inputs "
+        "need the same data.split_by.");
   }
   for (const std::vector<RunRecord>& group : groups) {
     page.add_table(results_table(group));

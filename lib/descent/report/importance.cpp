@@ -14,7 +14,7 @@
 #include "descent/model/model_file.hpp"
 #include "descent/report/run_record.hpp"
 #include "descent/run/checkpointer.hpp"
-#include "descent/run/format_1.hpp"
+#include "descent/run/migration.hpp"
 #include "descent/run/summary_file.hpp"
 #include "descent/settings/read_config.hpp"
 

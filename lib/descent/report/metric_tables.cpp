@@ -127,17 +127,26 @@ TextTable member_table(const Value& saved, std::string_view key) {
   }
   TextTable table{{key == "folds" ? "fold" : "member", "status", "epochs", "best epoch"}};
   table.headings.insert(table.headings.end(), shown.begin(), shown.end());
+  const bool has_windows = saved.at(key).items().front().find("window") != nullptr;
+  if (has_windows) {
+    table.headings.insert(table.headings.end(), {"judged from", "to", "training rows"});
+  }
   if (is_listed) {
     table.headings.insert(table.headings.end(), {"weight", "seconds", "settings"});
   }
   for (const PartSummary& part : parts) {
     const std::size_t index = table.rows.size();
     std::vector<std::string>& row = table.rows.emplace_back();
-    row = {std::to_string(index + 1), part.stopped_early ? "stopped early" : name_of(part.status),
-           std::to_string(part.epochs),
+    row = {std::to_string(part.index + 1),
+           part.stopped_early ? "stopped early" : name_of(part.status), std::to_string(part.epochs),
            part.best_epoch > 0 ? std::to_string(part.best_epoch) : "-"};
     for (const std::string& name : shown) {
       row.push_back(format_metric(value_of(part.metrics, name)));
+    }
+    if (has_windows) {
+      const Value& window = saved.at(key).items()[index].at("window");
+      row.insert(row.end(), {window.at("from").text(), window.at("to").text(),
+                             window.at("train_rows").text()});
     }
     if (is_listed) {
       row.insert(row.end(),

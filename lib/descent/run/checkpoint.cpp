@@ -4,11 +4,12 @@
 
 #include "descent/core/error.hpp"
 #include "descent/formats/envelope.hpp"
+#include "descent/table/options.hpp"
 
 namespace descent {
 namespace {
 
-constexpr Envelope checkpoint_envelope{.format = checkpoint_format, .version = 3};
+constexpr Envelope checkpoint_envelope{.format = checkpoint_format, .version = current_format};
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "descent/run/checkpointer.hpp"
 
+#include "descent/settings/stored_config.hpp"
+
 namespace descent {
 
 Checkpointer::Checkpointer(const Plan& plan, const RunFolder& folder, Sync sync)
@@ -32,7 +34,7 @@ void Checkpointer::save(Trainer& trainer) {
   }
   const std::filesystem::path path = folder_.checkpoint_path(step);
   save_checkpoint(path,
-                  {.config = to_value(plan_.config),
+                  {.config = to_stored(plan_.config),
                    .fingerprint = fingerprint_,
                    .schedule_steps = plan_.first().schedule_steps,
                    .progress = trainer.progress(),

@@ -19,6 +19,9 @@ void write_target(const Column& target, std::span<const float> cells, CsvWriter&
   }
 }
 
+/// A column for each of more classes would make the file many times as large as its table.
+constexpr std::size_t max_listed_classes = 100;
+
 class OutOfFoldWriter {
  public:
   OutOfFoldWriter(const Table& table, std::span<const HeldOut> folds)
@@ -34,7 +37,10 @@ class OutOfFoldWriter {
     for (const std::string& name : encoder.target_names()) {
       names.push_back(targets_.size() == 1 ? "target" : "target_" + name);
     }
-    std::ranges::copy(predictor_.front().headings(), std::back_inserter(names));
+    std::ranges::copy(
+        is_brief_ ? std::vector<std::string>{"prediction", "probability", "probability_of_target"}
+                  : predictor_.front().headings(),
+        std::back_inserter(names));
     if (const Column* id = table_.schema().id()) {
       names.insert(names.begin() + 1,
                    id->name + (std::ranges::count(names, id->name) > 0 ? "_" : ""));
@@ -54,7 +60,7 @@ class OutOfFoldWriter {
                           std::ranges::lower_bound(held_out, first + count));
       predictor_[fold].for_rows(own, 0, [&](const RowPredictor::Row& answer) {
         write_known_cells(answer.row, fold);
-        predictor_[fold].write_cells(answer, csv_);
+        is_brief_ ? write_brief_cells(answer) : predictor_[fold].write_cells(answer, csv_);
         csv_.end_row();
         lines[answer.row - first] = csv_.take();
       });
@@ -74,9 +80,22 @@ class OutOfFoldWriter {
     }
   }
 
+  void write_brief_cells(const RowPredictor::Row& answer) {
+    const auto probability_of = [&](const std::string& label) {
+      return static_cast<float>(answer.numbers[*classes_.find(label)]);
+    };
+    const Column& target = *targets_.front();
+    csv_.text(answer.label);
+    csv_.number(probability_of(answer.label));
+    csv_.number(probability_of(
+        target.categories[static_cast<std::size_t>(table_.row(answer.row)[target.slot])]));
+  }
+
   const Table& table_;
   std::vector<const Column*> targets_ = table_.targets();
   std::span<const HeldOut> folds_;
+  NameIndex classes_{folds_.front().model.encoder().classes()};
+  bool is_brief_ = folds_.front().model.encoder().classes().size() > max_listed_classes;
   std::vector<std::string_view> ids_;
   std::deque<RowPredictor> predictor_;
   CsvWriter csv_;

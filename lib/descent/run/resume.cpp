@@ -9,7 +9,7 @@
 #include "descent/formats/json.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/run/checkpoint.hpp"
-#include "descent/run/format_1.hpp"
+#include "descent/run/migration.hpp"
 #include "descent/run/moved_files.hpp"
 #include "descent/run/summary_file.hpp"
 #include "descent/train/trainer.hpp"
@@ -31,7 +31,7 @@ bool may_change(std::string_view key) {
 /// Reading the saved settings gives keys that are newer than they are their defaults.
 void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedule_steps,
                          const RunFolder& folder) {
-  auto before = from_value<RunConfig>(migrate_settings(saved));
+  RunConfig before = migrate_settings(saved);
   before.recipe.default_length(schedule_steps);
   now.recipe.default_length(schedule_steps);
   // A time limit may have left the refit out.
@@ -72,8 +72,9 @@ struct SavedCheckpoint {
   Checkpoint checkpoint;
 };
 
-std::optional<SavedCheckpoint> newest_whole_checkpoint(const RunFolder& folder, Log& log) {
-  for (const std::filesystem::path& path : folder.checkpoints()) {
+std::optional<SavedCheckpoint> newest_whole_checkpoint(const std::filesystem::path& folder,
+                                                       Log& log) {
+  for (const std::filesystem::path& path : checkpoints_in(folder)) {
     // A file that cannot be read may well be whole, so that is no reason to go back.
     std::string bytes = read_file(path);
     TensorFile file;
@@ -112,14 +113,27 @@ bool is_finished(const Summary& summary, const TrainOptions& train, const RunFol
   return train.time_limit && !limit.is_null() && *train.time_limit <= limit.number();
 }
 
-Value saved_config(const RunFolder& folder) {
-  Problems ignored;
-  return parse_yaml(read_file(folder / "config.yaml"), std::make_shared<Source>(), ignored);
+Value saved_config(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / "config.yaml";
+  try {
+    Problems ignored;
+    Value saved = parse_yaml(read_file(file), std::make_shared<Source>(), ignored);
+    if (saved.find("expect") == nullptr) {
+      throw InputError("its end is missing");
+    }
+    migrate_settings(saved);
+    return saved;
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{}: this run's saved settings are damaged: {}. Restore the file, or start "
+                    "anew with --overwrite or another --out",
+                    file.string(), error.what()));
+  }
 }
 
 /// Of what may change, a decision and the members' own epochs do not show in a summary.
 bool asks_the_same(const RunConfig& now, const RunFolder& folder) {
-  const auto before = from_value<RunConfig>(saved_config(folder));
+  const RunConfig before = migrate_settings(saved_config(folder.path()));
   return to_value(before.decision) == to_value(now.decision) &&
          to_value(before.ensemble) == to_value(now.ensemble);
 }
@@ -143,21 +157,29 @@ void check_members_can_resume(const Plan& plan, const RunFolder& folder, Log& lo
 
 }  // namespace
 
+Value stored_settings(const std::filesystem::path& folder) {
+  MemoryLog said_later;
+  if (const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, said_later)) {
+    return saved->checkpoint.config;
+  }
+  return is_saved_config(folder / "config.yaml") ? saved_config(folder) : Value();
+}
+
 Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log) {
   const NetworkJob& first = plan.first();
   Resumption found{.schedule_epochs = plan.config.train.epochs};
   const std::optional<Summary> summary = completed_summary(folder);
-  const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, log);
+  const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder.path(), log);
   if (saved) {
     check_same_settings(saved->checkpoint.config, plan.config, saved->checkpoint.schedule_steps,
                         folder);
     check_same_rows(saved->checkpoint, first, folder);
     found.schedule_epochs = saved->checkpoint.schedule_steps / first.steps_per_epoch();
   } else if (summary || !folder.checkpoints().empty() || folder.holds_members()) {
-    check_same_settings(saved_config(folder), plan.config, first.total_steps(), folder);
+    check_same_settings(saved_config(folder.path()), plan.config, first.total_steps(), folder);
   }
   if (folder.holds_members()) {
-    const TrainOptions train = from_value<RunConfig>(saved_config(folder)).train;
+    const TrainOptions train = migrate_settings(saved_config(folder.path())).train;
     found.schedule_epochs = train.schedule_epochs.value_or(train.epochs);
     check_members_can_resume(plan, folder, log);
   }
@@ -177,7 +199,7 @@ Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log)
 
 std::string newest_checkpoint(const Plan& plan, const RunFolder& folder) {
   MemoryLog said_before;
-  std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder, said_before);
+  std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder.path(), said_before);
   if (!saved) {
     return {};
   }

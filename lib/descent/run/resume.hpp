@@ -17,6 +17,10 @@ struct Resumption {
   std::optional<Summary> finished{};
 };
 
+/// The settings of the run in a folder, as its newest checkpoint or else its config.yaml has them.
+/// Null if it holds no run. Throws InputError if they are damaged.
+Value stored_settings(const std::filesystem::path& folder);
+
 /// Throws InputError, with the differences, if the run in the folder or any of its members had
 /// other settings or other data. Warns of damaged checkpoints.
 Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log);

@@ -191,8 +191,8 @@ fs::path RunFolder::checkpoint_path(std::int64_t step) const {
   return path_ / "checkpoints" / fmt::format("step-{:012}.safetensors", step);
 }
 
-std::vector<fs::path> RunFolder::checkpoints() const {
-  std::vector<fs::path> files = entries_matching(path_ / "checkpoints", {checkpoint_glob});
+std::vector<fs::path> checkpoints_in(const fs::path& folder) {
+  std::vector<fs::path> files = entries_matching(folder / "checkpoints", {checkpoint_glob});
   std::ranges::reverse(files);
   return files;
 }

@@ -14,6 +14,9 @@ inline constexpr std::string_view out_of_fold_file_name = "out_of_fold.csv";
 /// its work.
 inline constexpr std::string_view initial_model_file_name = "initial_model.safetensors";
 
+/// A run's checkpoints, the newest first.
+std::vector<std::filesystem::path> checkpoints_in(const std::filesystem::path& folder);
+
 /// What to do with a folder that already holds a run.
 enum class Existing : std::uint8_t { refuse, resume, overwrite };
 
@@ -35,8 +38,7 @@ class RunFolder {
   void save_summary(const Value& summary, Sync sync) const;
 
   std::filesystem::path checkpoint_path(std::int64_t step) const;
-  /// Newest first.
-  std::vector<std::filesystem::path> checkpoints() const;
+  std::vector<std::filesystem::path> checkpoints() const { return checkpoints_in(path_); }
 
   bool holds_members() const;
 

@@ -4,6 +4,7 @@
 #include "descent/run/out_of_fold.hpp"
 #include "descent/run/resume.hpp"
 #include "descent/run/summary_file.hpp"
+#include "descent/settings/stored_config.hpp"
 
 namespace descent {
 
@@ -35,7 +36,7 @@ void RunRecorder::on_start(const FitView& fit) {
     share_checkpoint(fit, newest_checkpoint(plan, folder_), *settings_.cluster);
     checkpointer_.emplace(plan, folder_, settings_.sync);
   }
-  folder_.save_config(to_value(plan.config), settings_.sync);
+  folder_.save_config(to_stored(plan.config), settings_.sync);
   log_.emplace(folder_ / "train.log", earlier_);
   // They no longer tell how far the run is.
   std::filesystem::remove(folder_ / "summary.json");
@@ -91,7 +92,7 @@ void RunRecorder::on_end(const Plan& plan, const FitResult& result) {
                      settings_.sync);
   }
   if (plan.config.train.time_limit || result.summary.was_cut_short) {
-    folder_.save_config(to_value(as_it_was_done(plan.config, result)), settings_.sync);
+    folder_.save_config(to_stored(as_it_was_done(plan.config, result)), settings_.sync);
   }
   log_->record(result.summary);
   reporter_->on_end(plan, result);

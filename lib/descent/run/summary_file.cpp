@@ -1,5 +1,9 @@
 #include "descent/run/summary_file.hpp"
 
+#include <fmt/chrono.h>
+
+#include <cmath>
+
 #include "descent/run/judged_rows.hpp"
 #include "descent/train/devices.hpp"
 
@@ -52,9 +56,41 @@ Value members_to_value(const Summary& summary, const Plan& plan,
   }
   Value members = parts_to_value(parts, folder);
   for (std::size_t i = 0; listed && i < parts.size(); ++i) {
+    members.items()[i].set("member", parts[i].index + 1);
     members.items()[i].set("settings", listed->members[parts[i].index]);
   }
   return members;
+}
+
+/// A row's time as a file could spell it, or its number if the file's order is the time.
+Value time_of(const Plan& plan, std::uint32_t row) {
+  const Table& table = plan.table();
+  if (!plan.config.data.time) {
+    return table.labels().record_of(row);
+  }
+  const Column& column = table.at(*plan.config.data.time);
+  const double time = column.value_in(table.row(row));
+  if (column.kind != ColumnKind::date) {
+    return time;
+  }
+  const std::tm date = fmt::gmtime(static_cast<std::time_t>(std::floor(time)));
+  return column.date.has_time ? fmt::format("{:%F %T}", date) : fmt::format("{:%F}", date);
+}
+
+/// Tells of each fold of a backtest which times it is judged on.
+void add_windows(Value& folds, const Plan& plan) {
+  const Table& table = plan.table();
+  const Column* times = plan.config.data.time ? &table.at(*plan.config.data.time) : nullptr;
+  for (std::size_t fold = 0; fold < folds.items().size(); ++fold) {
+    const Split& split = plan.split(fold);
+    const auto [first, last] = std::ranges::minmax(split.validation, {}, [&](std::uint32_t row) {
+      return times != nullptr ? times->value_in(table.row(row)) : row;
+    });
+    folds.items()[fold].set("window", Value::map({{"from", time_of(plan, first)},
+                                                  {"to", time_of(plan, last)},
+                                                  {"train_rows", split.train.size()},
+                                                  {"validation_rows", split.validation.size()}}));
+  }
 }
 
 }  // namespace
@@ -83,7 +119,10 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   value.set("expect", check_expectations(plan.config.expect, summary.metrics));
   value.set("members", members_to_value(summary, plan, whole));
   if (plan.has_folds()) {
-    value.set("folds", parts_to_value(summary.folds, whole));
+    Value& folds = value.set("folds", parts_to_value(summary.folds, whole));
+    if (plan.config.data.split_kind() == SplitKind::time) {
+      add_windows(folds, plan);
+    }
     if (summary.best_epoch > 0) {
       const std::vector<Metrics> each = metrics_of(summary.folds);
       value.set("fold_mean", metrics_to_value(mean_of(each)));
@@ -116,8 +155,11 @@ Summary summary_from_value(const Value& value) {
          value.find(key) != nullptr ? value.at(key).items() : std::vector<Value>()) {
       if (part.find("status") != nullptr) {
         const Value* weight = part.find("weight");
+        const Value* number = part.find("member");
         parts.push_back(
-            {outcome_from_value(part), parts.size(), weight != nullptr ? weight->number() : 1});
+            {outcome_from_value(part),
+             number != nullptr ? static_cast<std::size_t>(number->integer() - 1) : parts.size(),
+             weight != nullptr ? weight->number() : 1});
       }
     }
   };

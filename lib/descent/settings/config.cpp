@@ -202,6 +202,11 @@ Config read_settings(Value tree, Problems& problems) {
                   "train.folds takes the place of the validation rows; remove one of the two, or "
                   "set it to 0");
   }
+  // No fold of a backtest trains on the newest rows.
+  if (has_folds && !run.train.fold && run.data.split_kind() == SplitKind::time &&
+      setting_in(tree, "train", "refit") == nullptr) {
+    run.train.refit = true;
+  }
   return config;
 }
 

@@ -128,6 +128,12 @@ RunConfig resolved_for(RunConfig config, Task task);
 /// A run that is resumed has its weights in its checkpoints, and can do without `model.init_from`.
 enum class Start : std::uint8_t { fresh, resumed };
 
+/// What a short time limit may have set in the `data` section.
+struct SampleSizes {
+  std::optional<std::int64_t> text_bytes;
+  std::optional<std::int64_t> validation_rows;
+};
+
 /// Settings, and the tree that they were read from, which knows the file and line of each.
 struct Config {
   RunConfig run;
@@ -137,6 +143,8 @@ struct Config {
   Start start = Start::fresh;
   /// A copy of `model.init_from` that stands in for it.
   std::optional<std::filesystem::path> initial_copy{};
+  /// Those that a resumed run began with.
+  std::optional<SampleSizes> sample_sizes{};
 
   /// Reports a fault of the setting at a dotted key, with the line that wrote it.
   void report(Problems& problems, const std::string& key, std::string_view message) const {

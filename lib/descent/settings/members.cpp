@@ -73,6 +73,7 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
   }
   member.tree = std::move(tree);
   member.run.data.validation = config.run.data.validation;
+  member.run.data.format = config.run.data.format;
   return member;
 }
 

@@ -181,6 +181,7 @@ Config with_preset(Config config, const Value& preset, Problems& problems) {
     Value own = config.given;
     const std::vector<Value::Entry> edits = take_item_edits(own, given_stack_rules());
     Config resolved = read_over(preset, std::move(own), edits, problems);
+    resolved.run.data.format = config.run.data.format;
     config.run = std::move(resolved.run);
     config.tree = std::move(resolved.tree);
   }

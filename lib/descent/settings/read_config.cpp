@@ -4,6 +4,7 @@
 #include "descent/settings/config_checks.hpp"
 #include "descent/settings/members.hpp"
 #include "descent/settings/preset.hpp"
+#include "descent/settings/stored_config.hpp"
 #include "descent/table/sources.hpp"
 
 namespace descent {
@@ -56,7 +57,8 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
                    Start start) {
   Problems problems;
   Config config =
-      config_from(load_config(file, overrides, given_stack_rules(), problems), problems, start);
+      config_from(without_stored_keys(load_config(file, overrides, given_stack_rules(), problems)),
+                  problems, start);
   problems.throw_if_any();
   return config;
 }

@@ -129,8 +129,6 @@ void SweepOptions::declare(Options& options) {
   options.add("repeats", repeats, "Seeds for each trial; the mean counts.")
       .at_least(1)
       .at_most(1000);
-  options.add("with_replacement", with_replacement,
-              "Let `random` draw the same settings more than once.");
   options.add("generation", generation, "How many trials TPE proposes at a time.")
       .at_least(1)
       .at_most(10000);

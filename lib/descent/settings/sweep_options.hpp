@@ -51,8 +51,9 @@ struct SweepOptions {
   SweepParameters parameters;
   std::int64_t repeats = 1;
   std::optional<Halving> halving;
-  bool with_replacement = false;
   std::int64_t generation = 4;
+  /// No setting: whether a resumed sweep of an earlier format may draw the same settings twice.
+  bool with_replacement = false;
 
   void declare(Options& options);
 };

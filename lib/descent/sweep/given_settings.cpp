@@ -51,7 +51,10 @@ Value given_settings(const Config& config, SweepOptions options) {
   Value given = std::move(base);
   make_paths_absolute(given, "", flatten(to_value(config.run)));
   given.set("seed", config.run.seed);
-  given.set("sweep", to_value(options));
+  Value& sweep = given.set("sweep", to_value(options));
+  if (options.with_replacement) {
+    sweep.set("with_replacement", true);
+  }
   return given;
 }
 

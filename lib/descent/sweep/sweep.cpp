@@ -22,7 +22,10 @@ std::size_t rank_for(std::size_t index, const SweepSettings& settings) {
 }  // namespace
 
 Sweep::Sweep(const Config& config, Log& log)
-    : seed_(config.run.seed), space_(config), planner_(config, log) {
+    : seed_(config.run.seed),
+      format_(config.run.data.format),
+      space_(config),
+      planner_(config, log) {
   if (space_.options().method == SweepMethod::random &&
       space_.options().trials < config.run.sweep->trials) {
     log.info(fmt::format("the sweep has only {} different settings", space_.trials()));
@@ -36,7 +39,8 @@ void Sweep::open_folder(const SweepSettings& settings) {
   Cluster& cluster = *settings.cluster;
   if (cluster.leads()) {
     folder_.emplace(settings.make_folder())
-        .claim(settings_, fingerprint_, settings.existing, settings.shard, planner_.inputs());
+        .claim(settings_, fingerprint_, format_, settings.existing, settings.shard,
+               planner_.inputs());
     cluster.broadcast(folder().string(), 0);
   } else {
     folder_.emplace(cluster.broadcast("", 0));

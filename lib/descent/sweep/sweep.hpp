@@ -59,6 +59,7 @@ class Sweep {
   Value settings_;
   std::string fingerprint_;
   std::int64_t seed_;
+  int format_;
   Space space_;
   TrialPlanner planner_;
   std::optional<SweepFolder> folder_;

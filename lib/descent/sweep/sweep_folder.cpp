@@ -6,7 +6,7 @@
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/run/format_1.hpp"
+#include "descent/run/migration.hpp"
 #include "descent/run/moved_files.hpp"
 
 namespace descent {
@@ -36,8 +36,8 @@ std::vector<fs::path> files_of_sweep(const fs::path& sweep) {
 
 }  // namespace
 
-void SweepFolder::claim(const Value& settings, const std::string& fingerprint, Existing existing,
-                        Shard shard, const std::vector<fs::path>& inputs) {
+void SweepFolder::claim(const Value& settings, const std::string& fingerprint, int format,
+                        Existing existing, Shard shard, const std::vector<fs::path>& inputs) {
   const bool is_shared = shard.count > 1;
   lock_.emplace(lock_folder(
       is_shared ? path_ / fmt::format(".shard-{}-of-{}", shard.index % shard.count, shard.count)
@@ -64,7 +64,7 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, E
   if (holds_sweep && existing == Existing::overwrite) {
     remove_sweep();
   } else if (holds_sweep) {
-    check_same_sweep(settings);
+    check_same_sweep(settings, format);
     if (!read_file(file).starts_with(heading)) {
       throw InputError(
           fmt::format("{}: the data has changed since this sweep began; restore it, or start anew "
@@ -75,11 +75,12 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, E
   write_file(file, heading + to_yaml(settings));
 }
 
-void SweepFolder::check_same_sweep(const Value& settings) const {
+void SweepFolder::check_same_sweep(const Value& given, int format) const {
   Problems ignored;
-  Value saved = follow_moved_files(
-      parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored), settings);
-  saved = migrate_given_settings(std::move(saved), settings);
+  const auto [saved, settings] = comparable_sweep_settings(
+      follow_moved_files(
+          parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored), given),
+      given, format);
   // Without halving no trial depends on later ones, so there may be more of them.
   const bool may_grow =
       settings.at("sweep").at("halving").is_null() &&

@@ -26,8 +26,8 @@ class SweepFolder {
   /// Locks the folder, or a shard's part of it, and saves `settings`. Throws InputError if it holds
   /// a sweep that must not be touched, one that wrote any of the `inputs`, or one with other
   /// settings or data.
-  void claim(const Value& settings, const std::string& fingerprint, Existing existing, Shard shard,
-             const std::vector<std::filesystem::path>& inputs);
+  void claim(const Value& settings, const std::string& fingerprint, int format, Existing existing,
+             Shard shard, const std::vector<std::filesystem::path>& inputs);
 
   const std::filesystem::path& path() const { return path_; }
   /// Relative to the sweep's folder.
@@ -43,7 +43,7 @@ class SweepFolder {
 
  private:
   std::filesystem::path result_file(std::size_t trial, std::optional<std::int64_t> epochs) const;
-  void check_same_sweep(const Value& settings) const;
+  void check_same_sweep(const Value& given, int format) const;
   bool holds_trials_of(Shard shard) const;
   void remove_sweep() const;
 

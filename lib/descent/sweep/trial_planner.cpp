@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "descent/config/difference.hpp"
@@ -81,7 +83,9 @@ Config TrialPlanner::config_for(const Value& settings, Problems& problems) const
   for (const auto& [key, value] : settings.entries()) {
     apply_override(tree, key, value, given_stack_rules(), problems);
   }
-  return config_from(std::move(tree), problems);
+  Config trial = config_from(std::move(tree), problems);
+  trial.run.data.format = base_.run.data.format;
+  return trial;
 }
 
 void TrialPlanner::refuse_other_split(const Config& trial, Problems& problems) const {
@@ -126,13 +130,38 @@ std::vector<Point> TrialPlanner::validate_settings(const Space& space) const {
   return points;
 }
 
+void TrialPlanner::find_shared_columns(const Space& space, const std::vector<Point>& points) {
+  // By name and kind, in how many of the tables a column is an input.
+  std::map<std::pair<std::string, ColumnKind>, std::size_t> uses;
+  std::set<const Table*> tables;
+  Problems problems;
+  for (const Point& point : points) {
+    const auto table = planner_.table_of(config_for(space.settings_at(point), problems));
+    for (const Column& column :
+         tables.insert(table.get()).second ? table->columns() : std::vector<Column>()) {
+      uses[{column.name, column.kind}] += column.is_input() ? 1 : 0;
+    }
+  }
+  std::erase_if(uses, [](const auto& entry) { return entry.second == 0; });
+  if (std::erase_if(uses, [&](const auto& entry) { return entry.second < tables.size(); }) > 0 &&
+      base_.run.data.split_by.empty() && base_.run.data.format == current_format) {
+    std::vector<std::string> names = base_.run.data.target;
+    std::ranges::copy(uses | std::views::keys | std::views::keys, std::back_inserter(names));
+    base_.run.data.split_by = names;
+    set_key(base_.given, "data.split_by", Value::list_of(names), run_stack_rules(), problems);
+  }
+}
+
 void TrialPlanner::validate(const Space& space) {
   Problems problems;
   std::int64_t max_epochs = 0;
   std::set<std::size_t> fold_counts;
   std::set<Task> tasks;
+  std::set<std::int64_t> sample_sizes;
   SpaceWarnings warnings(log_);
-  for (const Point& point : validate_settings(space)) {
+  const std::vector<Point> points = validate_settings(space);
+  find_shared_columns(space, points);
+  for (const Point& point : points) {
     const Plan plan = plan_for(space.settings_at(point), 0, warnings);
     max_memory_ = std::max(max_memory_, plan.first().memory_bytes);
     max_gpu_share_ = std::max(max_gpu_share_, gpu_share_of(plan));
@@ -141,6 +170,12 @@ void TrialPlanner::validate(const Space& space) {
     fold_counts.insert(plan.config.train.folds.value_or(0));
     std::ranges::copy(input_files(plan.config), std::inserter(inputs_, inputs_.end()));
     tasks.insert(plan.config.data.task);
+    sample_sizes.insert(plan.config.data.max_validation_rows.value_or(INT64_MAX));
+  }
+  // A short time limit gives a larger network a smaller sample, but all trials must have the same.
+  if (sample_sizes.size() > 1) {
+    set_key(base_.given, "data.max_validation_rows", *sample_sizes.begin(), run_stack_rules(),
+            problems);
   }
   if (tasks.size() > 1) {
     base_.report(problems, "sweep.parameters",

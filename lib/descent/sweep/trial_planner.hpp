@@ -30,6 +30,9 @@ class TrialPlanner {
   std::vector<std::filesystem::path> inputs() const { return {inputs_.begin(), inputs_.end()}; }
 
  private:
+  /// A row's place in the split follows from its inputs. If the trials' inputs differ, this sets
+  /// `data.split_by` to those that they share, so that all are judged on the same rows.
+  void find_shared_columns(const Space& space, const std::vector<Point>& points);
   Plan plan_for(const Value& settings, std::int64_t repeat, Log& log);
   Config config_for(const Value& settings, Problems& problems) const;
   void refuse_other_split(const Config& trial, Problems& problems) const;

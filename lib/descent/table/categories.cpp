@@ -151,6 +151,17 @@ std::optional<std::size_t> CategoryIndex::find(std::string_view text, Decimal ma
   return std::nullopt;
 }
 
+std::string loose_spelling(std::string_view text, Decimal mark) {
+  const std::string plain = normalized(text);
+  if (const std::optional<double> value = code_value(plain, mark)) {
+    return format_number(*value);
+  }
+  if (const std::optional<bool> boolean = plain.size() > 1 ? parse_boolean(plain) : std::nullopt) {
+    return *boolean ? "1" : "0";
+  }
+  return case_folded(plain);
+}
+
 std::vector<std::size_t> merge_spellings(Column& column, std::span<const std::size_t> counts,
                                          const Schema& schema, bool is_declared) {
   std::unordered_map<std::string, std::size_t> place_of_key;

@@ -38,6 +38,10 @@ class CategoryIndex {
   mutable std::unordered_map<std::string, std::optional<std::size_t>> by_key_;
 };
 
+/// The same for all texts that could be spellings of one value, such as `7`, `7.0` and `007`, or
+/// `Ann` and `ANN`. It looks at no other cell of the column.
+std::string loose_spelling(std::string_view text, Decimal mark);
+
 /// Makes one category of those that are spellings of the same, named as it is most often written.
 /// Returns each old category's new place.
 std::vector<std::size_t> merge_spellings(Column& column, std::span<const std::size_t> counts,

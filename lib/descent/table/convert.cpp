@@ -146,7 +146,10 @@ class ColumnConverter {
     if (column_->role == Role::group) {
       // A hash that a float holds exactly. Two groups that share one stay together, which leaks
       // nothing.
-      return static_cast<double>(hash_of_text(composed(entry.text)) >> 40U);
+      return static_cast<double>(hash_of_text(schema_->joins_group_spellings
+                                                  ? loose_spelling(entry.text, mark_)
+                                                  : composed(entry.text)) >>
+                                 40U);
     }
     const std::size_t among_unknown =
         column_->kind == ColumnKind::text ? &entry - parsed_->dictionary.data() : 0;

@@ -21,31 +21,43 @@
 namespace descent {
 namespace {
 
-/// One file of several may well have no rows, but not all.
+/// One file of several may well have no rows, but not all. Of the `dropped` ones, `weightless` have
+/// a target.
 void check_row_count(const std::string& path, std::size_t rows, std::size_t dropped,
-                     bool needs_rows, Log& log) {
+                     std::size_t weightless, bool needs_rows, Log& log) {
   if (rows == 0) {
-    const std::string fault = fmt::format("{}: {}", path,
-                                          dropped == 0 ? "the file has a header but no rows"
-                                                       : "no row has a target; check data.target");
+    const std::string fault =
+        fmt::format("{}: {}", path,
+                    dropped == 0     ? "the file has a header but no rows"
+                    : weightless > 0 ? "every training row has a weight of zero; check data.weight"
+                                     : "no row has a target; check data.target");
     needs_rows ? throw InputError(fault) : log.warn(fault);
-  } else if (dropped > 0) {
-    log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", path, dropped,
+    return;
+  }
+  if (dropped > weightless) {
+    log.warn(fmt::format("{}: dropped {} of {} rows, which have no target", path,
+                         dropped - weightless, rows + dropped));
+  }
+  if (weightless > 0) {
+    log.info(fmt::format("{}: left out {} of {} rows, which have a weight of 0", path, weightless,
                          rows + dropped));
   }
 }
 
 /// A glob for training easily takes in the test file beside it.
-void warn_of_shared_files(const DataSources& sources, Log& log) {
-  for (const auto* part : {&sources.validation, &sources.test}) {
+void check_files_differ(const DataSources& sources, const Value& config, Problems& problems) {
+  for (const auto& [part, key] :
+       {std::pair(&sources.validation, "data.validation"), {&sources.test, "data.test"}}) {
     for (const TableSource& held_out : *part) {
       const auto is_same = [&](const TableSource& source) {
         std::error_code ignored;
         return std::filesystem::equivalent(source.path, held_out.path, ignored);
       };
       if (std::ranges::any_of(sources.train, is_same)) {
-        log.warn(held_out.path.string() +
-                 " is also in data.train, so its scores will flatter the model");
+        problems.add(origin_of(config, key), key,
+                     held_out.path.string() +
+                         " is also in data.train, so its scores would flatter the model; take it "
+                         "out of one of the two, or hold out a fraction such as 0.2");
       }
     }
   }
@@ -102,6 +114,9 @@ class Loader {
     if (sources_.train.empty() && problems.count() == 0) {
       problems.add(origin_of(config, "data.train"), "data.train", "name a file to train on");
     }
+    if (options.format == current_format) {
+      check_files_differ(sources_, config, problems);
+    }
     Expected expected = expected_of_first(options);
     for_each_file(sources_.train, log, [&](const TableSource& source) {
       files_.push_back({std::make_unique<TableFile>(source, Sniffing{options.read, expected, log},
@@ -113,18 +128,19 @@ class Loader {
         if (options.known) {
           requested_ = with_known_inputs(requested_, *options.known, options_.cells, log);
         }
+        requested_.drops_weightless_rows = requested_.joins_group_spellings =
+            options.format == current_format;
         expected = expected_after(*files_.front().file, requested_);
       }
     });
     problems.throw_if_any();
-    warn_of_shared_files(sources_, log);
   }
 
   Schema read_training_files(RowCounts& counts, RowLabels& labels) {
     FirstPass pass = complete_first_pass();
     for (const TrainingFile& file : files_) {
       counts.train += file.rows;
-      check_row_count(file.file->layout().name, file.rows, file.dropped,
+      check_row_count(file.file->layout().name, file.rows, file.dropped, file.weightless,
                       counts.train == 0 && &file == &files_.back(), *log_);
     }
     Schema schema =
@@ -150,6 +166,7 @@ class Loader {
 
   /// Their new categories are added, so that the table tells them apart, but not their classes.
   Schema read_held_out_files(Schema schema, RowCounts& counts) {
+    schema.drops_weightless_rows = false;
     Converter rows(std::move(schema));
     counts.validation = read_held_out(sources_.validation, "data.validation", rows);
     counts.test = read_held_out(sources_.test, "data.test", rows);
@@ -171,7 +188,9 @@ class Loader {
     target->na_is_category =
         requested_.rules == InferenceRules::full &&
         holds_region_codes(pass.statistics[target - requested_.columns.begin()]);
-    const auto has_dropped = [](const TrainingFile& file) { return file.dropped > 0; };
+    const auto has_dropped = [](const TrainingFile& file) {
+      return file.dropped > file.weightless;
+    };
     target->na_is_category = target->na_is_category && std::ranges::any_of(files_, has_dropped);
     return pass.is_valid && !target->na_is_category ? std::move(pass) : read_all();
   }
@@ -241,8 +260,8 @@ class Loader {
       for_chunks(file, rows.schema(), dialect.decimal, parallelism_,
                  {{Stage::Order::in_turn, add}});
       total += count;
-      check_row_count(file.layout().name, count, dropped, total == 0 && &source == &sources.back(),
-                      *log_);
+      check_row_count(file.layout().name, count, dropped, 0,
+                      total == 0 && &source == &sources.back(), *log_);
     });
     if (total == 0 && !sources.empty()) {
       throw InputError(key + ": its files have no rows");

@@ -106,10 +106,22 @@ void declare_rows(DataOptions& data, Options& options) {
               "Rows that choose the best epoch: a fraction of `train`, a file, or 0 for none.");
   options.add("test", data.test,
               "Rows that only score the result: a fraction of `train`, or a file.");
+  options
+      .add("max_validation_rows", data.max_validation_rows,
+           "Only a sample of so many validation rows, over all folds, is scored. A short time "
+           "limit sets it.")
+      .at_least(1)
+      .sparse();
   options.add("labels", data.labels, "Files that hold the targets, as a column named `label`.");
   options.add("split", data.split,
               "How fractions are drawn. `auto` is stratified, unless `group` or `time` is set.");
-  options.add("split_seed", data.split_seed, "Alone decides which rows the fractions draw.");
+  options.add("split_seed", data.split_seed,
+              "With the rows' content, it decides which rows are held out.");
+  options
+      .add("split_by", data.split_by,
+           "The columns whose cells, with the target, place a row in the split. By default, all "
+           "inputs.")
+      .sparse();
   options.add("group", data.group, "A column whose equal cells stay on one side of a split.");
   options.add("time", data.time, "A column of dates or numbers; the latest rows are held out.");
   options.check(
@@ -177,6 +189,12 @@ void declare_inputs(DataOptions& data, Options& options) {
            "How many inputs sum up the character n-grams of a text column.")
       .at_least(0)
       .at_most(256);
+  options
+      .add("max_text_bytes", data.max_text_bytes,
+           "A text column's encoder is fitted on a sample of about so many bytes; by default 4 "
+           "million. A short time limit sets it.")
+      .at_least(1)
+      .sparse();
   options.add("text_target_encoding", data.text_target_encoding,
               "Also give a text column a linear model's estimate of the target from its n-grams.");
 }
@@ -188,8 +206,6 @@ void DataOptions::declare(Options& options) {
   declare_targets(*this, options);
   declare_inputs(*this, options);
   cells.declare(options);
-  options.add("inference", inference,
-              "`basic` infers as format version 1 did; resuming such a run sets it.");
   read.declare(options);
   options.add("cache", cache, "Keeps the parsed table on disk for later runs: true, or a folder.");
 }
@@ -197,7 +213,7 @@ void DataOptions::declare(Options& options) {
 std::vector<std::string> DataOptions::encoding_keys() {
   return {"normalize",        "min_category_rows", "max_categories",       "class_weights",
           "weighted_metrics", "text_components",   "text_target_encoding", "positive",
-          "target_transform", "keep_nonnegative"};
+          "target_transform", "keep_nonnegative",  "max_text_bytes",       "max_validation_rows"};
 }
 
 SplitKind DataOptions::split_kind() const {

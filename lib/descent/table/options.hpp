@@ -20,8 +20,12 @@ struct Schema;
 enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
 std::vector<std::string> choice_names(Task);
 
-/// The `basic` rules know no units, partial dates, placeholder dates or zero-padded codes. They
-/// drop a percent sign, match categories exactly, and keep the names of rare ones.
+/// The version of the files that this release writes.
+inline constexpr int current_format = 3;
+
+/// How a model reads its cells. One of format version 1 has the `basic` rules. They know no units,
+/// partial dates, placeholder dates or zero-padded codes. They drop a percent sign, match
+/// categories exactly, and keep the names of rare ones.
 enum class InferenceRules : std::uint8_t { full, basic };
 std::vector<std::string> choice_names(InferenceRules);
 
@@ -93,6 +97,7 @@ struct DataOptions {
   Holdout validation{.fraction = 0.2};
   Holdout test;
   std::int64_t split_seed = 0;
+  std::vector<std::string> split_by;
   std::vector<std::string> target;
   Task task = Task::automatic;
   std::vector<std::string> ignore;
@@ -104,6 +109,9 @@ struct DataOptions {
   bool detect_text = false;
   std::int64_t text_components = 8;
   bool text_target_encoding = true;
+  static constexpr std::int64_t usual_text_bytes = 4'000'000;
+  std::optional<std::int64_t> max_text_bytes;
+  std::optional<std::int64_t> max_validation_rows;
 
   SplitKind split = SplitKind::automatic;
   std::optional<std::string> group;
@@ -120,14 +128,18 @@ struct DataOptions {
   LabelFiles labels;
   ReadOptions read;
   CellOptions cells;
-  InferenceRules inference = InferenceRules::full;
   CacheChoice cache;
+  /// No setting: the format version that a resumed run began with.
+  int format = current_format;
   /// No setting: the schema of a model whose inputs are to be read as it reads them.
   std::shared_ptr<const Schema> known;
   /// No setting: a table in memory, in the place of `train`.
   std::shared_ptr<const ArrowTable> frame;
 
   void declare(Options& options);
+  InferenceRules rules() const {
+    return format == 1 ? InferenceRules::basic : InferenceRules::full;
+  }
   /// Never `automatic`.
   SplitKind split_kind() const;
   /// The keys that only say how a table is encoded, and leave its cells and its split as they are.

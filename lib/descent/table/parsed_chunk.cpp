@@ -105,6 +105,8 @@ const ParsedChunk::Replacements& ParsedChunk::replacements(std::size_t index) co
 void ParsedChunk::parse() {
   records_ = rows();
   drop_rows_without_target();
+  drop_weightless_rows();
+  chunk_.keep(kept_);
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     const Column& column = schema_->columns[index];
     if (column.kind != ColumnKind::ignored && (column.role != Role::target || dropped() > 0)) {
@@ -128,7 +130,17 @@ void ParsedChunk::drop_rows_without_target() {
              parsed.dictionary[parsed.entry_of[row]].is_missing_in(column);
     });
   }
-  chunk_.keep(kept_);
+}
+
+void ParsedChunk::drop_weightless_rows() {
+  weightless_ = 0;
+  for (std::size_t index = 0; schema_->drops_weightless_rows && index < columns_.size(); ++index) {
+    if (schema_->columns[index].role == Role::weight) {
+      parse_column(index, ColumnKind::numeric);
+      weightless_ = std::erase_if(
+          kept_, [&](std::uint32_t row) { return columns_[index].numbers[row] == 0; });
+    }
+  }
 }
 
 void ParsedChunk::parse_as_entries(std::size_t index, ColumnKind kind) {

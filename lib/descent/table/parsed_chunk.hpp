@@ -72,13 +72,16 @@ class alignas(128) ParsedChunk {
 
   /// To be refilled, and then parsed again.
   Chunk& source() { return chunk_; }
-  /// Drops the rows that lack a target, and parses the others.
+  /// Drops the rows that lack a target, and if the schema says so those of weight 0. Then it parses
+  /// the others.
   void parse();
   /// Makes an entry of every cell of the column, as one of that kind needs.
   void parse_as_entries(std::size_t index, ColumnKind kind);
 
   std::size_t rows() const { return chunk_.rows(); }
   std::size_t dropped() const { return records_ - rows(); }
+  /// Those of the dropped rows that have a target.
+  std::size_t weightless() const { return weightless_; }
   /// The row's place among those that the chunk had before any was dropped.
   std::size_t record_of(std::size_t row) const { return dropped() == 0 ? row : kept_[row]; }
   const ParsedColumn& column(std::size_t index) const { return columns_[index]; }
@@ -99,6 +102,7 @@ class alignas(128) ParsedChunk {
   };
 
   void drop_rows_without_target();
+  void drop_weightless_rows();
   void parse_column(std::size_t index, ColumnKind kind);
   void parse_stored(std::size_t index, ColumnKind kind);
   void parse_decimals(std::size_t index, ColumnKind kind);
@@ -125,6 +129,7 @@ class alignas(128) ParsedChunk {
   std::map<std::size_t, Replacements> own_replacements_;
   Replacements common_replacements_;
   std::size_t records_ = 0;
+  std::size_t weightless_ = 0;
   std::vector<std::uint32_t> kept_;
   /// A hash table of the dictionary entries of the column that is being parsed.
   std::vector<std::uint32_t> buckets_;

@@ -106,8 +106,14 @@ struct Schema {
   /// A given mark holds in every file; an inferred one yields to clear evidence.
   bool decimal_is_given = false;
   TrainingLayout layout = {};
-  /// Whether inference may find text columns. It is not saved.
+
+  // These are not saved.
+  /// Whether inference may find text columns.
   bool detects_text = false;
+  /// Whether a row of weight 0 is passed over, like one without a target.
+  bool drops_weightless_rows = false;
+  /// False for a run of an earlier format, in which `7` and `7.0` were two groups.
+  bool joins_group_spellings = true;
 
   Value to_value() const;
   /// Throws InputError for what `to_value` could not have written.

@@ -11,9 +11,9 @@
 namespace descent {
 namespace {
 
-Encoder encoder_for(const RunConfig& config, const Table& table, const Rows& rows,
-                    const InitialModel& initial, Log& log) {
-  Encoder fresh = Encoder::fit(table, rows, config.data, log, output_form_of(config.loss));
+Encoder encoder_for(const RunConfig& config, const RowSet& rows, const InitialModel& initial,
+                    Log& log) {
+  Encoder fresh = Encoder::fit(rows, config.data, log, output_form_of(config.loss));
   const Model* kept = initial.kept_by(config.model);
   if (kept == nullptr) {
     return fresh;
@@ -48,26 +48,38 @@ Table load_table_of(const Config& config, const Model* model, Log& log) {
                      .chunk_bytes = std::size_t{1} << 19U});
 }
 
-std::vector<Split> make_splits(const RunConfig& config, const Table& table) {
-  const TrainOptions& train = config.train;
-  if (!train.folds) {
-    return {split_rows(table, config.data)};
+Partition partition_for(const RunConfig& config, const Table& table, const InitialModel& initial,
+                        Log& log) {
+  const auto folds = static_cast<std::size_t>(config.train.folds.value_or(0));
+  std::optional<EarlierTraining> earlier;
+  if (initial.model && initial.model->sketch) {
+    earlier.emplace(EarlierTraining{*initial.model->sketch, initial.unseen_folds(config)});
   }
-  std::vector<Split> splits = split_into_folds(table, config.data, *train.folds);
-  return train.fold ? std::vector{splits.at(*train.fold - 1)} : std::move(splits);
+  Partition partition = partition_rows(table, config.data, folds, log, earlier);
+  if (initial.model && !earlier && partition.splits.front().train.size() < table.rows()) {
+    log.warn(
+        "init_from: that model is of an earlier format, which does not say what rows it trained "
+        "on; if any of them are held out here, the scores flatter it");
+  }
+  if (config.train.fold) {
+    partition.splits = {partition.splits.at(*config.train.fold - 1)};
+  }
+  return partition;
 }
 
-Datasets encode_splits(const std::vector<RunConfig>& configs,
-                       const std::shared_ptr<const Table>& table, const std::vector<Split>& splits,
-                       const InitialModel& initial, Log& log) {
-  Datasets data;
-  MemoryLog said_for_the_first;
-  for (const Split& split : splits) {
-    Encoder encoder = encoder_for(configs[data.size()], *table, split.train, initial,
-                                  data.empty() ? log : said_for_the_first);
-    data.push_back(std::make_shared<const Dataset>(Dataset{table, split, std::move(encoder)}));
+Dataset encode_split(const RunConfig& config, std::shared_ptr<const Table> table,
+                     std::shared_ptr<const Partition> partition, Split split,
+                     const InitialModel& initial, Log& log) {
+  if (const std::optional<std::int64_t> most = config.data.max_validation_rows) {
+    sample_validation_rows(split, (*most - 1) / config.train.folds.value_or(1) + 1);
   }
-  return data;
+  // A run of an earlier format must get the encoders that its checkpoints were trained with.
+  RowSet rows = config.data.format == current_format
+                    ? RowSet(*table, split.train, partition->clusters)
+                    : RowSet::unweighted(*table, split.train);
+  Encoder encoder = encoder_for(config, rows, initial, log);
+  return {std::move(table), std::move(split), std::move(encoder), std::move(rows),
+          std::move(partition)};
 }
 
 Value dataset_settings(const RunConfig& config) {

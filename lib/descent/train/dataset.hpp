@@ -13,6 +13,9 @@ struct Dataset {
   std::shared_ptr<const Table> table;
   Split split;
   Encoder encoder;
+  /// The rows of `split.train`, as all that is fitted to them sees them.
+  RowSet training_rows;
+  std::shared_ptr<const Partition> partition;
 };
 
 /// One for each split. Members and trials with the same `data` section share them.
@@ -22,14 +25,14 @@ using Datasets = std::vector<std::shared_ptr<const Dataset>>;
 /// inputs are read as that reads them.
 Table load_table_of(const Config& config, const Model* model, Log& log);
 
-/// The split of each fold that the config trains, or else the only one.
-std::vector<Split> make_splits(const RunConfig& config, const Table& table);
+/// It has the split of each fold that the config trains, or else the only one.
+Partition partition_for(const RunConfig& config, const Table& table, const InitialModel& initial,
+                        Log& log);
 
-/// Fits an encoder for each split, as the config in the same place says. The log hears of the
-/// first.
-Datasets encode_splits(const std::vector<RunConfig>& configs,
-                       const std::shared_ptr<const Table>& table, const std::vector<Split>& splits,
-                       const InitialModel& initial, Log& log);
+/// Fits an encoder on the split's training rows.
+Dataset encode_split(const RunConfig& config, std::shared_ptr<const Table> table,
+                     std::shared_ptr<const Partition> partition, Split split,
+                     const InitialModel& initial, Log& log);
 
 /// The settings that decide how a table is split and encoded, under their own keys.
 Value dataset_settings(const RunConfig& config);

@@ -51,8 +51,8 @@ double memory_needed(const RunConfig& config, const Network& network, std::size_
 }
 
 double device_memory_needed(const NetworkJob& job) {
-  const auto& [table, split, encoder] = *job.data;
-  const RowShape shape = encoder.shape();
+  const Split& split = job.data->split;
+  const RowShape shape = job.data->encoder.shape();
   // A row also has its weight and its place.
   const std::size_t words = shape.numbers + shape.categories.size() + shape.targets + 2;
   return job.memory_bytes + static_cast<double>((split.train.size() + split.validation.size()) *

@@ -24,7 +24,7 @@ class TrainingObserver : public Log {
   /// It may restore the trainer to an earlier state.
   virtual void on_start(Trainer& trainer) = 0;
   /// `step` also counts the steps that a GPU has not yet finished.
-  virtual Verdict before_step(const Trainer& trainer, std::int64_t step) = 0;
+  virtual Verdict before_step(Trainer& trainer, std::int64_t step) = 0;
   /// True has a GPU halt after this step, so that `on_step` finds the tensors as it left them.
   virtual bool reads_tensors_after(std::int64_t step) const = 0;
   virtual void on_step(Trainer& trainer, const StepResult& step) = 0;

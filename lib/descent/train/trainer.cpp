@@ -145,6 +145,19 @@ void Trainer::check_weights() const {
   }
 }
 
+double Trainer::time_scoring_of_a_row() {
+  // The first and smaller pass only warms the caches.
+  double seconds_per_row = 0;
+  for (const std::size_t most : {BatchPredictor::max_rows / 8, BatchPredictor::max_rows}) {
+    const auto rows = std::span(job_.data->split.train).first(std::min(most, order_.size()));
+    const auto start = std::chrono::steady_clock::now();
+    score(predictor_, rows);
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+    seconds_per_row = spent.count() / static_cast<double>(rows.size());
+  }
+  return seconds_per_row;
+}
+
 void Trainer::check_state() {
   check_weights();
   const std::vector<NamedTensor> slots = stepper_.optimizer().view_weights().slots;

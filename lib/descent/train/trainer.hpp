@@ -39,6 +39,8 @@ class Trainer {
   /// Validates in the middle of an epoch, which then counts as a whole one. No step may follow.
   void end_epoch_early() { end_epoch(stepper_.optimizer().learning_rate()); }
 
+  /// Measures the seconds that scoring takes for each row. No step may be under way.
+  double time_scoring_of_a_row();
   /// Throws NonFiniteError for the first weight or slot that is not finite.
   void check_state();
 

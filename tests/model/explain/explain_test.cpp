@@ -27,10 +27,10 @@ std::vector<double> exact_shapley(const Model& model, const Table& table) {
       for (std::size_t i = 0; i < columns; ++i) {
         (*cells)[i] = (subset >> i & 1U) != 0 ? table.row(0)[i] : background[i];
       }
-      predictor.for_rows(first_rows(1),
+      predictor.for_rows(consecutive_rows(0, 1),
                          [&](std::size_t, auto values) { of_subset.push_back(values[0]); });
     }
-    std::vector<std::uint32_t> order = first_rows(columns);
+    std::vector<std::uint32_t> order = consecutive_rows(0, columns);
     for (bool has_more = true; has_more;
          has_more = std::ranges::next_permutation(order).found, ++count) {
       std::size_t subset = 0;
@@ -64,9 +64,9 @@ TEST_CASE("explanations sum to the prediction, and are Shapley values or near th
     RowReader reader(*model.schema);
     reader.read({{{"a", "1.5"}, {"b", "-1"}, {"c", "0.7"}, {"d", "2"}, {"e", "0"}, {"f", "1"}}});
     double prediction = 0;
-    RowPredictor(model, reader.table()).for_rows(first_rows(1), 0, [&](const auto& answer) {
-      prediction = answer.numbers[0];
-    });
+    RowPredictor(model, reader.table())
+        .for_rows(consecutive_rows(0, 1), 0,
+                  [&](const auto& answer) { prediction = answer.numbers[0]; });
     std::vector<double> parts;
     Explainer(model, reader.table(), {}).for_rows([&](std::size_t, auto found) {
       parts.assign(found.begin(), found.end());

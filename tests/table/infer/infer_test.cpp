@@ -122,7 +122,7 @@ TEST_CASE("classes that are equal only as numbers stay apart, except under the b
     CsvFixture fixture(csv);
     fixture.options.task = Task::classification;
     CHECK(fixture.load().at("y").categories.size() == 3);
-    fixture.options.inference = InferenceRules::basic;
+    fixture.options.format = 1;
     CHECK(fixture.load().at("y").categories.size() == 2);
   }
 }

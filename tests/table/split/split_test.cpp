@@ -11,6 +11,16 @@
 namespace descent::test {
 namespace {
 
+std::vector<Split> split_into_folds(const Table& table, const DataOptions& options,
+                                    std::size_t folds) {
+  MemoryLog log;
+  return partition_rows(table, options, folds, log).splits;
+}
+
+Split split_rows(const Table& table, const DataOptions& options) {
+  return split_into_folds(table, options, 0).front();
+}
+
 std::ptrdiff_t count_below(const Rows& rows, std::uint32_t bound) {
   return std::ranges::lower_bound(rows, bound) - rows.begin();
 }
@@ -153,7 +163,7 @@ TEST_CASE("classes of one row go round the folds") {
   check_mentions(error_of([&] { checked_folds(fixture, 7); }), {"train.folds", "there are 6"});
 }
 
-TEST_CASE("a group stays in one fold, and a split by time has no folds") {
+TEST_CASE("a group stays in one fold") {
   CsvFixture fixture(
       csv_of("x,who,y", 100, [](int i) { return fmt::format("{},p{},{}", i * i, i % 20, i % 3); }));
   fixture.options.group = "who";
@@ -165,9 +175,6 @@ TEST_CASE("a group stays in one fold, and a split by time has no folds") {
     }
   }
   check_mentions(error_of([&] { checked_folds(fixture, 17); }), {"as many groups", "there are 16"});
-  fixture.options.group.reset();
-  fixture.options.split = SplitKind::time;
-  check_mentions(error_of([&] { checked_folds(fixture, 4); }), {"train.folds", "time"});
 }
 
 TEST_CASE("a split by time holds out the latest rows") {

@@ -205,22 +205,23 @@ void Explainer::for_rows(const Use& use) {
       fill((first + i) / each, coalitions_[(first + i) % each],
            std::span(*cells).subspan(i * width, width));
     }
-    predictor_.for_rows(first_rows(count), [&](std::size_t i, std::span<const double> predicted) {
-      const std::size_t coalition = (first + i) % each;
-      if (coalition == 0) {
-        output = output_ ? *output_ : predictor_.head().predicted_class(predicted);
-      }
-      values[coalition] = predicted[output];
-      if (coalition + 1 == each) {
-        std::ranges::fill(results, 0);
-        for (const Term& term : terms_) {
-          // A contribution's weights sum to 0, so this changes only the rounding.
-          results[term.result] +=
-              term.weight * (values[term.coalition] - (term.result > 0 ? values[0] : 0));
-        }
-        use((first + i) / each, results);
-      }
-    });
+    predictor_.for_rows(
+        consecutive_rows(0, count), [&](std::size_t i, std::span<const double> predicted) {
+          const std::size_t coalition = (first + i) % each;
+          if (coalition == 0) {
+            output = output_ ? *output_ : predictor_.head().predicted_class(predicted);
+          }
+          values[coalition] = predicted[output];
+          if (coalition + 1 == each) {
+            std::ranges::fill(results, 0);
+            for (const Term& term : terms_) {
+              // A contribution's weights sum to 0, so this changes only the rounding.
+              results[term.result] +=
+                  term.weight * (values[term.coalition] - (term.result > 0 ? values[0] : 0));
+            }
+            use((first + i) / each, results);
+          }
+        });
   }
 }
 

@@ -20,7 +20,7 @@ namespace descent {
 namespace {
 
 /// Raise it when the same files and options come to give another table.
-constexpr std::string_view cache_version = DESCENT_VERSION "/4";
+constexpr std::string_view cache_version = DESCENT_VERSION "/5";
 
 std::filesystem::path users_cache_folder() {
   if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') {
@@ -43,10 +43,12 @@ std::filesystem::path cache_path(DataOptions options) {
   options.test.fraction = 0;
   Value shaping = to_value(options);
   std::vector<std::string> idle_keys = DataOptions::encoding_keys();
-  idle_keys.insert(idle_keys.end(), {"cache", "task", "split", "split_seed", "group_duplicates"});
+  idle_keys.insert(idle_keys.end(),
+                   {"cache", "task", "split", "split_seed", "split_by", "group_duplicates"});
   for (const std::string& key : idle_keys) {
     shaping.erase(key);
   }
+  shaping.set("format", options.format);
   shaping.set("known", options.known ? options.known->to_value() : Value());
   return folder / (checksum_of({to_json(shaping)}) + ".table");
 }

@@ -41,7 +41,7 @@ class FirstPassReader {
     const Dialect assumed = file.dialect ? *file.dialect : dialect_of(*file.file, requested_);
     std::vector<DialectVotes> votes(requested_.columns.size());
     std::ranges::for_each(pass_.statistics, &ColumnStatistics::begin_file);
-    file.rows = file.dropped = 0;
+    file.rows = file.dropped = file.weightless = 0;
     const std::optional<std::size_t> id_place = place_of_id(*file.file, requested_);
     id_place ? file.file->ask_for(*id_place) : void();
     pass_.labels.skip(file.file->layout().delimited.annotations.size());
@@ -55,6 +55,7 @@ class FirstPassReader {
       pass_.labels.add(chunk, id_place);
       file.rows += chunk.rows();
       file.dropped += chunk.dropped();
+      file.weightless += chunk.weightless();
       convert_on_guess(chunk, assumed);
     };
     for_chunks(*file.file, requested_, assumed.decimal, parallelism,

@@ -17,6 +17,8 @@ struct TrainingFile {
   std::optional<Dialect> dialect = {};
   std::size_t rows = 0;
   std::size_t dropped = 0;
+  /// Those of the dropped rows that have a target, and a weight of 0.
+  std::size_t weightless = 0;
   /// Whether its decimal mark is a guess on which some numbers depend.
   bool mark_is_guessed = false;
 };

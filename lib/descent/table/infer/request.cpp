@@ -207,7 +207,7 @@ Schema requested_schema(const DataOptions& options, const TableFile& file) {
   Schema schema{.columns = std::vector<Column>(file.names().size()),
                 .targets = options.target,
                 .task = options.task,
-                .rules = options.inference,
+                .rules = options.rules(),
                 .layout = {file.names(),
                            !file.layout().headings.empty(),
                            {file.layout().delimited.separator},

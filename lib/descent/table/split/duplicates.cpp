@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "descent/core/thread_pool.hpp"
+#include "descent/table/split/row_hash.hpp"
 #include "descent/table/split/row_sample.hpp"
 #include "descent/table/text_hash.hpp"
 
@@ -66,35 +67,6 @@ std::vector<std::uint64_t> hashes_of_rows(const RoleCells& cells, std::size_t ro
         }
       });
   return hashes;
-}
-
-/// For each row, the first with the same hash.
-Rows first_occurrences(const std::vector<std::uint64_t>& hashes) {
-  const auto rows = static_cast<std::uint32_t>(hashes.size());
-  // A bucket holds a row from 1, and in the bits that this leaves a part of its hash.
-  const auto row_bits = static_cast<std::uint32_t>((std::uint64_t{1} << std::bit_width(rows)) - 1);
-  Rows buckets(std::size_t{rows} * 3 / 2 + 1);
-  const auto home_of = [&](std::uint32_t row) {
-    return (hashes[row] >> 33U) * buckets.size() >> 31U;
-  };
-  const auto first_of = [&](std::uint32_t row) {
-    const std::uint32_t tag = static_cast<std::uint32_t>(hashes[row]) & ~row_bits;
-    for (std::size_t at = home_of(row);; at = at + 1 < buckets.size() ? at + 1 : 0) {
-      buckets[at] = buckets[at] == 0 ? tag | (row + 1) : buckets[at];
-      const std::uint32_t found = (buckets[at] & row_bits) - 1;
-      if ((buckets[at] & ~row_bits) == tag && hashes[found] == hashes[row]) {
-        return found;
-      }
-    }
-  };
-  // Each bucket is a cache miss, so it is asked for long before it is needed.
-  constexpr std::uint32_t ahead = 32;
-  Rows firsts(rows);
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    __builtin_prefetch(&buckets[home_of(std::min(row + ahead, rows - 1))]);
-    firsts[row] = first_of(row);
-  }
-  return firsts;
 }
 
 /// For each column, the sorted cells of some of the rows.

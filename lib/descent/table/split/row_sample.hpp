@@ -3,7 +3,7 @@
 #include <span>
 
 #include "descent/core/random.hpp"
-#include "descent/table/split/split.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 

@@ -66,15 +66,31 @@ Architecture InitialModel::architecture_for(const RunConfig& config) const {
   return from_value<Architecture>(wanted);
 }
 
+std::size_t InitialModel::folds() const {
+  return model && model->sketch && model->sketch->folds > 1 ? model->sketch->folds : networks();
+}
+
+std::vector<Part> InitialModel::unseen_folds(const RunConfig& config) const {
+  std::vector<Part> unseen(config.train.folds.value_or(1), training_part);
+  for (std::size_t split = 0;
+       (config.train.folds || config.model.init_member) && split < unseen.size(); ++split) {
+    const std::size_t network =
+        std::min<std::size_t>(config.model.init_member.value_or(split + 1), networks()) - 1;
+    unseen[split] = static_cast<Part>(network % model->sketch->folds);
+  }
+  return unseen;
+}
+
 InitialShape InitialModel::shape_for(const ModelOptions& options) const {
   const Model* kept = kept_by(options);
   return {kept != nullptr ? std::optional(kept->networks.front().architecture) : std::nullopt,
-          networks() > 1 && !options.init_member ? networks() : 0};
+          networks() > 1 && !options.init_member ? folds() : 0};
 }
 
 void check_initial_networks(const Config& config, const InitialModel& initial, Problems& problems) {
   const auto members = static_cast<std::int64_t>(initial.networks());
   const std::optional<std::int64_t> chosen = config.run.model.init_member;
+  const std::int64_t folds = config.run.train.folds.value_or(members);
   if (initial.file && chosen > members) {
     config.report(problems, "model.init_member",
                   fmt::format("the model of init_from has only {} of them", members));
@@ -84,12 +100,12 @@ void check_initial_networks(const Config& config, const InitialModel& initial, P
                   "model.init_from is an ensemble itself, whose networks go on as they are; remove "
                   "this, or start all members from one of them with model.init_member: 1");
   }
-  if (!chosen && members > 1 && config.run.train.folds.value_or(members) != members) {
+  if (!chosen && members > 1 && folds != members && std::cmp_not_equal(folds, initial.folds())) {
     config.report(
         problems, "train.folds",
-        fmt::format("each fold starts from a member of model.init_from, which has {0}; "
-                    "set train.folds: {0}, or start all from one with model.init_member: 1",
-                    members));
+        fmt::format("each fold goes on from one of the {0} folds of model.init_from; set "
+                    "train.folds: {0}, or start all from one network with model.init_member: 1",
+                    initial.folds()));
   }
 }
 

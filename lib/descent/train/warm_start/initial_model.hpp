@@ -30,6 +30,11 @@ struct InitialModel {
   /// The networks of an ensemble may differ. Where the config agrees with the first network, each
   /// keeps its own setting.
   Architecture architecture_for(const RunConfig& config) const;
+  /// How many folds its networks were trained on, if it says so; else as many as it has networks.
+  std::size_t folds() const;
+  /// For each of the config's splits, the fold that all the networks which start it held out, or
+  /// `training_part` if there is none.
+  std::vector<Part> unseen_folds(const RunConfig& config) const;
   InitialShape shape_for(const ModelOptions& options) const;
 };
 

@@ -17,6 +17,7 @@
 #include "descent/nn/knot_choice.hpp"
 #include "descent/nn/piecewise_linear.hpp"
 #include "descent/nn/trend.hpp"
+#include "descent/nn/trend_fit.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/settings/preset.hpp"
 #include "descent/table/split/row_sample.hpp"
@@ -154,12 +155,18 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
   const bool is_slope = variable.name == nn::Trend::slope_name;
   const std::size_t max_cells = is_slope ? 200'000 : 2'000'000;
   const RowShape shape = data.encoder.shape();
-  const Rows rows = sample_of_rows(
-      data.split.train, std::max(min_rows, max_cells / (shape.numbers + shape.categories.size())));
+  const std::size_t most =
+      std::max(min_rows, max_cells / (shape.numbers + shape.categories.size()));
+  const bool is_knots = variable.name == nn::PiecewiseLinear::knots_name;
+  const RowSet drawn = is_knots ? RowSet::unweighted(*data.table, data.training_rows.resample(most))
+                                : data.training_rows.sample(most);
+  const Rows& rows = drawn.rows();
   BatchBuffer buffer(shape, rows.size());
   const Batch sample = buffer.first(rows.size());
   Batcher(*data.table, data.encoder, RowUse::training).fill(rows, sample);
-  if (variable.name == nn::PiecewiseLinear::knots_name) {
+  std::ranges::transform(rows, sample.weights.begin(),
+                         [&](std::uint32_t row) { return static_cast<float>(drawn.weight(row)); });
+  if (is_knots) {
     nn::choose_knots(sample.numbers, variable.value.matrix());
   } else if (!is_slope) {
     nn::fit_ranges(sample.numbers, variable.value.matrix());

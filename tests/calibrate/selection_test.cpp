@@ -1,0 +1,26 @@
+#include "descent/calibrate/selection.hpp"
+
+#include "calibrate/predictions.hpp"
+
+namespace descent::test {
+
+TEST_CASE("selection finds the best mixture, and gives a useless member no weight") {
+  // Three rows of four are `yes`, so the best probability is 0.75: three parts of 0.9 and one of
+  // 0.3.
+  HeldOutPredictions predictions;
+  for (int row = 0; row < 4; ++row) {
+    add_row(predictions, row > 0, {0.9, row > 0 ? 0.01 : 0.99, 0.3});
+  }
+  CHECK(select_greedily(predictions, model_of_two_classes()) == std::vector{0.75, 0.0, 0.25});
+}
+
+TEST_CASE("selection follows the rows' weights") {
+  for (const bool first_is_heavy : {true, false}) {
+    HeldOutPredictions predictions;
+    add_row(predictions, true, {0.9, 0.1}, first_is_heavy ? 100 : 1);
+    add_row(predictions, true, {0.1, 0.9}, first_is_heavy ? 1 : 100);
+    CHECK(select_greedily(predictions, model_of_two_classes()).front() == (first_is_heavy ? 1 : 0));
+  }
+}
+
+}  // namespace descent::test
