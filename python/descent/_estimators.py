@@ -152,6 +152,9 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
         check_classification_targets(labels)
         classes, places = np.unique(labels, return_inverse=True)
         texts = np.array([str(label).strip() for label in classes], dtype=object)[places]
+        if sample_weight is not None and np.shape(sample_weight) == places.shape:
+            # A row of weight 0 is left out, and with it a class that only such rows have.
+            classes = np.unique(labels[np.asarray(sample_weight, float) != 0])
         return self._fit(X, "classification", {name: texts}, sample_weight, classes)
 
     @property

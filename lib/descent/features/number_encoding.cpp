@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "descent/features/moments.hpp"
 #include "descent/features/saved_value.hpp"
@@ -57,6 +58,24 @@ void fit_by_ranks(NumberEncoding& encoding, double offset, std::vector<float> so
   }
 }
 
+/// A double is exactly the sum of so many floats.
+constexpr std::size_t floats_of_a_double = 3;
+
+void append_exactly(double number, std::vector<float>& floats) {
+  for (std::size_t part = 0; part < floats_of_a_double; ++part) {
+    number -= floats.emplace_back(static_cast<float>(number));
+  }
+}
+
+double take_sum(std::size_t count, std::span<const float>& floats) {
+  require_saved(floats.size() >= count, "it lacks quantiles");
+  const double sum =
+      std::accumulate(floats.begin(), floats.begin() + static_cast<std::ptrdiff_t>(count), 0.0);
+  floats = floats.subspan(count);
+  require_saved(std::isfinite(sum), "its quantiles must be finite and rise");
+  return sum;
+}
+
 NormalScores take_normal_scores(std::int64_t count, std::span<const float>& quantiles) {
   require_saved(count >= 0 && count <= std::ssize(quantiles) / 2, "it lacks quantiles");
   const auto own = quantiles.first(2 * count);
@@ -100,23 +119,41 @@ std::vector<NumberEncoding> NumberEncoding::fit(const RowSet& rows,
 }
 
 Value NumberEncoding::to_value(std::vector<float>& quantiles) const {
+  if (scores.knots.empty()) {
+    return Value::map({{"name", name},
+                       {"center", center},
+                       {"scale", scale},
+                       {"fill", fill},
+                       {"flagged", flagged},
+                       {"knots", 0}});
+  }
+  for (const double number : {center, scale, fill}) {
+    append_exactly(number, quantiles);
+  }
+  quantiles.insert(quantiles.end(),
+                   {flagged ? 1.0F : 0.0F, static_cast<float>(scores.knots.size())});
   quantiles.insert(quantiles.end(), scores.knots.begin(), scores.knots.end());
   quantiles.insert(quantiles.end(), scores.scores.begin(), scores.scores.end());
-  return Value::map({{"name", name},
-                     {"center", center},
-                     {"scale", scale},
-                     {"fill", fill},
-                     {"flagged", flagged},
-                     {"knots", scores.knots.size()}});
+  return name;
 }
 
 NumberEncoding NumberEncoding::from_value(const Value& value, std::span<const float>& quantiles) {
-  NumberEncoding encoding{.name = value.at("name").text(),
-                          .center = read_saved_number(value.at("center")),
-                          .scale = read_saved_number(value.at("scale")),
-                          .fill = read_saved_number(value.at("fill")),
-                          .flagged = value.at("flagged").boolean(),
-                          .scores = take_normal_scores(value.at("knots").integer(), quantiles)};
+  NumberEncoding encoding =
+      value.is_map()
+          ? NumberEncoding{.name = value.at("name").text(),
+                           .center = read_saved_number(value.at("center")),
+                           .scale = read_saved_number(value.at("scale")),
+                           .fill = read_saved_number(value.at("fill")),
+                           .flagged = value.at("flagged").boolean(),
+                           .scores = take_normal_scores(value.at("knots").integer(), quantiles)}
+          : NumberEncoding{
+                .name = value.text(),
+                .center = take_sum(floats_of_a_double, quantiles),
+                .scale = take_sum(floats_of_a_double, quantiles),
+                .fill = take_sum(floats_of_a_double, quantiles),
+                .flagged = take_sum(1, quantiles) != 0,
+                .scores = take_normal_scores(
+                    std::llround(std::clamp(take_sum(1, quantiles), -1.0, 1e9)), quantiles)};
   require_saved(encoding.scale >= NumberEncoding::min_scale, "'scale' must be positive");
   return encoding;
 }

@@ -36,6 +36,23 @@ std::vector<std::uint64_t> keys_of_groups(const Table& table, const Column& grou
   return keys;
 }
 
+/// `keys` has one for each cluster's first row.
+std::vector<Cluster> list_clusters(const std::vector<std::uint64_t>& keys,
+                                   const RowSet::Clusters& clusters, bool counts_rows) {
+  Rows sizes(keys.size());
+  for (std::uint32_t row = 0; row < keys.size(); ++row) {
+    ++sizes[cluster_of(clusters, row)];
+  }
+  std::vector<Cluster> all;
+  all.reserve(keys.size());
+  for (std::uint32_t row = 0; row < keys.size(); ++row) {
+    if (sizes[row] > 0) {
+      all.push_back({keys[row], row, counts_rows ? sizes[row] : 1});
+    }
+  }
+  return all;
+}
+
 /// For each cluster's first row, the rarest class among the cluster's rows. So the groups that have
 /// a rare class are spread over the folds.
 Rows rarest_classes(const Table& table, const Column& target, const RowSet::Clusters& clusters) {
@@ -68,9 +85,9 @@ Rows target_quantiles(const Table& table, const Column& target, const RowSet::Cl
     means[first] +=
         (table.row(row)[target.slot] - means[first]) / static_cast<float>(++strata[first]);
   }
-  using Rank = std::pair<float, std::uint64_t>;
+  using Rank = std::pair<float, std::uint32_t>;
   const auto rank_of = [&](const Cluster& cluster) {
-    return Rank(means[cluster.first_row], cluster.key);
+    return Rank(means[cluster.first_row], cluster.key >> 32U);
   };
   std::vector<Rank> ranks(all.size());
   std::ranges::transform(all, ranks.begin(), rank_of);
@@ -119,20 +136,10 @@ Strata::Strata(const Table& table, const DataOptions& options, const RowSet::Clu
                std::span<const std::uint64_t> hashes)
     : has_groups_(options.group.has_value()) {
   const Random random(options.split_seed, "split");
-  const std::vector<std::uint64_t> keys =
-      has_groups_ ? keys_of_groups(table, table.at(*options.group), random)
-                  : keys_of_rows(hashes, clusters, random);
-  Rows sizes(keys.size());
-  for (std::uint32_t row = 0; row < keys.size(); ++row) {
-    ++sizes[cluster_of(clusters, row)];
-  }
-  std::vector<Cluster> all;
-  all.reserve(keys.size());
-  for (std::uint32_t row = 0; row < keys.size(); ++row) {
-    if (sizes[row] > 0) {
-      all.push_back({keys[row], row, has_groups_ ? sizes[row] : 1});
-    }
-  }
+  const std::vector<Cluster> all =
+      list_clusters(has_groups_ ? keys_of_groups(table, table.at(*options.group), random)
+                                : keys_of_rows(hashes, clusters, random),
+                    clusters, has_groups_);
   size_ = all.size();
 
   const Column& target = *table.targets().front();
@@ -140,10 +147,14 @@ Strata::Strata(const Table& table, const DataOptions& options, const RowSet::Clu
       target.kind == ColumnKind::categorical && options.split_kind() != SplitKind::random;
   const Rows stratum_of = by_class ? rarest_classes(table, target, clusters)
                           : options.split_kind() == SplitKind::random
-                              ? Rows(keys.size())
+                              ? Rows(table.file_rows().train)
                               : target_quantiles(table, target, clusters, all);
   strata_.resize(std::ranges::max(stratum_of) + std::size_t{1});
+  Rows sizes(strata_.size());
+  std::ranges::for_each(all,
+                        [&](const Cluster& cluster) { ++sizes[stratum_of[cluster.first_row]]; });
   for (const Cluster& cluster : all) {
+    strata_[stratum_of[cluster.first_row]].clusters.reserve(sizes[stratum_of[cluster.first_row]]);
     strata_[stratum_of[cluster.first_row]].clusters.push_back(cluster);
   }
   for (std::size_t i = 0; i < strata_.size(); ++i) {

@@ -12,6 +12,7 @@ from . import (
     rules,
     scaling,
     throughput,
+    time_limits,
     waiting,
 )
 
@@ -23,6 +24,7 @@ SECTIONS = {
     "optimizer": optimizer.optimizer,
     "jobs": jobs.jobs,
     "waiting": waiting.waiting,
+    "time-limits": time_limits.time_limits,
     "reading": large_file.reading,
     "predict": large_file.predict,
     "scaling": scaling.scaling,
