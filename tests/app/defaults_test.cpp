@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "descent/core/random.hpp"
+#include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/model_file.hpp"
 #include "support/project.hpp"
@@ -169,6 +170,8 @@ TEST_CASE("copies of a row stay on one side of a split") {
   };
   CHECK(accuracy({"data.group_duplicates=false"}) > 0.75);
   CHECK(accuracy({}) < 0.7);
+  project.write("many.csv", table + join(std::vector(24, rows), ""));
+  CHECK(accuracy({"data.train=many.csv", "train.epochs=5"}) < 0.7);
   CHECK(accuracy({"train.folds=3", "data.test=0.1"}) < 0.62);
   const Arguments folds = project.cells("out/out_of_fold.csv", "fold");
   REQUIRE(folds.size() == 720);
@@ -185,7 +188,7 @@ TEST_CASE("rows that repeat by nature are split as any others") {
         return fmt::format("{0}.25,{0}.5,{0}.75,{1}", row % 90, random.uniform() < 0.5 ? "p" : "q");
       },
       [](int row, Random&) {
-        return fmt::format("{0}.25,{0}.5,{0}.75,{1}", row % 25, row % 25 < 9 ? "p" : "q");
+        return fmt::format("{0}.25,{0}.5,{0}.75,{1}", row % 15, row % 15 < 6 ? "p" : "q");
       }};
   for (const auto& line : tables) {
     project.write("rows.csv", csv_of("a,b,c,y", 600, line));

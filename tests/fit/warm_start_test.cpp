@@ -59,6 +59,33 @@ TEST_CASE("init_from: held-out rows that the model trained on are refused") {
   project.check_refused({"model.init_from=refitted"});
 }
 
+TEST_CASE("init_from: groups that would all have to leave the validation rows are refused") {
+  const NoiseProject project;
+  output_of(project,
+            "awk -F, '{print $0 \",\" (NR == 1 ? \"g\" : NR % 30)}' rows.csv > all.csv; head -61 "
+            "all.csv > few.csv");
+  project.train("first",
+                {"data.train=few.csv", "data.group=g", "data.validation=0", "train.epochs=1"});
+  project.check_refused({"model.init_from=first", "data.train=all.csv", "data.group=g"});
+}
+
+TEST_CASE("init_from: a backtest goes on with later rows, and a fold's config runs alone") {
+  const NoiseProject project;
+  const Arguments backtest{"data.time=t", "train={folds: 3, refit: false, epochs: 1}"};
+  project.write_rows(240);
+  project.train("first", backtest);
+  project.write_rows(300);
+  project.train("later", {backtest[0], backtest[1], "model.init_from=first"});
+
+  project.train("members",
+                {"train={folds: 3, epochs: 1}", "ensemble={members: [{}, {}], selection: mean}"});
+  project.train("again", {"train={folds: 3, max_steps: 3}", "model.init_from=members"});
+  const Finished alone =
+      run_trainer(project, {"--config", "again/folds/2/config.yaml", "--out", "alone"});
+  REQUIRE_MESSAGE(alone.status == 0, alone.err);
+  CHECK(project.summary("alone").at("metrics") == project.summary("again/folds/2").at("metrics"));
+}
+
 TEST_CASE("init_from: a model remembers the rows of the model that it started from") {
   const NoiseProject project;
   project.train("first", {"data.validation=0", "train.epochs=1"});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include "descent/calibrate/calibration.hpp"
 #include "descent/calibrate/selection.hpp"
@@ -10,12 +11,17 @@
 namespace descent {
 namespace {
 
-/// So many parts of the validation rows each score what the others chose.
-std::vector<Split> cut_validation_rows(const Split& whole) {
+/// So many parts of the validation rows each score what the others chose. A cluster stays whole.
+std::vector<Split> cut_validation_rows(const Split& whole, const RowSet::Clusters& clusters) {
   constexpr std::size_t count = 4;
-  std::vector<Split> parts(std::min(count, whole.validation.size()));
-  for (std::size_t i = 0; i < whole.validation.size(); ++i) {
-    parts[i % parts.size()].validation.push_back(whole.validation[i]);
+  std::vector<Split> parts;
+  std::unordered_map<std::uint32_t, std::size_t> part_of_cluster;
+  for (const std::uint32_t row : whole.validation) {
+    const std::size_t part =
+        part_of_cluster.emplace(cluster_of(clusters, row), part_of_cluster.size() % count)
+            .first->second;
+    parts.resize(std::max(parts.size(), part + 1));
+    parts[part].validation.push_back(row);
   }
   return parts;
 }
@@ -25,11 +31,11 @@ struct Stopped : std::exception {};
 
 class HeadFitter {
  public:
-  HeadFitter(std::span<const Candidate> candidates, const Table& table, std::vector<Split> splits,
+  HeadFitter(std::span<const Candidate> candidates, const RowSet& rows, std::vector<Split> splits,
              const HeadOptions& options, const kernels::Executor& executor,
              const std::function<bool()>& should_stop)
       : candidates_(candidates),
-        table_(table),
+        table_(rows.table()),
         options_(options),
         executor_(executor),
         should_stop_(should_stop),
@@ -40,7 +46,7 @@ class HeadFitter {
       rows_ += part.validation.size();
     }
     if (folds_ == 1 && rows_ > 0 && chooses_anything()) {
-      parts_ = cut_validation_rows(parts_.front());
+      parts_ = cut_validation_rows(parts_.front(), rows.clusters());
     }
   }
 
@@ -192,12 +198,12 @@ class HeadFitter {
 
 }  // namespace
 
-std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const Table& table,
+std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const RowSet& rows,
                                    std::vector<Split> splits, const HeadOptions& options,
                                    const kernels::Executor& executor,
                                    const std::function<bool()>& should_stop) {
   try {
-    return HeadFitter(candidates, table, std::move(splits), options, executor, should_stop).fit();
+    return HeadFitter(candidates, rows, std::move(splits), options, executor, should_stop).fit();
   } catch (const Stopped&) {
     return std::nullopt;
   }

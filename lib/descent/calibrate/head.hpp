@@ -9,6 +9,7 @@
 #include "descent/kernels/executor.hpp"
 #include "descent/model/metrics/metrics.hpp"
 #include "descent/settings/config.hpp"
+#include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
@@ -47,7 +48,7 @@ struct FittedHead {
 
 /// Weighs the candidates, calibrates their mean and chooses its thresholds, all on the validation
 /// rows of the splits. It asks `should_stop` between batches, and gives nothing if that holds.
-std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const Table& table,
+std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const RowSet& rows,
                                    std::vector<Split> splits, const HeadOptions& options,
                                    const kernels::Executor& executor,
                                    const std::function<bool()>& should_stop);

@@ -23,7 +23,7 @@ class TextEncoding {
   /// zeros if it has none.
   const Tensor& projection() const { return projection_; }
 
-  /// A row that it was fitted on must give its place in the rows.table(). It then gets the
+  /// A row that it was fitted on must give its place in the table. It then gets the
   /// estimates of a regression that has seen neither it nor its cluster. Allocates nothing.
   void encode(std::string_view text, std::optional<std::uint32_t> training_row,
               std::span<float> encoded) const;

@@ -35,7 +35,7 @@ std::optional<TrainedMember> gather_member(const Plan& plan, std::size_t member,
     }
     PartSummary& own = found.networks.emplace_back(
         PartSummary{network->summary, job.split, job.weight, job.folder});
-    own.message.insert(0, own.message.empty() || job.name.empty() ? "" : job.name + ": ");
+    own.message.insert(0, own.message.empty() ? "" : job.label());
     if (network->model) {
       model.networks.emplace_back(network->model->networks.front()).weight = job.weight;
     }
@@ -47,7 +47,7 @@ std::optional<TrainedMember> gather_member(const Plan& plan, std::size_t member,
     return std::nullopt;
   }
   found.summary = {merge_summaries({found.networks.begin(), found.networks.end()}), member, 0,
-                   plan.splits() == 1 ? found.networks.front().folder : ""};
+                   plan.members[member].folder};
   if (found.summary.best_epoch > 0) {
     found.model = std::move(model);
   }
@@ -125,10 +125,22 @@ void add_scores(Summary& summary, const FittedHead& head) {
   }
 }
 
+/// With the step at which a network diverged, so that a rerun ends alike.
+std::vector<std::int64_t> steps_taken(const TrainedNetworks& trained) {
+  std::vector<std::int64_t> steps;
+  for (const std::optional<TrainedNetwork>& network : trained) {
+    steps.push_back(network ? network->summary.steps +
+                                  (network->summary.status == Status::diverged ? 1 : 0)
+                            : 0);
+  }
+  return steps;
+}
+
 }  // namespace
 
 FitResult result_of_network(const NetworkJob& job, const TrainedNetwork& trained) {
   FitResult result{{trained.summary, false, {{trained.summary}}}, trained.history, trained.model};
+  result.steps_taken = steps_taken({trained});
   if (trained.model) {
     result.held_out = {{*trained.model, job.data->split}};
   }
@@ -150,6 +162,7 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
     }
   }
   FitResult result{summary_of_members(plan, members, observer)};
+  result.steps_taken = steps_taken(trained);
   if (candidates.empty()) {
     return result;
   }
@@ -158,8 +171,9 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
   std::vector<Split> splits = splits_of(plan.networks_of(0));
   const std::size_t few_rows = rows_scored_in_a_moment(plan);
   const bool takes_long = plan.rows->validation.size() + plan.rows->test.size() > few_rows;
+  const RowSet rows(plan.table(), plan.rows->validation, plan.first().data->partition->clusters);
   std::optional<FittedHead> fitted =
-      fit_head(candidates, plan.table(), splits, options, {device, pool},
+      fit_head(candidates, rows, splits, options, {device, pool},
                [&] { return takes_long && observer.should_stop({}); });
   if (!fitted) {
     result.summary.status = Status::interrupted;
@@ -167,8 +181,7 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
       sample_validation_rows(split, few_rows / splits.size() + 1);
       split.test = sample_of_rows(split.test, few_rows);
     }
-    fitted =
-        fit_head(candidates, plan.table(), splits, options, {device, pool}, [] { return false; });
+    fitted = fit_head(candidates, rows, splits, options, {device, pool}, [] { return false; });
   }
   FittedHead& head = *fitted;
   announce_thresholds(head.thresholds, observer);

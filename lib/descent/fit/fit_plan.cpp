@@ -14,17 +14,6 @@
 namespace descent {
 namespace {
 
-/// With the step at which a network diverged, so that a rerun ends alike.
-std::vector<std::int64_t> steps_taken(const TrainedNetworks& trained) {
-  std::vector<std::int64_t> steps;
-  for (const std::optional<TrainedNetwork>& network : trained) {
-    steps.push_back(network ? network->summary.steps +
-                                  (network->summary.status == Status::diverged ? 1 : 0)
-                            : 0);
-  }
-  return steps;
-}
-
 /// Whether the last quarter of its epochs lowered its loss by over a hundredth. Too few epochs
 /// cannot show that it did not.
 bool was_still_improving(const TrainedNetwork& network) {
@@ -49,16 +38,16 @@ void warn_if_undertrained(const Plan& plan, const TrainedNetworks& trained, cons
   const std::size_t heaviest = std::ranges::max(summary.members, {}, &PartSummary::weight).index;
   for (const std::size_t member : {heaviest, std::size_t{0}}) {
     const std::optional<TrainedNetwork>& network = trained[member * plan.splits()];
-    const std::string name =
-        plan.members.size() > 1 ? fmt::format("member {}", member + 1) : "the network";
+    const std::string& name = plan.members[member].name;
     if (!network || (network->summary.was_cut_short && was_still_improving(*network))) {
       log.warn(fmt::format(
-          "the model may be undertrained: train.time_limit {}. Raise the limit, and go on with "
-          "--resume",
+          "the model may be undertrained: train.time_limit {}. Raise the limit, and {}",
           network
               ? fmt::format("ended {} after {} of its {} steps, while it was still improving", name,
                             network->summary.steps, plan.networks_of(member).front().total_steps())
-              : "left no time for " + name));
+              : "left no time for " + name,
+          // A resumed run keeps the text encoders that the short limit chose.
+          plan.config.data.max_text_bytes ? "train again" : "go on with --resume"));
       return;
     }
   }
@@ -73,7 +62,6 @@ FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
   const TrainedNetworks trained = scheduler.train_networks();
   FitResult result = assemble(plan, trained, threads, observer);
   result.history = scheduler.history();
-  result.steps_taken = steps_taken(trained);
   warn_if_undertrained(plan, trained, result.summary, observer);
   if (plan.config.train.refit && result.summary.status == Status::completed) {
     const std::vector<Refit> refits =

@@ -32,6 +32,10 @@ void name_networks(Plan& plan) {
       network.name = fmt::format("member {}", member);
       network.folder = fmt::format("members/{}", member);
       plan.description = fmt::format("{} members", members);
+      plan.members[network.member].folder = network.folder;
+    }
+    if (members > 1) {
+      plan.members[network.member].name = fmt::format("member {}", member);
     }
   }
 }

@@ -19,6 +19,9 @@ struct PlannedNetwork : NetworkJob {
   std::string name{};
   /// Within the run's folder, such as `folds/2`. Empty if it is the run's folder itself.
   std::string folder{};
+
+  /// What stands before a message about it.
+  std::string label() const { return name.empty() ? "" : name + ": "; }
 };
 
 /// A member's network that is trained again, on the training and validation rows together. Its
@@ -36,6 +39,10 @@ struct Member {
   RunConfig config;
   /// Relative to the other members', unless the held-out rows choose the weights.
   double weight = 1;
+  /// For messages: "member 2", or "the model" if it is the only one.
+  std::string name = "the model";
+  /// That of its network, if it has just one.
+  std::string folder{};
 };
 
 /// A fit that has passed every check: a network for each member and split. A plain run has one

@@ -104,11 +104,10 @@ std::vector<Refit> plan_refits(const Plan& plan, const Summary& summary) {
             config.run, start.data->table, start.data->partition, split, initial, said_before));
       }
       const std::size_t number = member.index * starts.size() + start.split + 1;
-      Refit& refit = refits.emplace_back(
-          Refit{{make_job(config, data, initial, said_before), member.index, 0,
-                 member.weight * start.weight,
-                 plan.members.size() > 1 ? fmt::format("member {}", member.index + 1) : "the model",
-                 number == 1 ? "refit" : fmt::format("refits/{}", number)}});
+      Refit& refit =
+          refits.emplace_back(Refit{{make_job(config, data, initial, said_before), member.index, 0,
+                                     member.weight * start.weight, plan.members[member.index].name,
+                                     number == 1 ? "refit" : fmt::format("refits/{}", number)}});
       refit.runs_at_once = start.runs_at_once;
       // The last epoch of a member that was cut short may have been far from whole.
       refit.steps = std::clamp<std::int64_t>(

@@ -27,7 +27,8 @@ std::optional<std::int64_t> listed_steps(const Plan& plan, std::size_t index) {
   return listed && index < listed->size() ? std::optional((*listed)[index]) : std::nullopt;
 }
 
-/// A member is cheap if it has at most half the weights of the largest.
+/// A member is cheap if it has at most half the weights of the largest. One is enough for a sound
+/// model, and more would take the time of the members that are listed first as the most useful.
 std::vector<std::size_t> order_of_networks(const Plan& plan) {
   std::vector<std::size_t> order(plan.networks.size());
   std::iota(order.begin(), order.end(), 0);
@@ -36,8 +37,11 @@ std::vector<std::size_t> order_of_networks(const Plan& plan) {
   };
   if (plan.config.train.time_limit) {
     const double largest = weights_of(std::ranges::max(order, {}, weights_of));
-    std::ranges::stable_partition(
+    const auto cheap = std::ranges::find_if(
         order, [&](std::size_t network) { return 2 * weights_of(network) <= largest; });
+    if (cheap != order.end()) {
+      std::rotate(order.begin(), cheap, cheap + static_cast<std::ptrdiff_t>(plan.splits()));
+    }
   }
   return order;
 }
@@ -136,6 +140,10 @@ StepLimit TimeBudget::limit_for(std::size_t network, std::size_t at_once) {
     return [=](Trainer&, std::int64_t steps) { return steps > 0 && steps >= max_steps; };
   }
   const auto later_turns = static_cast<double>((plan_.splits() - 1 - job.split) / at_once);
+  // An estimate of what follows the steps may be too high, and must not leave the only model
+  // untrained.
+  const bool is_first = job.member == plan_.networks[order_.front()].member;
+  const double least_seconds = is_first ? 0.1 * plan_.seconds_left() / (later_turns + 1) : 0;
   return [=, this, &job, began = WallClock::now(), has_begun = false](Trainer& trainer,
                                                                       std::int64_t steps) mutable {
     const std::optional<Overhead> estimate =
@@ -154,7 +162,7 @@ StepLimit TimeBudget::limit_for(std::size_t network, std::size_t at_once) {
     const double spare =
         seconds_left() - own.closing - later_turns * (seconds_since(began) + own.closing);
     const double grace = is_far_behind(network) ? 2 * margin * *plan_.config.train.time_limit : 0;
-    const bool has_time = all_agree(spare + grace > 0);
+    const bool has_time = all_agree(spare + grace > 0 || seconds_since(began) < least_seconds);
     return steps > 0 && (steps >= max_steps || !has_time);
   };
 }

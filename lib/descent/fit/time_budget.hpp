@@ -24,7 +24,7 @@ class TimeBudget {
   TimeBudget(const Plan& plan, Cluster& cluster);
 
   /// The places of the plan's networks, in the order in which they are to begin. Under a time limit
-  /// the cheap members come first, so that there is soon a sound model.
+  /// a cheap member comes first, so that there is soon a sound model.
   const std::vector<std::size_t>& order() const { return order_; }
   /// The first member in that order always may, so that there is a model.
   bool may_begin(std::size_t network, std::size_t at_once);

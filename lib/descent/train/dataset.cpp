@@ -56,10 +56,11 @@ Partition partition_for(const RunConfig& config, const Table& table, const Initi
     earlier.emplace(EarlierTraining{*initial.model->sketch, initial.unseen_folds(config)});
   }
   Partition partition = partition_rows(table, config.data, folds, log, earlier);
-  if (initial.model && !earlier && partition.splits.front().train.size() < table.rows()) {
+  if (initial.file && !earlier && partition.splits.front().train.size() < table.rows()) {
     log.warn(
-        "init_from: that model is of an earlier format, which does not say what rows it trained "
-        "on; if any of them are held out here, the scores flatter it");
+        "init_from: that file does not say what rows it was trained on, as it is a checkpoint, "
+        "another tool's or of an earlier format; if any of them are held out here, the scores "
+        "flatter it");
   }
   if (config.train.fold) {
     partition.splits = {partition.splits.at(*config.train.fold - 1)};

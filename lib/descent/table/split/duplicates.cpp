@@ -110,16 +110,17 @@ bool is_plausible(std::size_t copies, double expected) {
 
 }  // namespace
 
-std::vector<Duplicate> find_duplicates(const Table& table) {
+std::vector<Duplicate> find_duplicates(const Table& table, int format) {
   const std::size_t rows = table.file_rows().train;
   RoleCells inputs(table, Role::input);
   const Rows firsts = first_occurrences(hashes_of_rows(inputs, rows, table.threads()));
   const auto is_first = [&](std::uint32_t row) { return firsts[row] == row; };
   const auto all = std::views::iota(0U, static_cast<std::uint32_t>(rows));
   const auto count = static_cast<std::size_t>(std::ranges::count_if(all, is_first));
-  // Where the usual row recurs this often, or one row is this common, that is the table's nature.
+  // Where there are so few distinct rows, or one row is this common, that is the table's nature.
+  // Runs of earlier formats also took it so where the usual row recurs this often.
   constexpr std::size_t often = 20;
-  if (count == rows || count < std::max(often, rows / often)) {
+  if (count == rows || count < std::max(often, format < current_format ? rows / often : 0)) {
     return {};
   }
   Rows distinct;

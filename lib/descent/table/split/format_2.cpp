@@ -98,7 +98,9 @@ std::vector<Split> splits_of_format_2(const Table& table, const DataOptions& opt
     return splits_by_groups(table, options, folds);
   }
   const RowSet::Clusters clusters =
-      options.group_duplicates ? find_clusters(table, options, find_duplicates(table)) : nullptr;
+      options.group_duplicates
+          ? find_clusters(table, options, find_duplicates(table, options.format))
+          : nullptr;
   return splits_of_parts(parts_by_strata(table, options, folds, clusters), clusters, folds);
 }
 

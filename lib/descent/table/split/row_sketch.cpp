@@ -11,7 +11,7 @@
 namespace descent {
 namespace {
 
-constexpr std::size_t sketch_size = 1024;
+constexpr std::size_t sketch_size = 4096;
 constexpr std::size_t hash_digits = RowSketch::hash_bits / 4;
 
 }  // namespace
@@ -22,13 +22,17 @@ Value RowSketch::to_value() const {
   for (const auto& [hash, fold] : rows) {
     digits[fold + 1] += fmt::format("{:0{}x}", hash, hash_digits);
   }
-  return Value::map({{"limit", limit}, {"chance", chance}, {"hashes", Value::list_of(digits)}});
+  return Value::map({{"limit", limit},
+                     {"chance", chance},
+                     {"is_backtest", is_backtest},
+                     {"hashes", Value::list_of(digits)}});
 }
 
 RowSketch RowSketch::from_value(const Value& value) {
   const std::vector<Value>& lists = value.at("hashes").items();
   RowSketch sketch{static_cast<std::uint64_t>(value.at("limit").integer()),
-                   value.at("chance").number(), lists.size() - 1};
+                   value.at("chance").number(), lists.size() - 1,
+                   value.at("is_backtest").boolean()};
   bool is_sound = lists.size() >= 2 && lists.size() <= INT16_MAX && sketch.limit <= no_limit &&
                   sketch.chance >= 0;
   for (std::size_t list = 0; is_sound && list < lists.size(); ++list) {
@@ -45,6 +49,8 @@ RowSketch RowSketch::from_value(const Value& value) {
 
 RowSketch SketchedRows::sketch_for(const std::vector<const Split*>& splits) const {
   RowSketch sketch{std::min(limit, earlier.limit), chance + earlier.chance, splits.size()};
+  sketch.is_backtest = splits.size() > 1 && !splits[1]->validation.empty() &&
+                       !std::ranges::binary_search(splits[0]->train, splits[1]->validation.back());
   for (const auto& [hash, row] : rows) {
     const auto is_in = [row = row](Rows Split::* part) {
       return [=](const Split* split) { return std::ranges::binary_search(split->*part, row); };

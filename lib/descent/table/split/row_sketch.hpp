@@ -13,7 +13,7 @@ namespace descent {
 
 struct Split;
 
-/// Tells whether a model trained on rows of another table. It has the short hashes of about a
+/// Tells whether a model trained on rows of another table. It has the short hashes of about four
 /// thousand of the model's training rows: those whose hash is below a limit. So a row of another
 /// table with a hash below the limit is listed if, and only if, the model trained on it.
 struct RowSketch {
@@ -25,6 +25,8 @@ struct RowSketch {
   double chance = 0;
   /// Network `i` of the model held out fold `i % folds`.
   std::size_t folds = 1;
+  /// Whether each network trained only on the folds before its own.
+  bool is_backtest = false;
   /// By short hash, the fold that held the row out, or `training_part` if every network trained on
   /// it.
   std::map<std::uint64_t, Part> rows{};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "descent/table/setting_error.hpp"
 
@@ -13,21 +14,30 @@ namespace {
 /// A smaller share of seen rows changes a score by less than its own noise.
 constexpr double tolerated_share = 0.03;
 
+/// Whether the networks that held out `fold` trained on a row that is listed under `listed`.
+bool was_trained_on(const RowSketch& sketch, Part listed, Part fold) {
+  if (listed == training_part || fold == training_part) {
+    return true;
+  }
+  return sketch.is_backtest ? listed < fold : listed != fold;
+}
+
 /// How many of some held-out rows a sketch lists, among those that it can tell about.
 struct Overlap {
   double told = 0;
+  Rows held_out{};
   /// Each with the fold that held it out before.
   std::vector<std::pair<std::uint32_t, Part>> seen{};
 
   /// `fold` is the one that the networks which are judged on these rows did not train on.
   void add(const RowSketch& sketch, const Rows& rows, Part fold,
            std::span<const std::uint64_t> hashes) {
+    held_out.insert(held_out.end(), rows.begin(), rows.end());
     for (const std::uint32_t row : rows) {
       if (const std::uint64_t hash = RowSketch::shorten(hashes[row]); hash < sketch.limit) {
         ++told;
         const auto listed = sketch.rows.find(hash);
-        if (listed != sketch.rows.end() &&
-            (listed->second == training_part || listed->second != fold)) {
+        if (listed != sketch.rows.end() && was_trained_on(sketch, listed->second, fold)) {
           seen.emplace_back(row, listed->second);
         }
       }
@@ -40,6 +50,18 @@ struct Overlap {
     return (static_cast<double>(seen.size()) - expected - 3 * std::sqrt(expected)) /
            std::max(told, 1.0);
   }
+  /// A seen row takes its whole cluster along, so far more rows may have to move than were seen.
+  bool would_move_most(const RowSet::Clusters& clusters) const {
+    std::set<std::uint32_t> moving;
+    for (const auto& [row, fold] : seen) {
+      moving.insert(cluster_of(clusters, row));
+    }
+    const auto moves = [&](std::uint32_t row) {
+      return moving.contains(cluster_of(clusters, row));
+    };
+    return 2 * std::ranges::count_if(held_out, moves) > std::ssize(held_out);
+  }
+
   double percent() const { return 100 * static_cast<double>(seen.size()) / told; }
 };
 
@@ -49,11 +71,11 @@ struct Overlap {
   throw SettingError("model.init_from",
                      fmt::format("that model trained on about {:.0f}% of the {} rows, so their "
                                  "scores would flatter this one. "
-                                 "Hold out rows that it has not seen: split the table as its run "
-                                 "did{}, name a file of new rows as "
-                                 "data.{}, or set data.time if the new rows are later. To train "
+                                 "Hold out rows that it has not seen: name a file of new rows as "
+                                 "data.{}, or train on the new rows alone. "
+                                 "If the table is the same, split it as that run did{}. To train "
                                  "without scores, hold out no rows",
-                                 overlap.percent(), part, folds, part));
+                                 overlap.percent(), part, part, folds));
 }
 
 }  // namespace
@@ -78,7 +100,8 @@ bool keep_seen_rows_out(const EarlierTraining& earlier, const Partition& partiti
   for (const auto& [overlap, name] : {std::pair(&validation, "validation"), {&test, "test"}}) {
     const double excess = overlap->excess(sketch);
     const bool can_move = excess > 0 && overlap->seen.front().first < parts.size();
-    if (can_move ? excess > 1.0 / 3 || excess * unlisted > tolerated_share
+    if (can_move ? excess > 1.0 / 3 || excess * unlisted > tolerated_share ||
+                       overlap->would_move_most(partition.clusters)
                  : excess > tolerated_share) {
       refuse_seen_rows(*overlap, name, sketch);
     }

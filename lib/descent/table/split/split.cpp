@@ -74,7 +74,8 @@ std::vector<Part> draw_parts(const Table& table, const DataOptions& options, std
 }
 
 std::vector<Duplicate> copies_in(const Table& table, const DataOptions& options) {
-  return options.group_duplicates ? find_duplicates(table) : std::vector<Duplicate>();
+  return options.group_duplicates ? find_duplicates(table, options.format)
+                                  : std::vector<Duplicate>();
 }
 
 }  // namespace

@@ -145,8 +145,9 @@ Strata::Strata(const Table& table, const DataOptions& options, const RowSet::Clu
   const Column& target = *table.targets().front();
   const bool by_class =
       target.kind == ColumnKind::categorical && options.split_kind() != SplitKind::random;
+  // Groups are too few for quantiles: one new row would shift those, and many groups with them.
   const Rows stratum_of = by_class ? rarest_classes(table, target, clusters)
-                          : options.split_kind() == SplitKind::random
+                          : options.split_kind() == SplitKind::random || has_groups_
                               ? Rows(table.file_rows().train)
                               : target_quantiles(table, target, clusters, all);
   strata_.resize(std::ranges::max(stratum_of) + std::size_t{1});

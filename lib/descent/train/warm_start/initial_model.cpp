@@ -74,9 +74,14 @@ std::vector<Part> InitialModel::unseen_folds(const RunConfig& config) const {
   std::vector<Part> unseen(config.train.folds.value_or(1), training_part);
   for (std::size_t split = 0;
        (config.train.folds || config.model.init_member) && split < unseen.size(); ++split) {
+    const std::size_t folds = model->sketch->folds;
+    // The config of one fold names that fold's network, and the other folds' lie beside it.
+    const std::size_t distance = config.train.fold && config.model.init_member
+                                     ? split + folds * unseen.size() + 1 - *config.train.fold
+                                     : 0;
     const std::size_t network =
         std::min<std::size_t>(config.model.init_member.value_or(split + 1), networks()) - 1;
-    unseen[split] = static_cast<Part>(network % model->sketch->folds);
+    unseen[split] = static_cast<Part>((network + distance) % folds);
   }
   return unseen;
 }
