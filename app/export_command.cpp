@@ -1,6 +1,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "descent/core/error.hpp"
+#include "descent/formats/files.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/onnx_export.hpp"
 #include "descent/run/protected_files.hpp"
@@ -25,6 +26,7 @@ class ExportCommand final : public Command {
     Console console(false);
     const descent::Model model = descent::load_model(model_);
     descent::protect_runs(onnx_, model_);
+    descent::refuse_other_extension(onnx_, {".onnx"});
     const std::string bytes = descent::export_onnx(model, console);
     onnx_ == "-" ? print(bytes) : descent::write_file(onnx_, bytes);
     return exit_status::done;

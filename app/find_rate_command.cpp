@@ -30,6 +30,7 @@ class FindRateCommand final : public Command {
       inputs.emplace_back(given_.config);
       descent::refuse_to_replace(plot_, inputs);
       descent::protect_run_at(plot_);
+      descent::refuse_other_extension(plot_, {".svg"});
     }
     const descent::RateCurve curve = find_rate(plan_run(config, console).first());
     if (curve.rates.empty()) {

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
+#include <set>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -8,9 +10,12 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/fit/planner.hpp"
+#include "descent/io/arrow/arrow_helper.hpp"
+#include "descent/io/table_file.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/settings/preset.hpp"
 #include "descent/settings/read_config.hpp"
+#include "descent/table/cell_error.hpp"
 #include "exit_status.hpp"
 
 namespace trainer {
@@ -40,7 +45,29 @@ descent::Value given_settings(const descent::Value& given, const descent::Value&
   return settings;
 }
 
-std::string config_text(const descent::Outline& outline) {
+/// Makes the `data` section read the table in spite of a cell, and says what that means.
+std::string work_around(const descent::BadCell& cell, descent::Value& data) {
+  using descent::Value;
+  if (data.find("columns") == nullptr) {
+    data.set("columns", Value::map());
+  }
+  Value& columns = *data.find("columns");
+  if (cell.role != descent::Role::input) {
+    if (columns.find(cell.column) == nullptr) {
+      columns.set(cell.column, Value::map({{"missing", Value::list()}}));
+    }
+    columns.find(cell.column)->find("missing")->push_back(cell.text);
+    return "This config reads that target as missing.";
+  }
+  if (cell.text.empty()) {
+    columns.set(cell.column, "ignored");
+    return "Until then, this config ignores the column.";
+  }
+  columns.set(cell.column, Value::map({{"type", name_of(cell.kind)}, {"invalid", "missing"}}));
+  return "This config reads all such cells of the column as missing.";
+}
+
+std::string config_text(const descent::Outline& outline, const std::vector<std::string>& findings) {
   const descent::Table& table = *outline.table;
   descent::Value settings = given_settings(
       outline.config.given, to_value(resolved_for(outline.config.run, table.task())));
@@ -49,12 +76,15 @@ std::string config_text(const descent::Outline& outline) {
   settings.erase("data");
   std::string text = fmt::format(
       "# Run this with `trainer --config FILE`; add --dry-run to see all that it would do.\n"
-      "# The table has {} rows, and its columns are read so:\n{}\n"
+      "# The table has {} rows, and its columns are read so:\n{}{}\n"
       "{}"
       "  # ignore: [NAME]        leave columns out\n"
       "  # categorical: [NAME]   read numbers, such as postcodes, as categories\n"
       "  # test: 0.1             a fraction or a file, scored once at the end\n\n",
-      table.rows(), as_comment(format_table(descent::column_table(table))), to_yaml(data));
+      table.rows(), as_comment(format_table(descent::column_table(table))),
+      findings.empty() ? ""
+                       : "#\n# Check these findings:\n" + as_comment(descent::join(findings, "\n")),
+      to_yaml(data));
   if (settings.find("preset") != nullptr) {
     text +=
         "# For this table the preset stands for these settings. A key in this file overrides "
@@ -84,20 +114,72 @@ class InitCommand final : public Command {
     // A config's paths are files, and this one names whatever is piped into the run.
     std::ranges::replace(files_, "-", "/dev/stdin");
     Console console(true);
-    const descent::Config config = descent::config_of_map(starting_point(), overrides_);
-    print(config_text(outline_run(config, console)));
+    // A pipe cannot be read again.
+    std::list<descent::Spool> copies;
+    std::vector<std::string> readable = files_;
+    for (std::string& file : readable) {
+      if (descent::is_pipe(file)) {
+        // A config spells the path of the copy so.
+        file = descent::path_for_helper(
+            copies.emplace_back(descent::open_bytes(file).get(), file).path());
+      }
+    }
+    std::string text = config_for(readable, console);
+    for (std::size_t i = 0; i < files_.size(); ++i) {
+      for (std::size_t at = 0;
+           readable[i] != files_[i] && (at = text.find(readable[i], at)) != std::string::npos;
+           at += files_[i].size()) {
+        text.replace(at, readable[i].size(), files_[i]);
+      }
+    }
+    print(text);
     return exit_status::done;
   }
 
  private:
-  descent::Value starting_point() const {
+  /// Reads the table again after each cell that would stop a run.
+  std::string config_for(const std::vector<std::string>& files, Console& console) const {
+    constexpr std::size_t max_target_cells = 50;
+    descent::Value settings = starting_point(files);
+    std::vector<std::string> findings;
+    std::set<std::string> seen;
+    for (std::size_t target_cells = 0;;) {
+      descent::MemoryLog log;
+      try {
+        const descent::Outline outline =
+            outline_run(descent::config_of_map(settings, overrides_), log);
+        std::ranges::for_each(findings, [&](const std::string& finding) { console.warn(finding); });
+        log.replay(console);
+        for (const auto& [is_warning, message] : log.lines()) {
+          findings.insert(findings.end(), is_warning ? 1 : 0, descent::printable(message));
+        }
+        return config_text(outline, findings);
+      } catch (const descent::CellError& error) {
+        for (const descent::BadCell& cell : error.cells()) {
+          const bool is_fixable = cell.role == descent::Role::input ||
+                                  (cell.role == descent::Role::target && !cell.text.empty() &&
+                                   ++target_cells <= max_target_cells);
+          if (!is_fixable || !seen.insert(cell.message).second) {
+            throw;
+          }
+          findings.push_back(descent::printable(cell.message) + ". " +
+                             work_around(cell, *settings.find("data")));
+        }
+      } catch (const descent::InputError&) {
+        log.replay(console);
+        throw;
+      }
+    }
+  }
+
+  descent::Value starting_point(const std::vector<std::string>& files) const {
     using descent::Value;
     const auto given_as = [](const std::string& argument, const std::vector<std::string>& words) {
       return Value::list_of(words).from(
           {std::make_shared<descent::Source>(descent::Source{argument, ""})});
     };
     const Value data = Value::map(
-        {{"train", given_as("DATA", files_)}, {"target", given_as("--target", targets_)}});
+        {{"train", given_as("DATA", files)}, {"target", given_as("--target", targets_)}});
     return Value::map({{"data", data}, {"preset", "tabular"}});
   }
 

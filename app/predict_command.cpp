@@ -10,22 +10,6 @@
 namespace trainer {
 namespace {
 
-/// Of the answer's columns. Classes that are all whole numbers stay so.
-std::vector<std::string> arrow_types_of(const descent::Model& model,
-                                        const descent::PredictionOptions& question) {
-  const descent::Table no_rows(*model.schema);
-  const descent::RowPredictor answers(model, no_rows, question);
-  std::vector<std::string> types(answers.headings().size(), "double");
-  const std::vector<std::string>& classes = model.encoder().classes();
-  const auto is_whole = [](const std::string& label) {
-    return std::to_string(std::strtoll(label.c_str(), nullptr, 10)) == label;
-  };
-  if (answers.has_label()) {
-    types.front() = !classes.empty() && std::ranges::all_of(classes, is_whole) ? "int64" : "string";
-  }
-  return types;
-}
-
 /// Writes a row of answers for each row of a table.
 class AnswerCommand : public Command {
  public:
@@ -45,25 +29,24 @@ class AnswerCommand : public Command {
     descent::StreamOptions options = given_.stream_options();
     options.carry = keep_;
     given_.check_output(out_.empty() ? "-" : out_);
+    descent::refuse_other_extension(out_, {".csv", ".parquet", ".pq", ".arrow", ".feather"});
     std::vector<descent::TableSource> sources;
     for (const std::filesystem::path& path : given_.files()) {
       sources.push_back({path});
     }
 
-    const auto write_to = [&](const auto& write, bool is_raw) {
+    const auto write_csv = [&](const auto& write) {
       predict_table(model, sources, options,
-                    is_raw ? descent::Formulas::keep : descent::Formulas::defuse, write, console,
+                    raw_ ? descent::Formulas::keep : descent::Formulas::defuse, write, console,
                     question());
     };
     if (out_.empty() || out_ == "-") {
-      write_to(print, raw_);
+      write_csv(print);
     } else if (descent::arrow_kind_of_name(out_) != descent::FileKind::automatic) {
-      descent::ArrowFileWriter file(out_, arrow_types_of(model, question()), sources.front().path);
-      write_to([&](std::string_view csv) { file.write(csv); }, true);
-      file.commit();
+      predict_to_arrow_file(model, sources, options, out_, console, question());
     } else {
       descent::AtomicFile file(out_);
-      write_to([&](std::string_view csv) { file.write(csv); }, raw_);
+      write_csv([&](std::string_view csv) { file.write(csv); });
       file.commit();
     }
     return exit_status::done;

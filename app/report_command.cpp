@@ -84,6 +84,7 @@ class ReportCommand final : public Command {
     for (const std::string& folder : folders_) {
       descent::protect_runs(out_, folder);
     }
+    descent::refuse_other_extension(out_, {".html", ".htm"});
     return out_;
   }
 

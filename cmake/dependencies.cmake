@@ -16,6 +16,7 @@ endif()
 if(DESCENT_BUILD_TRAINER)
   find_package(CLI11 REQUIRED)
   find_package(FastFloat REQUIRED)
+  find_package(LibArchive REQUIRED)
   find_package(nlohmann_json REQUIRED)
   find_package(spdlog REQUIRED)
   find_package(yaml-cpp REQUIRED)
@@ -24,6 +25,14 @@ if(DESCENT_BUILD_TRAINER)
   find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
   find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
   find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
+  # The shared libarchive needs libxml2 and ICU, which would triple the size of a wheel.
+  find_library(ARCHIVE_STATIC_LIBRARY libarchive.a)
+  if(SKBUILD AND ARCHIVE_STATIC_LIBRARY)
+    set(archive_target ${ARCHIVE_STATIC_LIBRARY} bz2 lzma nettle z zstd)
+  else()
+    set(archive_target LibArchive::LibArchive)
+  endif()
 
   # Before 0.8, yaml-cpp's target had no namespace.
   if(TARGET yaml-cpp::yaml-cpp)

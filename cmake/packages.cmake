@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static libraries, their headers and th
 # What descent-config.cmake looks for: always, and for the components.
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libeigen3-dev, libfmt-dev, libhwy-dev")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS
-    "libspdlog-dev, libutf8proc-dev, libyaml-cpp-dev, zlib1g-dev")
+    "libarchive-dev, libspdlog-dev, libutf8proc-dev, libyaml-cpp-dev, zlib1g-dev")
 if(TARGET descent_mpi)
   set(CPACK_DEBIAN_TRAINER_PACKAGE_SUGGESTS openmpi-bin)
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS libopenmpi-dev)

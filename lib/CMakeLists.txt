@@ -45,7 +45,8 @@ descent_embed_arrow_helper(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/
 target_compile_definitions(descent_training PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(descent_training
   PUBLIC descent
-  PRIVATE fmt::fmt spdlog::spdlog ${yaml_target} ZLIB::ZLIB ${UTF8PROC_LIBRARY}
+  PRIVATE fmt::fmt spdlog::spdlog ${yaml_target} ZLIB::ZLIB ${archive_target}
+          ${UTF8PROC_LIBRARY}
           # These are only headers, so users of the installed library do not need them.
           $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(TARGET descent_cuda)

@@ -62,7 +62,7 @@ foreach(source ${examples})
   add_test(NAME ${name}_example COMMAND ${name}_example)
 endforeach()
 target_link_libraries(optim_test PRIVATE rapidcheck)
-target_link_libraries(io_test PRIVATE ZLIB::ZLIB)
+target_link_libraries(io_test PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 # Debian's modules are those of its own Python, which need not be the first on PATH.
 find_program(DESCENT_PYTHON python3 HINTS /usr/bin)

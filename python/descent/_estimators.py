@@ -81,7 +81,10 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         if hasattr(y, "infer_objects"):
             # Nullable and object columns would come back as floats, or be refused.
             y = y.astype(object).where(y.notna(), np.nan).infer_objects()
-        values = check_array(y, ensure_2d=False, dtype=None, input_name="y", estimator=self)
+        # A row may lack some of several targets.
+        finite = "allow-nan" if getattr(y, "shape", ())[1:] > (1,) else True
+        options = {"ensure_2d": False, "dtype": None, "ensure_all_finite": finite}
+        values = check_array(y, input_name="y", estimator=self, **options)
         if values.ndim == 1 or values.shape[1] == 1:
             [name] = getattr(y, "columns", [getattr(y, "name", "")])
             return {name if isinstance(name, str) else "": column_or_1d(values, warn=True)}
@@ -152,7 +155,7 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
         check_classification_targets(labels)
         classes, places = np.unique(labels, return_inverse=True)
         texts = np.array([str(label).strip() for label in classes], dtype=object)[places]
-        if sample_weight is not None and np.shape(sample_weight) == places.shape:
+        if sample_weight is not None and np.asarray(sample_weight).shape == places.shape:
             # A row of weight 0 is left out, and with it a class that only such rows have.
             classes = np.unique(labels[np.asarray(sample_weight, float) != 0])
         return self._fit(X, "classification", {name: texts}, sample_weight, classes)

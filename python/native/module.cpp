@@ -80,7 +80,7 @@ class NativeModel {
       predictor_.emplace(model_, reader_.emplace(*model_.schema).table());
     }
     MemoryLog log;
-    report_unknown_cells(reader_->read(rows), reader_->table().schema(), rows.size(), "", log);
+    reader_->read(rows, log);
     PredictionTable table;
     table.add(*predictor_, rows.size());
     // This may let another thread run.

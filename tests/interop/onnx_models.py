@@ -15,7 +15,7 @@ import pandas as pd
 from onnx_agreement import TOLERANCE, largest_error, open_exported, predicted_columns, raw_columns
 
 DATES = ["day", "moment"]
-NUMBERS = ["body mass", "größe 身長", "serial", "Add", "dense1.weight", "rating", "level"]
+NUMBERS = ["body mass", "größe 身長", "serial", "Add", "dense1.weight", "rating", "level", "gauge"]
 CATEGORIES = ["town", "rare", "constant_1"]
 WORDS = ["Senior", "engineer", "enginer", "nurse", "II", "größe", "part-time", "身長", "x"]
 TARGETS = {
@@ -91,6 +91,8 @@ def make_table(rows: int, seed: int) -> pd.DataFrame:
             "rating": random.integers(1, 8, rows),
             # Its only gap is in some folds' training rows, and it has no quantiles.
             "level": np.where(np.arange(rows) == 5, np.nan, 3.5),
+            # Its two sentinels become categories beside its numbers.
+            "gauge": np.select([x[0] > 1, x[1] > 1], [-99.9, 9999], 5 + random.random(rows)),
             "day": days.strftime("%Y-%m-%d"),
             # Quarters of a day are where sines and cosines are all but 0.
             "moment": days + pd.to_timedelta(3 * random.integers(0, 8, rows), "h"),

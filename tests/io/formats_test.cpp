@@ -92,7 +92,7 @@ TEST_CASE("damaged and foreign files are refused by name") {
   for (const auto& file : Cells{{"", "empty"},
                                 {packed.substr(0, packed.size() - 1), "cut short"},
                                 {flipped, "corrupt"},
-                                {"PK\3\4rest", "xlsx"},
+                                {"PK\3\4rest", "cannot be unpacked"},
                                 {"PAR1\x15\4", "Parquet"},
                                 {"[\n {\"a\": 1}]", "JSON"},
                                 {"a,b\n1,2\0\n3,4\n"s, "zero byte"},

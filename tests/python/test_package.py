@@ -89,6 +89,20 @@ def test_weights_count(frame):
     assert abs(model.predict_proba(frame)[:, 1].mean() - 0.9) < 0.04
 
 
+def test_a_class_whose_rows_all_weigh_nothing_is_left_out(frame):
+    y = frame["rooms"] % 3
+    model = quick(TabularClassifier).fit(frame[["price"]], y, sample_weight=y < 2)
+    assert list(model.classes_) == [0, 1]
+    assert model.predict_proba(frame).shape == (len(frame), 2)
+
+
+def test_a_row_may_lack_some_of_its_targets(frame):
+    y = pd.DataFrame({"price": frame["price"], "twice": 2 * frame["price"].where(frame["lift"])})
+    model = quick(TabularRegressor).fit(frame[["size", "town"]], y)
+    assert sum(model.summary_["rows"].values()) == len(frame)
+    assert np.corrcoef(np.asarray(model.predict(frame)).T)[0, 1] > 0.95
+
+
 def test_it_works_in_scikit_learns_tools(frame):
     table, y = frame[["size", "rooms"]], frame["price"]
     pipeline = make_pipeline(StandardScaler(), quick(TabularRegressor))

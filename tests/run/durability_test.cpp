@@ -72,18 +72,19 @@ TEST_CASE("a sync that fails is an error and keeps the old file, unless folders 
 
 TEST_CASE("a run syncs all that resuming and predicting need") {
   const Project project("train: {epochs: 1}");
+  // A file has no name yet when it is synced, so it is known by its content.
   std::set<std::string> synced_files;
   const SyncSpy spy([&](const fs::path& synced) {
-    // The stem is the name without its temporary ending.
-    synced_files.insert(synced.stem().string());
+    synced_files.insert(fs::is_directory(synced) ? "" : read_file(synced));
     return 0;
   });
   MemoryLog log;
   Observer nobody;
   run(plan_run(read_config(project / "run.yaml"), log), {.folder = project / "out"}, nobody);
-  for (const char* name :
-       {"config.yaml", "step-000000000009.safetensors", "model.safetensors", "summary.json"}) {
-    CHECK_MESSAGE(synced_files.contains(name), std::string(name), " was not synced");
+  for (const char* name : {"config.yaml", "checkpoints/step-000000000009.safetensors",
+                           "model.safetensors", "summary.json"}) {
+    CHECK_MESSAGE(synced_files.contains(read_file(project / "out" / name)), std::string(name),
+                  " was not synced");
   }
 }
 
@@ -93,6 +94,6 @@ TEST_CASE("a run syncs all that resuming and predicting need") {
 extern "C" int fsync(int descriptor) {
   const auto& listener = descent::test::SyncSpy::current();
   const std::string link = fmt::format("/proc/self/fd/{}", descriptor);
-  errno = listener ? listener(std::filesystem::read_symlink(link)) : 0;
+  errno = listener ? listener(link) : 0;
   return errno == 0 ? 0 : -1;
 }

@@ -126,17 +126,18 @@ TEST_CASE("some files of a glob may have no rows, but not all") {
 
 TEST_CASE("a frequent unknown marker never makes classes of a target's measurements") {
   CsvFixture fixture(csv_of("x,y", 100, [](int i) {
-    return fmt::format("{},{}", i % 7, i % 5 < 3 ? "." : fmt::format("{}.5", i));
+    return fmt::format("{},{}", i % 7, i % 5 < 3 ? "n.d." : i == 4 ? "-" : fmt::format("{}.5", i));
   }));
-  check_mentions(fixture.error(), {"rows.csv:2", "'.'", "data.missing", "classification"});
-  fixture.options.cells.missing = {"."};
+  check_mentions(fixture.error(), {"rows.csv:2", "'n.d.'", "data.missing", "classification"});
+  fixture.options.cells.missing = {"n.d."};
   CHECK(fixture.load().task() == Task::regression);
+  CHECK(fixture.load().rows() == 39);
 }
 
-TEST_CASE("many other cells make categories of numbers or dates only with a warning") {
+TEST_CASE("other cells make categories of few numbers or dates only with a warning") {
   CsvFixture fixture(csv_of("x,day,y", 100, [](int i) {
     return fmt::format("{},{},{}",
-                       i % 5 == 0 ? fmt::format("{} to 9", i % 7) : fmt::format("{}.5", i),
+                       i % 5 == 0 ? fmt::format("{} to 9", i % 7) : fmt::format("{}.5", i % 4),
                        i % 5 == 0 ? "never" : fmt::format("2024-03-1{}", i % 9), i % 2);
   }));
   fixture.load();

@@ -47,7 +47,8 @@ std::string days_of_march(int count) {
 
 Table table_of_rows(const Schema& schema, const std::vector<NamedRow>& rows) {
   RowReader reader(schema);
-  reader.read(rows);
+  MemoryLog log;
+  reader.read(rows, log);
   return reader.table();
 }
 

@@ -40,6 +40,9 @@ LogitRows logit_rows(const HeldOutPredictions& predictions, Task task,
   const bool is_multilabel = task == Task::multilabel;
   LogitRows rows{is_multilabel ? 2 : outputs};
   for (std::size_t i = 0; i < predictions.labels.size(); ++i) {
+    if (std::isnan(predictions.labels[i])) {
+      continue;
+    }
     const double probability = predictions.members.front()[i];
     const bool is_true = predictions.labels[i] != 0;
     if (is_multilabel) {

@@ -164,7 +164,8 @@ ConformalModel fit_conformal(const HeldOutErrors& found, const std::vector<Group
 std::vector<ConformalModel> fit_intervals(std::span<const HeldOut> parts, const RowSet& rows,
                                           const std::vector<Histogram>& histograms) {
   const Table& table = rows.table();
-  const std::size_t targets = table.targets().size();
+  const std::vector<const Column*> columns = table.targets();
+  const std::size_t targets = columns.size();
   const RowSet sample = rows.sample(
       std::clamp<std::size_t>(1'000'000 / (histograms.size() + 1) / targets, 2000, 10'000));
   TargetErrors all{{}, {targets, std::vector<double>()}, {targets, std::vector<double>()}};
@@ -198,8 +199,12 @@ std::vector<ConformalModel> fit_intervals(std::span<const HeldOut> parts, const 
     std::ranges::transform(
         all.predictions[target], std::back_inserter(by_prediction.of_row),
         [&](double prediction) { return by_prediction.bins.of_number(prediction); });
-    found.errors = all.errors[target];
-    models.push_back(fit_conformal(found, groupings));
+    HeldOutErrors own = found;
+    own.errors = all.errors[target];
+    for (std::size_t i = 0; i < all.rows.size(); ++i) {
+      own.weights[i] *= std::isnan(columns[target]->value_in(table.row(all.rows[i]))) ? 0 : 1;
+    }
+    models.push_back(fit_conformal(own, groupings));
   }
   return models;
 }

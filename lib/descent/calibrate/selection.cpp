@@ -21,7 +21,7 @@ Blend true_probabilities(const HeldOutPredictions& predictions, Task task) {
   std::vector<double> weights;
   for (std::size_t i = 0; i < predictions.labels.size(); ++i) {
     const bool is_true = predictions.labels[i] != 0;
-    if (is_true || task == Task::multilabel) {
+    if ((is_true || task == Task::multilabel) && !std::isnan(predictions.labels[i])) {
       weights.push_back(predictions.weights[i / predictions.outputs]);
       for (std::size_t member = 0; member < members.size(); ++member) {
         const double probability = predictions.members[member][i];

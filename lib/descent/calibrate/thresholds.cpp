@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "descent/calibrate/held_out_predictions.hpp"
 #include "descent/core/text.hpp"
@@ -78,6 +79,9 @@ Thresholds choose_thresholds(const Decision& decision, const OutputHead& head,
     Ranking ranking;
     std::size_t trues = 0;
     for (std::size_t row = 0, at = output; row < predictions.rows(); ++row, at += width) {
+      if (std::isnan(predictions.labels[at])) {
+        continue;
+      }
       ranking.add(predictions.labels[at] != 0, probabilities[at], predictions.row_weights[row]);
       trues += predictions.labels[at] != 0 ? 1 : 0;
     }

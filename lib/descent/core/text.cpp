@@ -113,10 +113,27 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string printable(std::string_view text) {
+  const auto byte = [&](std::size_t place) -> unsigned {
+    return place < text.size() ? static_cast<unsigned char>(text[place]) : 0;
+  };
   std::string shown;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    shown += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    // The code point, if three bytes of UTF-8 start here.
+    const unsigned wide =
+        (byte(at) & 0xFU) << 12U | (byte(at + 1) & 0x3FU) << 6U | (byte(at + 2) & 0x3FU);
+    const bool is_bidirectional = byte(at) == 0xE2 && (wide == 0x200E || wide == 0x200F ||
+                                                       (wide >= 0x202A && wide <= 0x202E) ||
+                                                       (wide >= 0x2066 && wide <= 0x2069));
+    if (byte(at) < 0x20 || byte(at) == 0x7F) {
+      shown += fmt::format("\\x{:02x}", byte(at));
+    } else if (byte(at) == 0xC2 && byte(at + 1) >= 0x80 && byte(at + 1) < 0xA0) {
+      shown += fmt::format("\\u{:04x}", byte(++at));
+    } else if (is_bidirectional) {
+      shown += fmt::format("\\u{:04x}", wide);
+      at += 2;
+    } else {
+      shown += text[at];
+    }
   }
   return shown;
 }

@@ -12,6 +12,7 @@
 #include "descent/io/cells/quantity.hpp"
 #include "descent/io/unicode.hpp"
 #include "descent/table/categories.hpp"
+#include "descent/table/forms.hpp"
 
 namespace descent::onnx {
 namespace {
@@ -23,7 +24,7 @@ std::vector<std::string> markers_of(const Column& column, const Schema& schema) 
   markers.insert(markers.end(), column.missing.begin(), column.missing.end());
   std::ranges::transform(markers, markers.begin(), trim);
   for (const std::string_view marker : usual_markers()) {
-    if (marker != "NA" || !column.na_is_category) {
+    if (!column.takes_as_category(marker)) {
       markers.emplace_back(marker);
     }
   }
@@ -84,6 +85,23 @@ Name read_values(Builder& graph, const Name& input, const Column& column, const 
     values = graph.apply("Where", {matches, graph.scalar(after), values});
   }
   return graph.reshape(values, {1});
+}
+
+/// Adds the column's forms to the cells, and returns its values without the sentinels.
+Name read_forms(Builder& graph, Name values, const Column& column, Cells& cells) {
+  if (column.forms.empty()) {
+    return values;
+  }
+  const Name stored =
+      graph.cast(graph.apply("Sub", {values, graph.scalar(column.offset)}), Type::float32);
+  const Name never = graph.apply("Less", {stored, stored});
+  for (const std::string& form : column.forms) {
+    const std::optional<float> cell = sentinel_cell(column, form);
+    const Name& matches = cells.forms[{column.name, form}] =
+        cell ? graph.apply("Equal", {stored, graph.scalar(*cell)}) : never;
+    values = cell ? graph.apply("Where", {matches, graph.scalar(missing_number), values}) : values;
+  }
+  return values;
 }
 
 /// A table keeps whole days and perhaps, as a float, the seconds since midnight.
@@ -206,10 +224,12 @@ Cells add_inputs(Builder& graph, const Schema& schema) {
         cells.texts[column->name] = read_texts(graph, input, places, *column);
       }
     } else if (column->kind == ColumnKind::date) {
-      const Name seconds = read_values(graph, input, *column, schema);
+      const Name seconds =
+          read_forms(graph, read_values(graph, input, *column, schema), *column, cells);
       cells.by_column[column->name] = stored_seconds(graph, seconds, column->date, schema.rules);
     } else {
-      numbers.push_back(read_values(graph, input, *column, schema));
+      numbers.push_back(
+          read_forms(graph, read_values(graph, input, *column, schema), *column, cells));
       offsets.push_back(column->offset);
     }
   }

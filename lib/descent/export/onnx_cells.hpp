@@ -17,6 +17,9 @@ struct Cells {
   std::map<std::string, Name> by_column;
   /// For each text column, what Table::text_in gives.
   std::map<std::string, Name> texts;
+  /// By column and form, whether a cell has it, as booleans of the shape [rows, 1]. A graph gets
+  /// numbers and no text, so that holds only for a sentinel.
+  std::map<std::pair<std::string, std::string>, Name> forms;
 };
 
 /// Declares an input for each of the schema's. Call it first, so that they get their own names.

@@ -111,6 +111,11 @@ EncodedRows add_encoder(Builder& graph, const Encoder& encoder, const Table& tab
   if (!encoder.numbers().empty()) {
     add_numbers(graph, cells.numbers, encoder.numbers(), table, parts);
   }
+  for (const FormEncoding& encoding : encoder.forms()) {
+    for (const std::string& form : encoding.forms) {
+      parts.push_back(graph.cast(cells.forms.at({encoding.name, form}), Type::float32));
+    }
+  }
   for (const DateEncoding& encoding : encoder.dates()) {
     add_date(graph, cells.by_column.at(encoding.name), encoding, parts);
   }

@@ -9,6 +9,7 @@
 #include "descent/export/onnx_head.hpp"
 #include "descent/export/onnx_network.hpp"
 #include "descent/model/model_file.hpp"
+#include "descent/table/forms.hpp"
 
 namespace descent {
 namespace onnx {
@@ -76,6 +77,15 @@ std::vector<std::string> output_headings(const Model& model, Log& log) {
 }  // namespace onnx
 
 std::string export_onnx(const Model& model, Log& log) {
+  for (const Column& column : model.schema->columns) {
+    if (std::ranges::any_of(
+            column.forms, [&](const std::string& form) { return !sentinel_cell(column, form); })) {
+      log.warn(
+          fmt::format("column {}: the graph takes only numbers, so pass NaN for its cells of "
+                      "another form; those rows are then predicted as if the cell were missing",
+                      quote(column.name)));
+    }
+  }
   onnx::Builder graph;
   const onnx::Name means = onnx::mean_prediction(graph, model);
   onnx::add_outputs(graph, means, model.output_head(), onnx::output_headings(model, log));

@@ -8,6 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/vectorised.hpp"
+#include "descent/table/forms.hpp"
 
 namespace descent {
 namespace {
@@ -69,6 +70,13 @@ Batcher::Batcher(const Table& table, const Encoder& encoder, RowUse use)
       flagged_slots_.push_back(column.slot);
     }
   }
+  for (const FormEncoding& encoding : encoder.forms()) {
+    const Column& column = table.at(encoding.name);
+    const FormIndex index(column);
+    for (const std::string& form : encoding.forms) {
+      forms_.emplace_back(column.slot, index.find(form).value_or(SIZE_MAX));
+    }
+  }
   for (const TextEncoding& encoding : encoder.texts()) {
     texts_.push_back({&bound_column(table, encoding.name(), ColumnKind::text), &encoding});
   }
@@ -100,6 +108,8 @@ void Batcher::bind_targets(const Encoder& encoder) {
     }
     if (encoder.task() != Task::classification) {
       numeric_targets_.add(bound_column(*table_, encoding.name, ColumnKind::numeric), encoding);
+      // The losses pass over a missing target.
+      numeric_targets_.fill.back() = NAN;
       continue;
     }
     const Column& column = bound_column(*table_, encoding.name, ColumnKind::categorical);
@@ -153,6 +163,9 @@ void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::si
   std::size_t input = numbers_.shift.size();
   for (const std::size_t slot : flagged_slots_) {
     batch.numbers(row, input++) = std::isnan(cells[slot]) ? 1 : 0;
+  }
+  for (const auto& [slot, form] : forms_) {
+    batch.numbers(row, input++) = form_in(cells[slot]) == form ? 1 : 0;
   }
   for (const Date& date : dates_) {
     date.encoding.encode(date.column->value_in(cells), &batch.numbers(row, input));

@@ -76,6 +76,8 @@ class Batcher {
   Scaler numbers_;
   std::vector<Ranked> ranked_;
   std::vector<std::size_t> flagged_slots_;
+  /// Each a slot, and the place of a form among its column's.
+  std::vector<std::pair<std::size_t, std::size_t>> forms_;
   std::vector<Date> dates_;
   std::vector<Text> texts_;
   RowUse use_;

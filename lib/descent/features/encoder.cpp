@@ -10,6 +10,7 @@
 #include "descent/core/text.hpp"
 #include "descent/features/saved_value.hpp"
 #include "descent/table/categories.hpp"
+#include "descent/table/forms.hpp"
 
 namespace descent {
 namespace {
@@ -67,6 +68,7 @@ Encoder Encoder::fit(const RowSet& rows, const DataOptions& options, Log& log,
                                    options.normalize);
       });
   encoder.categories_ = CategoryEncoding::fit(rows, coded, options, log);
+  encoder.forms_ = FormEncoding::fit(rows, options);
   encoder.numbers_ = std::make_shared<Numbers>(numbers.get());
 
   encoder.weights_ = WeightEncoding::fit(rows, encoder.classes(), options.class_weights);
@@ -78,6 +80,7 @@ Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
                              const std::function<bool(std::size_t, std::size_t)>& may_grow) const {
   Encoder encoder = fresh;
   encoder.numbers_ = numbers_;
+  encoder.forms_ = forms_;
   encoder.dates_ = dates_;
   encoder.texts_ = texts_;
   if (keeps_targets && task() == fresh.task() && target_names() == fresh.target_names() &&
@@ -103,6 +106,9 @@ RowShape Encoder::shape() const {
   const auto flags = std::ranges::count(numbers(), true, &NumberEncoding::flagged);
   RowShape shape;
   shape.numbers = numbers().size() + static_cast<std::size_t>(flags);
+  for (const FormEncoding& encoding : forms_) {
+    shape.numbers += encoding.forms.size();
+  }
   for (const DateEncoding& encoding : dates_) {
     shape.numbers += encoding.inputs();
   }
@@ -124,6 +130,9 @@ Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& proje
                             {"weights", weights_.to_value()}});
   value.set("numbers", write_each(numbers(), quantiles));
   value.set("texts", write_each(texts_, projections));
+  if (!forms_.empty()) {
+    value.set("forms", descent::to_value(forms_));
+  }
   output_.write(value);
   return value;
 }
@@ -142,6 +151,9 @@ Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles
     encoder.texts_ = read_each(value.at("texts"), [&](const Value& item) {
       return TextEncoding::from_value(item, projections);
     });
+    if (const Value* forms = value.find("forms")) {
+      encoder.forms_ = descent::from_value<std::vector<FormEncoding>>(*forms, "forms");
+    }
     encoder.weights_ = WeightEncoding::from_value(value.at("weights"));
     check_saved_encoder(encoder);
     return encoder;
@@ -157,10 +169,20 @@ Schema schema_for_model(Schema schema, std::span<const Encoder* const> encoders)
       std::ranges::copy(encoding.categories, std::back_inserter(named[encoding.name]));
       std::ranges::copy(encoding.pooled, std::back_inserter(named[encoding.name]));
     }
+    for (const FormEncoding& encoding : encoder->forms()) {
+      std::ranges::copy(encoding.forms, std::back_inserter(named[encoding.name]));
+    }
   }
   for (Column& column : schema.columns) {
     if (column.is_input() && column.has_categories()) {
       keep_categories(column, schema, named[column.name]);
+      column.has_few_categories = column.has_few_categories && !column.categories.empty();
+    }
+    for (std::string& form : column.forms) {
+      // A rare note may tell who a training row is about.
+      const bool is_named =
+          std::ranges::count(named[column.name], form) > 0 || sentinel_cell(column, form);
+      form = is_named ? form : hidden_form(form);
     }
   }
   return schema;

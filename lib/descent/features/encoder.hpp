@@ -8,6 +8,7 @@
 
 #include "descent/features/category_encoding.hpp"
 #include "descent/features/date_encoding.hpp"
+#include "descent/features/form_encoding.hpp"
 #include "descent/features/number_encoding.hpp"
 #include "descent/features/output_encoding.hpp"
 #include "descent/features/text_encoding.hpp"
@@ -43,6 +44,8 @@ class Encoder {
 
   const std::vector<NumberEncoding>& numbers() const { return *numbers_; }
   const std::vector<CategoryEncoding>& categories() const { return categories_; }
+  /// Their inputs follow the flags of the missing numbers.
+  const std::vector<FormEncoding>& forms() const { return forms_; }
   const std::vector<DateEncoding>& dates() const { return dates_; }
   /// Each of these columns is also among the last of the categories.
   const std::vector<TextEncoding>& texts() const { return texts_; }
@@ -53,6 +56,7 @@ class Encoder {
 
   /// Copies share them, as a wide table's quantiles are large.
   std::shared_ptr<const Numbers> numbers_ = std::make_shared<Numbers>();
+  std::vector<FormEncoding> forms_;
   std::vector<DateEncoding> dates_;
   std::vector<TextEncoding> texts_;
   std::vector<CategoryEncoding> categories_;
@@ -61,6 +65,7 @@ class Encoder {
 };
 
 /// What a model keeps of its table's schema: of the categories, only those that an encoder names.
+/// Other forms are hidden.
 Schema schema_for_model(Schema schema, std::span<const Encoder* const> encoders);
 
 }  // namespace descent

@@ -79,10 +79,12 @@ NumberEncoding scaling_of(const OutputEncoding& encoding, const RowSet& rows,
                           const Column& target) {
   const auto mean_of = [&](const auto& term) {
     double sum = 0;
+    auto weight = static_cast<double>(rows.size());
     for (const std::uint32_t row : rows.rows()) {
-      sum += rows.weight(row) * term(encoding.transformed(target.value_in(rows.table().row(row))));
+      const double value = encoding.transformed(target.value_in(rows.table().row(row)));
+      std::isnan(value) ? weight -= rows.weight(row) : sum += rows.weight(row) * term(value);
     }
-    return sum / static_cast<double>(rows.size());
+    return weight > 0 ? sum / weight : 0;
   };
   const double mean = mean_of(std::identity());
   const bool is_linked = encoding.form.has_log_link;

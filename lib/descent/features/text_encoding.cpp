@@ -134,6 +134,9 @@ Tensor fit_regressions(const SparseMatrix& matrix, const RowSet& sample, const R
     std::size_t place = 0;
     for (const auto& [text, rows] : texts) {
       for (const std::uint32_t row : rows) {
+        if (std::isnan(outputs.of(row, output))) {
+          continue;
+        }
         const auto standard =
             static_cast<float>(factor * (outputs.of(row, output) - moments.mean()));
         for (std::size_t fit = 0; fit <= text_folds; ++fit) {

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -15,6 +16,7 @@
 #include <utility>
 
 #include "descent/core/error.hpp"
+#include "descent/core/text.hpp"
 
 namespace descent {
 namespace {
@@ -31,10 +33,13 @@ std::string errno_text() { return std::generic_category().message(errno); }
   throw InputError(fmt::format("cannot read {}: {}", path.string(), reason));
 }
 
+std::filesystem::path folder_of(const std::filesystem::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
 /// Makes a rename last. A folder that cannot be opened or does not know fsync is no failure.
 void sync_folder_of(const std::filesystem::path& path) {
-  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int descriptor = open(folder_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) {
     return;
   }
@@ -101,8 +106,12 @@ AtomicFile::AtomicFile(std::filesystem::path path, Readers readers) : path_(std:
     std::random_device random;
     temporary_ = fmt::format("{}.tmp-{:08x}{:08x}", path_.string(), random(), random());
     const bool keeps_mode = std::filesystem::is_regular_file(status) && readers == Readers::usual;
-    descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-                       keeps_mode || readers == Readers::owner ? 0600 : 0666);
+    const mode_t mode = keeps_mode || readers == Readers::owner ? 0600 : 0666;
+    descriptor_ = open(folder_of(path_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    is_nameless_ = descriptor_ >= 0;
+    if (!is_nameless_) {
+      descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    }
     if (keeps_mode && descriptor_ >= 0) {
       // Some file systems have no modes, which is no failure.
       fchmod(descriptor_, static_cast<mode_t>(status.permissions() & std::filesystem::perms::all));
@@ -142,7 +151,12 @@ void AtomicFile::truncate(std::size_t size) {
 
 void AtomicFile::commit(Sync sync) {
   const bool durable = sync == Sync::yes && !temporary_.empty();
-  if ((durable && fsync(descriptor_) != 0) || close(std::exchange(descriptor_, -1)) != 0) {
+  const auto give_name = [&] {
+    return linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", descriptor_).c_str(), AT_FDCWD,
+                  temporary_.c_str(), AT_SYMLINK_FOLLOW);
+  };
+  if ((durable && fsync(descriptor_) != 0) || (is_nameless_ && give_name() != 0) ||
+      close(std::exchange(descriptor_, -1)) != 0) {
     fail_to_write(path_);
   }
   if (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0) {
@@ -166,6 +180,31 @@ void refuse_to_replace(const std::filesystem::path& output,
           (output == "-" ? input : output).string()));
     }
   }
+}
+
+void refuse_other_extension(const std::filesystem::path& output,
+                            const std::vector<std::string>& formats) {
+  static const std::vector<std::string> known = split(
+      ".csv .tsv .json .jsonl .ndjson .parquet .pq .arrow .feather .xlsx .xls .ods .arff .npy .npz "
+      ".pkl .h5 "
+      ".orc .avro .db .sqlite .xml .yaml .html .htm .md .pdf .png .jpg .svg .onnx .pt .safetensors "
+      ".gz .bz2 .xz .zst .zip .tar .7z",
+      ' ');
+  const std::string extension = lowercase(output.extension().string());
+  if (std::ranges::count(known, extension) > 0 && std::ranges::count(formats, extension) == 0) {
+    throw InputError(fmt::format("{}: this command does not write {} files; end the name in {}",
+                                 output.string(), extension, join(formats, " or ")));
+  }
+}
+
+std::optional<std::filesystem::path> user_cache_folder() {
+  if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') {
+    return std::filesystem::path(base) / "descent";
+  }
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') {
+    return std::filesystem::path(home) / ".cache" / "descent";
+  }
+  return std::nullopt;
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes, Sync sync) {

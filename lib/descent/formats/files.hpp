@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,10 +18,11 @@ enum class Sync : std::uint8_t { no, yes };
 /// Who may read a new file: as the umask says, or its owner alone.
 enum class Readers : std::uint8_t { usual, owner };
 
-/// A file that appears whole or not at all. It is written as `<name>.tmp-<random>`, which is
-/// removed unless `commit` renames it. Failures throw SystemError. A replaced file keeps its mode,
-/// a link is followed, and a device, a pipe or an open descriptor such as /dev/stdout is appended
-/// to.
+/// A file that appears whole or not at all. It has no name until `commit`, so not even a kill
+/// leaves it behind. On a file system without such files, it is written as `<name>.tmp-<random>`.
+///
+/// Failures throw SystemError. A replaced file keeps its mode, and a link is followed. A device, a
+/// pipe or an open descriptor such as /dev/stdout is appended to.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path, Readers readers = Readers::usual);
@@ -41,12 +43,21 @@ class AtomicFile {
   /// Empty when there is nothing to rename or remove.
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  bool is_nameless_ = false;
 };
 
 /// Throws InputError if `output` is one of the inputs, under any name. `-` is standard input among
 /// those, and standard output here.
 void refuse_to_replace(const std::filesystem::path& output,
                        const std::vector<std::filesystem::path>& inputs);
+
+/// Throws InputError if the output's extension promises a format other than these, such as `.csv`.
+/// An extension that promises none, such as `.out`, will do.
+void refuse_other_extension(const std::filesystem::path& output,
+                            const std::vector<std::string>& formats);
+
+/// `$XDG_CACHE_HOME/descent` or `~/.cache/descent`. Empty if neither variable is set.
+std::optional<std::filesystem::path> user_cache_folder();
 
 /// Writes through an AtomicFile.
 void write_file(const std::filesystem::path& path, std::string_view bytes, Sync sync = Sync::yes);

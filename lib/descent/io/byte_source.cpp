@@ -85,7 +85,7 @@ std::size_t append_bytes(ByteSource& source, std::size_t count, std::string& byt
   return added;
 }
 
-Spool::Spool(ByteSource& source, const std::string& name) {
+Spool::Spool(ByteSource* source, const std::string& name) {
   const char* folder = std::getenv("TMPDIR");
   std::string path = fmt::format("{}/descent-XXXXXX", folder == nullptr ? "/tmp" : folder);
   const auto failure = [&] {
@@ -98,7 +98,8 @@ Spool::Spool(ByteSource& source, const std::string& name) {
     throw SystemError(failure());
   }
   ::unlink(path.c_str());
-  for (std::string bytes; append_bytes(source, ByteSource::block, bytes) > 0; bytes.clear()) {
+  for (std::string bytes; source != nullptr && append_bytes(*source, ByteSource::block, bytes) > 0;
+       bytes.clear()) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) < bytes.size() ||
         std::fflush(file_.get()) != 0) {
       throw SystemError(failure());

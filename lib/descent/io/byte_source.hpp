@@ -47,7 +47,8 @@ std::size_t append_bytes(ByteSource& source, std::size_t count, std::string& byt
 /// behind.
 class Spool {
  public:
-  Spool(ByteSource& source, const std::string& name);
+  /// `name` is for messages. Without a source it starts empty.
+  Spool(ByteSource* source, const std::string& name);
   /// Opens the copy, from its start each time.
   std::filesystem::path path() const;
 
@@ -55,7 +56,8 @@ class Spool {
   std::shared_ptr<std::FILE> file_;
 };
 
-/// The source, decompressed if it is gzip. A cut or corrupt stream throws InputError.
+/// The source, unpacked if it is compressed or an archive of one file. A cut or corrupt stream
+/// throws InputError.
 std::unique_ptr<PeekableBytes> unpack(std::unique_ptr<ByteSource> source, const std::string& name);
 
 }  // namespace descent

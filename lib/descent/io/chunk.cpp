@@ -1,5 +1,7 @@
 #include "descent/io/chunk.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -30,6 +32,9 @@ std::string_view Chunk::text(std::size_t row, std::size_t column) {
   const double number = numbers[row * width + column];
   if (std::isnan(number)) {
     return {};
+  }
+  if (types[column] == CellType::single && number != std::floor(number)) {
+    return copies.emplace_back(fmt::format("{}", static_cast<float>(number)));
   }
   return copies.emplace_back(types[column] == CellType::integer
                                  ? std::to_string(std::llround(number))

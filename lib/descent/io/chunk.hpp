@@ -45,7 +45,8 @@ struct Chunk {
     return column < types.size() ? types[column] : CellType::untyped;
   }
   bool stores_numbers(std::size_t column) const {
-    return type_of(column) == CellType::real || type_of(column) == CellType::integer;
+    return type_of(column) == CellType::real || type_of(column) == CellType::single ||
+           type_of(column) == CellType::integer;
   }
   /// Adds a row that starts with these texts, and returns the numbers after those, which are 0.
   std::span<double> add_row(std::size_t line, std::span<const std::string_view> first_texts = {});

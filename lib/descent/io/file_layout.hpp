@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,13 @@ struct ArrayLayout {
   std::vector<std::uint64_t> shape;
 };
 
+struct ArffLayout {
+  /// The line below `@data`.
+  std::size_t first_line = 1;
+  /// For each column, the cell that a sparse row leaves out.
+  std::vector<std::string> defaults;
+};
+
 /// How to read one file.
 struct FileLayout {
   /// For messages.
@@ -68,7 +76,10 @@ struct FileLayout {
   DelimitedLayout delimited;
   LibsvmLayout libsvm;
   ArrayLayout array;
+  ArffLayout arff;
   std::shared_ptr<const ArrowTable> arrow;
+  /// The columns whose cells are copied into an output, and so must keep every digit.
+  std::set<std::size_t> copied;
   /// As a Chunk has them.
   std::vector<CellType> types;
 };
@@ -98,6 +109,23 @@ LibsvmLayout survey_libsvm(std::unique_ptr<ByteSource> text, const std::string& 
 /// A feature outside the layout is left out, with one warning if there is a log.
 std::unique_ptr<ChunkSource> libsvm_chunks(std::unique_ptr<ByteSource> text,
                                            const FileLayout& layout, Log* log);
+
+/// Whether the first line is a JSON object.
+bool looks_like_json_lines(std::string_view start);
+/// Reads the whole text for its keys, which name the columns.
+void sniff_json_lines(std::unique_ptr<ByteSource> text, FileLayout& layout);
+std::unique_ptr<ChunkSource> json_lines_chunks(std::unique_ptr<ByteSource> text,
+                                               const FileLayout& layout);
+
+bool looks_like_arff(std::string_view start);
+void sniff_arff(std::unique_ptr<ByteSource> text, FileLayout& layout);
+std::unique_ptr<ChunkSource> arff_chunks(std::unique_ptr<ByteSource> text,
+                                         const FileLayout& layout);
+
+/// Whether a file starts as the zip archive of an Excel workbook does.
+bool is_workbook(std::string_view start);
+/// Writes one sheet of the layout's file as CSV, and makes that copy the layout's path.
+void convert_workbook(const Sniffing& sniffing, FileLayout& layout);
 
 /// `npy`, `idx`, or `automatic` for neither.
 FileKind array_kind(std::string_view start);

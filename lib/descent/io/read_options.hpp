@@ -9,11 +9,22 @@
 
 namespace descent {
 
-enum class FileKind : std::uint8_t { automatic, csv, libsvm, npy, idx, parquet, arrow };
+enum class FileKind : std::uint8_t {
+  automatic,
+  csv,
+  libsvm,
+  npy,
+  idx,
+  parquet,
+  arrow,
+  xlsx,
+  jsonl,
+  arff
+};
 std::vector<std::string> choice_names(FileKind);
 
-/// What a source says of a column's cells.
-enum class CellType : std::uint8_t { untyped, real, integer, string, category, date };
+/// What a source says of a column's cells. A `single` is a real that was stored in 32 bits.
+enum class CellType : std::uint8_t { untyped, real, single, integer, string, category, date };
 
 /// How a quote is written within quotes.
 enum class Escape : std::uint8_t { doubled, backslash };
@@ -23,21 +34,35 @@ namespace file_limits {
 constexpr std::size_t columns = 1'000'000;
 /// Of a row of text, and so of a cell.
 constexpr std::size_t row_bytes = std::size_t{1} << 26U;
-/// A gzip file may unpack to this many bytes plus `gzip_ratio` times what has been read of it.
-constexpr std::uint64_t gzip_allowance = std::uint64_t{1} << 28U;
-constexpr std::uint64_t gzip_ratio = 500;
-
+/// A compressed file may unpack to this many bytes, plus `unpacked_ratio` times what has been read
+/// of it.
+constexpr std::uint64_t unpacked_allowance = std::uint64_t{1} << 28U;
+constexpr std::uint64_t unpacked_ratio = 500;
 }  // namespace file_limits
+
+/// How many rows name the columns. A config may write 1 as `true`, and 0 as `false`.
+struct HeaderRows {
+  std::int64_t count = 1;
+};
+
+template <>
+struct Codec<HeaderRows> {
+  static void read(const Value& value, HeaderRows& target, const Place& place);
+  static Value write(HeaderRows source);
+  static Value schema(HeaderRows fallback);
+};
 
 /// The keys that override what is guessed about a file.
 struct ReadOptions {
   FileKind format = FileKind::automatic;
   /// `auto`, `tab`, `whitespace` or one character.
   std::string separator = "auto";
-  Guessed<bool> header = {};
+  Guessed<HeaderRows> header = {};
   Guessed<std::int64_t> skip_rows = {};
   Guessed<std::string> encoding = {};
   Guessed<Escape> escape = {};
+  /// Of a workbook.
+  Guessed<std::string> sheet = {};
   /// The highest feature index of a LIBSVM file.
   Guessed<std::int64_t> features = {};
 

@@ -140,10 +140,10 @@ TableFile::TableFile(const TableSource& source, const Sniffing& sniffing, Passes
 }
 
 bool TableFile::is_unnamed(std::size_t column) const {
-  // The others are how pandas saves an index.
+  // pandas calls a column so when it reads back a file that has its index.
   return column < layout_.headings.size() &&
-         (trim(layout_.headings[column]).empty() || names_[column] == "Unnamed: 0" ||
-          names_[column] == "__index_level_0__");
+         (trim(layout_.headings[column]).empty() || names_[column].starts_with("Unnamed: 0") ||
+          (layout_.arrow && layout_.arrow->fields[column].is_index));
 }
 
 std::string TableFile::where(std::size_t column, RowLines lines) const {
@@ -178,8 +178,11 @@ void TableFile::rewind() {
     chunks_ = arrow_chunks(layout_, wanted_.empty() ? std::vector(names_.size(), true) : wanted_);
   } else if (layout_.kind == FileKind::libsvm) {
     chunks_ = libsvm_chunks(content(), layout_, std::exchange(log_, nullptr));
+  } else if (layout_.kind == FileKind::jsonl || layout_.kind == FileKind::arff) {
+    chunks_ =
+        (layout_.kind == FileKind::arff ? arff_chunks : json_lines_chunks)(content(), layout_);
   } else {
-    chunks_ = (layout_.kind == FileKind::csv ? delimited_chunks : array_chunks)(content(), layout_);
+    chunks_ = (layout_.encoding.empty() ? array_chunks : delimited_chunks)(content(), layout_);
   }
   has_ended_ = false;
   rows_ = next_label_ = 0;

@@ -36,6 +36,11 @@ class TableFile {
   Chunk sample() const;
   /// A columnar file reads only the columns that were asked for, or all if none was.
   void ask_for(std::size_t column);
+  /// The same for a column that is copied into an output.
+  void ask_to_copy(std::size_t column) {
+    ask_for(column);
+    layout_.copied.insert(column);
+  }
   /// Starts a pass.
   void rewind();
   /// Ends it, so that many files can wait without being open.

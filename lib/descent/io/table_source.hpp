@@ -26,9 +26,14 @@ class EmptyFileError : public InputError {
   using InputError::InputError;
 };
 
+/// In the natural order, `part.2` comes before `part.10`. Runs of formats 1 and 2 began with the
+/// other.
+enum class FileOrder : std::uint8_t { natural, alphabetical };
+
 /// Replaces each pattern by its matches, sorted. A path that exists is no pattern, and neither is
 /// one without `*`, `?` or `[`. A folder that holds Parquet or Arrow files stands for those. Throws
 /// InputError for a pattern that matches no file.
-std::vector<std::filesystem::path> expand_globs(const std::vector<std::filesystem::path>& paths);
+std::vector<std::filesystem::path> expand_globs(const std::vector<std::filesystem::path>& paths,
+                                                FileOrder order = FileOrder::natural);
 
 }  // namespace descent

@@ -169,6 +169,13 @@ class DecodedBytes final : public ByteSource {
   }
 
   [[noreturn]] void fail(std::string_view fault, std::string_view example = "windows-1252") const {
+    // The encoding that has just failed is no advice.
+    if (iconv_ && (example == encoding_ || example == "windows-1252")) {
+      throw InputError(
+          fmt::format("{}:{}: {}; save the file as UTF-8, or set data.encoding to another of the "
+                      "names that `iconv --list` shows",
+                      name_, lines_ + count_letter(text_, '\n') + 1, fault));
+    }
     throw InputError(
         fmt::format("{}:{}: {}; save the file as UTF-8, or name its encoding in data.encoding, as "
                     "in --set data.encoding={}",
@@ -197,6 +204,8 @@ bool is_encoding(const std::string& name) {
   // An empty name means the locale's, and a suffix such as //IGNORE would hide faults.
   return !name.empty() && name.find('/') == std::string::npos && open_iconv(name) != nullptr;
 }
+
+bool is_utf8(std::string_view bytes) { return utf8_length(bytes) == bytes.size(); }
 
 std::string_view marked_encoding(std::string_view start) {
   using namespace std::string_view_literals;

@@ -13,6 +13,8 @@ inline constexpr std::string_view utf8 = "utf-8";
 /// Whether iconv(3) knows the name.
 bool is_encoding(const std::string& name);
 
+bool is_utf8(std::string_view bytes);
+
 /// The encoding that a byte order mark states; empty without one.
 std::string_view marked_encoding(std::string_view start);
 

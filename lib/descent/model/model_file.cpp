@@ -49,7 +49,15 @@ void check_fits_schema(const Encoder& encoder, const Schema& schema) {
       }
     }
   }
-  if (to_json(inputs) != to_json(describe_inputs(encoder)) || encoder.task() != schema.task ||
+  const auto has_its_forms = [&](const FormEncoding& encoding) {
+    const auto column = std::ranges::find(schema.columns, encoding.name, &Column::name);
+    return column != schema.columns.end() && column->is_input() && !column->has_categories() &&
+           std::ranges::all_of(encoding.forms, [&](const std::string& form) {
+             return std::ranges::count(column->forms, form) > 0;
+           });
+  };
+  if (!std::ranges::all_of(encoder.forms(), has_its_forms) ||
+      to_json(inputs) != to_json(describe_inputs(encoder)) || encoder.task() != schema.task ||
       encoder.target_names() != schema.targets) {
     throw InputError("an encoder does not fit the schema");
   }

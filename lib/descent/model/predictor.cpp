@@ -12,6 +12,7 @@ struct Predictor::Bound {
   RowPredictor predictor{model, reader.table(), wanted};
   OutputHead head = model.output_head();
   std::vector<OutputHead::Field> fields = head.fields();
+  std::vector<std::string> warnings{};
 };
 
 Predictor::Predictor(Model model, std::optional<double> interval)
@@ -20,12 +21,18 @@ Predictor::Predictor(Predictor&&) noexcept = default;
 Predictor& Predictor::operator=(Predictor&&) noexcept = default;
 Predictor::~Predictor() = default;
 
+const std::vector<std::string>& Predictor::warnings() const { return bound_->warnings; }
+
 Prediction Predictor::predict(const NamedRow& row) { return predict_rows({row}).front(); }
 
 std::vector<Prediction> Predictor::predict_rows(const std::vector<NamedRow>& rows) {
   const std::vector<OutputHead::Field>& fields = bound_->fields;
   const OutputEncoding& encoding = bound_->head.encoding();
-  bound_->reader.read(rows);
+  MemoryLog log;
+  bound_->reader.read(rows, log);
+  bound_->warnings.clear();
+  std::ranges::transform(log.lines(), std::back_inserter(bound_->warnings),
+                         &MemoryLog::Line::message);
   std::vector<Prediction> predictions(rows.size());
   bound_->predictor.for_rows(
       consecutive_rows(0, rows.size()), 0, [&](const RowPredictor::Row& answer) {

@@ -33,6 +33,9 @@ class Predictor {
   Prediction predict(const NamedRow& row);
   /// Faster than one call for each.
   std::vector<Prediction> predict_rows(const std::vector<NamedRow>& rows);
+  /// What was doubtful about the rows of the last call: an unknown category, or a value far outside
+  /// the training range.
+  const std::vector<std::string>& warnings() const;
 
  private:
   struct Bound;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 #include "descent/core/error.hpp"
@@ -87,16 +86,6 @@ void RowPredictor::for_rows(std::span<const std::uint32_t> rows, std::size_t row
     collect_numbers(row, values);
     deliver({row, head_.label_of(values), numbers_});
   });
-}
-
-void RowPredictor::write_cells(const Row& answer, CsvWriter& csv) const {
-  if (has_label()) {
-    csv.text(answer.label);
-  }
-  for (const double number : answer.numbers) {
-    const bool needs_double = std::abs(number) > std::min<double>(largest_float_, FLT_MAX);
-    needs_double ? csv.number(number) : csv.number(static_cast<float>(number));
-  }
 }
 
 }  // namespace descent

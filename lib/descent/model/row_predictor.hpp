@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <functional>
 #include <optional>
 
@@ -40,7 +43,17 @@ class RowPredictor {
   /// explanation is of all the table's rows.
   void for_rows(std::span<const std::uint32_t> rows, std::size_t rows_before,
                 const std::function<void(const Row&)>& use);
-  void write_cells(const Row& answer, CsvWriter& csv) const;
+  /// `Writer` is CsvWriter or ArrowBlocks.
+  template <class Writer>
+  void write_cells(const Row& answer, Writer& writer) const {
+    if (has_label()) {
+      writer.text(answer.label);
+    }
+    for (const double number : answer.numbers) {
+      const bool needs_double = std::abs(number) > std::min<double>(largest_float_, FLT_MAX);
+      needs_double ? writer.number(number) : writer.number(static_cast<float>(number));
+    }
+  }
 
  private:
   void add_intervals(double coverage);

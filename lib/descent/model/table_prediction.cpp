@@ -8,22 +8,13 @@
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
+#include "descent/io/arrow/arrow_file.hpp"
 #include "descent/model/metrics/baseline.hpp"
 #include "descent/model/metrics/scorer.hpp"
 #include "descent/table/row_stream.hpp"
 
 namespace descent {
 namespace {
-
-/// What one thread needs to turn chunks into CSV.
-struct alignas(128) PredictionLane {
-  PredictionLane(const Model& model, const Table& table, const PredictionOptions& wanted,
-                 Formulas formulas)
-      : predictor(model, table, wanted), csv(formulas) {}
-
-  RowPredictor predictor;
-  CsvWriter csv;
-};
 
 /// All that `evaluate_table` measures of a table.
 struct Meters {
@@ -39,20 +30,103 @@ struct Meters {
   DriftMeter drift;
 };
 
-std::string headings_of(const std::vector<std::string>& carried,
-                        const std::vector<std::string>& own, Formulas formulas) {
-  CsvWriter csv(formulas);
+std::vector<std::string> headings_of(std::vector<std::string> carried,
+                                     const std::vector<std::string>& own) {
   for (const std::string& name : carried) {
     if (std::ranges::count(own, name) > 0) {
       throw InputError(fmt::format(
           "cannot keep the column {}: the output has such a column of its own; rename the table's",
           quote(name)));
     }
-    csv.text(name);
   }
-  std::ranges::for_each(own, [&](const std::string& name) { csv.text(name); });
-  csv.end_row();
-  return csv.take();
+  carried.insert(carried.end(), own.begin(), own.end());
+  return carried;
+}
+
+/// Of the predictor's own columns. Classes that are all whole numbers stay so.
+std::vector<std::string> arrow_types_of(const Model& model, const RowPredictor& predictor) {
+  std::vector<std::string> types(predictor.headings().size(), "double");
+  const std::vector<std::string>& classes = model.encoder().classes();
+  const auto is_whole = [](const std::string& label) {
+    return std::to_string(std::strtoll(label.c_str(), nullptr, 10)) == label;
+  };
+  if (predictor.has_label()) {
+    types.front() = !classes.empty() && std::ranges::all_of(classes, is_whole) ? "int64" : "string";
+  }
+  return types;
+}
+
+/// Where the predictions for a table go. `Writer` is CsvWriter or ArrowBlocks.
+template <class Writer>
+struct Output {
+  /// Each thread takes a copy.
+  Writer writer;
+  /// Is called once, before any rows are written.
+  std::function<void(const std::vector<std::string>& headings, const RowPredictor&)> begin;
+  std::function<void(std::string_view)> write;
+};
+
+/// What one thread needs to turn chunks into output.
+template <class Writer>
+struct alignas(128) PredictionLane {
+  PredictionLane(const Model& model, const Table& table, const PredictionOptions& wanted,
+                 Writer own)
+      : predictor(model, table, wanted), writer(std::move(own)) {}
+
+  void add(const RowStream::Lane& rows, std::size_t carried) {
+    predictor.for_rows(consecutive_rows(0, rows.table.rows()), rows.rows_before,
+                       [&](const RowPredictor::Row& answer) {
+                         for (std::size_t item = 0; item < carried; ++item) {
+                           writer.text(rows.carried[answer.row * carried + item]);
+                         }
+                         predictor.write_cells(answer, writer);
+                         writer.end_row();
+                       });
+  }
+
+  RowPredictor predictor;
+  Writer writer;
+};
+
+template <class Writer>
+void predict_into(const Output<Writer>& output, const Model& model,
+                  const std::vector<TableSource>& sources, StreamOptions options, Log& log,
+                  const PredictionOptions& wanted) {
+  constexpr std::size_t max_cells_of_chunk = 300'000;
+  options.max_chunk_rows = max_cells_of_chunk / model.outputs() + 1;
+  options.parallelism.threads = usable_cores();
+  RowStream stream(*model.schema, options, log);
+  // A short table needs only one.
+  std::vector<std::optional<PredictionLane<Writer>>> lanes(options.parallelism.threads);
+  const auto lane_at = [&](std::size_t index) -> PredictionLane<Writer>& {
+    return lanes[index]
+               ? *lanes[index]
+               : lanes[index].emplace(model, stream.lane(index).table, wanted, output.writer);
+  };
+  const RowPredictor& first = lane_at(0).predictor;
+  const auto predict = [&](std::size_t index) {
+    lane_at(index).add(stream.lane(index), stream.carried_names().size());
+  };
+  // The headings wait for the first rows, and rows wait while an input seems broken, so that a
+  // table that is refused leaves no output unless it is long.
+  constexpr std::size_t max_held_bytes = std::size_t{1} << 22U;
+  std::string held;
+  bool has_begun = false;
+  const auto write_held = [&] {
+    if (!std::exchange(has_begun, true)) {
+      output.begin(headings_of(stream.carried_names(), first.headings()), first);
+    }
+    output.write(std::exchange(held, {}));
+  };
+  const auto deliver = [&](std::size_t index) {
+    held += lane_at(index).writer.take();
+    if (stream.lane(index).table.rows() > 0 &&
+        (!stream.lane(index).drifts || held.size() > max_held_bytes)) {
+      write_held();
+    }
+  };
+  stream.read(sources, {{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
+  write_held();
 }
 
 }  // namespace
@@ -61,48 +135,26 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    StreamOptions options, Formulas formulas,
                    const std::function<void(std::string_view)>& write, Log& log,
                    const PredictionOptions& wanted) {
-  constexpr std::size_t max_cells_of_chunk = 300'000;
-  options.max_chunk_rows = max_cells_of_chunk / model.outputs() + 1;
-  options.parallelism.threads = usable_cores();
-  RowStream stream(*model.schema, options, log);
-  // A short table needs only one.
-  std::vector<std::optional<PredictionLane>> lanes(options.parallelism.threads);
-  lanes.front().emplace(model, stream.lane(0).table, wanted, formulas);
-  const auto predict = [&](std::size_t index) {
-    const RowStream::Lane& rows = stream.lane(index);
-    PredictionLane& lane =
-        lanes[index] ? *lanes[index] : lanes[index].emplace(model, rows.table, wanted, formulas);
-    const std::size_t carried = stream.carried_names().size();
-    lane.predictor.for_rows(consecutive_rows(0, rows.table.rows()), rows.rows_before,
-                            [&](const RowPredictor::Row& answer) {
-                              for (std::size_t item = 0; item < carried; ++item) {
-                                lane.csv.text(rows.carried[answer.row * carried + item]);
-                              }
-                              lane.predictor.write_cells(answer, lane.csv);
-                              lane.csv.end_row();
-                            });
+  const auto begin = [&](const std::vector<std::string>& headings, const RowPredictor&) {
+    CsvWriter csv(formulas);
+    std::ranges::for_each(headings, [&](const std::string& name) { csv.text(name); });
+    csv.end_row();
+    write(csv.take());
   };
-  // The headings wait for the first rows, and rows wait while an input seems broken, so that a
-  // table that is refused leaves no output unless it is long.
-  constexpr std::size_t max_held_bytes = std::size_t{1} << 22U;
-  std::string held;
-  bool has_headings = false;
-  const auto write_held = [&] {
-    if (!std::exchange(has_headings, true)) {
-      held.insert(
-          0, headings_of(stream.carried_names(), lanes.front()->predictor.headings(), formulas));
-    }
-    write(std::exchange(held, {}));
+  predict_into<CsvWriter>({CsvWriter(formulas), begin, write}, model, sources, std::move(options),
+                          log, wanted);
+}
+
+void predict_to_arrow_file(const Model& model, const std::vector<TableSource>& sources,
+                           StreamOptions options, const std::filesystem::path& path, Log& log,
+                           const PredictionOptions& wanted) {
+  ArrowFileWriter file(path);
+  const auto begin = [&](const std::vector<std::string>& headings, const RowPredictor& predictor) {
+    file.begin(headings, arrow_types_of(model, predictor), sources.front().path);
   };
-  const auto deliver = [&](std::size_t lane) {
-    held += lanes[lane]->csv.take();
-    if (stream.lane(lane).table.rows() > 0 &&
-        (!stream.lane(lane).drifts || held.size() > max_held_bytes)) {
-      write_held();
-    }
-  };
-  stream.read(sources, {{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
-  write_held();
+  predict_into<ArrowBlocks>({{}, begin, [&](std::string_view blocks) { file.write(blocks); }},
+                            model, sources, std::move(options), log, wanted);
+  file.commit();
 }
 
 void PredictionTable::add(RowPredictor& predictor, std::size_t rows, std::size_t rows_before) {

@@ -19,6 +19,12 @@ void predict_table(const Model& model, const std::vector<TableSource>& sources,
                    const std::function<void(std::string_view)>& write, Log& log,
                    const PredictionOptions& wanted = {});
 
+/// The same as a Parquet or Arrow file, as its extension says. A carried column keeps the type that
+/// it has in the first source.
+void predict_to_arrow_file(const Model& model, const std::vector<TableSource>& sources,
+                           StreamOptions options, const std::filesystem::path& path, Log& log,
+                           const PredictionOptions& wanted = {});
+
 /// The same in memory.
 struct PredictionTable {
   /// Of the numbers.

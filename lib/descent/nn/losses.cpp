@@ -35,7 +35,8 @@ struct LossAndGradient {
   double gradient;
 };
 
-/// For a loss that is the mean of `term(output, target)` over the outputs.
+/// For a loss that is the mean of `term(output, target)` over the outputs. A missing target adds
+/// nothing.
 template <class Term>
 struct MeanOverOutputs {
   Term term;
@@ -44,7 +45,9 @@ struct MeanOverOutputs {
   DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
     const double share = 1 / static_cast<double>(row.outputs.size());
     const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
-      const LossAndGradient result = term(row.outputs[col], row.targets[col]);
+      const LossAndGradient result = std::isnan(row.targets[col])
+                                         ? LossAndGradient{0, 0}
+                                         : term(row.outputs[col], row.targets[col]);
       row.gradients[col] = static_cast<float>(share * result.gradient) * row.factor;
       return share * result.loss;
     });

@@ -131,7 +131,12 @@ void fit_slopes(const Batch& sample, const std::vector<bool>& has_trend, Matrix 
     for (std::size_t row = 0; row < sample.rows(); ++row) {
       targets[row] = sample.targets(row, output % sample.targets.cols);
     }
-    const Doubles fitted = significant_slopes(features, std::move(targets), sample.weights);
+    // The features are centred over all rows, so a target that some lack gets no trend.
+    const bool is_whole =
+        std::ranges::none_of(targets, [](double target) { return std::isnan(target); });
+    const Doubles fitted = is_whole
+                               ? significant_slopes(features, std::move(targets), sample.weights)
+                               : Doubles(features.lengths.size());
     for (std::size_t i = 0; i < slopes.cols; ++i) {
       const std::size_t outer = i / 2 * segments + (i % 2 == 0 ? 0 : segments - 1);
       slopes(output, i) = has_trend[i / 2] ? static_cast<float>(fitted[outer]) : 0;

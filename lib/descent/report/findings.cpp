@@ -6,6 +6,8 @@
 #include <cmath>
 #include <span>
 
+#include "descent/core/codec.hpp"
+#include "descent/core/text.hpp"
 #include "descent/model/metrics/metrics.hpp"
 #include "descent/run/summary_file.hpp"
 #include "descent/settings/config.hpp"
@@ -119,6 +121,14 @@ std::vector<std::string> findings_about(const RunRecord& run) {
   } else {
     sentences = {"This run has not reached its end. If it is not running, --resume continues it.",
                  describe_overfitting(run)};
+  }
+  if (const Value* leaking = run.summary.find("leaking_inputs");
+      leaking != nullptr && !leaking->items().empty()) {
+    sentences.insert(
+        sentences.begin(),
+        fmt::format("Each of these columns alone gives the target away: {}. If one is only known "
+                    "once the target is, these scores flatter the model; list it in data.ignore.",
+                    join(from_value<std::vector<std::string>>(*leaking))));
   }
   if (const Value* layers = run.diagnostics.find("layers")) {
     std::ranges::transform(layers->items(), std::back_inserter(sentences), describe_dead_units);

@@ -1,6 +1,7 @@
 #include "descent/report/model_checks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <ranges>
@@ -29,6 +30,9 @@ Value predicted_and_actual(const Model& model, const std::vector<Showing>& showi
     BatchPredictor& predictor = *showing.predictor;
     predictor.for_rows(showing.rows, [&](std::size_t row, std::span<const double> values) {
       for (std::size_t target = 0; target < actual.size(); ++target) {
+        if (std::isnan(predictor.labels().value(row, target))) {
+          continue;
+        }
         actual[target].push_back(predictor.labels().value(row, target));
         predicted[target].push_back(values[predictor.head().output_of(target)]);
       }

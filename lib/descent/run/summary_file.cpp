@@ -115,6 +115,10 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
     value.set("positive", output.classes[output.positive]);
   }
   value.set("columns", columns);
+  Value& leaking = value.set("leaking_inputs", Value::list());
+  for (const Column& column : plan.table().columns()) {
+    leaking.items().insert(leaking.items().end(), column.gives_target_away ? 1 : 0, column.name);
+  }
   value.set("kernel", kernels_of(plan.first()));
   value.set("expect", check_expectations(plan.config.expect, summary.metrics));
   value.set("members", members_to_value(summary, plan, whole));

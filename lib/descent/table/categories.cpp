@@ -120,6 +120,10 @@ std::vector<std::string> CategoryIndex::keys_of(std::string_view text, Decimal m
   }
   if (const auto value = by_value_ ? code_value(plain, mark) : std::nullopt) {
     keys.push_back("value " + format_number(*value));
+    // A fraction that was stored in 32 bits has other digits in 64.
+    if (*value != std::floor(*value)) {
+      keys.push_back(fmt::format("single {}", static_cast<float>(*value)));
+    }
   }
   if (const auto boolean = as_booleans_ ? parse_boolean(plain) : std::nullopt) {
     keys.emplace_back(*boolean ? "true" : "false");

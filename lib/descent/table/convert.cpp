@@ -21,9 +21,20 @@ constexpr double largest_cell = 1e38;
 struct Converted {
   double value = missing_value;
   std::string fault = {};
+  /// Whether it is of another form than the column's values.
+  bool is_odd = false;
+  /// Whether it could have several values, as other cells of its column may too.
+  bool is_ambiguous = false;
 };
 
 Converted refused(std::string fault) { return {.fault = std::move(fault)}; }
+
+Converted ambiguous(std::string fault) { return {.fault = std::move(fault), .is_ambiguous = true}; }
+Converted odd(std::string fault) { return {.fault = std::move(fault), .is_odd = true}; }
+
+/// Gives the place of an odd cell's form, or nothing if the column does not take it.
+using FormFinder =
+    std::function<std::optional<std::size_t>(const DictionaryEntry&, const std::string& fault)>;
 
 /// Converts the cells of one column of a chunk.
 class ColumnConverter {
@@ -47,22 +58,25 @@ class ColumnConverter {
 
   struct Fault {
     std::size_t row = SIZE_MAX;
-    std::string text = {};
+    Converted cause = {};
   };
 
   /// `cells` starts at the column's first cell, and has `width` for each row.
-  Fault convert(std::span<float> cells, std::size_t width, UnknownCells::Count& unknown) const {
+  Fault convert(std::span<float> cells, std::size_t width, const FormFinder& find_form,
+                UnknownCells::Count& unknown) const {
     Fault fault = parsed_->rows_without_entry > 0 ? convert_numbers(cells, width) : Fault{};
     std::vector<std::array<float, 2>> values;
     values.reserve(parsed_->dictionary.size());
     for (const DictionaryEntry& entry : parsed_->dictionary) {
-      const Converted converted = tolerated(convert_entry(entry));
-      values.push_back(cells_of(converted.value));
-      if (!converted.fault.empty()) {
-        return entry.first_row < fault.row ? Fault{entry.first_row, converted.fault} : fault;
+      const Converted converted = convert_entry(entry);
+      const std::optional<std::size_t> form = converted.is_odd && column_->is_input()
+                                                  ? find_form(entry, converted.fault)
+                                                  : std::nullopt;
+      if (!form && !tolerated(converted).fault.empty()) {
+        return entry.first_row < fault.row ? Fault{entry.first_row, converted} : fault;
       }
-      if (categories_ != nullptr && column_->kind != ColumnKind::text &&
-          converted.value == static_cast<double>(column_->categories.size())) {
+      values.push_back(form ? std::array{cell_of_form(*form), NAN} : cells_of(converted.value));
+      if (is_unknown(entry, converted.value)) {
         unknown.first = unknown.cells == 0 ? entry.text : unknown.first;
         unknown.cells += entry.rows;
       }
@@ -78,6 +92,16 @@ class ColumnConverter {
   }
 
  private:
+  /// Whether it is a category that the column lacks, or a time that has gained or lost its zone.
+  bool is_unknown(const DictionaryEntry& entry, double value) const {
+    if (column_->kind == ColumnKind::date) {
+      return !std::isnan(value) && column_->date.has_zone &&
+             parsed_->dates[entry.date].any()->has_zone != column_->date.has_zone;
+    }
+    return categories_ != nullptr && column_->kind != ColumnKind::text &&
+           value == static_cast<double>(column_->categories.size());
+  }
+
   /// For the cells that have no entry.
   Fault convert_numbers(std::span<float> cells, std::size_t width) const {
     const std::span<const double> numbers = parsed_->numbers;
@@ -90,7 +114,7 @@ class ColumnConverter {
           parsed_->entry_of[row] == ParsedColumn::no_entry) [[unlikely]] {
         const Converted converted = tolerated(checked_bare(number));
         if (!converted.fault.empty()) {
-          return {row, converted.fault};
+          return {row, converted};
         }
         number = converted.value;
       }
@@ -146,7 +170,7 @@ class ColumnConverter {
     if (column_->role == Role::group) {
       // A hash that a float holds exactly. Two groups that share one stay together, which leaks
       // nothing.
-      return static_cast<double>(hash_of_text(schema_->joins_group_spellings
+      return static_cast<double>(hash_of_text(schema_->format == current_format
                                                   ? loose_spelling(entry.text, mark_)
                                                   : composed(entry.text)) >>
                                  40U);
@@ -166,7 +190,9 @@ class ColumnConverter {
       }
       return is_label() ? checked(-1) : unreadable("a number");
     }
-    return std::isnan(entry.quantity.value) ? refused(mark_fault()) : in_unit(entry.quantity);
+    return std::isnan(entry.quantity.value)
+               ? Converted{.fault = mark_fault(), .is_ambiguous = mark_ == Decimal::automatic}
+               : in_unit(entry.quantity);
   }
 
   Converted in_unit(const Quantity& quantity) const {
@@ -179,7 +205,7 @@ class ColumnConverter {
       return checked(quantity.value);
     }
     if (const std::string_view fault = time_fault(quantity); !fault.empty()) {
-      return refused(std::string(fault));
+      return ambiguous(std::string(fault));
     }
     if (const std::optional<double> value = value_in_unit(quantity, unit)) {
       return checked(*value);
@@ -187,7 +213,7 @@ class ColumnConverter {
     if (quantity.unit == units::magnitude && unit.empty()) {
       return unreadable("a number");
     }
-    return refused(fmt::format(
+    return odd(fmt::format(
         "has the unit {}, but the column's numbers have {}; write them all in one unit, or add it "
         "to data.missing",
         quote(quantity.unit), unit.empty() ? "none" : quote(unit)));
@@ -257,7 +283,8 @@ class ColumnConverter {
     const DateReadings& readings = parsed_->dates[entry.date];
     const std::optional<Date> date = readings.in(order_);
     if (!date) {
-      return refused(order_fault(readings));
+      return Converted{.fault = order_fault(readings),
+                       .is_ambiguous = order_ == DateOrder::automatic};
     }
     const double seconds = date->seconds(column_->date.first_year);
     const auto holds = [&](const TimeSpan& span) {
@@ -282,12 +309,12 @@ class ColumnConverter {
 
   Converted unreadable(std::string_view what) const {
     if (column_->role == Role::target) {
-      return refused(fmt::format(
+      return odd(fmt::format(
           "is not {}, as the target must be; fix the cell or add it to data.missing, or if the "
           "target holds classes, train with data.task: classification",
           what));
     }
-    return refused(fmt::format(
+    return odd(fmt::format(
         "is not {0}, as the column's cells must be; fix the cell, add it to data.missing, or read "
         "all such as missing with data.columns: {{{1}: {{type: {2}, invalid: missing}}}}. In "
         "training, data.categorical or data.ignore can take the column instead",
@@ -318,6 +345,9 @@ void UnknownCells::operator+=(const UnknownCells& later) {
 Converter::Converter(Schema schema) : schema_(std::move(schema)), width_(schema_.width()) {
   for (std::size_t index = 0; index < schema_.columns.size(); ++index) {
     const Column& column = schema_.columns[index];
+    if (!column.forms.empty()) {
+      forms_.try_emplace(index, column);
+    }
     if (column.has_categories() && column.role != Role::group) {
       indexes_.try_emplace(index, column, schema_);
       counts_[index].resize(column.categories.size());
@@ -327,6 +357,17 @@ Converter::Converter(Schema schema) : schema_(std::move(schema)), width_(schema_
 
 UnknownCells Converter::convert(ParsedChunk& chunk, const Dialect& dialect,
                                 std::span<float> cells) const {
+  return convert_with(chunk, dialect, cells,
+                      [&](std::size_t index, const DictionaryEntry& entry, const std::string&) {
+                        const auto forms = forms_.find(index);
+                        return forms == forms_.end() ? std::nullopt
+                                                     : forms->second.find(form_of(entry.text));
+                      });
+}
+
+UnknownCells Converter::convert_with(ParsedChunk& chunk, const Dialect& dialect,
+                                     std::span<float> cells,
+                                     const FormOfColumn& form_of_column) const {
   UnknownCells unknown;
   ColumnConverter::Fault first_fault;
   std::size_t faulty_column = 0;
@@ -342,7 +383,11 @@ UnknownCells Converter::convert(ParsedChunk& chunk, const Dialect& dialect,
     UnknownCells::Count count;
     auto fault = ColumnConverter(schema_, index, chunk, dialect.date_orders[index],
                                  categories == indexes_.end() ? nullptr : &categories->second)
-                     .convert(cells.subspan(column.slot), width_, count);
+                     .convert(cells.subspan(column.slot), width_,
+                              std::bind_front(std::cref(form_of_column), index), count);
+    if (const auto forms = forms_.find(index); forms != forms_.end()) {
+      forms->second.replace_sentinels(cells.subspan(column.slot), width_);
+    }
     if (fault.row < first_fault.row) {
       first_fault = std::move(fault);
       faulty_column = index;
@@ -351,21 +396,56 @@ UnknownCells Converter::convert(ParsedChunk& chunk, const Dialect& dialect,
       unknown.by_column.emplace(index, std::move(count));
     }
   }
-  if (!first_fault.text.empty()) {
-    chunk.refuse(first_fault.row, faulty_column, first_fault.text);
+  if (const auto& [row, cause] = first_fault; !cause.fault.empty()) {
+    const Column& column = schema_.columns[faulty_column];
+    const std::string text(cause.is_ambiguous ? "" : trim(chunk.cell_text(row, faulty_column)));
+    throw CellError({{chunk.describe_cell(row, faulty_column) + ' ' + cause.fault, column.name,
+                      column.kind, column.role, text}});
   }
   chunk.source().throw_failure();
   return unknown;
 }
 
 UnknownCells Converter::learn_and_convert(ParsedChunk& chunk, const Dialect& dialect,
-                                          CellStore& cells, bool learns_classes) {
+                                          CellStore& cells, RowsOf rows) {
   for (const auto& entry : indexes_) {
-    if (learns_classes || schema_.columns[entry.first].role != Role::target) {
+    if (rows == RowsOf::training || schema_.columns[entry.first].role != Role::target) {
       learn(chunk, entry.first);
     }
   }
-  return convert(chunk, dialect, cells.extend(chunk.rows() * width_));
+  rows_ = cells.cells().size() / width_;
+  return convert_with(
+      chunk, dialect, cells.extend(chunk.rows() * width_),
+      [&](std::size_t index, const DictionaryEntry& entry, const std::string& fault) {
+        return learn_form(chunk, index, entry, fault, rows);
+      });
+}
+
+std::optional<std::size_t> Converter::learn_form(ParsedChunk& chunk, std::size_t index,
+                                                 const DictionaryEntry& entry,
+                                                 const std::string& fault, RowsOf rows) {
+  Column& column = schema_.columns[index];
+  const std::string form = form_of(entry.text);
+  std::optional<std::size_t> place = forms_[index].find(form);
+  const bool may_learn =
+      schema_.format == current_format && column.invalid == InvalidCells::error &&
+      column.forms.size() < max_categories && (rows == RowsOf::training || !column.forms.empty());
+  if (!place && may_learn) {
+    place = column.forms.size();
+    forms_[index].add(column.forms.emplace_back(form), *place);
+  }
+  if (place) {
+    const auto [own, is_first] = odd_cells_.try_emplace(index);
+    if (is_first) {
+      const std::string cell = chunk.describe_cell(entry.first_row, index);
+      own->second = {
+          {cell + ' ' + fault, column.name, column.kind, column.role, std::string(entry.text)},
+          cell,
+          rows_ + entry.first_row};
+    }
+    own->second.counts[form] += entry.rows;
+  }
+  return place;
 }
 
 void Converter::learn(ParsedChunk& chunk, std::size_t index) {
@@ -381,12 +461,10 @@ void Converter::learn(ParsedChunk& chunk, std::size_t index) {
     }
     const std::size_t place = known.find(entry.text, chunk.mark()).value_or(counts.size());
     if (place == (are_classes ? max_classes : max_values)) {
-      chunk.refuse(
-          entry.first_row, index,
-          fmt::format(
-              "is one {} more than the limit of {}; {}", are_classes ? "class" : "category",
-              format_count(static_cast<double>(place)),
-              are_classes ? "check data.target and data.task" : "list the column in data.ignore"));
+      throw InputError(fmt::format(
+          "{} is one {} more than the limit of {}; {}", chunk.describe_cell(entry.first_row, index),
+          are_classes ? "class" : "category", format_count(static_cast<double>(place)),
+          are_classes ? "check data.target and data.task" : "list the column in data.ignore"));
     }
     if (place == counts.size()) {
       known.add(column.categories.emplace_back(composed(entry.text)), place);

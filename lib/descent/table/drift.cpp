@@ -30,7 +30,9 @@ DriftCounts::DriftCounts(const Schema& schema)
       missing_(schema.width()),
       outside_(schema.width()) {
   for (const Column& column : schema.columns) {
-    if (column.is_input() && column.lowest_cell && column.highest_cell) {
+    if (column.is_input() && column.has_few_categories) {
+      highest_[column.slot] = static_cast<float>(column.categories.size()) - 1;
+    } else if (column.is_input() && column.lowest_cell && column.highest_cell) {
       const double margin = far_ranges * (*column.highest_cell - *column.lowest_cell);
       lowest_[column.slot] = static_cast<float>(std::max(*column.lowest_cell - margin, -2e38));
       highest_[column.slot] = static_cast<float>(std::min(*column.highest_cell + margin, 2e38));
@@ -58,27 +60,64 @@ void DriftCounts::take(DriftCounts& other) {
   }
 }
 
-std::vector<std::string> DriftCounts::faults() const {
+void DriftCounts::reset() {
+  rows_ = 0;
+  std::ranges::fill(missing_, 0);
+  std::ranges::fill(outside_, 0);
+}
+
+bool DriftCounts::seems_broken(const Column& column) const {
   constexpr std::size_t min_rows = 20;
+  if (rows_ < min_rows || !column.is_input()) {
+    return false;
+  }
+  const std::size_t filled = rows_ - missing_[column.slot];
+  if (filled == 0) {
+    return column.is_mostly_filled;
+  }
+  return column.has_categories() ? outside_[column.slot] == filled && filled >= min_rows / 2
+                                 : 2 * outside_[column.slot] > filled;
+}
+
+std::string DriftCounts::describe_far_cells(const Column& column) const {
+  const bool is_date = column.kind == ColumnKind::date;
+  const auto spelt = [&](double cell) {
+    return is_date ? iso_date(cell) : fmt::format("{:g}", cell + column.offset);
+  };
+  return fmt::format(
+      "column {}: {} of its {} cells lie over {} times the training range ({} to {}) outside it{}",
+      quote(column.name), outside_[column.slot], rows_ - missing_[column.slot], far_ranges,
+      spelt(*column.lowest_cell), spelt(*column.highest_cell),
+      is_date ? "" : ", as if they had another unit");
+}
+
+std::vector<std::string> DriftCounts::faults() const {
   std::vector<std::string> found;
   for (const Column& column : schema_->columns) {
-    if (rows_ < min_rows || !column.is_input()) {
+    if (!seems_broken(column)) {
       continue;
     }
-    const std::size_t filled = rows_ - missing_[column.slot];
-    if (filled == 0 && column.is_mostly_filled) {
+    if (missing_[column.slot] == rows_) {
       found.push_back(fmt::format("column {}: all {} cells are missing, unlike most in training",
                                   quote(column.name), rows_));
-    } else if (2 * outside_[column.slot] > filled) {
-      const bool is_date = column.kind == ColumnKind::date;
-      const auto spelt = [&](double cell) {
-        return is_date ? iso_date(cell) : fmt::format("{:g}", cell + column.offset);
-      };
-      found.push_back(fmt::format(
-          "column {}: {} of its {} cells lie over {} times the training range ({} to {}) outside "
-          "it{}",
-          quote(column.name), outside_[column.slot], filled, far_ranges, spelt(*column.lowest_cell),
-          spelt(*column.highest_cell), is_date ? "" : ", as if they had another unit"));
+    } else if (column.has_categories()) {
+      found.push_back(
+          fmt::format("column {}: no cell has any of its categories in training, such as {}",
+                      quote(column.name), quote(join(column.categories))));
+    } else {
+      found.push_back(describe_far_cells(column));
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> DriftCounts::outliers(bool with_broken) const {
+  constexpr std::size_t max_shown = 10;
+  std::vector<std::string> found;
+  for (const Column& column : schema_->columns) {
+    if (column.is_input() && outside_[column.slot] > 0 && !column.has_categories() &&
+        (with_broken || !seems_broken(column)) && found.size() < max_shown) {
+      found.push_back(describe_far_cells(column));
     }
   }
   return found;
@@ -88,6 +127,14 @@ void report_unknown_cells(const UnknownCells& unknown, const Schema& schema, std
                           const std::string& prefix, Log& log) {
   for (const auto& [index, count] : unknown.by_column) {
     const Column& column = schema.columns[index];
+    if (column.kind == ColumnKind::date) {
+      log.warn(
+          fmt::format("{}column {}: {} of {} times name {} zone, such as {}, unlike those in "
+                      "training; a time without one is read as UTC, so they may be hours off",
+                      prefix, quote(column.name), count.cells, rows,
+                      column.date.has_zone == true ? "no" : "a", quote(count.first)));
+      continue;
+    }
     if (column.role != Role::target) {
       log.warn(fmt::format(
           "{}column {}: {} of {} rows hold a rare or unseen category, such as {}; it is treated as "

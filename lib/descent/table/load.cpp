@@ -15,7 +15,10 @@
 #include "descent/table/infer/first_pass.hpp"
 #include "descent/table/infer/infer.hpp"
 #include "descent/table/infer/known_schema.hpp"
+#include "descent/table/infer/leakage.hpp"
+#include "descent/table/infer/odd_cells.hpp"
 #include "descent/table/infer/request.hpp"
+#include "descent/table/infer/task.hpp"
 #include "descent/table/sources.hpp"
 
 namespace descent {
@@ -128,8 +131,8 @@ class Loader {
         if (options.known) {
           requested_ = with_known_inputs(requested_, *options.known, options_.cells, log);
         }
-        requested_.drops_weightless_rows = requested_.joins_group_spellings =
-            options.format == current_format;
+        requested_.format = options.format;
+        requested_.drops_weightless_rows = options.format == current_format;
         expected = expected_after(*files_.front().file, requested_);
       }
     });
@@ -158,8 +161,11 @@ class Loader {
     for (std::size_t index = 0; index < schema.columns.size(); ++index) {
       take_categories(schema, index, *rows);
     }
+    take_forms(schema, *rows, counts.train, *log_);
     log_dialect(schema, files_, *log_);
+    find_sentinels(schema, requested_, cells_->cells(), *log_);
     summarize_columns(schema, cells_->cells(), *log_);
+    find_leaking_inputs(schema, cells_->cells(), *log_);
     widen_ranges(schema, requested_);
     return schema;
   }
@@ -192,7 +198,9 @@ class Loader {
       return file.dropped > file.weightless;
     };
     target->na_is_category = target->na_is_category && std::ranges::any_of(files_, has_dropped);
-    return pass.is_valid && !target->na_is_category ? std::move(pass) : read_all();
+    const bool has_new_markers = mark_fillers_of_targets(requested_, pass.statistics);
+    return pass.is_valid && !target->na_is_category && !has_new_markers ? std::move(pass)
+                                                                        : read_all();
   }
 
   std::unique_ptr<Converter> convert_again(const Schema& schema, std::size_t count) {
@@ -217,6 +225,11 @@ class Loader {
   void take_categories(Schema& schema, std::size_t index, const Converter& rows) {
     Column& column = schema.columns[index];
     column.categories = rows.schema().columns[index].categories;
+    constexpr std::size_t few = 20;
+    column.has_few_categories =
+        column.is_input() && column.kind == ColumnKind::categorical &&
+        column.categories.size() <= few &&
+        5 * column.categories.size() <= cells_->cells().size() / rows.width();
     if (column.categories.empty()) {
       return;
     }
@@ -253,7 +266,7 @@ class Loader {
       std::size_t count = 0;
       std::size_t dropped = 0;
       const auto add = [&](ParsedChunk& chunk, std::size_t) {
-        unknown += rows.learn_and_convert(chunk, dialect, *cells_, false);
+        unknown += rows.learn_and_convert(chunk, dialect, *cells_, RowsOf::held_out_file);
         count += chunk.rows();
         dropped += chunk.dropped();
       };

@@ -118,18 +118,24 @@ void ParsedChunk::parse() {
 void ParsedChunk::drop_rows_without_target() {
   kept_.resize(rows());
   std::iota(kept_.begin(), kept_.end(), 0U);
+  std::vector<std::size_t> targets;
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     const Column& column = schema_->columns[index];
     if (column.role != Role::target || column.kind == ColumnKind::ignored) {
       continue;
     }
     parse_column(index, column.kind);
-    const ParsedColumn& parsed = columns_[index];
-    std::erase_if(kept_, [&](std::uint32_t row) {
-      return parsed.entry_of[row] != no_entry &&
-             parsed.dictionary[parsed.entry_of[row]].is_missing_in(column);
-    });
+    targets.push_back(index);
   }
+  std::erase_if(kept_, [&](std::uint32_t row) {
+    const auto is_missing = [&](std::size_t index) {
+      const std::uint32_t entry = columns_[index].entry_of[row];
+      return entry != no_entry &&
+             columns_[index].dictionary[entry].is_missing_in(schema_->columns[index]);
+    };
+    return std::ranges::any_of(targets, is_missing) &&
+           (schema_->format < current_format || std::ranges::all_of(targets, is_missing));
+  });
 }
 
 void ParsedChunk::drop_weightless_rows() {
@@ -177,7 +183,11 @@ void ParsedChunk::parse_column(std::size_t index, ColumnKind kind) {
 }
 
 void ParsedChunk::parse_stored(std::size_t index, ColumnKind kind) {
-  const std::vector<double>& markers = replacements(index).marker_numbers;
+  std::vector<double> markers = replacements(index).marker_numbers;
+  if (type_of(index) == CellType::single) {
+    std::ranges::transform(markers, markers.begin(),
+                           [](double marker) { return static_cast<float>(marker); });
+  }
   for (std::size_t row = 0; row < rows(); ++row) {
     const double number = chunk_.numbers[row * chunk_.width + *places_[index]];
     // Adding zero turns -0 into 0.
@@ -295,7 +305,8 @@ DictionaryEntry ParsedChunk::make_entry(std::size_t index, std::string_view writ
     entry.kind = DictionaryEntry::Kind::number;
   } else if (((entry.text.empty() || !is_typed_target) && is_usual_marker(entry.text)) ||
              (kind != ColumnKind::categorical &&
-              schema_->columns[index].invalid == InvalidCells::missing)) {
+              schema_->columns[index].invalid == InvalidCells::missing &&
+              schema_->columns[index].forms.empty())) {
     entry.kind = DictionaryEntry::Kind::missing;
   } else if (is_filler(entry.text)) {
     entry.kind = DictionaryEntry::Kind::filler;
@@ -359,9 +370,9 @@ bool ParsedChunk::read_date(DictionaryEntry& entry, std::size_t index) {
   return true;
 }
 
-void ParsedChunk::refuse(std::size_t row, std::size_t index, std::string_view fault) {
-  throw InputError(fmt::format("{}: {} {}", where_(*places_[index], chunk_.lines[row]),
-                               quote(trim(chunk_.text(row, *places_[index]))), fault));
+std::string ParsedChunk::describe_cell(std::size_t row, std::size_t index) {
+  return fmt::format("{}: {}", where_(*places_[index], chunk_.lines[row]),
+                     quote(trim(chunk_.text(row, *places_[index]))));
 }
 
 }  // namespace descent

@@ -33,7 +33,9 @@ struct DictionaryEntry {
   Quantity quantity = {};
 
   bool is_missing_in(const Column& column) const {
-    return kind == Kind::missing && !(column.na_is_category && text == "NA");
+    // Among classes a filler is a class, and among an input's cells their conversion decides.
+    return kind == Kind::filler ? column.role == Role::target && column.kind == ColumnKind::numeric
+                                : kind == Kind::missing && !column.takes_as_category(text);
   }
   /// Such as `007`.
   bool is_zero_padded() const;
@@ -72,8 +74,8 @@ class alignas(128) ParsedChunk {
 
   /// To be refilled, and then parsed again.
   Chunk& source() { return chunk_; }
-  /// Drops the rows that lack a target, and if the schema says so those of weight 0. Then it parses
-  /// the others.
+  /// Drops the rows that have no target, and if the schema says so those of weight 0. Then it
+  /// parses the others.
   void parse();
   /// Makes an entry of every cell of the column, as one of that kind needs.
   void parse_as_entries(std::size_t index, ColumnKind kind);
@@ -89,8 +91,16 @@ class alignas(128) ParsedChunk {
   bool is_absent(std::size_t index) const { return !places_[index]; }
   Decimal mark() const { return mark_; }
 
-  /// Throws InputError: "rows.csv:12: column 3 ('age'): '1.5x' " and the fault.
-  [[noreturn]] void refuse(std::size_t row, std::size_t index, std::string_view fault);
+  /// As the source has it. Empty for most stored numbers.
+  std::string_view written(std::size_t row, std::size_t index) const {
+    return chunk_.texts[row * chunk_.width + *places_[index]];
+  }
+
+  std::string_view cell_text(std::size_t row, std::size_t index) {
+    return chunk_.text(row, *places_[index]);
+  }
+  /// "rows.csv:12: column 3 ('age'): '1.5x'".
+  std::string describe_cell(std::size_t row, std::size_t index);
 
  private:
   /// What a column's cells are compared with before they are parsed.

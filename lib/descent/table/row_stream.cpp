@@ -16,6 +16,7 @@ namespace {
 /// It has just the inputs, or those with the targets and the weights.
 Schema schema_for_reading(Schema schema, const StreamOptions& options) {
   schema.apply(options.cells);
+  schema.format = current_format;
   for (Column& column : schema.columns) {
     const bool scores = column.role == Role::target || column.role == Role::weight;
     if (column.role != Role::input && !(options.with_targets && scores)) {
@@ -125,15 +126,17 @@ void RowStream::read_file(TableFile& file, const std::vector<Stage>& later) {
   }
   const Dialect dialect = dialect_of(file, converter_->schema());
   const std::vector<std::size_t> carried = carried_places(file, options_.carry);
-  std::ranges::for_each(carried, [&](std::size_t place) { file.ask_for(place); });
+  std::ranges::for_each(carried, [&](std::size_t place) { file.ask_to_copy(place); });
   const auto convert = [&](ParsedChunk& chunk, std::size_t index) {
     Lane& lane = lanes_[index];
     lane.unknown = convert_into(lane.table, lane.cells, *converter_, chunk, dialect);
     lane.drift.add(*lane.cells);
     lane.carried.resize(chunk.rows() * carried.size());
     for (std::size_t cell = 0; cell < lane.carried.size(); ++cell) {
-      lane.carried[cell] =
-          chunk.source().text(cell / carried.size(), carried[cell % carried.size()]);
+      const std::size_t place = carried[cell % carried.size()];
+      const std::string_view text = chunk.source().text(cell / carried.size(), place);
+      const bool is_null = text.empty() && chunk.source().type_of(place) == CellType::untyped;
+      lane.carried[cell] = is_null ? std::string_view() : text;
     }
   };
   const auto count = [&](ParsedChunk& chunk, std::size_t index) {
@@ -164,6 +167,8 @@ void RowStream::report() const {
         fmt::format("dropped {} of {} rows, which have no target", dropped_, rows_ + dropped_));
   }
   report_unknown_cells(unknown_, converter_->schema(), rows_, "", *log_);
+  std::ranges::for_each(drift_->outliers(false),
+                        [&](const std::string& outlier) { log_->warn(outlier); });
   constexpr std::size_t max_shown = 10;
   std::vector<std::string> faults = drift_->faults();
   faults.resize(std::min(faults.size(), max_shown));
@@ -179,7 +184,7 @@ void RowStream::report() const {
 RowReader::RowReader(const Schema& schema)
     : converter_(schema_for_reading(schema, {})), table_(converter_.schema()) {}
 
-UnknownCells RowReader::read(const std::vector<NamedRow>& rows) {
+void RowReader::read(const std::vector<NamedRow>& rows, Log& log) {
   const Schema& inputs = converter_.schema();
   ColumnPlaces places(inputs.columns.size());
   std::iota(places.begin(), places.end(), 0);
@@ -191,7 +196,12 @@ UnknownCells RowReader::read(const std::vector<NamedRow>& rows) {
       dialect_of({inputs, Decimal::point, cells, places}, inputs, {.is_whole = true});
   ParsedChunk chunk(inputs, dialect.decimal, cells, places, where);
   chunk.parse();
-  return convert_into(table_, cells_, converter_, chunk, dialect);
+  report_unknown_cells(convert_into(table_, cells_, converter_, chunk, dialect), inputs,
+                       rows.size(), "", log);
+  drift_.reset();
+  drift_.add(*cells_);
+  std::ranges::for_each(drift_.outliers(true),
+                        [&](const std::string& outlier) { log.warn(outlier); });
 }
 
 }  // namespace descent

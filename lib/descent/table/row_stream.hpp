@@ -24,7 +24,7 @@ class RowStream {
     DriftCounts drift;
     std::shared_ptr<std::vector<float>> cells = std::make_shared<std::vector<float>>();
     UnknownCells unknown = {};
-    /// For each row, its cells of StreamOptions::carry.
+    /// For each row, its cells of StreamOptions::carry. The view of a null points nowhere.
     std::vector<std::string_view> carried = {};
     /// How many rows the earlier chunks had.
     std::size_t rows_before = 0;
@@ -64,14 +64,16 @@ class RowReader {
  public:
   explicit RowReader(const Schema& schema);
 
-  /// Puts them in the table's place.
-  UnknownCells read(const std::vector<NamedRow>& rows);
+  /// Puts them in the table's place. It warns of unknown categories, and of values far outside the
+  /// training range.
+  void read(const std::vector<NamedRow>& rows, Log& log);
   /// Always the same object, without targets.
   const Table& table() const { return table_; }
 
  private:
   Converter converter_;
   Table table_;
+  DriftCounts drift_{converter_.schema()};
   std::shared_ptr<std::vector<float>> cells_ = std::make_shared<std::vector<float>>();
 };
 

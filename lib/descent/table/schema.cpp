@@ -68,6 +68,7 @@ void DateFormat::declare(Options& options) {
   options.add("has_time", has_time, "Whether the time of day counts.");
   options.add("has_early_dates", has_early_dates, "Whether 1900-01-01 is a date.");
   options.add("has_late_dates", has_late_dates, "Whether 2099-12-31 is a date.");
+  options.add("has_zone", has_zone, "Whether its times name their zone.").sparse();
 }
 
 std::vector<TimeSpan> DateFormat::placeholders(InferenceRules rules) const {
@@ -100,6 +101,10 @@ void Column::declare(Options& options) {
   options.add("date", date, "How its dates are read.");
   options.add("categories", categories, "The categories that are known.");
   options.add("na_is_category", na_is_category, "Whether NA is one.");
+  options.add("literal_markers", literal_markers, "Other markers that are categories.");
+  options.add("has_few_categories", has_few_categories, "In training.");
+  options.add("forms", forms, "Of its odd cells.");
+  options.add("gives_target_away", gives_target_away, "In training.");
   options.add("lowest_cell", lowest_cell, "In training.");
   options.add("highest_cell", highest_cell, "In training.");
   options.add("is_id", is_id, "Whether it names the row.");
@@ -227,8 +232,9 @@ void Schema::apply(const CellOptions& options) {
 bool Schema::converts_like(const Schema& other) const {
   const auto conversion = [](const Column& column) {
     return std::tie(column.kind, column.role, column.missing, column.unit, column.offset,
-                    column.na_is_category, column.date.order, column.date.first_year,
-                    column.date.has_time, column.date.has_early_dates, column.date.has_late_dates);
+                    column.na_is_category, column.literal_markers, column.date.order,
+                    column.date.first_year, column.date.has_time, column.date.has_early_dates,
+                    column.date.has_late_dates);
   };
   return task == other.task &&
          std::ranges::equal(columns, other.columns, {}, conversion, conversion);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,6 +35,8 @@ struct DateFormat {
   /// Whether its dates come near 1900, or near 2100, so that those are no placeholders.
   bool has_early_dates = false;
   bool has_late_dates = false;
+  /// Whether the training times named their zone. Empty if only some did, or there were none.
+  std::optional<bool> has_zone = {};
 
   void declare(Options& options);
   /// The dates that stand for none, such as 9999-12-31.
@@ -60,7 +63,14 @@ struct Column {
   std::vector<std::string> categories = {};
   /// Whether `NA` is a category, as it is among `EU` and `US`.
   bool na_is_category = false;
-
+  /// Other usual markers that are categories, because a typed file had them as text.
+  std::vector<std::string> literal_markers = {};
+  /// Whether training had so few categories that new rows must have those too.
+  bool has_few_categories = false;
+  /// The forms of its odd cells, if it holds numbers or dates; see forms.hpp.
+  std::vector<std::string> forms = {};
+  /// Whether it alone nearly gave a target in the training files.
+  bool gives_target_away = false;
   /// The range of its cells in the training files, if they are numbers or dates that vary.
   std::optional<double> lowest_cell = {};
   std::optional<double> highest_cell = {};
@@ -73,6 +83,7 @@ struct Column {
   /// Where its cell stands in a row of a table. An ignored column has no cell.
   std::size_t slot = 0;
   bool is_unnamed = false;
+  bool is_named_like_an_id = false;
   /// In the first training file.
   CellType stored_as = CellType::untyped;
   /// For people: why it is ignored, or its range or categories, and its missing cells.
@@ -83,6 +94,10 @@ struct Column {
   /// A text column is a categorical one whose unknown categories keep their text.
   bool has_categories() const {
     return kind == ColumnKind::categorical || kind == ColumnKind::text;
+  }
+  /// For a text that is usually a missing cell.
+  bool takes_as_category(std::string_view marker) const {
+    return (na_is_category && marker == "NA") || std::ranges::count(literal_markers, marker) > 0;
   }
   std::size_t width() const;
   /// Its number in a row of a table, or its date in Unix seconds. NaN if it is missing.
@@ -112,8 +127,8 @@ struct Schema {
   bool detects_text = false;
   /// Whether a row of weight 0 is passed over, like one without a target.
   bool drops_weightless_rows = false;
-  /// False for a run of an earlier format, in which `7` and `7.0` were two groups.
-  bool joins_group_spellings = true;
+  /// A resumed run reads its table by the rules of the format version that it began with.
+  int format = current_format;
 
   Value to_value() const;
   /// Throws InputError for what `to_value` could not have written.

@@ -28,8 +28,8 @@ void require_file(const std::filesystem::path& path) {
   }
 }
 
-Paths existing_files(const std::string& key, const Paths& patterns, const Value& config,
-                     Problems& problems) {
+Paths existing_files(const std::string& key, const Paths& patterns, FileOrder order,
+                     const Value& config, Problems& problems) {
   Paths files;
   for (std::size_t item = 0; item < patterns.size(); ++item) {
     // The reader of the config has reported an empty path.
@@ -37,7 +37,7 @@ Paths existing_files(const std::string& key, const Paths& patterns, const Value&
       continue;
     }
     try {
-      for (const std::filesystem::path& file : expand_globs({patterns[item]})) {
+      for (const std::filesystem::path& file : expand_globs({patterns[item]}, order)) {
         require_file(file);
         files.push_back(file);
       }
@@ -49,12 +49,12 @@ Paths existing_files(const std::string& key, const Paths& patterns, const Value&
 }
 
 std::vector<TableSource> paired_sources(const std::string& part, const Paths& row_patterns,
-                                        const Paths& label_patterns, const Value& config,
-                                        Problems& problems) {
+                                        const Paths& label_patterns, FileOrder order,
+                                        const Value& config, Problems& problems) {
   const std::size_t problems_before = problems.count();
   const std::string labels_key = "data.labels." + part;
-  const Paths rows = existing_files("data." + part, row_patterns, config, problems);
-  Paths labels = existing_files(labels_key, label_patterns, config, problems);
+  const Paths rows = existing_files("data." + part, row_patterns, order, config, problems);
+  Paths labels = existing_files(labels_key, label_patterns, order, config, problems);
   if (problems.count() == problems_before && !labels.empty() && labels.size() != rows.size()) {
     problems.add(origin_of(config, labels_key), labels_key,
                  fmt::format("it names {} files and data.{} names {}; give one for each",
@@ -80,11 +80,14 @@ std::string no_such_file(const std::filesystem::path& path) {
 
 DataSources find_sources(const DataOptions& options, const Value& config, Problems& problems) {
   const LabelFiles& labels = options.labels;
-  return {
-      options.frame ? std::vector<TableSource>{{"the table", {}, options.frame}}
-                    : paired_sources("train", options.train, labels.train, config, problems),
-      paired_sources("validation", options.validation.files, labels.validation, config, problems),
-      paired_sources("test", options.test.files, labels.test, config, problems)};
+  const FileOrder order =
+      options.format == current_format ? FileOrder::natural : FileOrder::alphabetical;
+  return {options.frame
+              ? std::vector<TableSource>{{"the table", {}, options.frame}}
+              : paired_sources("train", options.train, labels.train, order, config, problems),
+          paired_sources("validation", options.validation.files, labels.validation, order, config,
+                         problems),
+          paired_sources("test", options.test.files, labels.test, order, config, problems)};
 }
 
 void for_each_file(const std::vector<TableSource>& sources, Log& log,

@@ -62,7 +62,8 @@ TEST_CASE("explanations sum to the prediction, and are Shapley values or near th
     MemoryLog log;
     const Model model = fit(load_table(config, log), config);
     RowReader reader(*model.schema);
-    reader.read({{{"a", "1.5"}, {"b", "-1"}, {"c", "0.7"}, {"d", "2"}, {"e", "0"}, {"f", "1"}}});
+    reader.read({{{"a", "1.5"}, {"b", "-1"}, {"c", "0.7"}, {"d", "2"}, {"e", "0"}, {"f", "1"}}},
+                log);
     double prediction = 0;
     RowPredictor(model, reader.table())
         .for_rows(consecutive_rows(0, 1), 0,

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 
+#include "descent/core/random.hpp"
 #include "table/loaded.hpp"
 
 namespace descent::test {
@@ -75,11 +76,10 @@ TEST_CASE("amounts, percentages and times are numbers") {
   CHECK(target.load().at("y").unit == "kg");
 }
 
-TEST_CASE("mixed units are an error, but codes that look like units are categories") {
+TEST_CASE("a stray unit is an error, but codes that look like units are categories") {
   const auto error_with = [](const Spell& spell) { return with_column("x", 200, spell).error(); };
-  check_mentions(
-      error_with([](int i) { return fmt::format("{} {}", i, i % 3 == 2 ? "lb" : "kg"); }),
-      {"rows.csv:4", "'lb'", "'kg'"});
+  check_mentions(error_with([](int i) { return fmt::format("{} {}", i, i == 2 ? "lb" : "kg"); }),
+                 {"rows.csv:4", "'lb'", "'kg'"});
   check_mentions(error_with([](int i) { return fmt::format("{}{}", i % 90, i == 7 ? "" : "%"); }),
                  {"percent"});
   for (const Names& codes :
@@ -134,16 +134,18 @@ TEST_CASE("markers never turn a column of numbers into categories") {
     });
   };
   CsvFixture one = marked({"<LOD"});
-  CHECK(one.load().at("x").note == "1.5 to 199.5, 40 missing");
-  check_mentions(one.logged(), {"'<LOD' is read as a missing number"});
+  CHECK(one.load().at("x").note == "1.5 to 199.5, 40 missing or odd");
+  check_mentions(one.logged(), {"40 of its 200 cells", "rows.csv:2", "'<LOD'"});
+  one.options.format = 2;
+  CHECK(one.load().at("x").missing == Names{"<LOD"});
   CsvFixture two = marked({"<LOD", ">ULOQ"});
-  check_mentions(two.error(), {"rows.csv:2", "'<LOD'", "data.missing", "invalid: missing"});
+  CHECK(two.load().at("x").forms == Names{"<lod", ">uloq"});
   two.options.cells.columns["x"] = {.type = ColumnKind::numeric, .invalid = InvalidCells::missing};
   CHECK(two.load().at("x").note == "2.5 to 199.5, 80 missing");
   const auto six = [](int i) {
     return fmt::format("{}{}.5", i % 4 == 0 ? "<" : "", i % 4 == 0 ? i % 24 : i);
   };
-  check_mentions(with_column("x", 200, six).error(), {"rows.csv:2", "'<0.5'", "data.missing"});
+  CHECK(with_column("x", 200, six).load().at("x").forms == Names{"<#"});
 }
 
 TEST_CASE("a number that recurs far outside the rest is named") {
@@ -153,19 +155,21 @@ TEST_CASE("a number that recurs far outside the rest is named") {
     fixture.load();
     return fixture.logged();
   };
-  check_mentions(log_with(-200), {"-200 recurs", "missing"});
+  check_mentions(log_with(-200), {"-200 recurs", "in 5 rows", "data.numeric"});
   check_mentions(log_with(999), {"999 recurs"});
   CHECK_FALSE(contains(log_with(0), "recurs"));
 }
 
-TEST_CASE("the marker that is advised for such a number matches it") {
+TEST_CASE("such a number is a form, or in a declared column matches the marker that is advised") {
   for (const auto& [marker, unit] : {std::pair("-999.9", ""), std::pair("-200", " kg"),
                                      std::pair("-999", "%"), std::pair("99999999", "")}) {
     const std::string sentinel = marker + std::string(unit);
     const std::string suffix = unit;
     CsvFixture fixture = with_column(
         "x", 100, [&](int i) { return i % 10 == 0 ? sentinel : std::to_string(i) + suffix; });
-    fixture.load();
+    CHECK(fixture.load().at("x").forms == Names{marker});
+    fixture.options.numeric = {"x"};
+    CHECK(fixture.load().at("x").forms.empty());
     check_mentions(fixture.logged(), {fmt::format("missing: [\"{}\"]", marker)});
     fixture.options.cells.columns["x"].missing = {marker};
     check_mentions(fixture.load().at("x").note, {", 10 missing"});
@@ -187,7 +191,7 @@ TEST_CASE("dates may lack a day or separators, and placeholders are missing") {
        {"9999-12-31 23:59:59", "0001-01-01", "0000-00-00", "1900-01-01", "99991231"}) {
     CHECK(column_of({"2020-01-01", "2021-01-01", placeholder}).note == "dates, 40 missing");
   }
-  CHECK(column_of({"1899-06-01", "1900-01-01"}).note == "dates");
+  CHECK(column_of({"1899-06-01", "1900-01-01", "1900-01-01"}).note == "dates");
   const auto mistyped = [](int i) {
     return i == 1 ? "1020-03-05" : i % 5 == 0 ? "1900-01-01" : "2020-03-05";
   };
@@ -259,9 +263,66 @@ TEST_CASE(
   CHECK(kind("", [](int i) { return std::to_string(i * 37 % 211); }) == ColumnKind::ignored);
   CHECK(kind("", [](int i) { return std::to_string(i % 30); }) == ColumnKind::ignored);
   CHECK(kind("", [](int i) { return std::to_string(10'000 + i * 37 % 211 * 4001); }) ==
-        ColumnKind::numeric);
+        ColumnKind::ignored);
   CHECK(kind("", [](int i) { return std::to_string(i * 7 % 11); }) == ColumnKind::numeric);
   CHECK(kind("", [](int i) { return std::to_string(i) + ".5"; }) == ColumnKind::numeric);
+}
+
+TEST_CASE("numbers under the name of an ID are ignored, or are categories if they recur") {
+  const auto kind = [](const std::string& name, std::int64_t first, int values) {
+    return with_column(name, 300, [&](int i) { return std::to_string(first + i * 7919 % values); })
+        .load()
+        .columns()
+        .front()
+        .kind;
+  };
+  for (const char* name : {"customer_id", "userId", "ID", "Order ID", "movieid", "index"}) {
+    CHECK(kind(name, 5000, 100'003) == ColumnKind::ignored);
+    CHECK(kind(name, 5000, 41) == ColumnKind::categorical);
+  }
+  for (const char* name : {"paid", "fluid", "price_index", "width"}) {
+    CHECK(kind(name, 5000, 100'003) == ColumnKind::numeric);
+  }
+  CHECK(kind("card", std::int64_t{1} << 60U, 3) == ColumnKind::categorical);
+}
+
+TEST_CASE("addresses and product names are text, and codes beside numbers are categories") {
+  const Names words{"Elm", "Oak", "Birch", "Maple", "Cedar", "Willow", "Hazel"};
+  for (const char* pattern : {"{0} {1} St", "{1} X{0} 500ml", "Flat 2, {0} {1} Road"}) {
+    CsvFixture fixture = with_column(
+        "x", 300, [&](int i) { return fmt::format(fmt::runtime(pattern), 100 + i, words[i % 7]); });
+    fixture.options.detect_text = true;
+    CHECK(fixture.load().at("x").kind == ColumnKind::text);
+  }
+  const auto diagnosis = [](int i) {
+    return fmt::format("{}{}", i % 15 == 0 ? "V" : "", 200 + i % 41);
+  };
+  CHECK(with_column("x", 300, diagnosis).load().at("x").kind == ColumnKind::categorical);
+}
+
+TEST_CASE("an input that alone gives the target is marked, and a merely good one is not") {
+  Random random(0, "leaks");
+  CsvFixture fixture(csv_of("copy,good,noise,state,refund,amount,fraud", 3000, [&](int i) {
+    const double amount = std::exp(3 * random.normal());
+    const bool is_fraud = i < 40;
+    return fmt::format("{},{},{},{},{},{},{}", std::log(amount), std::log(amount) + random.normal(),
+                       random.normal(),
+                       is_fraud     ? "closed"
+                       : i % 2 == 0 ? "open"
+                                    : "new",
+                       is_fraud ? fmt::format("{}.5", i) : "", amount, is_fraud);
+  }));
+  const auto marked = [&](const std::string& target) {
+    fixture.options.target = {target};
+    Names names;
+    for (const Table table = fixture.load(); const Column& column : table.columns()) {
+      names.insert(names.end(), column.gives_target_away ? 1 : 0, column.name);
+    }
+    return names;
+  };
+  CHECK(marked("amount") == Names{"copy"});
+  CHECK(marked("fraud") == Names{"state", "refund"});
+  check_mentions(fixture.logged(), {"'refund' alone gives the target away"});
 }
 
 TEST_CASE("whole numbers are classes or amounts where their histogram or name tells") {

@@ -8,8 +8,10 @@
 #include <cstring>
 #include <ranges>
 
+#include "descent/core/error.hpp"
 #include "descent/core/half.hpp"
 #include "descent/core/text.hpp"
+#include "descent/io/text_decoder.hpp"
 
 namespace descent {
 namespace {
@@ -87,7 +89,7 @@ std::string decimal_text(const void* buffer, std::size_t index, std::size_t byte
 }
 
 /// In UTC. One outside the years that can be written is left as a number, to be refused as a date.
-std::string iso_text(std::int64_t ticks, std::int64_t per_second) {
+std::string iso_text(std::int64_t ticks, std::int64_t per_second, bool has_zone) {
   const std::int64_t per_day = per_second == 0 ? 1 : 86'400 * per_second;
   const std::int64_t rest = (ticks % per_day + per_day) % per_day;
   const std::int64_t days = ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
@@ -97,7 +99,7 @@ std::string iso_text(std::int64_t ticks, std::int64_t per_second) {
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
   std::string text = fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()},
                                  unsigned{date.day()});
-  if (rest > 0) {
+  if (rest > 0 || has_zone) {
     const std::int64_t seconds = rest / per_second;
     const std::int64_t nanoseconds = rest % per_second * (1'000'000'000 / per_second);
     text += fmt::format(" {:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
@@ -106,6 +108,15 @@ std::string iso_text(std::int64_t ticks, std::int64_t per_second) {
     while (nanoseconds > 0 && text.ends_with("000")) {
       text.resize(text.size() - 3);
     }
+  }
+  return has_zone ? text + 'Z' : text;
+}
+
+std::string uuid_text(std::string_view bytes) {
+  std::string text;
+  for (std::size_t place = 0; place < bytes.size(); ++place) {
+    text += fmt::format("{}{:02x}", place >= 4 && place <= 10 && place % 2 == 0 ? "-" : "",
+                        static_cast<unsigned char>(bytes[place]));
   }
   return text;
 }
@@ -124,29 +135,35 @@ std::string_view viewed_text(const ArrowColumn& column, std::size_t index) {
 
 }  // namespace
 
-ArrowCells::ArrowCells(const ArrowField& field)
-    : is_typed_(field.is_typed),
+ArrowCells::ArrowCells(const ArrowField& field, bool spells_decimals)
+    : name_(field.name),
+      is_typed_(field.is_typed),
+      spells_decimals_(spells_decimals),
       index_letter_(field.index_format.empty() ? '\0' : field.index_format.front()) {
   const std::string& format = field.format;
   const auto is_one_of = [&](std::string_view letters) {
     return format.size() == 1 && letters.find(format) != std::string_view::npos;
   };
   letter_ = format.empty() ? '\0' : format.front();
+  is_binary_ = is_one_of("zZ") || format == "vz" || format.starts_with("w:");
   if (is_one_of("cCsSiIlL") || is_one_of("efg")) {
     type_ = is_one_of("efg") ? Type::real : Type::integer;
-  } else if (is_one_of("uU")) {
+  } else if (is_one_of("uUzZ")) {
     type_ = Type::string;
-    letter_ = format == "u" ? 'i' : 'l';
+    letter_ = is_one_of("uz") ? 'i' : 'l';
   } else if (is_one_of("nb")) {
     type_ = format == "n" ? Type::null : Type::boolean;
-  } else if (format == "vu") {
+  } else if (format == "vu" || format == "vz") {
     type_ = Type::string_view;
+  } else if (format.starts_with("w:")) {
+    type_ = Type::fixed_binary;
+    item_bytes_ = std::stoul(format.substr(2));
   } else if (const std::vector<std::string> parts = split(format, ',');
              format.starts_with("d:") && parts.size() > 1) {
     type_ = Type::decimal;
     decimal_places_ = std::stoi(parts[1]);
     divisor_ = std::pow(10.0, decimal_places_);
-    decimal_bytes_ = parts.size() > 2 ? std::stoul(parts[2]) / 8 : decimal_bytes_;
+    item_bytes_ = parts.size() > 2 ? std::stoul(parts[2]) / 8 : item_bytes_;
   } else if (format.size() >= 3 && format.front() == 't' && format[1] != 'i') {
     parse_temporal(format);
   }
@@ -155,6 +172,7 @@ ArrowCells::ArrowCells(const ArrowField& field)
 /// `t`; `d` for a date, `s` for a timestamp, `t` for a time of day or `D` for a duration; a unit.
 void ArrowCells::parse_temporal(std::string_view format) {
   type_ = format[1] == 'd' || format[1] == 's' ? Type::timestamp : Type::duration;
+  has_zone_ = format[1] == 's' && !format.ends_with(':');
   letter_ = format == "tdD" || format == "tts" || format == "ttm" ? 'i' : 'l';
   divisor_ = format == "tdD" ? 0 : std::pow(1000.0, std::string_view("smun").find(format[2]));
 }
@@ -170,7 +188,7 @@ CellType ArrowCells::cell_type() const {
     return CellType::integer;
   }
   if (type_ == Type::real || type_ == Type::decimal || type_ == Type::duration) {
-    return CellType::real;
+    return type_ == Type::real && letter_ == 'f' ? CellType::single : CellType::real;
   }
   return is_typed_ ? CellType::string : CellType::untyped;
 }
@@ -178,7 +196,7 @@ CellType ArrowCells::cell_type() const {
 double ArrowCells::number_at(const ArrowColumn& column, std::size_t index) const {
   const void* values = column.buffers[1];
   if (type_ == Type::decimal) {
-    return wide_integer_of(values, index, decimal_bytes_) / divisor_;
+    return wide_integer_of(values, index, item_bytes_) / divisor_;
   }
   switch (letter_) {
     case 'g':
@@ -194,25 +212,45 @@ double ArrowCells::number_at(const ArrowColumn& column, std::size_t index) const
   }
 }
 
+std::string_view ArrowCells::stored_text(const ArrowColumn& column, std::size_t index) const {
+  const void* values = column.buffers[1];
+  if (type_ == Type::string_view) {
+    return viewed_text(column, index);
+  }
+  if (type_ == Type::fixed_binary) {
+    return {static_cast<const char*>(values) + index * item_bytes_, item_bytes_};
+  }
+  const std::int64_t start = integer_of(values, index, letter_);
+  const auto size = static_cast<std::size_t>(integer_of(values, index + 1, letter_) - start);
+  // Only a null may point nowhere.
+  return {size == 0 ? "" : static_cast<const char*>(column.buffers[2]) + start, size};
+}
+
 std::string_view ArrowCells::text_at(const ArrowColumn& column, std::size_t index,
                                      Chunk& chunk) const {
   const void* values = column.buffers[1];
   switch (type_) {
     case Type::boolean:
       return bit_of(values, index) ? "true" : "false";
+    case Type::fixed_binary:
     case Type::string_view:
-      return viewed_text(column, index);
     case Type::string: {
-      const std::int64_t start = integer_of(values, index, letter_);
-      return {static_cast<const char*>(column.buffers[2]) + start,
-              static_cast<std::size_t>(integer_of(values, index + 1, letter_) - start)};
+      const std::string_view text = stored_text(column, index);
+      if (constexpr std::size_t uuid_bytes = 16;
+          type_ == Type::fixed_binary && item_bytes_ == uuid_bytes) {
+        return chunk.copies.emplace_back(uuid_text(text));
+      }
+      return !is_binary_ || is_utf8(text)
+                 ? text
+                 : throw InputError(fmt::format("column {} holds binary data that is no UTF-8 "
+                                                "text; drop it or list it in data.ignore",
+                                                quote(name_)));
     }
     case Type::timestamp:
-      return chunk.copies.emplace_back(
-          iso_text(integer_of(values, index, letter_), static_cast<std::int64_t>(divisor_)));
+      return chunk.copies.emplace_back(iso_text(integer_of(values, index, letter_),
+                                                static_cast<std::int64_t>(divisor_), has_zone_));
     case Type::decimal:
-      return chunk.copies.emplace_back(
-          decimal_text(values, index, decimal_bytes_, decimal_places_));
+      return chunk.copies.emplace_back(decimal_text(values, index, item_bytes_, decimal_places_));
     case Type::integer:
       return chunk.copies.emplace_back(letter_ == 'L'
                                            ? std::to_string(item_of<std::uint64_t>(values, index))
@@ -238,9 +276,9 @@ void ArrowCells::copy(const ArrowColumn& column, std::size_t first, Chunk& chunk
       chunk.numbers[cell] = is_missing ? NAN : number_at(values, index);
     }
     // A double cannot hold all digits of a long ID or amount.
-    const bool needs_text =
-        !stores_numbers || ((type_ == Type::integer || type_ == Type::decimal) &&
-                            std::abs(chunk.numbers[cell]) * std::min(divisor_, 1e4) >= 1e15);
+    const bool needs_text = !stores_numbers || (spells_decimals_ && type_ == Type::decimal) ||
+                            ((type_ == Type::integer || type_ == Type::decimal) &&
+                             std::abs(chunk.numbers[cell]) * std::min(divisor_, 1e4) >= 1e15);
     chunk.texts[cell] =
         needs_text && !is_missing ? text_at(values, index, chunk) : std::string_view();
   }

@@ -15,12 +15,16 @@ class ArrowChunks final : public ChunkSource {
   ArrowChunks(const FileLayout& layout, const std::vector<bool>& wanted) {
     for (std::size_t place = 0; place < layout.width; ++place) {
       const ArrowField& field = layout.arrow->fields[place];
-      if (wanted[place] && !columns_.emplace_back(place, field).second.is_readable()) {
+      if (wanted[place] &&
+          !columns_.emplace_back(place, ArrowCells(field, layout.copied.contains(place)))
+               .second.is_readable()) {
         throw InputError(fmt::format(
             "{}: column {} is {}, which cannot be read; drop it or list it in data.ignore, or turn "
             "it into columns of numbers or strings",
             layout.name, quote(field.name),
-            field.format.starts_with('+') ? "nested (a list, a struct or a map)" : "binary"));
+            field.format.starts_with('+')
+                ? "nested (a list, a struct or a map)"
+                : "of a rare type, such as an interval or a 128-bit integer"));
       }
     }
     next_batch_ = layout.arrow->read(wanted);

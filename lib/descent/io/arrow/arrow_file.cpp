@@ -8,6 +8,7 @@
 #include <atomic>
 #include <charconv>
 #include <fstream>
+#include <utility>
 
 #include "descent/core/text.hpp"
 #include "descent/io/arrow/arrow_helper.hpp"
@@ -20,15 +21,9 @@ std::int64_t fresh_number() {
   return ++last;
 }
 
-/// As another process must spell it.
-std::string path_for_helper(const std::filesystem::path& path) {
-  std::string text = std::filesystem::absolute(path);
-  for (const std::string_view own : {"/proc/self/fd/", "/dev/fd/"}) {
-    if (text.starts_with(own)) {
-      return fmt::format("/proc/{}/fd/{}", getpid(), text.substr(own.size()));
-    }
-  }
-  return text == "/dev/stdin" ? path_for_helper("/dev/fd/0") : text;
+template <class Number>
+void append_raw(std::string& bytes, Number number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
 std::string percent_decoded(std::string_view text) {
@@ -116,9 +111,10 @@ std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout) {
   const HelperReply described =
       ask_arrow_helper(layout.name, Value::map({{"call", "describe"}, {"kind", kind}}), path);
   for (const Value& field : described.header.at("fields").items()) {
-    table->fields.push_back(
-        {field.at("name").text(), field.at("format").text(), field.at("index_format").text()});
+    table->fields.push_back({field.at("name").text(), field.at("format").text(),
+                             field.at("index_format").text(), field.at("is_typed").boolean()});
   }
+  mark_pandas_index(described.header.at("pandas").text(), table->fields);
   const std::size_t stored = table->fields.size();
   const std::vector<std::string> keys = add_partition_keys(layout.name, table->fields);
   table->read = [=, name = layout.name](const std::vector<bool>& wanted) {
@@ -164,16 +160,74 @@ FileKind arrow_kind_of_name(const std::filesystem::path& path) {
   return extension == ".arrow" || extension == ".feather" ? FileKind::arrow : FileKind::automatic;
 }
 
-ArrowFileWriter::ArrowFileWriter(const std::filesystem::path& path,
-                                 const std::vector<std::string>& types,
-                                 const std::filesystem::path& source)
-    : name_(path.string()), file_(path), number_(fresh_number()) {
+void ArrowBlocks::Cells::add_validity(std::size_t row, bool is_valid) {
+  validity.resize(row / 8 + 1);
+  validity.back() =
+      static_cast<char>(static_cast<unsigned>(validity.back()) | (is_valid ? 1U : 0U) << (row % 8));
+}
+
+ArrowBlocks::Cells& ArrowBlocks::next_column() {
+  columns_.resize(std::max(columns_.size(), ++place_));
+  return columns_[place_ - 1];
+}
+
+void ArrowBlocks::text(std::string_view cell) {
+  Cells& column = next_column();
+  column.add_validity(rows_, cell.data() != nullptr);
+  column.values += cell;
+  column.offsets.resize(std::max(column.offsets.size(), sizeof(std::int64_t)));
+  append_raw(column.offsets, static_cast<std::int64_t>(column.values.size()));
+}
+
+void ArrowBlocks::number(double cell) {
+  Cells& column = next_column();
+  column.add_validity(rows_, true);
+  append_raw(column.values, cell);
+}
+
+void ArrowBlocks::number(float cell) {
+  std::array<char, 32> digits{};
+  double wide = cell;
+  std::from_chars(digits.data(),
+                  std::to_chars(digits.data(), digits.data() + digits.size(), cell).ptr, wide);
+  number(wide);
+}
+
+void ArrowBlocks::end_row() {
+  ++rows_;
+  place_ = 0;
+}
+
+std::string ArrowBlocks::take() {
+  std::string block;
+  if (rows_ > 0) {
+    append_raw(block, std::uint64_t{std::exchange(rows_, 0)});
+  }
+  for (const Cells& column : std::exchange(columns_, {})) {
+    for (const std::string* buffer : {&column.validity, &column.offsets, &column.values}) {
+      if (buffer != &column.offsets || !buffer->empty()) {
+        append_raw(block, std::uint64_t{buffer->size()});
+        block += *buffer;
+      }
+    }
+  }
+  return block;
+}
+
+ArrowFileWriter::ArrowFileWriter(const std::filesystem::path& path)
+    : name_(path.string()), file_(path), number_(fresh_number()) {}
+
+void ArrowFileWriter::begin(const std::vector<std::string>& names,
+                            const std::vector<std::string>& types,
+                            const std::filesystem::path& source) {
   const FileKind source_kind = arrow_kind_of_file(source);
   ask_arrow_helper(name_,
                    Value::map({{"call", "create"},
                                {"number", number_},
-                               {"kind", name_of(arrow_kind_of_name(path))},
+                               {"kind", name_of(arrow_kind_of_name(name_))},
+                               {"names", Value::list_of(names)},
                                {"types", Value::list_of(types)},
+                               {"texts", std::ssize(names) - std::ranges::count(types, "double")},
                                {"source_kind", name_of(source_kind)}}),
                    path_for_helper(fmt::format("/dev/fd/{}", file_.descriptor())) + '\0' +
                        (source_kind == FileKind::automatic ? "" : path_for_helper(source)));
@@ -183,20 +237,11 @@ void ArrowFileWriter::ask(const char* call, std::string_view payload) const {
   ask_arrow_helper(name_, Value::map({{"call", call}, {"number", number_}}), payload);
 }
 
-void ArrowFileWriter::write(std::string_view csv) {
+void ArrowFileWriter::write(std::string_view blocks) {
   constexpr std::size_t row_group_bytes = std::size_t{1} << 23U;
-  if (held_.size() > row_group_bytes + header_bytes_) {
-    ask("write", held_);
-    held_.resize(header_bytes_);
+  if (held_.append(blocks).size() > row_group_bytes) {
+    ask("write", std::exchange(held_, {}));
   }
-  for (bool is_quoted = false; held_.empty() && header_bytes_ < csv.size();) {
-    const char letter = csv[header_bytes_++];
-    is_quoted = is_quoted != (letter == '"');
-    if (letter == '\n' && !is_quoted) {
-      break;
-    }
-  }
-  held_ += csv;
 }
 
 void ArrowFileWriter::commit() {

@@ -18,16 +18,47 @@ bool ends_like_arrow(const std::filesystem::path& path);
 /// By its extension.
 FileKind arrow_kind_of_name(const std::filesystem::path& path);
 
-/// Turns CSV into such a file, which appears whole or not at all.
+/// Builds columns in Arrow's layout, a cell at a time, as a CsvWriter builds text.
+class ArrowBlocks {
+ public:
+  /// A view that points nowhere is a null, unlike an empty text.
+  void text(std::string_view cell);
+  void number(double cell);
+  /// As the double that a CSV file's digits give, so that both outputs are equal.
+  void number(float cell);
+  void end_row();
+
+  /// The rows since the last call: their number, and then each buffer after its size.
+  std::string take();
+
+ private:
+  struct Cells {
+    std::string validity;
+    /// Empty for numbers.
+    std::string offsets;
+    std::string values;
+
+    void add_validity(std::size_t row, bool is_valid);
+  };
+
+  Cells& next_column();
+
+  std::vector<Cells> columns_;
+  std::size_t place_ = 0;
+  std::size_t rows_ = 0;
+};
+
+/// Writes such a file, as its extension says. It appears whole or not at all.
 class ArrowFileWriter {
  public:
-  /// `types` are Arrow's names for those of the last columns. The others take those of their
-  /// namesakes in `source`, if that is an Arrow file, and else are strings.
-  ArrowFileWriter(const std::filesystem::path& path, const std::vector<std::string>& types,
-                  const std::filesystem::path& source);
+  explicit ArrowFileWriter(const std::filesystem::path& path);
 
-  /// The first piece starts with the header, and each ends with a row.
-  void write(std::string_view csv);
+  /// `types` are Arrow's names for those of the last columns, and the numbers come last. The others
+  /// take the types of their namesakes in `source`, if that is an Arrow file, and else are strings.
+  void begin(const std::vector<std::string>& names, const std::vector<std::string>& types,
+             const std::filesystem::path& source);
+  /// Takes what ArrowBlocks gave.
+  void write(std::string_view blocks);
   void commit();
 
  private:
@@ -36,9 +67,8 @@ class ArrowFileWriter {
   std::string name_;
   AtomicFile file_;
   std::int64_t number_;
-  /// The header, and the rows of the next row group.
+  /// The next row group.
   std::string held_;
-  std::size_t header_bytes_ = 0;
 };
 
 }  // namespace descent

@@ -13,6 +13,7 @@
 #include <span>
 
 #include "descent/core/error.hpp"
+#include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
 
 namespace descent {
@@ -28,15 +29,27 @@ class HelperProcess {
     }
     socket_ = ends[0];
     std::string flag = "-c";
-    // The working folder's files must not stand in for modules.
+    // The working folder's files must not stand in for modules. Python 3.13 imports some before the
+    // script's first line, which only the variable prevents; and Python 3.10 does not know that.
+    std::string safe_path = "PYTHONSAFEPATH=1";
     std::string script =
-        "import sys; sys.path[:] = filter(None, sys.path)\n" + std::string(arrow_helper_script);
-    std::array<char*, 4> arguments{python.data(), flag.data(), script.data(), nullptr};
+        "import sys; sys.path[:] = filter(None, sys.path)\n"
+        "exec(sys.argv[1], vars(sys.modules.setdefault('workbook', type(sys)('workbook'))))\n" +
+        std::string(arrow_helper_script);
+    std::string module(workbook_script);
+    std::array<char*, 5> arguments{python.data(), flag.data(), script.data(), module.data(),
+                                   nullptr};
+    std::vector<char*> variables{safe_path.data()};
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+      variables.push_back(*variable);
+    }
+    variables.push_back(nullptr);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    if (posix_spawnp(&child_, python.c_str(), &actions, nullptr, arguments.data(), environ) != 0) {
+    if (posix_spawnp(&child_, python.c_str(), &actions, nullptr, arguments.data(),
+                     variables.data()) != 0) {
       child_ = 0;
     }
     posix_spawn_file_actions_destroy(&actions);
@@ -102,10 +115,20 @@ class HelperProcess {
   int socket_ = -1;
 };
 
+/// Those that may have PyArrow, the likeliest first. `./bootstrap` sets up the two in between.
+std::vector<std::string> candidate_pythons(const std::string& named) {
+  if (const char* chosen = std::getenv("DESCENT_PYTHON"); chosen != nullptr || !named.empty()) {
+    return {chosen != nullptr ? chosen : named};
+  }
+  std::error_code unknown;
+  return {std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() /
+              "helper-python/bin/python",
+          user_cache_folder().value_or("/nonexistent") / "arrow/bin/python", "python3"};
+}
+
 struct SharedHelper {
   std::mutex mutex;
-  /// At first the one that the build found, unless that is gone or another machine's.
-  std::string python{access(built_arrow_python.data(), X_OK) == 0 ? built_arrow_python : "python3"};
+  std::string python;
   std::optional<HelperProcess> process;
 
   static SharedHelper& get() {
@@ -114,21 +137,33 @@ struct SharedHelper {
   }
 
   void start(const std::string& name) {
-    const char* chosen = std::getenv("DESCENT_PYTHON");
-    const std::string program = chosen != nullptr ? chosen : python;
-    if (!process.emplace(program).ask(Value::map({{"call", "greet"}}), {})) {
-      process.reset();
-      throw InputError(
-          fmt::format("{}: Parquet and Arrow files need PyArrow, which {} lacks; run `pip install "
-                      "pyarrow`, or set "
-                      "DESCENT_PYTHON to a Python that has it (`./bootstrap build` sets one up), "
-                      "or export the table as CSV",
-                      name, program));
+    const std::vector<std::string> programs = candidate_pythons(python);
+    for (const std::string& program : programs) {
+      if (process.emplace(program).ask(Value::map({{"call", "greet"}}), {})) {
+        return;
+      }
     }
+    process.reset();
+    throw InputError(
+        fmt::format("{}: Parquet, Arrow and Excel files need PyArrow, which {} lacks; run `pip "
+                    "install pyarrow openpyxl`, or set "
+                    "DESCENT_PYTHON to a Python that has those (`./bootstrap build` sets one up), "
+                    "or export the table as CSV",
+                    name, programs.back()));
   }
 };
 
 }  // namespace
+
+std::string path_for_helper(const std::filesystem::path& path) {
+  std::string text = std::filesystem::absolute(path);
+  for (const std::string_view own : {"/proc/self/fd/", "/dev/fd/"}) {
+    if (text.starts_with(own)) {
+      return fmt::format("/proc/{}/fd/{}", getpid(), text.substr(own.size()));
+    }
+  }
+  return text == "/dev/stdin" ? path_for_helper("/dev/fd/0") : text;
+}
 
 void set_arrow_python(std::string program) {
   const std::lock_guard lock(SharedHelper::get().mutex);
@@ -145,9 +180,10 @@ HelperReply ask_arrow_helper(const std::string& name, const Value& request,
   std::optional<HelperReply> reply = helper.process->ask(request, payload);
   if (!reply) {
     helper.process.reset();
-    throw InputError(name +
-                     ": Arrow's library crashed on this file, or ran out of memory; if it is "
-                     "damaged, copy or export it again");
+    throw InputError(
+        name +
+        ": the library that reads this file crashed on it, or ran out of memory; if it is "
+        "damaged, copy or export it again");
   }
   if (const Value* fault = reply->header.find("fault")) {
     const std::string message = name + ": " + fault->text();

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "descent/core/value.hpp"
 
 // Arrow's library reads and writes its files in a process of its own, arrow_helper.py. It is large,
-// and may need a newer C++ runtime than this program has. It is started on first use.
+// and may need a newer C++ runtime than this program has. It is started on first use. It also reads
+// Excel workbooks, through workbook.py.
 namespace descent {
 
 /// Names the Python that has PyArrow. The environment's DESCENT_PYTHON overrides it.
@@ -20,8 +22,11 @@ struct HelperReply {
 HelperReply ask_arrow_helper(const std::string& name, const Value& request,
                              std::string_view payload = {});
 
-/// From the build: the helper's source, and a Python to run it, or an empty text.
+/// The path as the helper's process must spell it.
+std::string path_for_helper(const std::filesystem::path& path);
+
+/// The sources of arrow_helper.py and of workbook.py, from the build.
 extern const std::string_view arrow_helper_script;
-extern const std::string_view built_arrow_python;
+extern const std::string_view workbook_script;
 
 }  // namespace descent

@@ -1,9 +1,12 @@
 #include "descent/io/arrow/arrow_table.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "descent/core/error.hpp"
+#include "descent/formats/json.hpp"
 
 // Arrow's specification fixes these layouts and names.
 struct ArrowSchema {
@@ -59,15 +62,24 @@ std::shared_ptr<Struct> take_from(ArrowArrayStream& stream,
   return taken->release != nullptr ? taken : nullptr;
 }
 
-/// Metadata starts with its number of pairs, then the first key's length and its bytes.
-bool is_marked_untyped(const char* metadata) {
-  const auto number = [&](std::size_t index) {
+/// Metadata has its number of pairs, and then each key and each value after its length.
+std::optional<std::string_view> metadata_value(const char* metadata, std::string_view key) {
+  const auto take_number = [&] {
     std::int32_t value = 0;
-    std::memcpy(&value, metadata + index * sizeof value, sizeof value);
+    std::memcpy(&value, std::exchange(metadata, metadata + sizeof value), sizeof value);
     return static_cast<std::size_t>(value);
   };
-  return metadata != nullptr && number(0) == 1 &&
-         std::string_view(metadata + 8, number(1)) == "descent:untyped";
+  const auto take_text = [&] {
+    const std::size_t length = take_number();
+    return std::string_view(std::exchange(metadata, metadata + length), length);
+  };
+  for (std::size_t pairs = metadata != nullptr ? take_number() : 0; pairs > 0; --pairs) {
+    const bool is_key = take_text() == key;
+    if (const std::string_view value = take_text(); is_key) {
+      return value;
+    }
+  }
+  return std::nullopt;
 }
 
 ArrowColumn column_of(const ArrowArray& array, std::int64_t parent_offset) {
@@ -80,6 +92,22 @@ ArrowColumn column_of(const ArrowArray& array, std::int64_t parent_offset) {
 
 }  // namespace
 
+void mark_pandas_index(std::string_view pandas, std::vector<ArrowField>& fields) {
+  std::vector<Value> names;
+  try {
+    names = parse_json(pandas.empty() ? R"({"index_columns": []})" : pandas)
+                .at("index_columns")
+                .items();
+  } catch (const InputError&) {
+    // Another program's note under that key does not keep the table from being read.
+    names.clear();
+  }
+  for (ArrowField& field : fields) {
+    field.is_index = field.name.starts_with("__index_level_") ||
+                     std::ranges::count(names, Value(field.name)) > 0;
+  }
+}
+
 std::shared_ptr<const ArrowTable> import_arrow_stream(ArrowArrayStream& stream) {
   const auto schema = take_from(stream, stream.get_schema);
   if (!schema || std::string_view(schema->format) != "+s") {
@@ -90,8 +118,10 @@ std::shared_ptr<const ArrowTable> import_arrow_stream(ArrowArrayStream& stream) 
     const bool is_coded = field->dictionary != nullptr;
     table->fields.push_back({field->name != nullptr ? field->name : "",
                              is_coded ? field->dictionary->format : field->format,
-                             is_coded ? field->format : "", !is_marked_untyped(field->metadata)});
+                             is_coded ? field->format : "",
+                             !metadata_value(field->metadata, "descent:untyped")});
   }
+  mark_pandas_index(metadata_value(schema->metadata, "pandas").value_or(""), table->fields);
   const auto batches = std::make_shared<std::vector<ArrowBatch>>();
   while (const auto array = take_from(stream, stream.get_next)) {
     ArrowBatch& batch =

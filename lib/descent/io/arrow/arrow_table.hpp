@@ -22,7 +22,12 @@ struct ArrowField {
   /// False for text whose kind is to be inferred: a folder's name, or a field of a stream whose
   /// only metadata is the key `descent:untyped`.
   bool is_typed = true;
+  /// Whether it is the index of the pandas frame that the table was made from.
+  bool is_index = false;
 };
+
+/// `pandas` is the JSON that a schema's metadata has under that key. It may be empty.
+void mark_pandas_index(std::string_view pandas, std::vector<ArrowField>& fields);
 
 struct ArrowColumn {
   std::int64_t offset = 0;

@@ -48,6 +48,7 @@ struct TimeOfDay {
   /// From midnight in UTC.
   double seconds = 0;
   bool has_zone_name = false;
+  bool has_zone = false;
 };
 
 /// The place, from 1, of the name whose first three or more letters come next; or 0.
@@ -76,6 +77,7 @@ DateField scan_field(Scanner& scanner) {
 
 /// Takes the zone, if there is one, and moves the time to UTC. False if it is unknown.
 bool scan_zone(Scanner& scanner, TimeOfDay& time) {
+  time.has_zone = !scanner.done();
   const std::string_view name = scanner.letters();
   if (!name.empty() && name != "z" && name != "utc" && name != "gmt") {
     const auto zone = std::ranges::find(named_zones, name, &Zone::name);
@@ -116,7 +118,7 @@ std::optional<TimeOfDay> scan_time(Scanner& scanner, std::string_view colon) {
   return time;
 }
 
-std::optional<Date> date_of(DateField year, DateField month, DateField day, double time) {
+std::optional<Date> date_of(DateField year, DateField month, DateField day, TimeOfDay time = {}) {
   if ((year.digits != 2 && year.digits != 4) || !day.is_short() ||
       (!month.is_name && !month.is_short())) {
     return std::nullopt;
@@ -126,8 +128,12 @@ std::optional<Date> date_of(DateField year, DateField month, DateField day, doub
            .ok()) {
     return std::nullopt;
   }
-  return Date{static_cast<std::int16_t>(year.value), static_cast<std::uint8_t>(month.value),
-              static_cast<std::uint8_t>(day.value), lacks_century, time};
+  return Date{static_cast<std::int16_t>(year.value),
+              static_cast<std::uint8_t>(month.value),
+              static_cast<std::uint8_t>(day.value),
+              lacks_century,
+              time.seconds,
+              time.has_zone};
 }
 
 DateReadings only_reading(const std::optional<Date>& date, bool is_basic) {
@@ -145,6 +151,7 @@ DateReadings read_compact(Scanner scanner) {
     return {};
   }
   date->time += time->seconds;
+  date->has_zone = time->has_zone;
   return only_reading(date, false);
 }
 
@@ -156,10 +163,10 @@ DateReadings read_month(DateField first, std::string_view gap, DateField second)
     return {};
   }
   if (first.digits == 4 && (second.is_name || second.digits == 2 || gap != "-")) {
-    return only_reading(date_of(first, second, first_day, 0), false);
+    return only_reading(date_of(first, second, first_day), false);
   }
   const bool has_year = second.digits == 4 || (first.is_name && gap == "-");
-  return has_year ? only_reading(date_of(second, first, first_day, 0), false) : DateReadings{};
+  return has_year ? only_reading(date_of(second, first, first_day), false) : DateReadings{};
 }
 
 DateReadings read_fields(Scanner scanner) {
@@ -184,9 +191,9 @@ DateReadings read_fields(Scanner scanner) {
     // MySQL's 0000-00-00.
     return only_reading(Date{.year = 0}, false);
   }
-  const auto year_first = date_of(first, second, third, time->seconds);
-  const auto day_first = date_of(third, second, first, time->seconds);
-  const auto month_first = date_of(third, first, second, time->seconds);
+  const auto year_first = date_of(first, second, third, *time);
+  const auto day_first = date_of(third, second, first, *time);
+  const auto month_first = date_of(third, first, second, *time);
   if (first.digits == 4 || named) {
     return only_reading(first.digits == 4 ? year_first
                         : first.is_name   ? month_first
@@ -238,11 +245,12 @@ std::optional<Date> date_in_format(const std::string& text, std::string_view for
   }
   time.seconds += static_cast<double>(3600 * fields.tm_hour + 60 * fields.tm_min + fields.tm_sec -
                                       fields.tm_gmtoff);
+  time.has_zone = time.has_zone || format.find("%z") != std::string_view::npos;
   const int year = 1900 + fields.tm_year;
   const bool lacks_century =
       format.find("%y") != std::string_view::npos || format.find("%D") != std::string_view::npos;
   return date_of(lacks_century ? DateField{year % 100, 2} : DateField{year, 4},
-                 {fields.tm_mon + 1, 2}, {fields.tm_mday, 2}, time.seconds);
+                 {fields.tm_mon + 1, 2}, {fields.tm_mday, 2}, time);
 }
 
 }  // namespace
@@ -342,7 +350,7 @@ std::optional<Date> date_of_digits(double number) {
     return std::nullopt;
   }
   return date_of({static_cast<int>(digits), 4}, {month, 2}, {day, 2},
-                 3600 * hour + 60 * minute + second);
+                 {3600.0 * hour + 60 * minute + second});
 }
 
 }  // namespace descent

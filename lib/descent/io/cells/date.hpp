@@ -22,6 +22,8 @@ struct Date {
   bool lacks_century = false;
   /// Seconds from that day's midnight in UTC.
   double time = 0;
+  /// Whether the text names a zone or an offset.
+  bool has_zone = false;
 
   /// Unix seconds. A year without its century lies within 100 years from `first_year` on.
   double seconds(std::int64_t first_year) const;

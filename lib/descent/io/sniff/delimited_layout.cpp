@@ -71,11 +71,12 @@ class TableFinder {
   void find(std::size_t first_line, std::string_view tail) {
     const ReadOptions& options = sniffing_->options;
     const std::size_t all = rows_.size();
-    if (!options.skip_rows.given) {
+    // The upper rows of a declared header may look like titles.
+    if (!options.skip_rows.given && declared_header_rows() < 2) {
       skip_titles();
     }
     if (options.header.given
-            ? *options.header.given
+            ? declared_header_rows() > 0
             : guess_header(rows_, layout_->name, sniffing_->expected, sniffing_->log)) {
       read_header();
     } else {
@@ -95,6 +96,10 @@ class TableFinder {
   }
 
  private:
+  std::int64_t declared_header_rows() const {
+    return sniffing_->options.header.given.value_or(HeaderRows{0}).count;
+  }
+
   /// A comment, or a title that a spreadsheet has padded to the table's width.
   static bool is_note(const SampleRow& row, std::size_t table_extent) {
     const std::size_t extent = row.extent();
@@ -231,6 +236,9 @@ class TableFinder {
         is_second_heading(rows_, sniffing_->expected.known_words)) {
       read_second_heading(header);
     }
+    for (std::int64_t row = 1; row < declared_header_rows() && !rows_.empty(); ++row) {
+      read_second_heading((&header)[row - 1]);
+    }
     layout_->width = headings.size();
   }
 
@@ -253,20 +261,25 @@ class TableFinder {
     const bool named = all_distinct(headings) && !gaps && headings.size() >= lower.size() &&
                        first.line + 1 == second.line;
     const bool holds_units = named || (all_distinct(headings) && !all_distinct(lower));
-    if (holds_units && sniffing_->expected.keeps_all_records) {
+    if (holds_units && sniffing_->expected.keeps_all_records && declared_header_rows() == 0) {
       return;
     }
     take_heading();
     if (holds_units) {
+      if (declared_header_rows() > 0) {
+        return;
+      }
       layout_->delimited.annotations.push_back(lower);
       warn(second,
            "is skipped as a row of units or a second header; if it is data, set "
            "data.header: true, and if it holds the names, set data.skip_rows");
       return;
     }
-    warn(second,
-         "is read as the second row of a two-row header; if it is data, set "
-         "data.header: true");
+    if (declared_header_rows() == 0) {
+      warn(second,
+           "is read as the second row of a two-row header; data.header: 2 confirms this, and "
+           "data.header: true reads it as data");
+    }
     const bool names_alone = all_distinct(lower);
     headings.resize(std::max(headings.size(), lower.size()));
     std::string group;

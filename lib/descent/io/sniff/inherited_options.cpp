@@ -38,6 +38,19 @@ bool has_same_separator(std::string_view start, const ReadOptions& options,
              rows_below_skipped(start, options, training.separator.front(), max_titles), fits);
 }
 
+/// A later file with a plain header must not lose its first row to a declared one of two rows.
+bool has_same_header(SampleRows top, const TrainingLayout& training) {
+  if (top.empty()) {
+    return false;
+  }
+  const bool names_first = spells_names(top.front(), training.names);
+  if (training.given.header.given->count < 2) {
+    return names_first == training.has_header;
+  }
+  return top.size() > 1 && top.front().is_wordy() &&
+         (!names_first || stands_over_values(top.subspan(1)));
+}
+
 }  // namespace
 
 ReadOptions options_for(std::string_view start, ReadOptions options, const Expected& expected) {
@@ -57,8 +70,7 @@ ReadOptions options_for(std::string_view start, ReadOptions options, const Expec
   }
   if (!options.header.given && training.given.header.given) {
     const char separator = options.given_separator().value_or(training.separator.front());
-    const auto top = rows_below_skipped(start, options, separator, 1);
-    if (!top.empty() && spells_names(top.front(), training.names) == training.has_header) {
+    if (has_same_header(rows_below_skipped(start, options, separator, 20), training)) {
       options.header = training.given.header;
     }
   }

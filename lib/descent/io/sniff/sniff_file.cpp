@@ -12,7 +12,7 @@ namespace descent {
 namespace {
 
 void copy_to_disk(ByteSource& bytes, FileLayout& layout) {
-  layout.spool = Spool(bytes, layout.name);
+  layout.spool = Spool(&bytes, layout.name);
   layout.path = layout.spool->path();
 }
 
@@ -66,17 +66,47 @@ void choose_encoding(std::string_view start, const Sniffing& sniffing, FileLayou
   layout.encoding_is_inherited = marked.empty() && !given;
 }
 
+/// For a format whose layout takes a pass of its own, which a pipe could not repeat.
+std::unique_ptr<ByteSource> text_from_start(ByteSource& text, FileLayout& layout) {
+  if (is_pipe(layout.path)) {
+    copy_to_disk(text, layout);
+    layout.encoding = utf8;
+  }
+  return open_content(layout);
+}
+
+FileKind kind_of_text(std::string_view start, const std::string& name) {
+  if (looks_like_arff(start)) {
+    return FileKind::arff;
+  }
+  if (looks_like_json_lines(start)) {
+    return FileKind::jsonl;
+  }
+  refuse_foreign_text(start, name);
+  return looks_like_libsvm(start) ? FileKind::libsvm : FileKind::csv;
+}
+
+/// `automatic` for text.
+FileKind kind_of_bytes(std::string_view start, const FileLayout& layout) {
+  if (is_workbook(start)) {
+    return FileKind::xlsx;
+  }
+  refuse_foreign(start, layout.name);
+  const FileKind kind =
+      arrow_kind(start) != FileKind::automatic ? arrow_kind(start) : array_kind(start);
+  // Under such a name, the start of a file that ends so is damaged, as Arrow will say.
+  return kind == FileKind::automatic && ends_like_arrow(layout.path)
+             ? arrow_kind_of_name(layout.name)
+             : kind;
+}
+
 void sniff_libsvm(ByteSource& text, const Sniffing& sniffing, FileLayout& layout) {
   LibsvmLayout& libsvm = layout.libsvm;
   if (const std::vector<std::string>& names = sniffing.expected.training.names; !names.empty()) {
     libsvm.lowest_index = names.size() > 1 && names[1] == "c0" ? 0 : 1;
     libsvm.highest_index = names.size() + libsvm.lowest_index - 2;
   } else {
-    if (is_pipe(layout.path)) {
-      copy_to_disk(text, layout);
-      layout.encoding = utf8;
-    }
-    libsvm = survey_libsvm(open_content(layout), layout.name);
+    libsvm = survey_libsvm(text_from_start(text, layout), layout.name);
     libsvm.highest_index = sniffing.options.features.given.value_or(libsvm.highest_index);
   }
   layout.width = libsvm.highest_index + 2 - libsvm.lowest_index;
@@ -90,18 +120,34 @@ void sniff_text(PeekableBytes& text, const Sniffing& sniffing, FileLayout& layou
       text, sniffing.options.skip_rows.given.value_or(trained.skip_rows.given.value_or(0)),
       layout.name);
   if (layout.kind == FileKind::automatic && trained.format != FileKind::csv) {
-    refuse_foreign_text(start.lines, layout.name);
-    layout.kind = looks_like_libsvm(start.lines) ? FileKind::libsvm : FileKind::csv;
+    layout.kind = kind_of_text(start.lines, layout.name);
   }
   if (layout.kind == FileKind::libsvm) {
     sniff_libsvm(text, sniffing, layout);
     return;
   }
-  layout.kind = FileKind::csv;
+  if (layout.kind == FileKind::jsonl || layout.kind == FileKind::arff) {
+    (layout.kind == FileKind::arff ? sniff_arff : sniff_json_lines)(text_from_start(text, layout),
+                                                                    layout);
+    return;
+  }
+  layout.kind = layout.kind == FileKind::xlsx ? layout.kind : FileKind::csv;
   const bool needs_tail =
       !start.is_all && !is_pipe(layout.path) && !sniffing.expected.keeps_all_records;
   const std::string tail = needs_tail ? last_lines(layout) : std::string();
   sniff_delimited(start.lines, start.is_all ? start.lines : tail, sniffing, layout);
+}
+
+/// A sheet may have titles and totals as delimited text may, so it is read as such.
+std::unique_ptr<ByteSource> sniff_workbook(const Sniffing& sniffing, FileLayout& layout) {
+  convert_workbook(sniffing, layout);
+  layout.encoding = utf8;
+  ReadOptions options = sniffing.options;
+  options.separator = ",";
+  options.escape.given = Escape::doubled;
+  auto text = std::make_unique<PeekableBytes>(open_content(layout));
+  sniff_text(*text, {options, sniffing.expected, sniffing.log}, layout);
+  return text;
 }
 
 }  // namespace
@@ -126,14 +172,11 @@ std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniff
   std::unique_ptr<PeekableBytes> content = unpack(open_bytes(layout.path), layout.name);
   layout.kind = sniffing.options.format;
   if (constexpr std::size_t magic_bytes = 512; layout.kind == FileKind::automatic) {
-    refuse_foreign(content->peek(magic_bytes), layout.name);
-    const FileKind columnar = arrow_kind(content->peek(magic_bytes));
-    layout.kind =
-        columnar != FileKind::automatic ? columnar : array_kind(content->peek(magic_bytes));
-    if (layout.kind == FileKind::automatic && ends_like_arrow(layout.path)) {
-      // Under such a name its start is damaged, as Arrow will say.
-      layout.kind = arrow_kind_of_name(layout.name);
-    }
+    layout.kind = kind_of_bytes(content->peek(magic_bytes), layout);
+  }
+  if (layout.kind == FileKind::xlsx) {
+    copy_to_disk(*content, layout);
+    return sniff_workbook(sniffing, layout);
   }
   if (layout.kind == FileKind::parquet || layout.kind == FileKind::arrow) {
     // Arrow must be able to seek in it.
@@ -145,7 +188,9 @@ std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniff
   }
   if (layout.kind == FileKind::npy || layout.kind == FileKind::idx) {
     sniff_array(*content, layout);
-    layout.types.assign(layout.width, CellType::real);
+    const bool is_single =
+        layout.array.type == ArrayLayout::Type::real && layout.array.item_bytes == 4;
+    layout.types.assign(layout.width, is_single ? CellType::single : CellType::real);
     if (layout.array.fortran_order) {
       copy_to_disk(*content, layout);
     }

@@ -104,6 +104,10 @@ void ClassAccumulator::add_labels(const OutputHead& head, std::span<const double
                                   std::span<const float> labels, double weight) {
   bool all_correct = true;
   for (std::size_t label = 0; label < labels_.size(); ++label) {
+    if (std::isnan(labels[label])) {
+      missing_labels_ += weight;
+      continue;
+    }
     const double probability = probabilities[label];
     const bool is_true = labels[label] != 0;
     const bool is_predicted = probability > head.threshold_of(label);
@@ -142,7 +146,8 @@ Metrics ClassAccumulator::result() {
     means["balanced_accuracy"].add(0);
     add_decisions({}, !positive_);
   }
-  const auto labels = static_cast<double>(is_multilabel_ ? labels_.size() : 1);
+  const auto labels =
+      is_multilabel_ ? static_cast<double>(labels_.size()) - missing_labels_ / rows_ : 1;
   Metrics metrics{{"accuracy", correct_rows_ / rows_},
                   {"log_loss", log_loss_ / labels / (rows_ - unknown_rows_)},
                   {"brier", squared_error_ / labels / rows_},
@@ -154,7 +159,7 @@ Metrics ClassAccumulator::result() {
 }
 
 void ErrorAccumulator::add(double prediction, double truth, double weight) {
-  if (weight == 0) {
+  if (weight == 0 || std::isnan(truth)) {
     return;
   }
   squared_error_ += weight * (prediction - truth) * (prediction - truth);

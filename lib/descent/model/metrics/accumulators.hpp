@@ -80,6 +80,7 @@ class ClassAccumulator {
   Reliability reliability_;
   double rows_ = 0;
   double unknown_rows_ = 0;
+  double missing_labels_ = 0;
   double correct_rows_ = 0;
   double log_loss_ = 0;
   double squared_error_ = 0;

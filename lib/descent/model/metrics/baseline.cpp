@@ -23,7 +23,8 @@ void Baseline::add(const Labels& labels, std::span<const std::uint32_t> rows) {
       values_.emplace_back(labels.value(row, 0), weight);
     }
     for (std::size_t i = 0; encoding_.task == Task::multilabel && i < trues_.size(); ++i) {
-      trues_[i] += weight * labels.value(row, i);
+      const double label = labels.value(row, i);
+      std::isnan(label) ? missing_[i] += weight : trues_[i] += weight * label;
     }
     if (const auto place = encoding_.classes.empty() ? std::nullopt : labels.class_of(row)) {
       trues_[*place] += weight;
@@ -33,8 +34,8 @@ void Baseline::add(const Labels& labels, std::span<const std::uint32_t> rows) {
 
 std::vector<double> Baseline::shares() const {
   std::vector<double> all;
-  for (const double weight : trues_) {
-    all.insert(all.end(), weight > 0 ? 1 : 0, weight / rows_);
+  for (std::size_t i = 0; i < trues_.size(); ++i) {
+    all.insert(all.end(), trues_[i] > 0 ? 1 : 0, trues_[i] / (rows_ - missing_[i]));
   }
   return all;
 }

@@ -28,6 +28,8 @@ class Baseline {
   const OutputEncoding& encoding_;
   std::vector<ErrorAccumulator> targets_;
   std::vector<double> trues_;
+  /// For each class or label, the rows that do not say whether they have it.
+  std::vector<double> missing_ = trues_;
   /// Each row's target and weight, if quantiles are predicted.
   std::vector<std::pair<double, double>> values_;
   double rows_ = 0;

@@ -66,6 +66,9 @@ void Scorer::add_amounts(const BatchPredictor& predictor, std::span<const double
   }
   const std::vector<double>& levels = predictor.head().encoding().form.quantiles;
   for (std::size_t i = 0; (!levels.empty() || tweedie_power_ > 0) && i < values.size(); ++i) {
+    if (levels.empty() && std::isnan(labels.value(row, i))) {
+      continue;
+    }
     own_error_ +=
         weight * (levels.empty()
                       ? loss::tweedie_deviance(labels.value(row, i), values[i], tweedie_power_)

@@ -11,6 +11,7 @@
 #include "descent/core/error.hpp"
 #include "descent/formats/checksum.hpp"
 #include "descent/formats/file_lock.hpp"
+#include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/table/cache/cache_file.hpp"
 #include "descent/table/load.hpp"
@@ -20,21 +21,15 @@ namespace descent {
 namespace {
 
 /// Raise it when the same files and options come to give another table.
-constexpr std::string_view cache_version = DESCENT_VERSION "/5";
-
-std::filesystem::path users_cache_folder() {
-  if (const char* base = std::getenv("XDG_CACHE_HOME"); base != nullptr && *base == '/') {
-    return std::filesystem::path(base) / "descent";
-  }
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') {
-    return std::filesystem::path(home) / ".cache" / "descent";
-  }
-  throw InputError("data.cache: neither XDG_CACHE_HOME nor HOME is set; give a folder");
-}
+constexpr std::string_view cache_version = DESCENT_VERSION "/6";
 
 /// Named after the options that shape the table, so that a changed source replaces its old file.
 std::filesystem::path cache_path(DataOptions options) {
-  const auto folder = options.cache.folder.empty() ? users_cache_folder() : options.cache.folder;
+  if (options.cache.folder.empty() && !user_cache_folder()) {
+    throw InputError("data.cache: neither XDG_CACHE_HOME nor HOME is set; give a folder");
+  }
+  const auto folder =
+      options.cache.folder.empty() ? user_cache_folder().value() : options.cache.folder;
   if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
     throw InputError(fmt::format("data.cache: cannot make the folder {}: {}; name another",
                                  folder.string(), error.message()));

@@ -1,6 +1,7 @@
 #include "descent/table/infer/column_kinds.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "descent/core/text.hpp"
 
@@ -110,6 +111,51 @@ bool has_markers_among_numbers(const ColumnStatistics& stats) {
          values > (stats.all_whole ? many_values : min_fractions);
 }
 
+ColumnKind kind_beside_odd_cells(const ColumnStatistics& stats) {
+  const std::size_t cells = stats.numbers + stats.texts + stats.dates;
+  if (2 * stats.dates > cells && stats.distinct_texts.count() > stats.sampled_texts + many_values) {
+    return ColumnKind::date;
+  }
+  constexpr std::size_t min_fractions = 8;
+  const bool has_many_values =
+      stats.number_hashes.count() > (stats.all_whole ? many_values : min_fractions);
+  // Among whole numbers, texts of many forms are more likely codes, as on tickets.
+  const bool has_few_forms = stats.distinct_forms.count() + stats.units.size() <= many_values / 2;
+  const std::size_t values = stats.numbers - cells_in_other_units(stats, unit_of(stats));
+  return 2 * values > cells && has_many_values && (has_few_forms || !stats.all_whole) &&
+                 !holds_padded_codes(stats) && !holds_short_codes(stats)
+             ? ColumnKind::numeric
+             : ColumnKind::automatic;
+}
+
+bool holds_lettered_codes(const ColumnStatistics& stats) {
+  const bool has_few_numbers = std::min(static_cast<double>(stats.numbers),
+                                        stats.highest - stats.lowest) < DistinctTexts::limit / 2.0;
+  return stats.lettered_codes >= min_evidence && 2 * stats.lettered_codes > stats.sampled_texts &&
+         stats.units.empty() && stats.dates == 0 && has_few_numbers;
+}
+
+bool holds_numbered_things(const Column& column, const ColumnStatistics& stats) {
+  const bool are_long_codes = 2 * stats.long_numbers > stats.numbers &&
+                              2 * stats.distinct_numbers.count() <= stats.long_numbers &&
+                              !hardly_repeats(stats);
+  return (column.is_named_like_an_id || are_long_codes) && stats.all_whole && stats.units.empty() &&
+         stats.numbers > stats.texts + stats.dates && !holds_dates(stats, InferenceRules::full);
+}
+
+bool hardly_repeats(const ColumnStatistics& stats) {
+  return 10 * stats.distinct_numbers.count() >= 9 * std::min(stats.numbers, DistinctTexts::limit);
+}
+
+bool holds_names(const ColumnStatistics& stats) {
+  constexpr std::size_t min_names = 5;
+  return is_free_text(stats, InferenceRules::full) &&
+         2 * (stats.texts + stats.codes) > stats.filled() &&
+         2 * stats.named_cells > stats.sampled_cells && stats.distinct_names.count() >= min_names &&
+         !holds_numbers(stats, InferenceRules::full) &&
+         kind_beside_odd_cells(stats) == ColumnKind::automatic;
+}
+
 bool holds_short_codes(const ColumnStatistics& stats) {
   std::size_t with_unit = 0;
   for (const auto& [unit, count] : stats.units) {
@@ -154,7 +200,7 @@ bool holds_text(const ColumnStatistics& stats) {
 bool is_constant(const ColumnStatistics& stats) {
   const std::size_t cells = stats.filled() + stats.missing;
   return (stats.numbers == cells && stats.lowest == stats.highest && stats.units.size() < 2 &&
-          stats.misfits == 0) ||
+          stats.misfits == 0 && stats.distinct_numbers.count() < 2) ||
          (stats.texts + stats.dates == cells && stats.distinct_texts.count() == 1);
 }
 
@@ -170,14 +216,16 @@ bool counts_rows(const ColumnStatistics& stats) {
          stats.units.empty() && (stats.rises_with_rows || shuffled);
 }
 
-bool is_row_index(const ColumnStatistics& stats) {
+bool is_row_index(const ColumnStatistics& stats, int format) {
   const bool complete = stats.missing == 0 && stats.numbers == stats.filled();
   // The indexes of several tables may follow each other, and a hash may collide.
   const std::size_t distinct = stats.distinct_numbers.count();
   const bool runs_on = stats.lowest <= 1 && 10 * stats.rises >= 9 * stats.numbers;
   const bool is_dense = stats.highest < 100 * static_cast<double>(stats.numbers);
-  return complete && stats.all_whole && stats.lowest >= 0 && is_dense &&
-         (1000 * distinct >= 999 * std::min(stats.numbers, DistinctTexts::limit) || runs_on);
+  const std::size_t counted = std::min(stats.numbers, DistinctTexts::limit);
+  return complete && stats.all_whole && stats.lowest >= 0 &&
+         (format < current_format ? is_dense && (1000 * distinct >= 999 * counted || runs_on)
+                                  : 2 * distinct >= counted || runs_on);
 }
 
 bool name_has(std::string_view name, std::initializer_list<std::string_view> words) {
@@ -191,6 +239,16 @@ bool name_has(std::string_view name, std::initializer_list<std::string_view> wor
     return std::ranges::count(words, word) > 0 ||
            (word.ends_with('s') && std::ranges::count(words, word.substr(0, word.size() - 1)) > 0);
   });
+}
+
+bool is_named_like_an_id(std::string_view name) {
+  // Most words that end in `id` are none, such as `paid`.
+  constexpr std::array whole_names{"index",      "idx",      "level_0",   "userid",
+                                   "customerid", "clientid", "itemid",    "productid",
+                                   "movieid",    "orderid",  "patientid", "accountid",
+                                   "sessionid",  "storeid",  "rowid",     "recordid"};
+  return name_has(name, {"id", "uuid", "guid"}) ||
+         std::ranges::count(whole_names, lowercase(name)) > 0;
 }
 
 bool is_named_for_a_quantity(std::string_view name) {

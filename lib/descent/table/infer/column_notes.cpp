@@ -69,52 +69,9 @@ std::string note_on(const Column& column, const SlotRanges& ranges) {
     note = "groups";
   }
   const std::uint32_t missing = ranges.missing[column.slot];
-  return missing == 0 ? note : fmt::format("{}, {} missing", note, format_count(missing));
-}
-
-/// The shortest number that gives this cell, as the file has it before any percent sign.
-std::string spelling_of(const Column& column, float cell) {
-  const double scale = column.unit == units::percent ? 100 : 1;
-  const auto gives_cell = [&](double number) {
-    return static_cast<float>(number / scale - column.offset) == cell;
-  };
-  const double exact = scale * (cell + column.offset);
-  for (int digits = 1; digits < std::numeric_limits<double>::max_digits10; ++digits) {
-    const double number = parse_number(fmt::format("{:.{}g}", exact, digits)).value_or(exact);
-    if (gives_cell(number)) {
-      // A float rounds 99999999 up.
-      const double nines = number - std::copysign(1, number);
-      const bool has_nines = format_number(nines).find_first_not_of("-9") == std::string::npos;
-      return format_number(has_nines && gives_cell(nines) ? nines : number);
-    }
-  }
-  return format_number(exact);
-}
-
-/// Whether the lowest or highest cell of a column recurs far from all the others, as -200 or 999
-/// does where it stands for a missing number.
-bool is_sentinel(const Column& column, std::span<const float> cells, std::size_t width, float end) {
-  // Enough to find one that matters, at a cost that no table's size changes much.
-  const std::size_t max_rows = std::clamp<std::size_t>(1'000'000 / width, 200, 10'000);
-  const std::size_t step = width * (cells.size() / width / max_rows + 1);
-  std::size_t count = 0;
-  double lowest = HUGE_VAL;
-  double highest = -HUGE_VAL;
-  for (std::size_t place = column.slot; place < cells.size(); place += step) {
-    count += cells[place] == end ? 1 : 0;
-    if (cells[place] != end && !std::isnan(cells[place])) {
-      lowest = std::min<double>(lowest, cells[place]);
-      highest = std::max<double>(highest, cells[place]);
-    }
-  }
-  const double value = end + column.offset;
-  const double gap = std::max(lowest - end, end - highest);
-  const bool is_typical =
-      (value <= -9 && lowest + column.offset >= 0) ||
-      (value >= 99 && gap > 20 && format_number(value).find_first_not_of('9') == std::string::npos);
-  constexpr std::size_t min_count = 3;
-  const bool stands_out = highest > lowest && gap > (is_typical ? 0.25 : 5) * (highest - lowest);
-  return count >= min_count && stands_out;
+  return missing == 0 ? note
+                      : fmt::format("{}, {} missing{}", note, format_count(missing),
+                                    column.forms.empty() ? "" : " or odd");
 }
 
 void warn_of_lookalikes(const Column& column, Log& log) {
@@ -135,7 +92,6 @@ void warn_of_lookalikes(const Column& column, Log& log) {
 void summarize_columns(Schema& schema, std::span<const float> cells, Log& log) {
   const std::size_t width = schema.width();
   const SlotRanges ranges = ranges_of(cells, width);
-  std::size_t sentinels_left = 10;
   for (Column& column : schema.columns) {
     if (column.kind == ColumnKind::ignored) {
       continue;
@@ -154,18 +110,6 @@ void summarize_columns(Schema& schema, std::span<const float> cells, Log& log) {
       continue;
     }
     std::tie(column.lowest_cell, column.highest_cell) = std::minmax(ends);
-    for (const float end : ends) {
-      if (column.kind != ColumnKind::numeric || sentinels_left == 0) {
-        break;
-      }
-      if (is_sentinel(column, cells, width, end)) {
-        --sentinels_left;
-        log.warn(fmt::format(
-            "column {0}: {1} recurs far outside its other numbers; if it marks a missing one, "
-            "set data.columns: {{{0}: {{missing: [\"{1}\"]}}}}",
-            quote(column.name), spelling_of(column, end)));
-      }
-    }
   }
 }
 

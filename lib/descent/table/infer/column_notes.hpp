@@ -7,8 +7,8 @@
 
 namespace descent {
 
-/// Gives each column its range and its note, from the training files' rows. Warns of what may have
-/// been misread: a sentinel number, or categories that look alike.
+/// Gives each column its range and its note, from the training files' rows. Warns of categories
+/// that look alike.
 void summarize_columns(Schema& schema, std::span<const float> cells, Log& log);
 
 }  // namespace descent

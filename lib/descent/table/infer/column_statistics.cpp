@@ -8,9 +8,15 @@
 #include <utility>
 
 #include "descent/core/text.hpp"
+#include "descent/io/cells/markers.hpp"
+#include "descent/table/forms.hpp"
 
 namespace descent {
 namespace {
+
+/// From here on, different whole numbers share a double.
+constexpr double inexact = 0x1p53;
+constexpr std::size_t max_sampled = 2000;
 
 /// Quicker than std::floor where the processor's baseline has no instruction for that.
 bool is_whole(double number) {
@@ -31,11 +37,14 @@ void ColumnStatistics::add(const ParsedChunk& chunk, std::size_t index, const Co
     add_numbers(parsed.numbers);
     add_numbers_of(column, parsed.numbers);
     follow_rise(chunk, index, records_before);
+    add_long_numbers(chunk, index);
   }
   for (const DictionaryEntry& entry : parsed.dictionary) {
     if (entry.is_missing_in(column)) {
       missing += entry.rows;
-      has_na = has_na || entry.text == "NA";
+      if (!entry.text.empty() && is_usual_marker(entry.text)) {
+        markers.emplace(entry.text);
+      }
     } else if (entry.kind == DictionaryEntry::Kind::filler && column.role != Role::target) {
       fillers += entry.rows;
     } else if (entry.kind == DictionaryEntry::Kind::number) {
@@ -46,6 +55,9 @@ void ColumnStatistics::add(const ParsedChunk& chunk, std::size_t index, const Co
       add_date(*parsed.dates[entry.date].any(), entry.rows);
     } else {
       add_text(entry);
+      if (entry.kind == DictionaryEntry::Kind::filler) {
+        target_fillers[std::string(entry.text)] += entry.rows;
+      }
     }
   }
 }
@@ -70,10 +82,11 @@ void ColumnStatistics::add_numbers(std::span<const double> values) {
 void ColumnStatistics::add_numbers_of(const Column& column, std::span<const double> values) {
   constexpr std::size_t patience = 100;
   const bool is_target = column.role == Role::target;
+  const bool may_be_id = column.is_unnamed || column.is_named_like_an_id;
   const auto may_be_dates = [&] { return tried_as_dates_ < 2 * digit_dates + patience; };
   for (const double number : values) {
     const bool counts = is_target && frequencies.size() <= max_frequencies;
-    if (!counts && !column.is_unnamed && !may_be_dates()) {
+    if (!counts && !may_be_id && !may_be_dates()) {
       return;
     }
     if (!std::isfinite(number)) {
@@ -82,7 +95,7 @@ void ColumnStatistics::add_numbers_of(const Column& column, std::span<const doub
     if (counts) {
       ++frequencies[number];
     }
-    if (column.is_unnamed) {
+    if (may_be_id && std::abs(number) < inexact) {
       rises += number == std::exchange(previous_, number) + 1 ? 1 : 0;
       distinct_numbers.add({reinterpret_cast<const char*>(&number), sizeof number});
     }
@@ -93,6 +106,18 @@ void ColumnStatistics::add_numbers_of(const Column& column, std::span<const doub
         add_date(*date, 1);
       }
       digit_placeholders += is_digit_placeholder(number) ? 1 : 0;
+    }
+  }
+}
+
+void ColumnStatistics::add_long_numbers(const ParsedChunk& chunk, std::size_t index) {
+  const std::span<const double> values = chunk.column(index).numbers;
+  for (std::size_t row = 0; std::max(highest, -lowest) >= inexact && row < values.size(); ++row) {
+    const std::string_view text = chunk.written(row, index);
+    if (std::abs(values[row]) >= inexact && !text.empty() &&
+        std::ranges::all_of(text.substr(1), is_digit)) {
+      ++long_numbers;
+      distinct_numbers.add(text);
     }
   }
 }
@@ -125,7 +150,9 @@ void ColumnStatistics::add_number_entry(const DictionaryEntry& entry) {
   zero_padded += entry.is_zero_padded() ? entry.rows : 0;
   if (entry.is_zero_padded() || !(unit.empty() || is_sign(unit))) {
     codes += entry.rows;
+    const std::size_t known = distinct_codes.count();
     distinct_codes.add(entry.text);
+    distinct_codes.count() > known ? add_name(entry.text) : void();
   }
 }
 
@@ -140,9 +167,9 @@ void ColumnStatistics::add_text(const DictionaryEntry& entry) {
   booleans += all_booleans && parse_boolean(entry.text) ? entry.rows : 0;
   const std::size_t known = distinct_texts.count();
   distinct_texts.add(entry.text);
-  if (constexpr std::size_t max_sampled = 2000;
-      distinct_texts.count() > known && sampled_texts < max_sampled) {
+  if (distinct_texts.count() > known && sampled_texts < max_sampled) {
     add_wording(entry.text);
+    add_name(entry.text);
   }
   all_capitals = all_capitals && std::ranges::all_of(entry.text, [](char letter) {
                    return letter >= 'A' && letter <= 'Z';
@@ -158,11 +185,29 @@ void ColumnStatistics::add_wording(std::string_view text) {
   const std::size_t foreign = std::ranges::count_if(text, is_beyond_ascii);
   const std::size_t letters = foreign + std::ranges::count_if(text, is_letter);
   ++sampled_texts;
+  distinct_forms.add(form_of(text));
+  lettered_codes +=
+      is_letter(text.front()) && is_digit(text.back()) && text.find(' ') == std::string_view::npos
+          ? 1
+          : 0;
   if (letters >= 3 && letters >= 3 * digits) {
     ++worded_texts;
     // Chinese and Japanese have no spaces, and three bytes for each character.
     phrases += text.find_first_of(" ,;|") != std::string_view::npos || foreign >= 12 ? 1 : 0;
     distinct_wordings.add(wording);
+  }
+}
+
+void ColumnStatistics::add_name(std::string_view text) {
+  if (sampled_cells == max_sampled) {
+    return;
+  }
+  ++sampled_cells;
+  const auto is_word_byte = [](char byte) { return is_letter(byte) || (byte & 0x80) != 0; };
+  const auto word = std::ranges::search_n(text, 3, true, {}, is_word_byte);
+  if (!word.empty() && text.find(' ') != std::string_view::npos) {
+    ++named_cells;
+    distinct_names.add(form_of(text));
   }
 }
 
@@ -179,6 +224,8 @@ void ColumnStatistics::add_date(const Date& date, std::size_t rows) {
   }
   has_time = has_time || !is_midnight;
   real_dates += rows;
+  zoned_times += date.has_zone ? rows : 0;
+  local_times += date.has_zone || is_midnight ? 0 : rows;
   if (!date.lacks_century) {
     early_dates += date.year < first_usual_year ? rows : 0;
     late_dates += date.year > last_usual_year ? rows : 0;

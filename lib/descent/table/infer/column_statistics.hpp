@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "descent/table/parsed_chunk.hpp"
@@ -60,8 +61,9 @@ struct ColumnStatistics {
   /// Those that may be codes: the padded ones, and those with a unit.
   std::size_t codes = 0;
   DistinctTexts distinct_codes;
-  /// For a column without a name.
+  /// For a column without a name or with that of an ID, and for numbers too long for a double.
   DistinctTexts distinct_numbers;
+  std::size_t long_numbers = 0;
 
   /// Of the texts and the dates.
   DistinctTexts distinct_texts;
@@ -73,11 +75,21 @@ struct ColumnStatistics {
   std::size_t worded_texts = 0;
   std::size_t phrases = 0;
   DistinctTexts distinct_wordings;
+  /// Of that sample: their forms, and how many are such as `V27`.
+  DistinctTexts distinct_forms;
+  std::size_t lettered_codes = 0;
+  /// Of a sample of the texts and the numbers with a unit: its size; how many have a word beside
+  /// another part, as `12 Elm St` does; and the forms of those.
+  std::size_t sampled_cells = 0;
+  std::size_t named_cells = 0;
+  DistinctTexts distinct_names;
+  /// The usual markers that occur, and for a target the fillers.
+  std::set<std::string, std::less<>> markers;
+  std::map<std::string, std::size_t, std::less<>> target_fillers;
   /// Whether the texts all are such as `EU`, or such as `EMEA`; and whether one names a region.
   bool all_two_capitals = true;
   bool all_capitals = true;
   bool names_a_region = false;
-  bool has_na = false;
 
   bool placeholder_has_time = false;
   // Of the dates that are no placeholders.
@@ -86,6 +98,9 @@ struct ColumnStatistics {
   std::size_t early_dates = 0;
   std::size_t late_dates = 0;
   bool has_time = false;
+  /// Those that name a zone, and those that have a time and name none.
+  std::size_t zoned_times = 0;
+  std::size_t local_times = 0;
   /// Among those that are written with their century.
   int first_year = 9999;
   int last_year = 0;
@@ -105,6 +120,8 @@ struct ColumnStatistics {
   void add_number_entry(const DictionaryEntry& entry);
   void add_text(const DictionaryEntry& entry);
   void add_wording(std::string_view text);
+  void add_name(std::string_view text);
+  void add_long_numbers(const ParsedChunk& chunk, std::size_t index);
   void add_date(const Date& date, std::size_t rows);
   void follow_rise(const ParsedChunk& chunk, std::size_t index, std::size_t records_before);
 

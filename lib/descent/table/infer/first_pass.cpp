@@ -43,7 +43,7 @@ class FirstPassReader {
     std::ranges::for_each(pass_.statistics, &ColumnStatistics::begin_file);
     file.rows = file.dropped = file.weightless = 0;
     const std::optional<std::size_t> id_place = place_of_id(*file.file, requested_);
-    id_place ? file.file->ask_for(*id_place) : void();
+    id_place ? file.file->ask_to_copy(*id_place) : void();
     pass_.labels.skip(file.file->layout().delimited.annotations.size());
     const auto add_chunk = [&](ParsedChunk& chunk, std::size_t) {
       chunk.source().throw_failure();

@@ -8,6 +8,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/table/cell_error.hpp"
 #include "descent/table/infer/column_kinds.hpp"
 #include "descent/table/infer/task.hpp"
 
@@ -18,7 +19,9 @@ constexpr std::string_view row_counter = "it counts the rows, like an ID (data.n
 
 /// Empty if the input is of use.
 std::string_view reason_to_ignore(const Column& column, const ColumnStatistics& stats,
-                                  InferenceRules rules) {
+                                  const Schema& schema) {
+  const InferenceRules rules = schema.rules;
+  const bool is_current = schema.format == current_format;
   const bool is_full = rules == InferenceRules::full;
   if (stats.filled() == 0) {
     return "every cell is missing";
@@ -29,8 +32,9 @@ std::string_view reason_to_ignore(const Column& column, const ColumnStatistics& 
   if (is_constant(stats)) {
     return "it is constant";
   }
-  if (column.is_unnamed && (!is_full || is_row_index(stats))) {
-    return "it has no name and looks like a row index (data.numeric keeps it)";
+  if (column.is_unnamed && (!is_full || is_row_index(stats, schema.format) ||
+                            (is_current && column.name.starts_with("__index_level_")))) {
+    return "it looks like a row index, such as pandas writes (data.numeric keeps it)";
   }
   if (holds_dates(stats, rules)) {
     return {};
@@ -38,7 +42,12 @@ std::string_view reason_to_ignore(const Column& column, const ColumnStatistics& 
   if (counts_rows(stats) && !(is_full && is_named_for_a_quantity(column.name))) {
     return row_counter;
   }
-  if (is_free_text(stats, rules) && !holds_numbers(stats, rules)) {
+  if (is_current && holds_numbered_things(column, stats) && stats.numbers >= 2 * min_evidence &&
+      hardly_repeats(stats)) {
+    return "it is named like an ID, and its numbers hardly repeat (data.numeric keeps it)";
+  }
+  if (is_free_text(stats, rules) && !holds_numbers(stats, rules) &&
+      !(is_current && kind_beside_odd_cells(stats) != ColumnKind::automatic)) {
     return "it looks like an ID or free text (data.columns can make it text, categorical or "
            "numeric)";
   }
@@ -50,7 +59,7 @@ void ignore_useless_inputs(Schema& schema, std::span<const ColumnStatistics> sta
   std::map<std::string_view, std::vector<Column*>> useless;
   for (std::size_t index = 0; index < statistics.size(); ++index) {
     if (Column& column = schema.columns[index]; column.is_input()) {
-      useless[reason_to_ignore(column, statistics[index], schema.rules)].push_back(&column);
+      useless[reason_to_ignore(column, statistics[index], schema)].push_back(&column);
     }
   }
   // With nothing else to learn from, 1, 2, 3, ... is meant as an input.
@@ -92,11 +101,24 @@ void warn_of_lost_values(const Column& column, const ColumnStatistics& stats, Lo
   }
 }
 
-ColumnKind kind_of(const ColumnStatistics& stats, InferenceRules rules) {
-  if (holds_dates(stats, rules)) {
+ColumnKind kind_of(const ColumnStatistics& stats, const Schema& schema) {
+  const bool is_current = schema.format == current_format;
+  if (holds_dates(stats, schema.rules)) {
     return ColumnKind::date;
   }
-  return holds_numbers(stats, rules) ? ColumnKind::numeric : ColumnKind::categorical;
+  if (is_current && holds_lettered_codes(stats)) {
+    return ColumnKind::categorical;
+  }
+  if (holds_numbers(stats, schema.rules)) {
+    return ColumnKind::numeric;
+  }
+  const ColumnKind kind = is_current ? kind_beside_odd_cells(stats) : ColumnKind::automatic;
+  return kind == ColumnKind::automatic ? ColumnKind::categorical : kind;
+}
+
+[[noreturn]] void refuse_column(const Column& column, const std::string& fault) {
+  throw CellError({{fmt::format("column {}: {}", quote(column.name), fault), column.name,
+                    column.kind, column.role}});
 }
 
 /// The offset is itself a float, so adding it back in float gives the file's number.
@@ -108,23 +130,20 @@ double offset_for(const ColumnStatistics& stats) {
   return helps && fits ? static_cast<float>(stats.lowest) : 0;
 }
 
-void infer_number_format(Column& column, const ColumnStatistics& stats, InferenceRules rules,
-                         Log& log) {
+void infer_number_format(Column& column, const ColumnStatistics& stats, int format, Log& log) {
   column.unit = unit_of(stats);
   const bool is_scaled_later = column.unit == units::minutes_seconds;
   column.offset = column.role == Role::weight || is_scaled_later ? 0 : offset_for(stats);
   if (column.unit == units::percent && stats.highest > std::max(1.0, 2 * stats.highest_percent)) {
-    throw InputError(fmt::format(
-        "column {}: some cells have a percent sign, so that 38% is 0.38, but others such as {} "
-        "have none; write them all alike",
-        quote(column.name), stats.highest));
+    refuse_column(column, fmt::format("some cells have a percent sign, so that 38% is 0.38, but "
+                                      "others such as {} have none; write them all alike",
+                                      stats.highest));
   }
   if (column.unit == units::magnitude && stats.has_k && stats.has_whole_b &&
       !stats.has_fractional_b) {
-    throw InputError(fmt::format(
-        "column {}: beside K, the B of its whole numbers may mean bytes or billions; remove it "
-        "from bytes, or write billions with bn",
-        quote(column.name)));
+    refuse_column(column,
+                  "beside K, the B of its whole numbers may mean bytes or billions; remove it from "
+                  "bytes, or write billions with bn");
   }
   if (column.unit == units::hours_minutes) {
     log.info(fmt::format(
@@ -132,15 +151,10 @@ void infer_number_format(Column& column, const ColumnStatistics& stats, Inferenc
         "as 0:12:30",
         quote(column.name)));
   }
-  // A rare text may be a typing error, and several markers may mean different things, so the
-  // conversion refuses those. One frequent marker loses nothing as a flagged gap.
-  if (rules == InferenceRules::full && column.is_input() && stats.distinct_texts.count() == 1 &&
+  // A run of format 2 began without forms, and with one frequent text as a missing cell.
+  if (format == 2 && column.is_input() && stats.distinct_texts.count() == 1 &&
       has_markers_among_numbers(stats) && !prevails(stats.numbers, stats.texts)) {
     column.missing.push_back(stats.first_text);
-    log.warn(
-        fmt::format("column {}: {} is read as a missing number in {} rows (data.missing "
-                    "confirms this, and data.categorical overrides it)",
-                    quote(column.name), quote(stats.first_text), stats.texts));
   }
 }
 
@@ -191,6 +205,22 @@ void infer_date_format(DateFormat& format, const ColumnStatistics& stats, Infere
   format.has_time = format.has_time || holds_times;
 }
 
+void infer_zone(Column& column, const ColumnStatistics& stats, Log& log) {
+  if (stats.zoned_times > 0 && stats.local_times > 0) {
+    log.warn(
+        fmt::format("column {}: {} of its times name a zone and {} do not; those are read as UTC",
+                    quote(column.name), stats.zoned_times, stats.local_times));
+  } else if (stats.has_time && !column.date.pattern.starts_with("unix_")) {
+    column.date.has_zone = stats.zoned_times > 0;
+  }
+}
+
+/// A typed file has nulls for its missing cells, so its texts mean themselves.
+bool has_literal_markers(const Column& column, const Schema& schema) {
+  return schema.format == current_format && column.is_input() && column.has_categories() &&
+         (column.stored_as == CellType::string || column.stored_as == CellType::category);
+}
+
 void infer_column(Column& column, const ColumnStatistics& stats, const Schema& schema, Log& log) {
   const bool is_full = schema.rules == InferenceRules::full;
   if (column.role == Role::target) {
@@ -198,22 +228,31 @@ void infer_column(Column& column, const ColumnStatistics& stats, const Schema& s
         schema.task == Task::classification ? ColumnKind::categorical : ColumnKind::numeric;
   } else if (column.kind == ColumnKind::automatic && is_stored_as_codes(column, stats)) {
     column.kind = ColumnKind::categorical;
+  } else if (column.kind == ColumnKind::automatic && schema.format == current_format &&
+             holds_numbered_things(column, stats)) {
+    column.kind = ColumnKind::categorical;
+    log.info(fmt::format(
+        "column {} holds IDs that recur, so it is categorical (data.numeric overrides this)",
+        quote(column.name)));
   } else if (column.kind == ColumnKind::automatic) {
-    column.kind = kind_of(stats, schema.rules);
+    column.kind = kind_of(stats, schema);
     if (column.kind == ColumnKind::categorical) {
       warn_of_lost_values(column, stats, log);
     }
   }
   if (column.kind == ColumnKind::date) {
     infer_date_format(column.date, stats, schema.rules);
+    infer_zone(column, stats, log);
     return;
   }
   column.date = {};
-  if (column.kind == ColumnKind::categorical && is_full && stats.has_na) {
+  if (has_literal_markers(column, schema)) {
+    column.literal_markers.assign(stats.markers.begin(), stats.markers.end());
+  } else if (column.kind == ColumnKind::categorical && is_full && stats.markers.contains("NA")) {
     column.na_is_category = holds_region_codes(stats);
   } else if (column.kind == ColumnKind::numeric &&
              (column.role != Role::target || schema.task == Task::regression)) {
-    infer_number_format(column, stats, schema.rules, log);
+    infer_number_format(column, stats, schema.format, log);
   }
 }
 
@@ -228,10 +267,17 @@ Schema infer_schema(Schema requested, std::span<const ColumnStatistics> statisti
                     const std::optional<std::string>& time, Log& log) {
   Schema schema = std::move(requested);
   for (std::size_t index = 0; schema.detects_text && index < statistics.size(); ++index) {
-    if (Column& column = schema.columns[index]; column.is_input() && time != column.name &&
-                                                column.kind == ColumnKind::automatic &&
-                                                holds_text(statistics[index])) {
+    if (Column& column = schema.columns[index];
+        column.is_input() && time != column.name && column.kind == ColumnKind::automatic &&
+        (holds_text(statistics[index]) ||
+         (schema.format == current_format && holds_names(statistics[index])))) {
       column.kind = ColumnKind::text;
+    }
+  }
+  for (std::size_t index = 0; index < statistics.size(); ++index) {
+    if (const Column& column = schema.columns[index];
+        column.role == Role::target && statistics[index].filled() == 0) {
+      throw InputError("no row has the target " + quote(column.name) + "; check data.target");
     }
   }
   ignore_useless_inputs(schema, statistics, time, log);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "descent/core/text.hpp"
+#include "descent/table/infer/column_kinds.hpp"
 #include "descent/table/name_index.hpp"
 
 namespace descent {
@@ -175,7 +176,7 @@ void assign_roles(const DataOptions& options, Schema& schema) {
   }
   if (options.time) {
     Column& time = named(*options.time);
-    time.is_unnamed = false;
+    time.is_unnamed = time.is_named_like_an_id = false;
     if (time.kind == ColumnKind::ignored) {
       time.role = Role::time;
       time.kind = time_kind == ColumnKind::ignored ? ColumnKind::automatic : time_kind;
@@ -219,9 +220,19 @@ Schema requested_schema(const DataOptions& options, const TableFile& file) {
     schema.columns[place].stored_as =
         place < file.layout().types.size() ? file.layout().types[place] : CellType::untyped;
     schema.columns[place].is_unnamed = file.is_unnamed(place);
+    schema.columns[place].is_named_like_an_id =
+        options.format == current_format && is_named_like_an_id(file.names()[place]);
   }
   schema.apply(with_listed_types(options));
   assign_roles(options, schema);
+  for (Column& column : schema.columns) {
+    // ARFF would list the classes of a target that has any.
+    if (file.layout().kind == FileKind::arff && column.role == Role::target &&
+        column.stored_as == CellType::real && column.kind == ColumnKind::automatic &&
+        options.task == Task::automatic) {
+      column.kind = ColumnKind::numeric;
+    }
+  }
   for (Column& column : schema.columns) {
     column.note = column.kind == ColumnKind::ignored ? "as the config says" : "";
   }

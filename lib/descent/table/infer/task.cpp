@@ -118,6 +118,35 @@ TaskChoice choose_for_one(const Column& target, const ColumnStatistics& stats,
 
 }  // namespace
 
+bool mark_fillers_of_targets(Schema& requested, std::span<const ColumnStatistics> statistics) {
+  bool has_any = false;
+  for (std::size_t index = 0; index < statistics.size() && requested.format == current_format;
+       ++index) {
+    const ColumnStatistics& stats = statistics[index];
+    Column& target = requested.columns[index];
+    const bool may_be_classes = requested.targets.size() == 1 &&
+                                requested.task != Task::regression &&
+                                requested.task != Task::multilabel;
+    // `None` beside 1, 2 and 3 may well be a grade.
+    const bool has_few_values = stats.all_whole && stats.frequencies.size() <= max_guessed_classes;
+    std::size_t others = stats.texts + stats.dates;
+    bool is_class =
+        target.kind == ColumnKind::categorical || requested.task == Task::classification;
+    for (const auto& [filler, rows] : stats.target_fillers) {
+      others -= rows;
+      is_class = is_class || (has_few_values && (lowercase(filler) == "none" || filler == "nil"));
+    }
+    if (may_be_classes && (is_class || stats.numbers == 0 || (others > 0 && has_few_values))) {
+      continue;
+    }
+    for (const auto& [filler, rows] : stats.target_fillers) {
+      target.missing.push_back(filler);
+      has_any = true;
+    }
+  }
+  return has_any;
+}
+
 Task infer_task(const Schema& requested, std::span<const ColumnStatistics> statistics, Log& log) {
   TaskChoice choice{Task::multilabel, "hold only 0 and 1, or true and false"};
   const bool is_single = requested.targets.size() == 1;

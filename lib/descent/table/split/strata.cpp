@@ -82,8 +82,9 @@ Rows target_quantiles(const Table& table, const Column& target, const RowSet::Cl
   Rows strata(rows);
   for (std::uint32_t row = 0; row < rows; ++row) {
     const std::uint32_t first = cluster_of(clusters, row);
-    means[first] +=
-        (table.row(row)[target.slot] - means[first]) / static_cast<float>(++strata[first]);
+    // Rows that lack this one of several targets sort first.
+    const float cell = std::fmax(table.row(row)[target.slot], -1e38F);
+    means[first] += (cell - means[first]) / static_cast<float>(++strata[first]);
   }
   using Rank = std::pair<float, std::uint32_t>;
   const auto rank_of = [&](const Cluster& cluster) {
