@@ -61,6 +61,7 @@ TEST_CASE("JSON Lines: the keys of all lines are the columns") {
             .cells ==
         Cells{{"a", "at.x", "tags", "b"}, {"1.50", "true", "", ""}, {"", "", "p, 2", "NaN é\n"}});
   check_mentions(refusal_of("{\"a\": 1}\n{\"a\": }\n"), {"t.csv:2", "not valid JSON"});
+  CHECK(read_saved("{\"a\": -Infinity}").cells == Cells{{"a"}, {"-inf"}});
   check_mentions(refusal_of("{\"a\": 1}\n[1]\n"), {"t.csv:2", "no JSON object"});
   check_mentions(refusal_of("{\n\"a\": 1\n}\n"), {"JSON, but not"});
 }

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "descent/core/error.hpp"
@@ -62,8 +64,9 @@ class JsonRecord final : public nlohmann::json_sax<nlohmann::json> {
     if (!line.starts_with('{')) {
       throw InputError("this line is no JSON object; each line must hold one");
     }
-    nlohmann::json::sax_parse(
-        line.find("NaN") == std::string_view::npos ? line : without_nans(line), this);
+    const bool has_python_numbers = line.find("NaN") != std::string_view::npos ||
+                                    line.find("Infinity") != std::string_view::npos;
+    nlohmann::json::sax_parse(has_python_numbers ? as_strict_json(line) : line, this);
   }
 
  private:
@@ -76,14 +79,19 @@ class JsonRecord final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
-  /// Python writes a missing number as NaN, which JSON lacks.
-  std::string_view without_nans(std::string_view line) {
+  /// Python writes NaN and Infinity, which JSON lacks.
+  std::string_view as_strict_json(std::string_view line) {
+    using Pair = std::pair<std::string_view, std::string_view>;
+    constexpr std::array<Pair, 3> words{
+        {{"NaN", "null"}, {"Infinity", R"("inf")"}, {"-Infinity", R"("-inf")"}}};
     copy_.clear();
     for (bool is_quoted = false; !line.empty();) {
-      const bool is_nan = !is_quoted && line.starts_with("NaN");
-      const std::string_view taken = line.substr(0, is_nan ? 3 : line.front() == '\\' ? 2 : 1);
+      const auto* word = std::ranges::find_if(
+          words, [&](const Pair& pair) { return !is_quoted && line.starts_with(pair.first); });
+      const std::string_view taken =
+          word != words.end() ? word->first : line.substr(0, line.front() == '\\' ? 2 : 1);
       is_quoted = is_quoted != (taken == "\"");
-      copy_ += is_nan ? "null" : taken;
+      copy_ += word != words.end() ? word->second : taken;
       line.remove_prefix(taken.size());
     }
     return copy_;

@@ -188,6 +188,13 @@ class ColumnConverter {
           boolean && (holds_booleans || is_label())) {
         return {*boolean ? 1.0 : 0.0};
       }
+      // A unit without its number, as in `bhp`, is what a template leaves of a missing one.
+      if (const auto bare = column_->unit.empty() || !may_have_gaps()
+                                ? std::nullopt
+                                : parse_quantity("1 " + std::string(entry.text), mark_);
+          bare && bare->unit == column_->unit && bare->value == 1) {
+        return {};
+      }
       return is_label() ? checked(-1) : unreadable("a number");
     }
     return std::isnan(entry.quantity.value)
