@@ -66,7 +66,8 @@ TEST_CASE("NA is a code among codes, and else a missing cell") {
 TEST_CASE("amounts, percentages and times are numbers") {
   CHECK(values_of({"50%", "0.25", "125 %"}) == std::vector{0.5, 0.25, 1.25});
   CHECK(values_of({"26.5 kg", "3kg", "0"}) == std::vector{26.5, 3.0, 0.0});
-  CHECK(std::isnan(values_of({"26.5 kg", "3kg", "4.5 kg", "kg"}).back()));
+  const auto power = [](int i) { return i == 7 ? "bhp" : fmt::format("{}.5 bhp", i); };
+  CHECK(with_column("x", 50, power).load().at("x").note == "0.5 to 49.5 bhp, 1 missing");
   CHECK(values_of({"$56.5M", "$700K", "$5"}) == std::vector{56.5e6, 7e5, 5.0});
   CHECK(values_of({"14:30", "2:30 PM", "0:00:07"}) == std::vector{52200.0, 52200.0, 7.0});
   CHECK(values_of({"1h 30m", "45m", "2h"}) == std::vector{5400.0, 2700.0, 7200.0});
