@@ -52,18 +52,20 @@ std::string work_around(const descent::BadCell& cell, descent::Value& data) {
     data.set("columns", Value::map());
   }
   Value& columns = *data.find("columns");
-  if (cell.role != descent::Role::input) {
-    if (columns.find(cell.column) == nullptr) {
-      columns.set(cell.column, Value::map({{"missing", Value::list()}}));
-    }
-    columns.find(cell.column)->find("missing")->push_back(cell.text);
-    return "This config reads that target as missing.";
-  }
   if (cell.text.empty()) {
     columns.set(cell.column, "ignored");
     return "Until then, this config ignores the column.";
   }
-  columns.set(cell.column, Value::map({{"type", name_of(cell.kind)}, {"invalid", "missing"}}));
+  if (columns.find(cell.column) == nullptr) {
+    columns.set(cell.column, Value::map({{"missing", Value::list()}}));
+  }
+  Value& own = *columns.find(cell.column);
+  if (constexpr std::size_t max_listed = 3; own.at("missing").items().size() < max_listed) {
+    own.find("missing")->push_back(cell.text);
+    return "This config reads that cell as missing.";
+  }
+  own.set("type", name_of(cell.kind));
+  own.set("invalid", "missing");
   return "This config reads all such cells of the column as missing.";
 }
 
@@ -139,11 +141,10 @@ class InitCommand final : public Command {
  private:
   /// Reads the table again after each cell that would stop a run.
   std::string config_for(const std::vector<std::string>& files, Console& console) const {
-    constexpr std::size_t max_target_cells = 50;
     descent::Value settings = starting_point(files);
     std::vector<std::string> findings;
     std::set<std::string> seen;
-    for (std::size_t target_cells = 0;;) {
+    while (true) {
       descent::MemoryLog log;
       try {
         const descent::Outline outline =
@@ -157,8 +158,7 @@ class InitCommand final : public Command {
       } catch (const descent::CellError& error) {
         for (const descent::BadCell& cell : error.cells()) {
           const bool is_fixable = cell.role == descent::Role::input ||
-                                  (cell.role == descent::Role::target && !cell.text.empty() &&
-                                   ++target_cells <= max_target_cells);
+                                  (cell.role == descent::Role::target && !cell.text.empty());
           if (!is_fixable || !seen.insert(cell.message).second) {
             throw;
           }

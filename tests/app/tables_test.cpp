@@ -55,7 +55,7 @@ TEST_CASE("odd cells: each form tells the model something, and a new one is refu
   project.write("rows.csv", table_with_odd_cells());
   project.train("out", {"data.cache=cache"});
   check_mentions(project.read("out/train.log"),
-                 {"161 of its 800 cells", "80 like '# - #'", "rows.csv:2", "-999 recurs"});
+                 {"161 of its 800 cells", "80 like '#-#'", "rows.csv:2", "-999 recurs"});
   REQUIRE(predict_on(project, "a,b\n<lod,0.5\n40 - 55.5,0.5\n-999.0,0.5\n0.5,0.5\n").status == 0);
   const std::vector<double> said = project.numbers("said.csv", "prediction");
   for (std::size_t row = 0; const double expected : {-1.5, 3.5, 5.5, 1.0}) {
@@ -69,6 +69,10 @@ TEST_CASE("odd cells: each form tells the model something, and a new one is refu
                      {"--set", "data.columns.a={type: numeric, invalid: missing}"})
               .status == 0);
   CHECK(project.numbers("said.csv", "prediction").front() == said.front());
+  check_mentions(predict_on(project, "a,b\n1,high\n1,0.5\n",
+                            {"--set", "data.columns.b={type: numeric, invalid: missing}"})
+                     .err,
+                 {"1 of 2 cells cannot be read", "'high'"});
 
   CHECK(predict_on(project, project.read("rows.csv")).status == 0);
   CHECK_FALSE(contains(lowercase(project.model_bytes("out")), "ann lee"));

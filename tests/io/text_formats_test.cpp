@@ -72,6 +72,9 @@ TEST_CASE("ARFF: quotes, comments, missing values and sparse rows") {
       "string\n@data\n";
   CHECK(read_saved(header + "1.5, 'x, y', \"it's\"\r\n% between\n?,?,'?'\n{2 'a\\'b'}\n").cells ==
         Cells{{"a b", "k", "s"}, {"1.5", "x, y", "it's"}, {"", "", "?"}, {"0", "no", "a'b"}});
+  CHECK(read_saved(header + "1 no 10% % checked\n").cells.back() ==
+        std::vector<std::string>{"1", "no", "10%"});
+  check_mentions(refusal_of(header + "1,yes,a\n"), {"t.csv:7", "'yes' is not among"});
   check_mentions(refusal_of(header + "1,no\n"), {"t.csv:7", "2 of its 3"});
   check_mentions(refusal_of(header + "1,no,a,b\n"), {"t.csv:7", "goes on"});
   check_mentions(refusal_of(header + "one,no,a\n"), {"t.csv:7", "'one' is not a number"});

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import subprocess
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -284,3 +285,14 @@ def test_a_sheet_gives_the_model_of_its_csv(trainer, frame):
     assert trainer("predict", "of_csv", "-", input=Path("one.xlsx").read_bytes()) == expected
     Path("cut.xlsx").write_bytes(Path("one.xlsx").read_bytes()[:3000])
     assert "damaged" in trainer("predict", "run", "cut.xlsx", status=2)
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(trainer, frame):
+    frame = frame[["lift", "rooms", "size", "price"]].sort_values(["lift", "rooms"])
+    frame.to_csv("rows.csv", index=False)
+    frame.set_index(["lift", "rooms"]).to_excel("rows.xlsx")
+    train(trainer, "rows.csv")
+    assert trainer("predict", "run", "rows.xlsx") == trainer("predict", "run", "rows.csv")
+    frame.assign(size="=1+1")[:5].to_excel("formulas.xlsx", index=False)
+    done = subprocess.run(["trainer", "predict", "run", "formulas.xlsx"], capture_output=True)
+    assert b"C2 were saved without their results" in done.stderr

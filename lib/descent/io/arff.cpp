@@ -34,7 +34,9 @@ class ArffLine {
     if (rest_.starts_with('\'') || rest_.starts_with('"')) {
       return quoted_value();
     }
-    const std::string_view text = rest_.substr(0, rest_.find_first_of(ends));
+    // A percent sign starts a comment after a space, but not in `10%`.
+    std::string_view text = rest_.substr(0, rest_.find_first_of(ends));
+    text = text.substr(0, text.find(" %"));
     rest_ = trim(rest_.substr(text.size()));
     return std::string(trim(text) == "?" ? "" : trim(text));
   }
@@ -63,7 +65,11 @@ void add_attribute(ArffLine line, FileLayout& layout) {
   layout.headings.push_back(line.value(" \t{"));
   if (line.take('{')) {
     layout.types.push_back(CellType::category);
-    layout.arff.defaults.push_back(line.value(",}"));
+    std::set<std::string>& values = layout.arff.nominals[layout.types.size() - 1];
+    values.insert(layout.arff.defaults.emplace_back(line.value(",}")));
+    while (line.take(',')) {
+      values.insert(line.value(",}"));
+    }
     return;
   }
   const std::string type = lowercase(line.value(" \t%[("));
@@ -83,13 +89,16 @@ void add_attribute(ArffLine line, FileLayout& layout) {
 class ArffChunks final : public LineChunks {
  public:
   ArffChunks(std::unique_ptr<ByteSource> text, const FileLayout& layout)
-      : LineChunks(std::move(text), layout.name, layout.arff.first_line), layout_(&layout) {}
+      : LineChunks(std::move(text), layout.name, layout.width, layout.arff.first_line),
+        layout_(&layout) {}
 
   void split(Chunk& chunk) const override {
     std::vector<std::string> cells;
     for_lines(chunk, [&](std::string_view text, std::size_t number) {
       if (ArffLine line(text); !line.done()) {
-        line.take('{') ? read_sparse(line, cells) : read_dense(line, cells);
+        line.take('{')
+            ? read_sparse(line, cells)
+            : read_dense(line, text.find_first_of(",\t") != std::string_view::npos, cells);
         if (!line.done()) {
           throw InputError(
               "the row goes on after its last value; put quotes around a value that holds a comma, "
@@ -101,7 +110,8 @@ class ArffChunks final : public LineChunks {
   }
 
  private:
-  void read_dense(ArffLine& line, std::vector<std::string>& cells) const {
+  /// Without commas, spaces separate the values.
+  void read_dense(ArffLine& line, bool has_commas, std::vector<std::string>& cells) const {
     cells.clear();
     while (cells.size() < layout_->width) {
       if (!cells.empty() && (line.done() || (line.take(',') && line.done()))) {
@@ -109,8 +119,8 @@ class ArffChunks final : public LineChunks {
             fmt::format("the row ends after {} of its {} values; write ? for a missing one",
                         cells.size(), layout_->width));
       }
-      // Among words, a percent sign such as that of `10%` starts no comment.
-      cells.push_back(line.value(layout_->types[cells.size()] == CellType::real ? ", \t%" : ",\t"));
+      cells.push_back(line.value(
+          has_commas && layout_->types[cells.size()] != CellType::real ? ",\t" : ", \t"));
     }
     line.take(',');
   }
@@ -131,6 +141,14 @@ class ArffChunks final : public LineChunks {
   }
 
   void add_row(std::vector<std::string>& cells, std::size_t line, Chunk& chunk) const {
+    for (const auto& [place, values] : layout_->arff.nominals) {
+      if (!cells[place].empty() && !values.contains(cells[place])) {
+        throw InputError(
+            fmt::format("column {} ({}): {} is not among the values that the attribute lists; fix "
+                        "it, or add it there",
+                        place + 1, quote(layout_->headings[place]), quote(cells[place])));
+      }
+    }
     std::vector<double> numbers(cells.size(), NAN);
     std::vector<std::string_view> texts(cells.size());
     for (std::size_t place = 0; place < cells.size(); ++place) {

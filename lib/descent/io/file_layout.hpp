@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -54,6 +55,8 @@ struct ArffLayout {
   std::size_t first_line = 1;
   /// For each column, the cell that a sparse row leaves out.
   std::vector<std::string> defaults;
+  /// By the place of each nominal attribute, the values that it lists.
+  std::map<std::size_t, std::set<std::string>> nominals;
 };
 
 /// How to read one file.

@@ -109,7 +109,7 @@ class JsonRecord final : public nlohmann::json_sax<nlohmann::json> {
 class JsonLinesChunks final : public LineChunks {
  public:
   JsonLinesChunks(std::unique_ptr<ByteSource> text, const FileLayout& layout)
-      : LineChunks(std::move(text), layout.name), width_(layout.width) {
+      : LineChunks(std::move(text), layout.name, layout.width), width_(layout.width) {
     for (const std::string& name : layout.headings) {
       places_.emplace(name, places_.size());
     }

@@ -12,19 +12,27 @@ namespace descent {
 
 bool LineChunks::fetch(Chunk& chunk, std::size_t bytes) {
   std::string& text = chunk.piece.text = std::exchange(rest_, {});
-  for (std::size_t searched = text.size(); append_bytes(*text_, bytes, text) > 0;
-       searched = text.size()) {
-    if (text.find('\n', searched) != std::string::npos) {
-      rest_ = text.substr(text.rfind('\n') + 1);
-      text.resize(text.size() - rest_.size());
+  for (std::size_t searched = 0; text.find('\n', searched) == std::string::npos;) {
+    searched = text.size();
+    if (append_bytes(*text_, bytes, text) == 0) {
       break;
     }
-    if (text.size() > file_limits::row_bytes) {
+    if (searched > file_limits::row_bytes) {
       throw InputError(fmt::format("{}:{}: this row is longer than {} MiB, which is the limit",
                                    name_, next_line_, file_limits::row_bytes >> 20U));
     }
   }
-  chunk.piece.first_line = std::exchange(next_line_, next_line_ + std::ranges::count(text, '\n'));
+  chunk.piece.first_line = next_line_;
+  std::size_t end = 0;
+  for (std::size_t next = 0; next_line_ - chunk.piece.first_line < max_lines_ &&
+                             (next = text.find('\n', end)) != std::string::npos;
+       ++next_line_) {
+    end = next + 1;
+  }
+  if (end > 0) {
+    rest_ = text.substr(end);
+    text.resize(end);
+  }
   return !text.empty();
 }
 

@@ -23,8 +23,18 @@ enum class FileKind : std::uint8_t {
 };
 std::vector<std::string> choice_names(FileKind);
 
-/// What a source says of a column's cells. A `single` is a real that was stored in 32 bits.
-enum class CellType : std::uint8_t { untyped, real, single, integer, string, category, date };
+/// What a source says of a column's cells. A `single` is a real that was stored in 32 bits. The
+/// text of a `zoned_date` is in UTC.
+enum class CellType : std::uint8_t {
+  untyped,
+  real,
+  single,
+  integer,
+  string,
+  category,
+  date,
+  zoned_date
+};
 
 /// How a quote is written within quotes.
 enum class Escape : std::uint8_t { doubled, backslash };
@@ -68,6 +78,9 @@ struct ReadOptions {
 
   /// No key sets this: a smoke run reads only the beginning of each file.
   std::size_t max_rows = SIZE_MAX;
+  /// No key sets this either: runs and models of formats 1 and 2 took a pandas period for its
+  /// number.
+  bool spells_periods = true;
 
   void declare(Options& options);
   /// A space stands for runs of spaces and tabs.
@@ -86,11 +99,14 @@ struct TrainingLayout {
   ReadOptions given = {};
   /// A checksum of the lines that `skip_rows` skipped.
   std::string skipped = {};
+  /// As in ReadOptions.
+  bool spells_periods = false;
 
   void declare(Options& options) {
     options.add("has_header", has_header, "Whether the file named its columns.");
     options.add("separator", separator, "Its field separator.");
     options.add("given", given, "The keys that were set.");
+    options.add("spells_periods", spells_periods, "Whether a period is read as text.");
     options.add("skipped", skipped, "A checksum of the skipped lines.");
   }
 };

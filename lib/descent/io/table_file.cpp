@@ -140,10 +140,15 @@ TableFile::TableFile(const TableSource& source, const Sniffing& sniffing, Passes
 }
 
 bool TableFile::is_unnamed(std::size_t column) const {
-  // pandas calls a column so when it reads back a file that has its index.
+  // The others are how pandas saves an index.
   return column < layout_.headings.size() &&
-         (trim(layout_.headings[column]).empty() || names_[column].starts_with("Unnamed: 0") ||
-          (layout_.arrow && layout_.arrow->fields[column].is_index));
+         (trim(layout_.headings[column]).empty() || names_[column] == "Unnamed: 0" ||
+          names_[column] == "__index_level_0__");
+}
+
+bool TableFile::is_pandas_index(std::size_t column) const {
+  return names_[column].starts_with("Unnamed: 0") ||
+         (layout_.arrow && column < layout_.width && layout_.arrow->fields[column].is_index);
 }
 
 std::string TableFile::where(std::size_t column, RowLines lines) const {

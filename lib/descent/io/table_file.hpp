@@ -26,6 +26,8 @@ class TableFile {
   const std::vector<std::string>& names() const { return names_; }
   /// Whether the header leaves the column without a name.
   bool is_unnamed(std::size_t column) const;
+  /// Whether its name or the file's metadata say so.
+  bool is_pandas_index(std::size_t column) const;
   /// "rows.csv:12: column 3 ('age')".
   std::string where(std::size_t column, RowLines lines) const;
   /// Logs the message after the file's name. Only before the first pass has ended.

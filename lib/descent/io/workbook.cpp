@@ -31,6 +31,11 @@ void convert_workbook(const Sniffing& sniffing, FileLayout& layout) {
       path_for_helper(layout.path) + '\0' + path_for_helper(csv.path()));
   sniffing.log.info(layout.name + ": reading the sheet " + quote(reply.header.at("sheet").text()) +
                     " (data.sheet)");
+  if (const std::string& cell = reply.header.at("uncalculated").text(); !cell.empty()) {
+    sniffing.log.warn(layout.name + ": formulas such as that in " + cell +
+                      " were saved without their results, and are read as missing cells; open the "
+                      "workbook in a spreadsheet program and save it");
+  }
   layout.path = csv.path();
   layout.spool = std::move(csv);
 }

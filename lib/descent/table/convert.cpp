@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "descent/core/text.hpp"
+#include "descent/io/cells/markers.hpp"
 #include "descent/io/unicode.hpp"
 
 namespace descent {
@@ -63,7 +64,7 @@ class ColumnConverter {
 
   /// `cells` starts at the column's first cell, and has `width` for each row.
   Fault convert(std::span<float> cells, std::size_t width, const FormFinder& find_form,
-                UnknownCells::Count& unknown) const {
+                UnknownCells::Count& unknown, UnknownCells::Count& invalid) const {
     Fault fault = parsed_->rows_without_entry > 0 ? convert_numbers(cells, width) : Fault{};
     std::vector<std::array<float, 2>> values;
     values.reserve(parsed_->dictionary.size());
@@ -77,8 +78,9 @@ class ColumnConverter {
       }
       values.push_back(form ? std::array{cell_of_form(*form), NAN} : cells_of(converted.value));
       if (is_unknown(entry, converted.value)) {
-        unknown.first = unknown.cells == 0 ? entry.text : unknown.first;
-        unknown.cells += entry.rows;
+        unknown.add(entry.text, entry.rows);
+      } else if (!form && (!converted.fault.empty() || is_unreadable(entry))) {
+        invalid.add(entry.text, entry.rows);
       }
     }
     for (std::size_t part = 0; !values.empty() && part < column_->width(); ++part) {
@@ -100,6 +102,12 @@ class ColumnConverter {
     }
     return categories_ != nullptr && column_->kind != ColumnKind::text &&
            value == static_cast<double>(column_->categories.size());
+  }
+
+  /// Under `invalid: missing`, parsing has made such a cell a missing one already.
+  static bool is_unreadable(const DictionaryEntry& entry) {
+    return entry.kind == DictionaryEntry::Kind::missing && !is_usual_marker(entry.text) &&
+           !is_filler(entry.text);
   }
 
   /// For the cells that have no entry.
@@ -259,7 +267,7 @@ class ColumnConverter {
     const std::string other = name_of(mark_ == Decimal::comma ? Decimal::point : Decimal::comma);
     return fmt::format(
         "is a number only with a decimal {0}, but the file is read with a decimal {1}; fix the "
-        "cell, or if all are written so, pass --set data.decimal={0}",
+        "cell, or if all in a CSV file are written so, pass --set data.decimal={0}",
         other, name_of(mark_));
   }
 
@@ -342,9 +350,9 @@ class ColumnConverter {
 }  // namespace
 
 void UnknownCells::operator+=(const UnknownCells& later) {
-  for (const auto& [column, count] : later.by_column) {
-    if (const auto [entry, is_new] = by_column.emplace(column, count); !is_new) {
-      entry->second.cells += count.cells;
+  for (const auto counts : {&UnknownCells::by_column, &UnknownCells::invalid}) {
+    for (const auto& [column, count] : later.*counts) {
+      (this->*counts)[column].add(count.first, count.cells);
     }
   }
 }
@@ -388,16 +396,20 @@ UnknownCells Converter::convert_with(ParsedChunk& chunk, const Dialect& dialect,
     }
     const auto categories = indexes_.find(index);
     UnknownCells::Count count;
+    UnknownCells::Count invalid;
     auto fault = ColumnConverter(schema_, index, chunk, dialect.date_orders[index],
                                  categories == indexes_.end() ? nullptr : &categories->second)
                      .convert(cells.subspan(column.slot), width_,
-                              std::bind_front(std::cref(form_of_column), index), count);
+                              std::bind_front(std::cref(form_of_column), index), count, invalid);
     if (const auto forms = forms_.find(index); forms != forms_.end()) {
       forms->second.replace_sentinels(cells.subspan(column.slot), width_);
     }
     if (fault.row < first_fault.row) {
       first_fault = std::move(fault);
       faulty_column = index;
+    }
+    if (invalid.cells > 0) {
+      unknown.invalid.emplace(index, std::move(invalid));
     }
     if (count.cells > 0) {
       unknown.by_column.emplace(index, std::move(count));
@@ -434,9 +446,9 @@ std::optional<std::size_t> Converter::learn_form(ParsedChunk& chunk, std::size_t
   Column& column = schema_.columns[index];
   const std::string form = form_of(entry.text);
   std::optional<std::size_t> place = forms_[index].find(form);
-  const bool may_learn =
-      schema_.format == current_format && column.invalid == InvalidCells::error &&
-      column.forms.size() < max_categories && (rows == RowsOf::training || !column.forms.empty());
+  const bool may_learn = schema_.format == current_format &&
+                         column.invalid == InvalidCells::error &&
+                         column.forms.size() < max_categories && rows == RowsOf::training;
   if (!place && may_learn) {
     place = column.forms.size();
     forms_[index].add(column.forms.emplace_back(form), *place);

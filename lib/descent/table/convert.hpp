@@ -20,8 +20,15 @@ struct UnknownCells {
   struct Count {
     std::size_t cells = 0;
     std::string first;
+
+    void add(std::string_view text, std::size_t rows) {
+      first = cells == 0 ? text : first;
+      cells += rows;
+    }
   };
   std::map<std::size_t, Count> by_column;
+  /// Those that are read as missing under `invalid: missing`.
+  std::map<std::size_t, Count> invalid;
 
   void operator+=(const UnknownCells& later);
 };
@@ -59,7 +66,7 @@ class Converter {
   UnknownCells convert(ParsedChunk& chunk, const Dialect& dialect, std::span<float> cells) const;
 
   /// The same onto the end of a store, after adding to its schema the categories and forms that it
-  /// lacks. A held-out file adds no class, and no form to a column that has none.
+  /// lacks. A held-out file adds no class and no form.
   UnknownCells learn_and_convert(ParsedChunk& chunk, const Dialect& dialect, CellStore& cells,
                                  RowsOf rows = RowsOf::training);
   /// By column.

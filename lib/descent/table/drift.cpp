@@ -8,6 +8,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/table/forms.hpp"
 
 namespace descent {
 namespace {
@@ -46,7 +47,7 @@ void DriftCounts::add(std::span<const float> rows) {
     for (std::size_t slot = 0; slot < width; ++slot) {
       const float cell = rows[first + slot];
       if (!(cell >= lowest_[slot] && cell <= highest_[slot])) [[unlikely]] {
-        ++(std::isnan(cell) ? missing_ : outside_)[slot];
+        (std::isnan(cell) ? missing_ : outside_)[slot] += form_in(cell) ? 0 : 1;
       }
     }
   }
@@ -125,6 +126,12 @@ std::vector<std::string> DriftCounts::outliers(bool with_broken) const {
 
 void report_unknown_cells(const UnknownCells& unknown, const Schema& schema, std::size_t rows,
                           const std::string& prefix, Log& log) {
+  for (const auto& [index, count] : unknown.invalid) {
+    log.warn(fmt::format(
+        "{}column {}: {} of {} cells cannot be read, such as {}, and are missing as `invalid: "
+        "missing` says",
+        prefix, quote(schema.columns[index].name), count.cells, rows, quote(count.first)));
+  }
   for (const auto& [index, count] : unknown.by_column) {
     const Column& column = schema.columns[index];
     if (column.kind == ColumnKind::date) {

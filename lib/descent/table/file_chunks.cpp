@@ -40,8 +40,9 @@ std::vector<DialectVotes> votes_of(ParsedChunk chunk, const Schema& schema) {
 void warn_of_other_dialect(const TableFile& file, const Schema& schema, const Dialect& dialect,
                            std::span<const DialectVotes> votes) {
   const auto is_ambiguous = [](const DialectVotes& column) { return column.marks.both > 0; };
-  if (schema.decimal != Decimal::automatic && dialect.decimal != Decimal::automatic &&
-      dialect.decimal != schema.decimal && std::ranges::any_of(votes, is_ambiguous)) {
+  if (file.layout().kind == FileKind::csv && schema.decimal != Decimal::automatic &&
+      dialect.decimal != Decimal::automatic && dialect.decimal != schema.decimal &&
+      std::ranges::any_of(votes, is_ambiguous)) {
     file.warn(fmt::format(
         "numbers that fit either mark are read with a decimal {}, though training's had a {} "
         "(data.decimal overrides this)",

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "descent/core/text.hpp"
 #include "descent/io/cells/quantity.hpp"
 #include "descent/io/unicode.hpp"
@@ -10,12 +12,20 @@
 namespace descent {
 
 std::string form_of(std::string_view text) {
+  if (std::ranges::all_of(text, is_digit)) {
+    // Among dates, a year is another form than a spreadsheet's number of a day.
+    std::string digits(text.size(), '#');
+    return digits;
+  }
   const std::string folded = case_folded(text);
   std::string form;
   for (std::size_t at = 0; at < folded.size(); ++at) {
     const bool follows_digit = at > 0 && is_digit(folded[at - 1]);
     const bool is_mark =
         (folded[at] == '.' || folded[at] == ',') && follows_digit && is_digit(folded[at + 1]);
+    if (folded[at] == ' ' && (follows_digit || is_digit(folded[at + 1]))) {
+      continue;
+    }
     if (!is_digit(folded[at]) && !is_mark) {
       form += folded[at];
     } else if (!form.ends_with('#')) {
@@ -26,7 +36,7 @@ std::string form_of(std::string_view text) {
 }
 
 std::string hidden_form(std::string_view form) {
-  // No form has a digit, so none can look like this.
+  // A form has no digit unless it is a number, so none can look like this.
   return form.starts_with("0x") ? std::string(form)
                                 : fmt::format("0x{:08x}", hash_of_text(form) >> 32U);
 }

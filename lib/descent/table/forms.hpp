@@ -18,7 +18,8 @@ namespace descent {
 /// So many odd cells in a column are no typing errors.
 inline constexpr std::size_t min_odd_cells = 3;
 
-/// The text in lower case, with `#` for each number: `10 - 20` and `5 - 7.5` have the form `# - #`.
+/// The text in lower case, with `#` for each number and the spaces around it: `10 - 20` and `5-7.5`
+/// have the form `#-#`.
 std::string form_of(std::string_view text);
 
 /// What a model keeps of a rare form. It tells the form again, but not what its words were.

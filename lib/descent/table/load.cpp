@@ -296,7 +296,10 @@ class Loader {
 
 Table read_table(const DataOptions& options, const Value& config, Log& log, Parallelism parallelism,
                  const std::shared_ptr<CellStore>& cells) {
-  Loader loader(options, config, log, parallelism, *cells);
+  DataOptions own = options;
+  own.read.spells_periods =
+      options.known ? options.known->layout.spells_periods : options.format == current_format;
+  Loader loader(own, config, log, parallelism, *cells);
   RowCounts counts;
   RowLabels labels;
   Schema schema = loader.read_held_out_files(loader.read_training_files(counts, labels), counts);

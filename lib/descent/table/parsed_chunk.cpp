@@ -355,15 +355,22 @@ bool ParsedChunk::read_number(DictionaryEntry& entry) const {
 
 bool ParsedChunk::read_date(DictionaryEntry& entry, std::size_t index) {
   const std::string& pattern = schema_->columns[index].date.pattern;
-  DateReadings readings = pattern.empty() || type_of(index) == CellType::date
-                              ? parse_date(entry.text)
-                              : parse_date(entry.text, pattern);
+  DateReadings readings =
+      pattern.empty() || type_of(index) == CellType::date || type_of(index) == CellType::zoned_date
+          ? parse_date(entry.text)
+          : parse_date(entry.text, pattern);
   const bool is_basic = schema_->rules == InferenceRules::basic;
   if (!readings.any() || (is_basic && !readings.is_basic)) {
     return false;
   }
   if (is_basic && readings.is_short) {
     readings.year_first.reset();
+  }
+  if (type_of(index) == CellType::zoned_date) {
+    for (std::optional<Date>* date :
+         {&readings.day_first, &readings.month_first, &readings.year_first}) {
+      *date ? void((*date)->has_zone = true) : void();
+    }
   }
   entry.date = static_cast<std::uint32_t>(columns_[index].dates.size());
   columns_[index].dates.push_back(readings);

@@ -82,6 +82,7 @@ Chunk chunk_of(const std::vector<NamedRow>& rows, const Schema& schema) {
 
 RowStream::RowStream(const Schema& schema, StreamOptions options, Log& log)
     : options_(std::move(options)), log_(&log) {
+  options_.read.spells_periods = schema.layout.spells_periods;
   use_schema(schema_for_reading(schema, options_));
 }
 

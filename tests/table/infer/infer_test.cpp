@@ -162,6 +162,19 @@ TEST_CASE("a number that recurs far outside the rest is named") {
   CHECK_FALSE(contains(log_with(0), "recurs"));
 }
 
+TEST_CASE("a far value is a sentinel only if it looks like a code, or stands beside many values") {
+  CHECK(column_of({"1000", "2000", "10000"}).forms.empty());
+  CHECK(column_of({"10115", "10117", "10119", "20095", "80331"}).forms.empty());
+  CHECK(column_of({"1", "2", "3", "98", "99"}).forms == Names{"99", "98"});
+  CHECK(column_of({"20", "45", "70", "-999", "-998", "9999"}).forms.size() == 3);
+  const auto panel = [](int i) { return std::to_string(i % 5 == 1 ? -999 : i % 53); };
+  CHECK(with_column("x", 40'400, panel).load().at("x").forms == Names{"-999"});
+  const auto stock = [](int i) {
+    return fmt::format("{}{}", 20'000 + i % 50, Names{"", "", "", "A", "B", "C", ""}[i % 7]);
+  };
+  CHECK(with_column("x", 900, stock).load().at("x").kind == ColumnKind::categorical);
+}
+
 TEST_CASE("such a number is a form, or in a declared column matches the marker that is advised") {
   for (const auto& [marker, unit] : {std::pair("-999.9", ""), std::pair("-200", " kg"),
                                      std::pair("-999", "%"), std::pair("99999999", "")}) {

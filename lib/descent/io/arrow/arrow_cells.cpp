@@ -89,7 +89,7 @@ std::string decimal_text(const void* buffer, std::size_t index, std::size_t byte
 }
 
 /// In UTC. One outside the years that can be written is left as a number, to be refused as a date.
-std::string iso_text(std::int64_t ticks, std::int64_t per_second, bool has_zone) {
+std::string iso_text(std::int64_t ticks, std::int64_t per_second) {
   const std::int64_t per_day = per_second == 0 ? 1 : 86'400 * per_second;
   const std::int64_t rest = (ticks % per_day + per_day) % per_day;
   const std::int64_t days = ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
@@ -99,7 +99,7 @@ std::string iso_text(std::int64_t ticks, std::int64_t per_second, bool has_zone)
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
   std::string text = fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()},
                                  unsigned{date.day()});
-  if (rest > 0 || has_zone) {
+  if (rest > 0) {
     const std::int64_t seconds = rest / per_second;
     const std::int64_t nanoseconds = rest % per_second * (1'000'000'000 / per_second);
     text += fmt::format(" {:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
@@ -109,7 +109,7 @@ std::string iso_text(std::int64_t ticks, std::int64_t per_second, bool has_zone)
       text.resize(text.size() - 3);
     }
   }
-  return has_zone ? text + 'Z' : text;
+  return text;
 }
 
 std::string uuid_text(std::string_view bytes) {
@@ -179,7 +179,7 @@ void ArrowCells::parse_temporal(std::string_view format) {
 
 CellType ArrowCells::cell_type() const {
   if (type_ == Type::timestamp) {
-    return CellType::date;
+    return has_zone_ ? CellType::zoned_date : CellType::date;
   }
   if (index_letter_ != 0 && is_typed_) {
     return CellType::category;
@@ -247,8 +247,8 @@ std::string_view ArrowCells::text_at(const ArrowColumn& column, std::size_t inde
                                                 quote(name_)));
     }
     case Type::timestamp:
-      return chunk.copies.emplace_back(iso_text(integer_of(values, index, letter_),
-                                                static_cast<std::int64_t>(divisor_), has_zone_));
+      return chunk.copies.emplace_back(
+          iso_text(integer_of(values, index, letter_), static_cast<std::int64_t>(divisor_)));
     case Type::decimal:
       return chunk.copies.emplace_back(decimal_text(values, index, item_bytes_, decimal_places_));
     case Type::integer:

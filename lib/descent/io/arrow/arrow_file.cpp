@@ -104,12 +104,13 @@ ArrowBatch batch_from(HelperReply reply, const Value& places, std::size_t stored
 
 }  // namespace
 
-std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout) {
+std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout, bool spells_periods) {
   const std::string path = path_for_helper(layout.path);
   const std::string kind = name_of(layout.kind);
   const auto table = std::make_shared<ArrowTable>();
-  const HelperReply described =
-      ask_arrow_helper(layout.name, Value::map({{"call", "describe"}, {"kind", kind}}), path);
+  const HelperReply described = ask_arrow_helper(
+      layout.name,
+      Value::map({{"call", "describe"}, {"spells_periods", spells_periods}, {"kind", kind}}), path);
   for (const Value& field : described.header.at("fields").items()) {
     table->fields.push_back({field.at("name").text(), field.at("format").text(),
                              field.at("index_format").text(), field.at("is_typed").boolean()});
@@ -122,8 +123,11 @@ std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout) {
     for (std::size_t place = 0; place < stored; ++place) {
       places.items().insert(places.items().end(), wanted[place] ? 1 : 0, place);
     }
-    const Value request = Value::map(
-        {{"call", "read"}, {"kind", kind}, {"number", fresh_number()}, {"places", places}});
+    const Value request = Value::map({{"call", "read"},
+                                      {"spells_periods", spells_periods},
+                                      {"kind", kind},
+                                      {"number", fresh_number()},
+                                      {"places", places}});
     return [=]() -> std::optional<ArrowBatch> {
       HelperReply reply = ask_arrow_helper(name, request, path);
       return reply.header.entries().empty()

@@ -9,7 +9,7 @@
 namespace descent {
 
 /// Each folder named `key=value` in the layout's name adds a column, as in Hive.
-std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout);
+std::shared_ptr<const ArrowTable> open_arrow_file(const FileLayout& layout, bool spells_periods);
 
 /// By its first bytes; `automatic` for any other file, or one that cannot be read twice.
 FileKind arrow_kind_of_file(const std::filesystem::path& path);

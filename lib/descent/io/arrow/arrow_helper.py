@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -71,9 +72,9 @@ def spell_periods(field: pa.Field, column: pa.Array) -> pa.Array:
     return pa.array(texts, pa.string()).take(coded.indices)
 
 
-def describe_field(field: pa.Field, has_unknown_types: bool) -> Json:
+def describe_field(field: pa.Field, has_unknown_types: bool, spells_periods: bool) -> Json:
     is_coded = pa.types.is_dictionary(field.type)
-    is_period = period_frequency(field) is not None
+    is_period = spells_periods and period_frequency(field) is not None
     kind = pa.string() if is_period else field.type.value_type if is_coded else field.type
     # Parquet stores a type that Arrow lacks, such as Polars' Int128, as plain bytes.
     is_unknown = has_unknown_types and pa.types.is_fixed_size_binary(kind)
@@ -150,7 +151,7 @@ def batches_of(table: Any, places: list[int]) -> Iterator[pa.RecordBatch]:
 
 
 def as_type(texts: pa.Array, kind: pa.DataType) -> pa.Array:
-    """The trainer spells a kept cell with all its digits, so this gives the source's value back."""
+    """The trainer spells a kept cell with all its digits, and a time or a duration in seconds."""
     if pa.types.is_dictionary(kind):
         return as_type(texts, kind.value_type).dictionary_encode()
     if getattr(kind, "storage_type", kind) == pa.binary(16):
@@ -159,6 +160,8 @@ def as_type(texts: pa.Array, kind: pa.DataType) -> pa.Array:
         per_second = 1000 ** ["s", "ms", "us", "ns"].index(kind.unit)
         ticks = [text and round(float(text) * per_second) for text in texts.to_pylist()]
         return pa.array(ticks, kind)
+    if pa.types.is_timestamp(kind):
+        return texts.cast(pa.timestamp(kind.unit)).cast(kind)
     if pa.types.is_null(kind):
         return pa.nulls(len(texts))
     return texts.cast(pa.float32() if pa.types.is_float16(kind) else kind).cast(kind)
@@ -220,11 +223,12 @@ class Calls:
         table = open_table(path, request["kind"])
         schema, is_plain = schema_of(table), isinstance(table, PlainParquetFile)
         pandas = (schema.metadata or {}).get(b"pandas", b"").decode(errors="replace")
-        return {"fields": [describe_field(f, is_plain) for f in schema], "pandas": pandas}, []
+        fields = [describe_field(field, is_plain, request["spells_periods"]) for field in schema]
+        return {"fields": fields, "pandas": pandas}, []
 
     def convert_sheet(self, request: Json, paths: bytes) -> Reply:
-        source, target = paths.split(b"\0")
-        return {"sheet": convert_sheet(source, target, request)}, []
+        source, target = (Path(os.fsdecode(path)) for path in paths.split(b"\0"))
+        return convert_sheet(source, target, request), []
 
     def read(self, request: Json, path: bytes) -> Reply:
         if request["number"] not in self.passes:
@@ -236,7 +240,9 @@ class Calls:
             return {}, []
         batch.validate(full=True)
         payload: list[Any] = []
-        arrays = map(spell_periods, batch.schema, batch.columns)
+        arrays = batch.columns
+        if request["spells_periods"]:
+            arrays = map(spell_periods, batch.schema, arrays)
         columns = [describe_array(array, payload) for array in arrays]
         return {"rows": batch.num_rows, "columns": columns}, payload
 

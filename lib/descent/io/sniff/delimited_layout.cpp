@@ -285,7 +285,7 @@ class TableFinder {
     std::string group;
     for (std::size_t column = 0; column < headings.size(); ++column) {
       group = headings[column].empty() ? group : headings[column];
-      if (!second.at(column).empty()) {
+      if (!second.at(column).empty() && second.at(column) != headings[column]) {
         headings[column] = names_alone ? lower[column] : group + " " + lower[column];
       }
     }
@@ -318,7 +318,7 @@ class TableFinder {
             layout_->name, quote(join(last.cells))));
         layout_->delimited.non_data_rows.push_back(filled_cells(last));
         layout_->delimited.annotations.push_back(filled_cells(last));
-      } else if (!is_row_count(last.cells)) {
+      } else if (!is_row_count(last.cells) && !is_footnote(last)) {
         return;
       }
     }

@@ -183,7 +183,7 @@ std::unique_ptr<ByteSource> sniff_file(FileLayout& layout, const Sniffing& sniff
     if (is_pipe(layout.path) || arrow_kind_of_file(layout.path) != arrow_kind(content->peek(8))) {
       copy_to_disk(*content, layout);
     }
-    adopt_arrow_table(open_arrow_file(layout), layout);
+    adopt_arrow_table(open_arrow_file(layout, sniffing.options.spells_periods), layout);
     return nullptr;
   }
   if (layout.kind == FileKind::npy || layout.kind == FileKind::idx) {

@@ -39,6 +39,17 @@ bool holds_measurements(const ColumnStatistics& stats) {
          (misfits == 0 && has_markers_among_numbers(stats));
 }
 
+/// Whether what looks like its units is of several kinds, each a capital letter or several words.
+bool has_suffixes_for_units(const ColumnStatistics& stats) {
+  const auto is_suffix = [](const auto& entry) {
+    const std::string& unit = entry.first;
+    return (unit.size() == 1 && unit[0] >= 'A' && unit[0] <= 'Z') || unit == units::magnitude ||
+           (unit.find(' ') != std::string::npos && !unit.starts_with("sq") &&
+            !is_time_notation(unit));
+  };
+  return stats.all_whole && stats.units.size() > 1 && std::ranges::all_of(stats.units, is_suffix);
+}
+
 }  // namespace
 
 bool prevails(std::size_t cells, std::size_t others) {
@@ -129,6 +140,9 @@ ColumnKind kind_beside_odd_cells(const ColumnStatistics& stats) {
 }
 
 bool holds_lettered_codes(const ColumnStatistics& stats) {
+  if (has_suffixes_for_units(stats) && stats.codes >= min_evidence) {
+    return true;
+  }
   const bool has_few_numbers = std::min(static_cast<double>(stats.numbers),
                                         stats.highest - stats.lowest) < DistinctTexts::limit / 2.0;
   return stats.lettered_codes >= min_evidence && 2 * stats.lettered_codes > stats.sampled_texts &&
@@ -148,12 +162,11 @@ bool hardly_repeats(const ColumnStatistics& stats) {
 }
 
 bool holds_names(const ColumnStatistics& stats) {
-  constexpr std::size_t min_names = 5;
+  // Texts such as `Order 1234` differ only in their numbers.
+  constexpr std::size_t min_names = 3;
   return is_free_text(stats, InferenceRules::full) &&
          2 * (stats.texts + stats.codes) > stats.filled() &&
-         2 * stats.named_cells > stats.sampled_cells && stats.distinct_names.count() >= min_names &&
-         !holds_numbers(stats, InferenceRules::full) &&
-         kind_beside_odd_cells(stats) == ColumnKind::automatic;
+         2 * stats.named_cells > stats.sampled_cells && stats.distinct_names.count() >= min_names;
 }
 
 bool holds_short_codes(const ColumnStatistics& stats) {

@@ -25,7 +25,8 @@ bool has_markers_among_numbers(const ColumnStatistics& stats);
 /// The kind of a column whose cells are mostly numbers of one unit or dates, with many values, if
 /// its other cells can be their odd cells. Else `automatic`.
 ColumnKind kind_beside_odd_cells(const ColumnStatistics& stats);
-/// Whether it has whole numbers that recur beside codes such as `V27`.
+/// Whether it has whole numbers that recur beside codes such as `V27`, or numbers that are followed
+/// by codes or names, such as `20017A` and `12 Elm St`.
 bool holds_lettered_codes(const ColumnStatistics& stats);
 /// Whether it has whole numbers that name things: it is named like an ID, or they are too long for
 /// a double and recur.

@@ -92,7 +92,8 @@ class FirstPassReader {
     for (const DialectVotes& column : votes) {
       marks += column.marks;
     }
-    file.mark_is_guessed = !requested_.decimal_is_given &&
+    file.mark_is_guessed = file.file->layout().kind == FileKind::csv &&
+                           !requested_.decimal_is_given &&
                            requested_.decimal == Decimal::automatic && marks.both > 0 &&
                            marks.first + marks.second == 0;
     const bool mark_counts =

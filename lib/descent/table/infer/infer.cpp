@@ -17,6 +17,21 @@ namespace {
 
 constexpr std::string_view row_counter = "it counts the rows, like an ID (data.numeric keeps it)";
 
+ColumnKind kind_of(const ColumnStatistics& stats, const Schema& schema) {
+  const bool is_current = schema.format == current_format;
+  if (holds_dates(stats, schema.rules)) {
+    return ColumnKind::date;
+  }
+  if (is_current && holds_lettered_codes(stats)) {
+    return ColumnKind::categorical;
+  }
+  if (holds_numbers(stats, schema.rules)) {
+    return ColumnKind::numeric;
+  }
+  const ColumnKind kind = is_current ? kind_beside_odd_cells(stats) : ColumnKind::automatic;
+  return kind == ColumnKind::automatic ? ColumnKind::categorical : kind;
+}
+
 /// Empty if the input is of use.
 std::string_view reason_to_ignore(const Column& column, const ColumnStatistics& stats,
                                   const Schema& schema) {
@@ -46,8 +61,12 @@ std::string_view reason_to_ignore(const Column& column, const ColumnStatistics& 
       hardly_repeats(stats)) {
     return "it is named like an ID, and its numbers hardly repeat (data.numeric keeps it)";
   }
-  if (is_free_text(stats, rules) && !holds_numbers(stats, rules) &&
-      !(is_current && kind_beside_odd_cells(stats) != ColumnKind::automatic)) {
+  // Its few texts may hardly repeat while its numbers do.
+  const bool has_recurring_numbers =
+      is_current && 2 * stats.numbers > stats.filled() && stats.units.empty() &&
+      2 * (stats.highest - stats.lowest) < static_cast<double>(stats.numbers);
+  if (is_free_text(stats, rules) && !has_recurring_numbers &&
+      kind_of(stats, schema) == ColumnKind::categorical) {
     return "it looks like an ID or free text (data.columns can make it text, categorical or "
            "numeric)";
   }
@@ -99,21 +118,6 @@ void warn_of_lost_values(const Column& column, const ColumnStatistics& stats, Lo
         stats.texts > 0 ? "texts such as " + quote(stats.first_text) : "ones of another kind",
         has_numbers ? "numeric" : "date"));
   }
-}
-
-ColumnKind kind_of(const ColumnStatistics& stats, const Schema& schema) {
-  const bool is_current = schema.format == current_format;
-  if (holds_dates(stats, schema.rules)) {
-    return ColumnKind::date;
-  }
-  if (is_current && holds_lettered_codes(stats)) {
-    return ColumnKind::categorical;
-  }
-  if (holds_numbers(stats, schema.rules)) {
-    return ColumnKind::numeric;
-  }
-  const ColumnKind kind = is_current ? kind_beside_odd_cells(stats) : ColumnKind::automatic;
-  return kind == ColumnKind::automatic ? ColumnKind::categorical : kind;
 }
 
 [[noreturn]] void refuse_column(const Column& column, const std::string& fault) {
@@ -270,7 +274,8 @@ Schema infer_schema(Schema requested, std::span<const ColumnStatistics> statisti
     if (Column& column = schema.columns[index];
         column.is_input() && time != column.name && column.kind == ColumnKind::automatic &&
         (holds_text(statistics[index]) ||
-         (schema.format == current_format && holds_names(statistics[index])))) {
+         (schema.format == current_format && holds_names(statistics[index]) &&
+          kind_of(statistics[index], schema) == ColumnKind::categorical))) {
       column.kind = ColumnKind::text;
     }
   }

@@ -99,9 +99,18 @@ void mark_inputs_that_give(const Column& target, Schema& schema, std::span<const
       by_chance < min_errors + 2 * unavoidable) {
     return;
   }
+  const auto gives_target = [&](const Column& input) {
+    std::vector<SampledRow> sorted = sorted_by(input, sample);
+    if (error_of_neighbours(sorted, are_classes) <= unavoidable + tolerated_share * by_chance) {
+      return true;
+    }
+    // A copy of the target may have gaps.
+    std::erase_if(sorted, [&](const SampledRow& row) { return std::isnan(row.cells[input.slot]); });
+    return !are_classes && 2 * sorted.size() > sample.size() && sorted.size() < sample.size() &&
+           error_of_neighbours(sorted, are_classes) <= tolerated_share * by_chance / 2;
+  };
   for (Column& input : schema.columns) {
-    if (input.is_input() && error_of_neighbours(sorted_by(input, sample), are_classes) <=
-                                unavoidable + tolerated_share * by_chance) {
+    if (input.is_input() && gives_target(input)) {
       input.gives_target_away = true;
     }
   }

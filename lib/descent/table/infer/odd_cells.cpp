@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 #include <ranges>
+#include <set>
 
 #include "descent/core/text.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 /// A wide table must not fill the log.
 constexpr std::size_t max_warnings = 20;
 
-/// "30 like '<lod', 12 like '# - #' and 3 others".
+/// "30 like '<lod', 12 like '#-#' and 3 others".
 std::string describe_counts(const std::map<std::string, std::size_t>& counts) {
   constexpr std::size_t max_shown = 3;
   std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
@@ -57,52 +58,91 @@ std::string spelling_of(const Column& column, float cell) {
   return format_number(exact);
 }
 
+/// Such as 99, 998, -9 and -99.9, which surveys and instruments write for no value.
+bool looks_like_a_code(double value) {
+  std::string digits = fmt::format("{:.7g}", std::abs(value));
+  std::erase(digits, '.');
+  const bool is_large = std::abs(value) >= 1e7;
+  // A float rounds 99999999 up.
+  const bool has_nines =
+      is_large ? std::abs(std::remainder(std::log10(std::abs(value)), 1)) < 1e-7
+               : digits.find_first_not_of('9') >= digits.size() - 1 && digits.back() >= '6';
+  return has_nines && (value <= -9 || value >= 96);
+}
+
+/// A number that recurs at one end of its column, far from the rest.
+struct FarValue {
+  float cell = 0;
+  /// Else it may as well be a real value, as a term of 360 months is beside 12 and 60.
+  bool is_surely_sentinel = false;
+};
+
 /// The cells of a column in some of the rows.
 struct ColumnSample {
   std::vector<float> values;
 
   ColumnSample(const Column& column, std::span<const float> cells, std::size_t width,
                std::size_t max_rows) {
-    const std::size_t step = width * (cells.size() / width / max_rows + 1);
-    for (std::size_t place = column.slot; place < cells.size(); place += step) {
-      if (!std::isnan(cells[place])) {
-        values.push_back(cells[place]);
+    const std::size_t rows = cells.size() / width;
+    const std::size_t step = rows / max_rows + 1;
+    for (std::size_t first = 0; first < rows; first += step) {
+      // A fixed step would miss what recurs with the same period.
+      const std::size_t row =
+          std::min(first + (step > 1 ? (first * 0x9E3779B97F4A7C15U >> 40U) % step : 0), rows - 1);
+      if (const float cell = cells[row * width + column.slot]; !std::isnan(cell)) {
+        values.push_back(cell);
       }
     }
   }
 
-  /// The lowest or highest value, if it recurs far from all others. It is then taken out.
-  std::optional<float> take_sentinel(double offset) {
+  /// It is then no longer among the values.
+  std::optional<FarValue> take_far_value(double offset) {
     if (values.empty()) {
       return std::nullopt;
     }
     const auto [lowest, highest] = std::ranges::minmax(values);
     for (const float end : {lowest, highest}) {
-      if (is_sentinel(end, offset)) {
+      if (const std::optional<FarValue> found = judge(end, offset)) {
         std::erase(values, end);
-        return end;
+        return found;
       }
     }
     return std::nullopt;
   }
 
-  bool is_sentinel(float end, double offset) const {
+  std::optional<FarValue> judge(float end, double offset) const {
+    const bool is_code = looks_like_a_code(end + offset);
+    // Codes come in runs, such as 997, 998 and 999.
+    const float reach = is_code && std::abs(end + offset) > 90 ? 3 : 0;
     std::size_t count = 0;
     float lowest = HUGE_VALF;
     float highest = -HUGE_VALF;
     for (const float value : values) {
-      count += value == end ? 1 : 0;
-      lowest = value == end ? lowest : std::min(lowest, value);
-      highest = value == end ? highest : std::max(highest, value);
+      const bool is_near = std::abs(value - end) <= reach;
+      count += is_near ? 1 : 0;
+      lowest = is_near ? lowest : std::min(lowest, value);
+      highest = is_near ? highest : std::max(highest, value);
     }
-    const double value = end + offset;
     const double gap = std::max<double>(lowest - end, end - highest);
-    // The usual ones need not lie so far out: -9 among positive numbers, or 99 and 999.
-    const bool is_usual = (value <= -9 && lowest + offset >= 0) ||
-                          (value >= 99 && gap > 20 &&
-                           format_number(value).find_first_not_of('9') == std::string::npos);
-    return count >= min_odd_cells && highest > lowest &&
-           gap > (is_usual ? 0.25 : 5) * (highest - lowest);
+    const bool is_far = gap > 5 * (highest - lowest);
+    const bool breaks_the_sign = end + offset <= -9 && lowest + offset >= 0;
+    const bool stands_out =
+        gap > 0.25 * (highest - lowest) && (breaks_the_sign || (is_code && gap > 20));
+    if (count < min_odd_cells || highest <= lowest || !(is_far || stands_out)) {
+      return std::nullopt;
+    }
+    // Zero is an amount as well, as in a sparse column.
+    const bool is_clear =
+        (is_far && end + offset != 0) || (breaks_the_sign && gap > highest - lowest);
+    return FarValue{end, is_code || (is_clear && has_many_values())};
+  }
+
+  bool has_many_values() const {
+    constexpr std::size_t many = 20;
+    std::set<float> distinct;
+    return std::ranges::any_of(values, [&](float value) {
+      return distinct.insert(value).second && distinct.size() > many;
+    });
   }
 };
 
@@ -124,6 +164,21 @@ std::optional<float> wild_value(std::vector<float> values) {
                                                                             : std::nullopt;
 }
 
+/// Such as -999 beside 0 and 1.
+std::optional<std::string> code_among_classes(const Column& target) {
+  constexpr double largest_plain = 50;
+  std::optional<std::string> code;
+  for (const std::string& name : target.categories) {
+    const double number = parse_number(name).value_or(HUGE_VAL);
+    if (std::isfinite(number) && looks_like_a_code(number)) {
+      code = name;
+    } else if (number < -1 || number > largest_plain) {
+      return std::nullopt;
+    }
+  }
+  return code;
+}
+
 /// Makes the sentinel a form of the column, and returns the warning.
 std::string adopt_sentinel(Column& column, float cell, std::span<float> cells, std::size_t width) {
   const float form = cell_of_form(column.forms.size());
@@ -138,11 +193,12 @@ std::string adopt_sentinel(Column& column, float cell, std::span<float> cells, s
       quote(column.name), column.forms.emplace_back(spelling_of(column, cell)), count);
 }
 
-std::string describe_kept_value(const Column& column, float cell, std::string_view finding) {
+std::string describe_kept_value(const Column& column, const std::string& value,
+                                std::string_view finding) {
   return fmt::format(
       "column {0}: {1} {2} far outside its other numbers; if it marks a missing one or is a "
       "mistake, set data.columns: {{{0}: {{missing: [\"{1}\"]}}}}",
-      quote(column.name), spelling_of(column, cell), finding);
+      quote(column.name), value, finding);
 }
 
 }  // namespace
@@ -174,13 +230,16 @@ void take_forms(Schema& schema, const Converter& converter, std::size_t rows, Lo
 }
 
 void find_sentinels(Schema& schema, const Schema& requested, std::span<float> cells, Log& log) {
-  constexpr std::size_t max_sentinels = 3;
+  constexpr std::size_t max_sentinels = 6;
   const std::size_t width = schema.width();
   // Enough to find one that matters, at a cost that no table's size changes much.
   const std::size_t max_rows = std::clamp<std::size_t>(1'000'000 / width, 200, 10'000);
   std::vector<std::string> warnings;
   for (std::size_t index = 0; index < schema.columns.size(); ++index) {
     Column& column = schema.columns[index];
+    if (const auto code = column.role == Role::target ? code_among_classes(column) : std::nullopt) {
+      warnings.push_back(describe_kept_value(column, *code, "is a class"));
+    }
     if (column.kind != ColumnKind::numeric) {
       continue;
     }
@@ -190,17 +249,19 @@ void find_sentinels(Schema& schema, const Schema& requested, std::span<float> ce
                            schema.format == current_format;
     ColumnSample sample(column, cells, width, is_target ? SIZE_MAX : max_rows);
     for (std::size_t found = 0; found < max_sentinels; ++found) {
-      const std::optional<float> cell = sample.take_sentinel(column.offset);
-      if (!cell) {
+      const std::optional<FarValue> far = sample.take_far_value(column.offset);
+      if (!far) {
         break;
       }
-      // Zero is an amount as well, as in a sparse column.
-      warnings.push_back(may_adopt && *cell + column.offset != 0
-                             ? adopt_sentinel(column, *cell, cells, width)
-                             : describe_kept_value(column, *cell, "recurs"));
+      if (!may_adopt || !far->is_surely_sentinel) {
+        warnings.push_back(describe_kept_value(column, spelling_of(column, far->cell), "recurs"));
+        break;
+      }
+      warnings.push_back(adopt_sentinel(column, far->cell, cells, width));
     }
     if (const auto cell = is_target ? wild_value(std::move(sample.values)) : std::nullopt) {
-      warnings.insert(warnings.begin(), describe_kept_value(column, *cell, "lies"));
+      warnings.insert(warnings.begin(),
+                      describe_kept_value(column, spelling_of(column, *cell), "lies"));
     }
   }
   for (const std::string& warning : warnings | std::views::take(max_warnings)) {

@@ -213,13 +213,15 @@ Schema requested_schema(const DataOptions& options, const TableFile& file) {
                            !file.layout().headings.empty(),
                            {file.layout().delimited.separator},
                            options.read,
-                           file.layout().delimited.skipped_checksum}};
+                           file.layout().delimited.skipped_checksum,
+                           options.read.spells_periods}};
   schema.detects_text = options.detect_text;
   for (std::size_t place = 0; place < file.names().size(); ++place) {
     schema.columns[place].name = file.names()[place];
     schema.columns[place].stored_as =
         place < file.layout().types.size() ? file.layout().types[place] : CellType::untyped;
-    schema.columns[place].is_unnamed = file.is_unnamed(place);
+    schema.columns[place].is_unnamed =
+        file.is_unnamed(place) || (options.format == current_format && file.is_pandas_index(place));
     schema.columns[place].is_named_like_an_id =
         options.format == current_format && is_named_like_an_id(file.names()[place]);
   }
