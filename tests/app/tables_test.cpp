@@ -111,6 +111,14 @@ TEST_CASE("a leaking input is named by init, the log and the report") {
   }
 }
 
+TEST_CASE("one wild target is named, however long the table is") {
+  const Project project(on_a_table);
+  project.write("rows.csv", random_table("a,b,y", 30'000, [](int row, double a, double b) {
+                  return fmt::format("{},{},{}", a, b, row == 7 ? 1234567 : a + b);
+                }));
+  check_mentions(project.attempt("out", {"--dry-run"}).err, {"'y': 1234567 lies far outside"});
+}
+
 TEST_CASE("a row with some of its targets trains on those, and is scored on those") {
   const Project project("data: {train: rows.csv, target: [y, z]}\ntrain: {epochs: 40}\n");
   project.write("rows.csv", random_table("a,b,y,z", 600, [](int row, double a, double b) {

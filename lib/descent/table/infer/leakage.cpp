@@ -25,19 +25,21 @@ struct SampledRow {
 std::vector<SampledRow> sample_rows(const Column& target, bool are_classes,
                                     std::span<const float> cells, std::size_t width) {
   const std::size_t rows = cells.size() / width;
+  // An odd step does not fall in with pairs of rows.
+  const std::size_t step = rows / 50'000 | 1U;
   const auto class_of = [&](std::size_t row) {
     const float cell = cells[row * width + target.slot];
     return are_classes && !std::isnan(cell) ? static_cast<std::size_t>(cell) : 0;
   };
   std::vector<std::size_t> counts(std::max<std::size_t>(target.categories.size(), 2));
-  for (std::size_t row = 0; row < rows; ++row) {
+  for (std::size_t row = 0; row < rows; row += step) {
     ++counts[class_of(row)];
   }
   const std::size_t most = std::clamp<std::size_t>(50'000 / width, 100, 1000);
   const std::size_t each = most / (are_classes ? counts.size() : 1) + 1;
   std::vector<std::size_t> credits(counts.size());
   std::vector<SampledRow> sample;
-  for (std::size_t row = 0; row < rows; ++row) {
+  for (std::size_t row = 0; row < rows; row += step) {
     if (const std::size_t own = class_of(row); (credits[own] += each) >= counts[own]) {
       credits[own] -= counts[own];
       sample.push_back({cells.subspan(row * width, width), cells[row * width + target.slot]});

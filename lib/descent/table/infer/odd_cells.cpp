@@ -95,6 +95,20 @@ struct ColumnSample {
     }
   }
 
+  /// Makes sure that it has the column's lowest and highest value, however rare they are.
+  void add_ends(const Column& column, std::span<const float> cells, std::size_t width) {
+    float lowest = HUGE_VALF;
+    float highest = -HUGE_VALF;
+    for (std::size_t at = column.slot; at < cells.size(); at += width) {
+      lowest = std::min(lowest, cells[at]);
+      highest = std::max(highest, cells[at]);
+    }
+    for (const float end : {lowest, highest}) {
+      values.insert(values.end(),
+                    std::isfinite(end) && std::ranges::count(values, end) == 0 ? 1 : 0, end);
+    }
+  }
+
   /// It is then no longer among the values.
   std::optional<FarValue> take_far_value(double offset) {
     if (values.empty()) {
@@ -247,7 +261,8 @@ void find_sentinels(Schema& schema, const Schema& requested, std::span<float> ce
     const bool may_adopt = column.is_input() &&
                            requested.columns[index].kind == ColumnKind::automatic &&
                            schema.format == current_format;
-    ColumnSample sample(column, cells, width, is_target ? SIZE_MAX : max_rows);
+    ColumnSample sample(column, cells, width, max_rows);
+    is_target ? sample.add_ends(column, cells, width) : void();
     for (std::size_t found = 0; found < max_sentinels; ++found) {
       const std::optional<FarValue> far = sample.take_far_value(column.offset);
       if (!far) {
