@@ -56,6 +56,11 @@ double relative_cost_of_refit(const Plan& plan) {
   return refitted / trained;
 }
 
+// How many times `at_once` networks must be trained side by side to train `networks`.
+double turns_for(std::size_t networks, std::size_t at_once) {
+  return std::ceil(static_cast<double>(networks) / static_cast<double>(at_once));
+}
+
 }  // namespace
 
 TimeBudget::TimeBudget(const Plan& plan, Cluster& cluster)
@@ -123,7 +128,7 @@ bool TimeBudget::may_begin(std::size_t network, std::size_t at_once) {
     const Overhead& known = overheads_[first];
     const double scale = std::sqrt(plan_.networks[network].weight_count /
                                    plan_.networks_of(first).front().weight_count);
-    const auto turns = static_cast<double>((plan_.splits() - 1) / at_once + 1);
+    const auto turns = turns_for(plan_.splits(), at_once);
     const double overhead = scale * (turns * (known.setup + known.closing) +
                                      static_cast<double>(plan_.splits()) * known.assembly);
     // With less time for its steps it would learn too little to be selected.
@@ -139,7 +144,7 @@ StepLimit TimeBudget::limit_for(std::size_t network, std::size_t at_once) {
   if (!plan_.config.train.time_limit) {
     return [=](Trainer&, std::int64_t steps) { return steps > 0 && steps >= max_steps; };
   }
-  const auto later_turns = static_cast<double>((plan_.splits() - 1 - job.split) / at_once);
+  const auto later_turns = turns_for(plan_.splits() - job.split, at_once) - 1;
   // An estimate of what follows the steps may be too high, and must not leave the only model
   // untrained.
   const bool is_first = job.member == plan_.networks[order_.front()].member;
