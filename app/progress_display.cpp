@@ -13,7 +13,7 @@ std::string position_of(const descent::FitView& fit, const descent::StepResult& 
   const descent::Plan& plan = fit.plan;
   if (fit.trainer != nullptr) {
     return fmt::format("epoch {}/{}", fit.history.size() + (step.ended_epoch ? 0 : 1),
-                       plan.config.train.epochs);
+                       plan.first().epochs());
   }
   return fmt::format("{} {}%", plan.description,
                      100 * (plan.total_steps() - fit.steps_left) / plan.total_steps());
@@ -68,8 +68,7 @@ void ProgressDisplay::on_epoch(const descent::FitView& fit, const descent::Epoch
   shown.resize(std::min<std::size_t>(shown.size(), 3));
   const descent::Plan& plan = fit.plan;
   const auto rows = static_cast<double>(plan.row_counts().train);
-  info(fmt::format("epoch {}/{}  {}  {}{}", row.epoch, plan.config.train.epochs,
-                   format_metrics(shown),
+  info(fmt::format("epoch {}/{}  {}  {}{}", row.epoch, plan.first().epochs(), format_metrics(shown),
                    fit.trainer != nullptr ? descent::format_count(rows / row.seconds) + " rows/s"
                                           : curve_source(plan),
                    plan.config.train.time_limit

@@ -50,10 +50,12 @@ void print_plan(const Plan& plan, bool json) {
   print(fmt::format("{} with {} loss; {} training, {} validation and {} test rows\n",
                     name_of(plan.config.data.task), plan.config.loss.type(), split.train.size(),
                     split.validation.size(), split.test.size()));
-  print(fmt::format("{} parameters in about {}; {} epochs of {} steps\n",
-                    descent::format_count(plan.first().weight_count),
-                    descent::format_bytes(plan.first().memory_bytes), plan.config.train.epochs,
-                    plan.first().steps_per_epoch()));
+  print(fmt::format(
+      "{} parameters in about {}; {} epochs of {} steps{}\n",
+      descent::format_count(plan.first().weight_count),
+      descent::format_bytes(plan.first().memory_bytes), plan.first().epochs(),
+      plan.first().steps_per_epoch(),
+      plan.config.train.steps ? fmt::format(", up to step {}", *plan.config.train.steps) : ""));
 }
 
 void print_summary(const Summary& summary, const Plan& plan, const std::filesystem::path& folder) {
@@ -62,6 +64,7 @@ void print_summary(const Summary& summary, const Plan& plan, const std::filesyst
   const std::string limit = plan.config.train.max_steps ? "train.max_steps" : "train.time_limit";
   print(fmt::format("{} after {} epochs ({} steps) in {}; the model is {}\n",
                     summary.was_cut_short   ? "cut short by " + limit
+                    : summary.converged     ? "converged"
                     : summary.stopped_early ? "stopped early"
                                             : "completed",
                     summary.epochs, summary.steps, format_duration(summary.seconds), model));

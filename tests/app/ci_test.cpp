@@ -6,9 +6,11 @@
 namespace descent::test {
 
 TEST_CASE("every example whose data is at hand passes a smoke run, which leaves nothing behind") {
-  for (const auto& example : std::filesystem::directory_iterator(source_file("configs"))) {
+  for (const auto& example :
+       std::filesystem::recursive_directory_iterator(source_file("configs"))) {
     const bool needs_fashion = example.path().stem() == "fashion-mnist";
-    if (needs_fashion && !std::filesystem::exists("/usr/share/datasets/fashion-mnist")) {
+    if (example.path().extension() != ".yaml" ||
+        (needs_fashion && !std::filesystem::exists("/usr/share/datasets/fashion-mnist"))) {
       continue;
     }
     const Scratch folder;

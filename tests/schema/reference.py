@@ -68,6 +68,8 @@ def describe_form(form):
 
 def describe(schema):
     forms = forms_of(schema)
+    if any("%" in form.get("pattern", "") for form in schema.get("anyOf", [])):
+        return "[length](optimizers.md#lengths)"
     # A lone item stands for a list of one; the page says that once.
     items = [item for form in forms if "items" in form for item in forms_of(form["items"])]
     return ", ".join(describe_form(form) for form in forms if form not in items)

@@ -97,7 +97,7 @@ class SchemaTest(unittest.TestCase):
         Draft7Validator.check_schema(self.schema)
 
     def test_accepts_the_examples(self):
-        examples = list((ROOT / "configs").glob("*.yaml"))
+        examples = list((ROOT / "configs").rglob("*.yaml"))
         self.assertTrue(examples)
         for example in examples:
             self.assertEqual(self.faults(example), [], example)

@@ -145,6 +145,14 @@ ScheduledRate read_keras_schedule(const Value& json, const Place& place) {
 }
 
 Value write_keras_schedule(ScheduledRate rate, const Place& place) {
+  for (const auto& [key, value] : rate.schedule.entries()) {
+    const auto has_unit = [](const Value& length) { return length.is_text(); };
+    if (key != "type" &&
+        std::ranges::any_of(value.is_list() ? value.items() : std::vector{value}, has_unit)) {
+      (place / key).report(value, "Keras counts steps; give this as a bare number");
+      return {};
+    }
+  }
   generalize(rate.schedule);
   const std::string& type = rate.schedule.at("type").text();
   const Class* of = keras_schedules().of_type(type);

@@ -54,6 +54,17 @@ void drop_keys_of_old_type(Value& base, Value& over, std::string_view section,
   }
 }
 
+void drop_alternatives(Value& base, const Value& over, const Keys& keys) {
+  const auto is_set = [&](const std::string& key) {
+    return over.find(key) != nullptr && !over.at(key).is_null();
+  };
+  for (const std::string& key : std::ranges::any_of(keys, is_set) ? keys : Keys()) {
+    if (!is_set(key)) {
+      base.erase(key);
+    }
+  }
+}
+
 }  // namespace
 
 bool has_types(std::string_view section, const StackRules& rules) {
@@ -70,6 +81,9 @@ void merge(Value& base, Value over, std::string_view section, const StackRules& 
     return;
   }
   drop_keys_of_old_type(base, over, section, rules);
+  if (const auto keys = rules.alternatives.find(section); keys != rules.alternatives.end()) {
+    drop_alternatives(base, over, keys->second);
+  }
   // A fault of the whole map, such as a missing key, is best fixed in the last file that has it.
   if (over.origin().line > 0 || !base.origin().source) {
     base.from(over.origin());

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct StackRules {
   /// The names of lists that a layer below the config may supply, as a preset does. An override of
   /// an item of such a list waits in the tree for `take_item_edits`, if the config lacks the list.
   std::vector<std::string> lower_lists{};
+  /// For a section, keys that stand in for each other. One of them drops those of lower layers.
+  std::map<std::string, std::vector<std::string>, std::less<>> alternatives{};
 };
 
 /// Stacks the files that `file` extends, the file, and each KEY=VALUE of `overrides`.

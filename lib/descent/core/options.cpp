@@ -93,7 +93,8 @@ void Option::check_bounds(const Value& value, const Place& place) const {
 
 void Option::read(const Value& value, const Place& place) {
   read_member(value, place);
-  check_bounds(value, place);
+  // A text such as `0%` may stand for a number.
+  check_bounds(value.is_text() ? write_member().from(value.origin()) : value, place);
   if (required_ && value.is_list() && value.items().empty()) {
     place.report(value, "must not be empty. " + help_);
   }

@@ -79,12 +79,32 @@ class Options {
   Value schema() const;
   std::vector<std::string> keys() const;
 
+  /// The members of type T with their keys, also those in an optional or a list.
+  template <class T>
+  std::vector<std::pair<std::string, T*>> members() const {
+    std::vector<std::pair<std::string, T*>> found;
+    for (const std::unique_ptr<Option>& option : options_) {
+      if (T* one = member_of<T>(*option)) {
+        found.emplace_back(option->key_, one);
+      } else if (auto* maybe = member_of<std::optional<T>>(*option); maybe && *maybe) {
+        found.emplace_back(option->key_, &**maybe);
+      } else if (auto* list = member_of<std::vector<T>>(*option)) {
+        for (std::size_t i = 0; i < list->size(); ++i) {
+          found.emplace_back(option->key_ + '.' + std::to_string(i), &(*list)[i]);
+        }
+      }
+    }
+    return found;
+  }
+
  private:
   template <class T>
   class Member final : public Option {
    public:
     Member(std::string_view key, T& member, std::string_view help)
         : Option(key, help), member_(&member) {}
+
+    T* address() const { return member_; }
 
    private:
     void read_member(const Value& value, const Place& place) override {
@@ -101,6 +121,12 @@ class Options {
     std::function<bool()> holds;
     std::string message;
   };
+
+  template <class T>
+  static T* member_of(const Option& option) {
+    const auto* typed = dynamic_cast<const Member<T>*>(&option);
+    return typed != nullptr ? typed->address() : nullptr;
+  }
 
   Option& adopt(std::unique_ptr<Option> option);
   void report_unknown_keys(const Value& map, const Place& place, std::string_view owner) const;

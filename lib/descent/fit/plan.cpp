@@ -31,15 +31,14 @@ std::int64_t Plan::total_steps() const {
   return steps;
 }
 
-void Plan::set_schedule_epochs(std::int64_t epochs) {
+void Plan::set_schedule_length(const Epochs& length) {
   for (NetworkJob& network : networks) {
-    // A member with epochs of its own is not lengthened with the others.
-    if (network.config.train.epochs == config.train.epochs) {
-      network.set_schedule_epochs(epochs);
+    // A member with a length of its own is not lengthened with the others.
+    if (network.config.train.length() == config.train.length()) {
+      network.set_schedule_length(length);
     }
   }
-  // The epochs of folds and of a refit differ in their steps, so the config counts epochs.
-  config.train.schedule_epochs = epochs;
+  config.train.schedule_epochs = length;
 }
 
 std::vector<Split> splits_of(std::span<const PlannedNetwork> networks) {

@@ -86,9 +86,8 @@ struct Plan {
   RowCounts row_counts() const {
     return {rows->train.size(), rows->validation.size(), rows->test.size()};
   }
-  /// Makes the schedules that have no length of their own span so many epochs, and says so in the
-  /// config.
-  void set_schedule_epochs(std::int64_t epochs);
+  /// Has the schedules take this for the run's length, and says so in the config.
+  void set_schedule_length(const Epochs& length);
 };
 
 /// A copy of each network's split.

@@ -12,8 +12,10 @@
 #include "descent/formats/json.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/settings/config_checks.hpp"
+#include "descent/settings/length_checks.hpp"
 #include "descent/settings/members.hpp"
 #include "descent/settings/preset.hpp"
+#include "descent/settings/stored_config.hpp"
 #include "descent/table/setting_error.hpp"
 #include "descent/train/devices.hpp"
 #include "descent/train/warm_start/start_values.hpp"
@@ -93,6 +95,14 @@ void check_max_steps(const Config& config, const Plan& plan) {
     config.report(
         problems, "train.max_steps",
         fmt::format("give one number, or one for each of the {} networks", plan.networks.size()));
+  } else if (const std::int64_t longest =
+                 std::ranges::max(plan.networks, {}, &NetworkJob::total_steps).total_steps();
+             steps && steps->size() == 1 && steps->front() > longest &&
+             config.start == Start::fresh) {
+    config.report(problems, "train.max_steps",
+                  fmt::format("this only cuts a run short, and this one ends after {} steps; for a "
+                              "run of {} steps, write train.steps instead",
+                              longest, steps->front()));
   }
   problems.throw_if_any();
 }
@@ -127,6 +137,7 @@ Outline Planner::outline(const Config& config, std::shared_ptr<const Table> tabl
   });
   found.config = with_preset(config, found.preset, problems);
   problems.throw_if_any();
+  keep_stored_defaults(found.config);
   check_initial_networks(found.config, found.initial, problems);
   check_fit_options(found.config, *found.table, problems);
   problems.throw_if_any();
@@ -135,6 +146,7 @@ Outline Planner::outline(const Config& config, std::shared_ptr<const Table> tabl
     check_against_task(member, found.table->task(), problems);
   }
   problems.throw_if_any();
+  std::ranges::for_each(found.members, keep_stored_defaults);
   found.partition = partition_of(found);
   return found;
 }
@@ -192,7 +204,13 @@ void Planner::add_member(Plan& plan, Config member, const Outline& outline, Log&
   }
   const NetworkJob& first = plan.networks[plan.networks.size() - configs.size()];
   warn_of_rows_out_of_range(plan.initial.kept_by(first.config.model), *first.data, log);
-  warn_of_idle_updates(first.config, first.total_steps(), log);
+  const RunLength length{first.schedule_steps, first.steps_per_epoch()};
+  warn_of_idle_updates(first.config, length, log);
+  if (plan.config.data.format == current_format) {
+    Problems problems;
+    check_schedule_lengths(member, length, problems);
+    problems.throw_if_any();
+  }
 }
 
 InitialModel Planner::initial_for(const Config& config) {

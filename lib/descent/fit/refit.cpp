@@ -27,8 +27,11 @@ Config refit_config(const Plan& plan, const PlannedNetwork& network, std::int64_
   train.folds = train.fold = std::nullopt;
   train.early_stopping.reset();
   train.epochs = epochs;
+  train.steps.reset();
   // Each epoch gets the rates that it had under validation.
-  train.schedule_epochs = network.schedule_steps / network.steps_per_epoch();
+  train.schedule_epochs = Epochs(
+      static_cast<double>(network.schedule_steps) / static_cast<double>(network.steps_per_epoch()),
+      Length::Unit::epochs);
   DataOptions& data = config.run.data;
   move_paths(data.validation.files, data.train);
   move_paths(data.labels.validation, data.labels.train);
@@ -109,11 +112,16 @@ std::vector<Refit> plan_refits(const Plan& plan, const Summary& summary) {
                                      member.weight * start.weight, plan.members[member.index].name,
                                      number == 1 ? "refit" : fmt::format("refits/{}", number)}});
       refit.runs_at_once = start.runs_at_once;
-      // The last epoch of a member that was cut short may have been far from whole.
+      // The last epoch of a member may have been far from whole.
       refit.steps = std::clamp<std::int64_t>(
-          member.was_cut_short ? member.steps * refit.steps_per_epoch() / start.steps_per_epoch()
-                               : INT64_MAX,
+          member.was_cut_short || start.config.train.steps
+              ? member.steps * refit.steps_per_epoch() / start.steps_per_epoch()
+              : INT64_MAX,
           1, member.best_epoch * refit.steps_per_epoch());
+      if (start.config.train.steps && !goes_further) {
+        refit.config.train.steps = refit.steps;
+        refit.config.train.epochs.reset();
+      }
       refit.max_steps = goes_further ? 2 * refit.steps : refit.steps;
     }
   }
@@ -136,7 +144,8 @@ void adopt_refits(const Plan& plan, const std::vector<Refit>& refits,
       return;
     }
     summary.was_cut_short = summary.was_cut_short || own.was_cut_short;
-    if (static_cast<double>(own.steps) >= least_share * static_cast<double>(refits[i].steps)) {
+    if (own.converged ||
+        static_cast<double>(own.steps) >= least_share * static_cast<double>(refits[i].steps)) {
       networks.emplace_back(trained[i].model->networks.front()).weight = refits[i].weight;
     }
   }

@@ -17,8 +17,11 @@ namespace descent {
 struct OptimizerSettings {
   /// By default the rule's type.
   std::string name{};
-  /// The length of the run, for schedules without `total_steps` of their own.
+  /// The length of the run, for schedules without `total_steps` of their own, and for lengths in
+  /// percent.
   std::int64_t total_steps = 0;
+  /// For schedules with lengths in epochs.
+  std::int64_t steps_per_epoch = 0;
   /// Makes every call safe from several threads at once.
   bool use_locking = false;
   /// Switch off only if you check gradients elsewhere.

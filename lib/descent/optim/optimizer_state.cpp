@@ -9,7 +9,7 @@
 namespace descent {
 namespace {
 
-Recipe checked_recipe(Recipe recipe, const Variables& variables, std::int64_t total_steps) {
+Recipe checked_recipe(Recipe recipe, const Variables& variables, RunLength run) {
   validate(recipe);
   std::vector<std::string> names;
   std::vector<NamedShape> trainable;
@@ -23,7 +23,7 @@ Recipe checked_recipe(Recipe recipe, const Variables& variables, std::int64_t to
   report_misfits(recipe, trainable, Value(), problems);
   report_unmatched(recipe, names, Value(), problems);
   problems.throw_if_any();
-  recipe.default_length(total_steps);
+  recipe.fix_lengths(run);
   return recipe;
 }
 
@@ -31,7 +31,8 @@ Recipe checked_recipe(Recipe recipe, const Variables& variables, std::int64_t to
 
 Optimizer::State::State(Recipe given, const Variables& variables, OptimizerSettings given_settings)
     : settings(std::move(given_settings)),
-      recipe(checked_recipe(std::move(given), variables, settings.total_steps)),
+      recipe(checked_recipe(std::move(given), variables,
+                            {settings.total_steps, settings.steps_per_epoch})),
       parameters(variables, recipe),
       rates(recipe) {
   rates.bind(slots);

@@ -82,15 +82,22 @@ void Recipe::declare(Options& options) {
 
 bool Recipe::uses_lbfgs() const { return is_lbfgs(optimizer); }
 
-void Recipe::default_length(std::int64_t total_steps) {
-  schedule.default_length(total_steps);
+std::vector<std::pair<std::string, Schedule*>> Recipe::schedules() {
+  std::vector<std::pair<std::string, Schedule*>> all{{"schedule", &schedule}};
   if (momentum_schedule) {
-    momentum_schedule->default_length(total_steps);
+    all.emplace_back("momentum_schedule", &*momentum_schedule);
   }
-  for (ParamSpec& spec : params) {
-    if (spec.schedule) {
-      spec.schedule->default_length(total_steps);
+  for (std::size_t entry = 0; entry < params.size(); ++entry) {
+    if (std::optional<Schedule>& own = params[entry].schedule) {
+      all.emplace_back("params." + std::to_string(entry) + ".schedule", &*own);
     }
+  }
+  return all;
+}
+
+void Recipe::fix_lengths(RunLength run) {
+  for (const auto& [key, each] : schedules()) {
+    each->fix_lengths(run);
   }
 }
 

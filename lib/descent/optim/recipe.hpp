@@ -52,8 +52,10 @@ struct Recipe {
   /// Whether a step evaluates the loss more than once.
   bool reevaluates_loss() const { return sam || uses_lbfgs(); }
 
-  /// Gives each schedule without `total_steps` this length.
-  void default_length(std::int64_t total_steps);
+  /// Each schedule with its dotted key. They point into this recipe.
+  std::vector<std::pair<std::string, Schedule*>> schedules();
+  /// See Schedule::fix_lengths.
+  void fix_lengths(RunLength run);
 };
 
 }  // namespace descent

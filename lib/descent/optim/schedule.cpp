@@ -39,15 +39,30 @@ void Schedule::declare(Options& options) {
       .at_least(1);
 }
 
-void Schedule::default_length(std::int64_t total_steps) {
-  if (!timing_.total_steps && total_steps > 0) {
-    timing_.total_steps = total_steps;
+std::vector<std::pair<std::string, Length*>> Schedule::lengths() {
+  Options options;
+  declare(options);
+  return options.members<Length>();
+}
+
+void Schedule::fix_lengths(RunLength run) {
+  Options options;
+  declare(options);
+  for (const auto& [key, length] : options.members<Length>()) {
+    length->fix(run);
+  }
+  for (const auto& [key, epochs] : options.members<Epochs>()) {
+    epochs->fix(run);
+  }
+  if (!timing_.total_steps && run.steps > 0) {
+    timing_.total_steps = run.steps;
   }
 }
 
 double Schedule::factor(Clock clock, std::span<const float> state) const {
-  const std::int64_t warmup = timing_.warmup_steps;
-  const std::optional<std::int64_t> total = timing_.total_steps;
+  const std::int64_t warmup = timing_.warmup_steps.steps_in({});
+  const std::optional<std::int64_t> total =
+      timing_.total_steps ? std::optional(timing_.total_steps->steps_in({})) : std::nullopt;
   const std::int64_t step = total ? std::min(clock.step, *total - 1) : clock.step;
   if (step < warmup) {
     return static_cast<double>(step + 1) / static_cast<double>(warmup);

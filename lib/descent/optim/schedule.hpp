@@ -6,6 +6,7 @@
 
 #include "descent/core/component.hpp"
 #include "descent/optim/clock.hpp"
+#include "descent/optim/length.hpp"
 
 namespace descent {
 
@@ -20,7 +21,8 @@ struct SchedulePoint {
   std::span<const float> state;
 };
 
-/// A struct that gives the factor on the learning rate. It may also have
+/// A struct that gives the factor on the learning rate. When that is asked for, the `amount` of
+/// each Length among its options counts steps. It may also have
 ///
 ///     bool needs_length() const;                             // refuse to run without a length
 ///     std::vector<float> initial_state() const;              // kept among the optimizer's slots
@@ -32,9 +34,9 @@ concept ScheduleType = Typed<T> && requires(const T& schedule, const SchedulePoi
 
 /// The options that every schedule takes.
 struct ScheduleTiming {
-  std::int64_t warmup_steps = 0;
+  Length warmup_steps = 0;
   /// By default the length of the run.
-  std::optional<std::int64_t> total_steps = std::nullopt;
+  std::optional<Length> total_steps = std::nullopt;
 };
 
 /// Any schedule with its warm-up, by value.
@@ -50,8 +52,10 @@ class Schedule : public Component {
   void declare(Options& options);
 
   const ScheduleTiming& timing() const { return timing_; }
-  /// Sets `total_steps`, unless it is set.
-  void default_length(std::int64_t total_steps);
+  /// Each Length among the options, with its key. They point into this schedule.
+  std::vector<std::pair<std::string, Length*>> lengths();
+  /// Turns epochs and shares of the run into steps, and sets `total_steps` unless it is set.
+  void fix_lengths(RunLength run);
   bool lacks_length() const { return !timing_.total_steps && calls_->needs_length(*this); }
 
   /// Past the last step, that step's factor holds.

@@ -16,14 +16,14 @@ void declare_end_factor(Options& options, double& end_factor) {
   options.add("end_factor", end_factor, "The factor at the end.").at_least(0);
 }
 
-void declare_decay(Options& options, std::int64_t& steps, double& rate, bool& staircase) {
-  options.add("decay_steps", steps, "The steps in one period of decay.").at_least(1);
+void declare_decay(Options& options, Length& steps, double& rate, bool& staircase) {
+  options.add("decay_steps", steps, "The length of one period of decay.").at_least(1);
   options.add("decay_rate", rate, "The decay in one period.").at_least(0);
   options.add("staircase", staircase, "Count whole periods only.");
 }
 
-double periods(const SchedulePoint& point, std::int64_t steps, bool whole) {
-  const double count = point.t / static_cast<double>(steps);
+double periods(const SchedulePoint& point, const Length& period, bool whole) {
+  const double count = point.t / static_cast<double>(period.steps_in({}));
   return whole ? std::floor(count) : count;
 }
 
@@ -38,7 +38,7 @@ enum PlateauState : std::uint8_t { drops, best_loss, bad_observations, cooldown_
 }  // namespace
 
 void Step::declare(Options& options) {
-  options.add("step_size", step_size, "The steps between drops.").at_least(1);
+  options.add("step_size", step_size, "The length between drops.").at_least(1);
   declare_drop(options, drop);
 }
 
@@ -47,14 +47,14 @@ double Step::factor(const SchedulePoint& point) const {
 }
 
 void Multistep::declare(Options& options) {
-  options.add("milestones", milestones, "The steps at which the rate drops.")
-      .at_least(0)
-      .required();
+  options.add("milestones", milestones, "When the rate drops.").at_least(0).required();
   declare_drop(options, drop);
 }
 
 double Multistep::factor(const SchedulePoint& point) const {
-  const auto is_passed = [&](std::int64_t step) { return static_cast<double>(step) <= point.t; };
+  const auto is_passed = [&](const Length& milestone) {
+    return static_cast<double>(milestone.steps_in({})) <= point.t;
+  };
   return std::pow(drop, static_cast<double>(std::ranges::count_if(milestones, is_passed)));
 }
 
@@ -100,14 +100,14 @@ double Cosine::factor(const SchedulePoint& point) const {
 }
 
 void CosineRestarts::declare(Options& options) {
-  options.add("period", period, "The steps of the first cosine.").at_least(1);
+  options.add("period", period, "The length of the first cosine.").at_least(1);
   options.add("period_mult", period_mult, "How much longer each next one is.").at_least(1);
   options.add("peak_mult", peak_mult, "How much higher each next one starts.").at_least(0);
   declare_end_factor(options, end_factor);
 }
 
 double CosineRestarts::factor(const SchedulePoint& point) const {
-  auto length = static_cast<double>(period);
+  auto length = static_cast<double>(period.steps_in({}));
   double restarts = period_mult == 1 ? std::floor(point.t / length) : 0;
   double t = point.t - restarts * length;
   while (t >= length) {
@@ -159,9 +159,9 @@ void ReduceOnPlateau::observe(double loss, std::span<float> state) const {
     --state[cooldown_left];
     state[bad_observations] = 0;
   }
-  if (state[bad_observations] > static_cast<float>(patience)) {
+  if (state[bad_observations] > static_cast<float>(patience.amount)) {
     ++state[drops];
-    state[cooldown_left] = static_cast<float>(cooldown);
+    state[cooldown_left] = static_cast<float>(cooldown.amount);
     state[bad_observations] = 0;
   }
 }

@@ -21,7 +21,7 @@ struct None : Constant {
 /// factor ^ floor(t / step_size).
 struct Step {
   static constexpr std::string_view type = "step";
-  std::int64_t step_size = 1000;
+  Length step_size = 1000;
   /// The key `factor`.
   double drop = 0.1;
 
@@ -32,7 +32,7 @@ struct Step {
 /// factor ^ (the number of milestones <= t).
 struct Multistep {
   static constexpr std::string_view type = "multistep";
-  std::vector<std::int64_t> milestones{};
+  std::vector<Length> milestones{};
   /// The key `factor`.
   double drop = 0.1;
 
@@ -43,7 +43,7 @@ struct Multistep {
 /// decay_rate ^ (t / decay_steps).
 struct Exponential {
   static constexpr std::string_view type = "exponential";
-  std::int64_t decay_steps = 1000;
+  Length decay_steps = 1000;
   double decay_rate = 0.9;
   bool staircase = false;
 
@@ -54,7 +54,7 @@ struct Exponential {
 /// (1 + decay_rate * t / decay_steps) ^ -power.
 struct InverseTime {
   static constexpr std::string_view type = "inverse_time";
-  std::int64_t decay_steps = 1000;
+  Length decay_steps = 1000;
   double decay_rate = 1;
   bool staircase = false;
   double power = 1;
@@ -99,7 +99,7 @@ struct Cosine {
 /// the one before, and starts `peak_mult` times as far above `end_factor`.
 struct CosineRestarts {
   static constexpr std::string_view type = "cosine_restarts";
-  std::int64_t period = 1000;
+  Length period = 1000;
   double period_mult = 1;
   double peak_mult = 1;
   double end_factor = 0;
@@ -126,9 +126,9 @@ struct ReduceOnPlateau {
   static constexpr std::string_view type = "reduce_on_plateau";
   /// The key `factor`.
   double drop = 0.1;
-  std::int64_t patience = 10;
+  Epochs patience = 10;
   double threshold = 1e-4;
-  std::int64_t cooldown = 0;
+  Epochs cooldown = 0;
   double min_factor = 0;
 
   void declare(Options& options);

@@ -102,7 +102,9 @@ RunConfig migrate_settings(Value saved) {
   if (is_written_by_format_1(saved)) {
     saved = with_changed_keys(std::move(saved), defaults_of_format_1());
   }
-  return from_value<RunConfig>(without_stored_keys(std::move(saved)));
+  auto config = from_value<RunConfig>(without_stored_keys(std::move(saved)));
+  config.train.epochs = config.train.steps ? std::nullopt : config.train.epochs;
+  return config;
 }
 
 std::pair<Value, Value> comparable_sweep_settings(Value saved, Value now, int format) {

@@ -19,21 +19,33 @@ namespace {
 
 bool may_change(std::string_view key) {
   // Also of a member.
-  return key.ends_with("train.epochs") || key == "train.time_limit" ||
-         key.starts_with("train.max_steps") || key == "train.threads" || key == "train.workers" ||
-         key == "train.device" || key.ends_with("train.schedule_epochs") ||
-         key.starts_with("checkpoint") || key.starts_with("expect") ||
-         key.starts_with("decision") ||
+  return key.ends_with("train.epochs") || key.ends_with("train.steps") ||
+         key == "train.time_limit" || key.starts_with("train.max_steps") ||
+         key == "train.threads" || key == "train.workers" || key == "train.device" ||
+         key.ends_with("train.schedule_epochs") || key.starts_with("checkpoint") ||
+         key.starts_with("expect") || key.starts_with("decision") ||
          // Version 1 guessed it. The fingerprint tells whether the cells are the same.
          key == "data.encoding";
 }
 
+/// Spells all lengths alike, so that `2 epochs` equals as many steps.
+void count_in_steps(Recipe& recipe, RunLength run) {
+  recipe.fix_lengths(run);
+  for (const auto& [section, schedule] : recipe.schedules()) {
+    for (const auto& [key, length] : schedule->lengths()) {
+      length->unit = Length::Unit::none;
+    }
+  }
+}
+
 /// Reading the saved settings gives keys that are newer than they are their defaults.
-void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedule_steps,
+void check_same_settings(const Value& saved, const Plan& plan, std::int64_t schedule_steps,
                          const RunFolder& folder) {
   RunConfig before = migrate_settings(saved);
-  before.recipe.default_length(schedule_steps);
-  now.recipe.default_length(schedule_steps);
+  RunConfig now = plan.config;
+  for (RunConfig* run : {&before, &now}) {
+    count_in_steps(run->recipe, {schedule_steps, plan.first().steps_per_epoch()});
+  }
   // A time limit may have left the refit out.
   before.train.refit = before.train.refit || (before.train.max_steps && now.train.refit);
   // A checkpoint's JSON does not keep the bytes of a path that is not UTF-8.
@@ -42,12 +54,12 @@ void check_same_settings(const Value& saved, RunConfig now, std::int64_t schedul
   const std::string changes =
       describe_changes(follow_moved_files(as_saved(before), wanted), wanted, may_change);
   if (!changes.empty()) {
-    throw InputError(
-        fmt::format("{}: cannot resume, since the settings differ:\n{}"
-                    "only epochs, time_limit, threads, workers, device, checkpoint, decision and "
-                    "expect may change; "
-                    "undo the rest, or start anew with --overwrite or another --out",
-                    folder.path().string(), changes));
+    throw InputError(fmt::format(
+        "{}: cannot resume, since the settings differ:\n{}"
+        "only epochs, steps, time_limit, threads, workers, device, checkpoint, decision and "
+        "expect may change; "
+        "undo the rest, or start anew with --overwrite or another --out",
+        folder.path().string(), changes));
   }
 }
 
@@ -60,10 +72,12 @@ void check_same_rows(const Checkpoint& checkpoint, const NetworkJob& plan,
                     folder.path().string(), checkpoint.fingerprint, now));
   }
   if (checkpoint.progress.step > plan.total_steps()) {
+    const std::int64_t step = checkpoint.progress.step;
+    const std::optional<std::int64_t>& steps = plan.config.train.steps;
     throw InputError(
-        fmt::format("{}: this run is already past epoch {}; raise train.epochs to at least {}",
-                    folder.path().string(), plan.config.train.epochs,
-                    (checkpoint.progress.step - 1) / plan.steps_per_epoch() + 1));
+        fmt::format("{0}: this run is already past {1} {2}; raise train.{1}s to at least {3}",
+                    folder.path().string(), steps ? "step" : "epoch", steps.value_or(plan.epochs()),
+                    steps ? step : (step - 1) / plan.steps_per_epoch() + 1));
   }
 }
 
@@ -103,16 +117,6 @@ std::optional<Summary> completed_summary(const RunFolder& folder) {
   }
 }
 
-/// A run that was cut short goes on if it is given more time.
-bool is_finished(const Summary& summary, const TrainOptions& train, const RunFolder& folder) {
-  if (!summary.was_cut_short) {
-    return summary.stopped_early || summary.epochs == train.epochs;
-  }
-  const Value saved = parse_json(read_file(folder / "summary.json"));
-  const Value& limit = saved.at("time_limit");
-  return train.time_limit && !limit.is_null() && *train.time_limit <= limit.number();
-}
-
 Value saved_config(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / "config.yaml";
   try {
@@ -129,6 +133,18 @@ Value saved_config(const std::filesystem::path& folder) {
                     "anew with --overwrite or another --out",
                     file.string(), error.what()));
   }
+}
+
+/// A run that was cut short goes on if it is given more time.
+bool is_finished(const Summary& summary, const TrainOptions& train, const RunFolder& folder) {
+  if (!summary.was_cut_short) {
+    return summary.stopped_early || summary.steps == train.steps ||
+           (summary.epochs == train.epochs &&
+            !migrate_settings(saved_config(folder.path())).train.steps);
+  }
+  const Value saved = parse_json(read_file(folder / "summary.json"));
+  const Value& limit = saved.at("time_limit");
+  return train.time_limit && !limit.is_null() && *train.time_limit <= limit.number();
 }
 
 /// Of what may change, a decision and the members' own epochs do not show in a summary.
@@ -167,20 +183,22 @@ Value stored_settings(const std::filesystem::path& folder) {
 
 Resumption check_resumption(const Plan& plan, const RunFolder& folder, Log& log) {
   const NetworkJob& first = plan.first();
-  Resumption found{.schedule_epochs = plan.config.train.epochs};
+  Resumption found{.first_length = plan.config.train.length()};
   const std::optional<Summary> summary = completed_summary(folder);
   const std::optional<SavedCheckpoint> saved = newest_whole_checkpoint(folder.path(), log);
   if (saved) {
-    check_same_settings(saved->checkpoint.config, plan.config, saved->checkpoint.schedule_steps,
-                        folder);
+    check_same_settings(saved->checkpoint.config, plan, saved->checkpoint.schedule_steps, folder);
     check_same_rows(saved->checkpoint, first, folder);
-    found.schedule_epochs = saved->checkpoint.schedule_steps / first.steps_per_epoch();
+    const std::int64_t steps = saved->checkpoint.schedule_steps;
+    found.first_length = steps % first.steps_per_epoch() == 0 && !plan.config.train.steps
+                             ? Epochs(steps / first.steps_per_epoch())
+                             : Epochs(static_cast<double>(steps), Length::Unit::steps);
   } else if (summary || !folder.checkpoints().empty() || folder.holds_members()) {
-    check_same_settings(saved_config(folder.path()), plan.config, first.total_steps(), folder);
+    check_same_settings(saved_config(folder.path()), plan, first.total_steps(), folder);
   }
   if (folder.holds_members()) {
     const TrainOptions train = migrate_settings(saved_config(folder.path())).train;
-    found.schedule_epochs = train.schedule_epochs.value_or(train.epochs);
+    found.first_length = train.schedule_epochs.value_or(train.length());
     check_members_can_resume(plan, folder, log);
   }
   if (summary && is_finished(*summary, plan.config.train, folder) &&
@@ -204,8 +222,7 @@ std::string newest_checkpoint(const Plan& plan, const RunFolder& folder) {
     return {};
   }
   try {
-    check_same_settings(saved->checkpoint.config, plan.config, saved->checkpoint.schedule_steps,
-                        folder);
+    check_same_settings(saved->checkpoint.config, plan, saved->checkpoint.schedule_steps, folder);
     check_same_rows(saved->checkpoint, plan.first(), folder);
   } catch (const InputError&) {
     // Only a refit gets here, whose settings follow from the run before it. It starts anew.

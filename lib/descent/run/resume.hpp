@@ -11,8 +11,8 @@ namespace descent {
 
 /// What a folder's earlier starts mean for this one.
 struct Resumption {
-  /// How many epochs the schedules spanned at the first start.
-  std::int64_t schedule_epochs = 0;
+  /// The run's length at its first start, which the schedules keep.
+  Epochs first_length;
   /// The summary, if the run is finished already.
   std::optional<Summary> finished{};
 };

@@ -37,16 +37,16 @@ void check_same_on_all_ranks(const Plan& plan, Cluster& cluster) {
   cluster.largest(0);
 }
 
-/// With more epochs, schedules keep the length of the first start. It is written into the config,
-/// so that running the saved one again gives the same weights.
-void keep_first_schedule(Plan& plan, std::int64_t epochs, Log& log) {
-  if (epochs == plan.config.train.epochs || plan.config.train.schedule_epochs) {
+/// In a run that is made longer, schedules keep the length of the first start. It is written into
+/// the config, so that running the saved one again gives the same weights.
+void keep_first_schedule(Plan& plan, const Epochs& first, Log& log) {
+  if (first == plan.config.train.length() || plan.config.train.schedule_epochs) {
     return;
   }
-  plan.set_schedule_epochs(epochs);
+  plan.set_schedule_length(first);
   const Schedule& schedule = plan.first().config.recipe.schedule;
   const std::int64_t steps = plan.first().total_steps();
-  const std::int64_t length = schedule.timing().total_steps.value_or(steps);
+  const std::int64_t length = schedule.timing().total_steps.value_or(steps).steps_in({});
   if (length < steps && schedule.type() != "constant" && schedule.type() != "none") {
     log.warn(fmt::format(
         "the schedule ends at step {}, as it did at the first start; then its last factor holds",
@@ -87,8 +87,8 @@ Summary run(Plan plan, const RunOptions& options, Observer& observer) {
     observer.info("this run is finished; there is nothing to resume");
     return *found.finished;
   }
-  cluster.broadcast(std::to_string(found.schedule_epochs), 0);
-  keep_first_schedule(plan, found.schedule_epochs, earlier);
+  cluster.broadcast(to_json(to_value(found.first_length)), 0);
+  keep_first_schedule(plan, found.first_length, earlier);
 
   RunRecorder recorder(std::move(folder), {options.make_reporter, options.sync, &cluster}, earlier);
   Observers all;
@@ -100,7 +100,7 @@ Summary run(Plan plan, const RunOptions& options, Observer& observer) {
 void follow_run(Plan plan, Cluster& cluster, Observer& observer) {
   check_same_on_all_ranks(plan, cluster);
   Follower follower(cluster);
-  keep_first_schedule(plan, std::stoll(cluster.broadcast("", 0)), follower);
+  keep_first_schedule(plan, from_value<Epochs>(parse_json(cluster.broadcast("", 0))), follower);
   Observers all;
   all.add(follower);
   all.add(observer);

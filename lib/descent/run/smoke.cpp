@@ -59,9 +59,10 @@ Plan make_smoke_plan(Config config, Log& log) {
 
   // Two epochs of two steps, at the rates that a longer run would start with.
   TrainOptions& train = job.config.train;
-  job.config.recipe.default_length(job.total_steps());
+  job.config.recipe.fix_lengths({job.schedule_steps, job.steps_per_epoch()});
   job.config.checkpoint = {};
   train.epochs = 2;
+  train.steps.reset();
   train.batch_size.count =
       train.batch_rows(std::max<std::size_t>(max_batch_rows, 2 * train.workers));
   train.accumulate = std::min<std::int64_t>(train.accumulate, 2);

@@ -17,6 +17,7 @@ Value outcome_to_value(const TrainingSummary& summary, const std::filesystem::pa
                      {"steps", summary.steps},
                      {"best_epoch", summary.best_epoch > 0 ? Value(summary.best_epoch) : Value()},
                      {"stopped_early", summary.stopped_early},
+                     {"converged", summary.converged},
                      {"metrics", metrics_to_value(summary.metrics)},
                      {"seconds", summary.seconds},
                      {"folder", folder.string()}});
@@ -32,7 +33,8 @@ TrainingSummary outcome_from_value(const Value& value) {
           .steps = value.at("steps").integer(),
           .best_epoch = best_epoch.is_null() ? 0 : best_epoch.integer(),
           .metrics = metrics_from_value(value.at("metrics")),
-          .seconds = value.at("seconds").number()};
+          .seconds = value.at("seconds").number(),
+          .converged = value.find("converged") != nullptr && value.at("converged").boolean()};
 }
 
 Value parts_to_value(const std::vector<PartSummary>& parts, const std::filesystem::path& folder) {

@@ -62,7 +62,11 @@ void EarlyStopping::declare(Options& options) {
 std::vector<std::string> choice_names(DeviceKind) { return {"cpu", "cuda"}; }
 
 void TrainOptions::declare(Options& options) {
-  options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9);
+  options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9).sparse();
+  options.add("steps", steps, "The run's length in updates, in place of `epochs`.")
+      .at_least(1)
+      .at_most(1e15)
+      .sparse();
   options
       .add("batch_size", batch_size,
            "Rows per batch; a short last batch is kept. With `lbfgs` the default is `all`.")
@@ -86,7 +90,7 @@ void TrainOptions::declare(Options& options) {
   options.add("fold", fold, "Train only this one of the folds.").at_least(1).sparse();
   options
       .add("schedule_epochs", schedule_epochs,
-           "How many epochs a schedule without `total_steps` spans, if not all.")
+           "The run's length as its schedules see it, if that is not its true one.")
       .at_least(1)
       .at_most(1e9)
       .sparse();
@@ -97,14 +101,15 @@ void TrainOptions::declare(Options& options) {
       .above(0);
   options
       .add("max_steps", max_steps,
-           "Where training ends: one number, or one for each network. A time limit is saved as "
-           "this.")
+           "Cuts training short of its length: one number, or one for each network. A time limit "
+           "is saved as this.")
       .at_least(0)
       .usually_one()
       .sparse();
   options.check(
       "workers", [this] { return workers == 1 || device == DeviceKind::cpu; },
       "a GPU takes each batch whole; remove this, or set device: cpu");
+  options.check("epochs", [this] { return epochs || steps; }, "give a number, or `steps`");
   options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
   options.check(
       "fold", [this] { return fold.value_or(0) <= folds.value_or(0); },
@@ -194,6 +199,12 @@ Config read_settings(Value tree, Problems& problems) {
   Codec<RunConfig>::read(tree, run, Place(problems));
   if (run.recipe.uses_lbfgs() && setting_in(tree, "train", "batch_size") == nullptr) {
     run.train.batch_size.count.reset();
+  }
+  if (run.train.steps) {
+    if (run.train.epochs && setting_in(tree, "train", "epochs") != nullptr) {
+      config.report(problems, "train.steps", "this takes the place of train.epochs; keep one");
+    }
+    run.train.epochs.reset();
   }
   if (!has_folds) {
     run.train.folds.reset();

@@ -5,6 +5,7 @@
 
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
+#include "descent/optim/length.hpp"
 #include "descent/optim/recipe.hpp"
 #include "descent/settings/decision.hpp"
 #include "descent/settings/expectation.hpp"
@@ -51,7 +52,9 @@ enum class DeviceKind : std::uint8_t { cpu, cuda };
 std::vector<std::string> choice_names(DeviceKind);
 
 struct TrainOptions {
-  std::int64_t epochs = 20;
+  /// Once read, just one of these two is set.
+  std::optional<std::int64_t> epochs = 20;
+  std::optional<std::int64_t> steps;
   CountOrWord batch_size{"all", 64};
   std::int64_t accumulate = 1;
   bool shuffle = true;
@@ -63,12 +66,15 @@ struct TrainOptions {
   std::optional<std::int64_t> folds;
   /// From 1.
   std::optional<std::int64_t> fold;
-  std::optional<std::int64_t> schedule_epochs;
+  std::optional<Epochs> schedule_epochs;
   bool refit = false;
   std::optional<double> time_limit;
   std::optional<std::vector<std::int64_t>> max_steps;
 
   void declare(Options& options);
+  Epochs length() const {
+    return steps ? Epochs(static_cast<double>(*steps), Length::Unit::steps) : Epochs(*epochs);
+  }
   /// Of so many training rows.
   std::size_t batch_rows(std::size_t rows) const {
     return batch_size.count ? std::min<std::size_t>(*batch_size.count, rows) : rows;

@@ -192,7 +192,7 @@ void warn_of_idle_layers(const Config& config, const Architecture& model, const 
           "categorical inputs");
 }
 
-void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log& log) {
+void warn_of_idle_updates(const RunConfig& config, RunLength run, Log& log) {
   const Value rule = to_value(config.recipe.optimizer);
   if (const Value* nesterov = rule.find("nesterov");
       nesterov != nullptr && nesterov->boolean() && config.recipe.optimizer.momentum() == 0) {
@@ -209,10 +209,10 @@ void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log
   if (type == "ftrl" && config.model.init_from) {
     log.warn("ftrl solves for its weights anew, and so all but forgets those of model.init_from");
   }
-  if (const std::int64_t warmup = config.recipe.schedule.timing().warmup_steps;
-      warmup > total_steps) {
+  if (const std::int64_t warmup = config.recipe.schedule.timing().warmup_steps.steps_in(run);
+      warmup > run.steps) {
     log.warn(fmt::format("schedule.warmup_steps is {}, but the run has only {} steps", warmup,
-                         total_steps));
+                         run.steps));
   }
 }
 

@@ -28,7 +28,7 @@ void check_sweep_metric(const Config& config, Task task, Problems& problems);
 /// Says nothing of a preset's own settings.
 void warn_of_idle_layers(const Config& config, const Architecture& model, const RowShape& rows,
                          Log& log);
-void warn_of_idle_updates(const RunConfig& config, std::int64_t total_steps, Log& log);
+void warn_of_idle_updates(const RunConfig& config, RunLength run, Log& log);
 
 /// The columns of metrics.csv that measure the model, if there are validation rows.
 std::vector<std::string> epoch_metric_names(Task task, const Loss& loss);

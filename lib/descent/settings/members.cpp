@@ -50,7 +50,8 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
   Value tree = config.tree;
   tree.erase("ensemble");
   tree.set("seed", seed_of_member(config.run.seed, index));
-  if (setting_in(item, "train", "epochs") != nullptr) {
+  if (setting_in(item, "train", "epochs") != nullptr ||
+      setting_in(item, "train", "steps") != nullptr) {
     apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
   }
   for (const Value settings = flatten(item); const auto& [name, value] : settings.entries()) {

@@ -15,6 +15,21 @@ bool is_off(const Value* setting) {
   return setting != nullptr && (*setting == Value(0) || is_word(*setting, "none"));
 }
 
+bool sets_length(const Value& own) {
+  return setting_in(own, "train", "epochs") != nullptr ||
+         setting_in(own, "train", "steps") != nullptr;
+}
+
+/// Without a length to cut short, a single `max_steps` is the length, like Caffe's `max_iter`.
+void take_max_steps_as_length(Value& given) {
+  const Value* most = setting_in(given, "train", "max_steps");
+  if (most != nullptr && most->is_number() && most->number() > 0 && !sets_length(given)) {
+    Value& train = *given.find("train");
+    train.set("steps", Value(*most));
+    train.erase("max_steps");
+  }
+}
+
 /// Without folds, the rows that choose the epochs are trained on afterwards.
 void follow_own_split(Value& train, const Value& own, const TableShape& table) {
   const Value* validation = setting_in(own, "data", "validation");
@@ -32,8 +47,7 @@ void follow_own_split(Value& train, const Value& own, const TableShape& table) {
   const Value* refit = setting_in(own, "train", "refit");
   constexpr std::size_t min_rows = 20;
   if (is_off(validation) && (table.rows < min_rows || table.groups < 2 ||
-                             (refit != nullptr ? *refit == Value(false)
-                                               : setting_in(own, "train", "epochs") != nullptr))) {
+                             (refit != nullptr ? *refit == Value(false) : sets_length(own)))) {
     train.erase("early_stopping");
   } else {
     train.set("refit", true);
@@ -194,6 +208,7 @@ Config read_given_settings(Value given, Problems& problems) {
                           !read_choice(*name, preset_names(), Place(problems, "preset")))) {
     given.erase("preset");
   }
+  take_max_steps_as_length(given);
   Value own = given;
   std::vector<Value::Entry> edits = take_item_edits(own, given_stack_rules());
   Value stand_in;

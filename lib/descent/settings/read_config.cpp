@@ -47,10 +47,14 @@ bool has_sound_data(const Value& tree) {
 
 }  // namespace
 
-StackRules run_stack_rules() { return {.keys_of = keys_of_section}; }
+StackRules run_stack_rules() {
+  return {.keys_of = keys_of_section, .alternatives = {{"train", {"epochs", "steps"}}}};
+}
 
 StackRules given_stack_rules() {
-  return {.keys_of = keys_of_section, .lower_lists = {"hidden", "params", "members"}};
+  StackRules rules = run_stack_rules();
+  rules.lower_lists = {"hidden", "params", "members"};
+  return rules;
 }
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "descent/optim/rules/adam.hpp"
+
 namespace descent {
 namespace {
 
@@ -14,6 +16,16 @@ void erase_if_stored(Value* section, std::string_view key,
   const auto is_there = [&](std::string_view other) { return section->find(other) != nullptr; };
   if (section != nullptr && std::ranges::all_of(others, is_there)) {
     section->erase(key);
+  }
+}
+
+/// In formats 1 and 2, `adamw` did not decay unless asked to. `settings` has the rule's section.
+void keep_without_decay(Rule& rule, const Value& settings) {
+  if (const auto* adamw = rule.get_if<AdamW>();
+      adamw != nullptr && setting_in(settings, "optimizer", "weight_decay") == nullptr) {
+    AdamW earlier = *adamw;
+    earlier.weight_decay = 0;
+    rule = earlier;
   }
 }
 
@@ -43,6 +55,20 @@ Value without_stored_keys(Value tree) {
                   {"split_seed", "group_duplicates", "weighted_metrics"});
   erase_if_stored(tree.find("sweep"), "with_replacement", {"repeats", "generation", "halving"});
   return tree;
+}
+
+void keep_stored_defaults(Config& config) {
+  if (config.run.data.format == current_format) {
+    return;
+  }
+  Recipe& recipe = config.run.recipe;
+  keep_without_decay(recipe.optimizer, config.tree);
+  for (std::size_t entry = 0; entry < recipe.params.size(); ++entry) {
+    if (std::optional<Rule>& own = recipe.params[entry].optimizer) {
+      const Value& entries = config.tree.at("params");
+      keep_without_decay(*own, entries.is_list() ? entries.items()[entry] : entries);
+    }
+  }
 }
 
 }  // namespace descent

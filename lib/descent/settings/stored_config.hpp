@@ -16,4 +16,7 @@ int format_of_stored(const Value& stored);
 /// versions. A section that was written by hand stays as it is.
 Value without_stored_keys(Value tree);
 
+/// Gives a run that began with an earlier format the defaults that it began with.
+void keep_stored_defaults(Config& config);
+
 }  // namespace descent

@@ -166,7 +166,7 @@ void TrialPlanner::validate(const Space& space) {
     max_memory_ = std::max(max_memory_, plan.first().memory_bytes);
     max_gpu_share_ = std::max(max_gpu_share_, gpu_share_of(plan));
     check_sweep_metric(base_, plan.config.data.task, problems);
-    max_epochs = std::max(max_epochs, plan.config.train.epochs);
+    max_epochs = std::max(max_epochs, plan.first().epochs());
     fold_counts.insert(plan.config.train.folds.value_or(0));
     std::ranges::copy(input_files(plan.config), std::inserter(inputs_, inputs_.end()));
     tasks.insert(plan.config.data.task);
@@ -190,10 +190,10 @@ void TrialPlanner::validate(const Space& space) {
   problems.throw_if_any();
   const std::optional<Halving>& halving = space.options().halving;
   if (halving && halving->min_epochs >= max_epochs) {
-    log_.warn(
-        fmt::format("sweep.halving.min_epochs is {} and train.epochs is {}, so no trial is stopped "
-                    "early; lower the first, or raise the second",
-                    halving->min_epochs, max_epochs));
+    log_.warn(fmt::format(
+        "sweep.halving.min_epochs is {} and the run has {} epochs, so no trial is stopped "
+        "early; lower the first, or raise the second",
+        halving->min_epochs, max_epochs));
   }
 }
 

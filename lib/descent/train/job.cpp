@@ -28,9 +28,14 @@ std::string NetworkJob::monitored_metric() const {
   return data->split.validation.empty() ? "" : "validation_loss";
 }
 
-void NetworkJob::set_schedule_epochs(std::int64_t epochs) {
-  schedule_steps = steps_per_epoch() * epochs;
-  config.recipe.default_length(schedule_steps);
+std::int64_t NetworkJob::steps_in(const Epochs& length) const {
+  const std::int64_t each = steps_per_epoch();
+  return length.steps_in({config.train.length().steps_in({0, each}), each});
+}
+
+void NetworkJob::set_schedule_length(const Epochs& length) {
+  schedule_steps = steps_in(length);
+  config.recipe.fix_lengths({schedule_steps, steps_per_epoch()});
   config.train.schedule_epochs.reset();
 }
 
@@ -43,8 +48,8 @@ NetworkJob make_job(const Config& config, std::shared_ptr<const Dataset> data,
   job.weight_count = network.parameter_count();
   job.memory_bytes = memory_needed(job.config, network, job.data->split.train.size());
   job.schedule_steps = job.total_steps();
-  if (const std::optional<std::int64_t> epochs = job.config.train.schedule_epochs) {
-    job.set_schedule_epochs(*epochs);
+  if (const std::optional<Epochs> length = job.config.train.schedule_epochs) {
+    job.set_schedule_length(*length);
   }
 
   Problems problems;

@@ -29,11 +29,14 @@ struct NetworkJob {
 
   std::size_t rows_per_step() const;
   std::int64_t steps_per_epoch() const;
-  std::int64_t total_steps() const { return steps_per_epoch() * config.train.epochs; }
+  std::int64_t total_steps() const { return steps_in(config.train.length()); }
+  /// The last may be a part of one.
+  std::int64_t epochs() const { return (total_steps() - 1) / steps_per_epoch() + 1; }
+  std::int64_t steps_in(const Epochs& length) const;
   /// The metric that picks the best epoch; empty if the last is the best.
   std::string monitored_metric() const;
-  /// Makes the schedules that have no length of their own span so many epochs.
-  void set_schedule_epochs(std::int64_t epochs);
+  /// Has the schedules take this for the run's length.
+  void set_schedule_length(const Epochs& length);
 };
 
 /// Throws one InputError with all that does not fit the data or the machine.

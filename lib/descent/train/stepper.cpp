@@ -46,6 +46,7 @@ Stepper::Stepper(const NetworkJob& job, const Variables& variables, Cluster& clu
   }
   updater_->set_up(job.config.recipe, variables,
                    {.total_steps = job.total_steps(),
+                    .steps_per_epoch = job.steps_per_epoch(),
                     .check_finite = !defers_losses_,
                     .pool = &replicas_.front().pool()});
   for (const Variable& variable : variables) {

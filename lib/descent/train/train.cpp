@@ -115,7 +115,7 @@ TrainedNetwork train(const NetworkJob& job, TrainingObserver& observer, Cluster&
     observer.on_trained(trainer);
     summary.was_cut_short = summary.status == Status::completed && !trainer.is_finished();
     // This comes after the checkpoint, from which a longer run can thus go on.
-    if (summary.was_cut_short && trainer.progress().rows_done > 0) {
+    if (summary.status == Status::completed && trainer.progress().rows_done > 0) {
       trainer.end_epoch_early();
       observer.on_epoch(trainer);
     }
@@ -124,6 +124,7 @@ TrainedNetwork train(const NetworkJob& job, TrainingObserver& observer, Cluster&
   }
   result.history = trainer.progress().history;
   summary.stopped_early = trainer.stopped_early() && !summary.was_cut_short;
+  summary.converged = summary.stopped_early && trainer.has_converged();
   summary.epochs = trainer.progress().epochs_done();
   summary.steps = trainer.progress().step;
   if (divergence) {

@@ -5,10 +5,13 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
+#include <limits>
+#include <ranges>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/total.hpp"
+#include "descent/optim/rules/lbfgs.hpp"
 #include "descent/train/devices.hpp"
 #include "descent/train/warm_start/start_values.hpp"
 
@@ -39,11 +42,29 @@ Trainer::Trainer(const NetworkJob& job, Cluster& cluster)
 Model Trainer::best_model() const { return to_device(best_, Device()); }
 
 bool Trainer::is_finished() const {
-  return progress_.epochs_done() >= job_.config.train.epochs || evaluator_.is_out_of_patience();
+  return progress_.step + steps_under_way() >= total_steps_ || stopped_early();
 }
 
 bool Trainer::stopped_early() const {
-  return evaluator_.is_out_of_patience() && progress_.epochs_done() < job_.config.train.epochs;
+  return progress_.step < total_steps_ && (evaluator_.is_out_of_patience() || has_converged());
+}
+
+bool Trainer::has_converged() const {
+  const std::vector<EpochRow>& history = progress_.history;
+  if (history.size() < 3 || progress_.step != progress_.epochs_done()) {
+    return false;
+  }
+  const auto* rule = job_.config.recipe.optimizer.get_if<Lbfgs>();
+  if (rule == nullptr || rule->change_tolerance == 0) {
+    return false;
+  }
+  const auto [low, high] = std::ranges::minmax(std::span(history).last(3) |
+                                               std::views::transform([](const EpochRow& row) {
+                                                 return value_of(row.metrics, "train_loss");
+                                               }));
+  // The loss is summed in floats, and in each epoch in another order.
+  return high - low <=
+         rule->change_tolerance + std::numeric_limits<float>::epsilon() * std::abs(high);
 }
 
 void Trainer::begin_epoch() {

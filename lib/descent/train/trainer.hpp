@@ -17,7 +17,10 @@ class Trainer {
   explicit Trainer(const NetworkJob& job, Cluster& cluster = Cluster::alone());
 
   bool is_finished() const;
+  /// By early stopping, or as it has converged.
   bool stopped_early() const;
+  /// Whether L-BFGS on all rows at once no longer changes the loss, so that no later step would.
+  bool has_converged() const;
 
   /// Begins one update, which on the CPU allocates nothing.
   void begin_step();
@@ -69,6 +72,7 @@ class Trainer {
   void end_epoch(double learning_rate);
 
   const NetworkJob& job_;
+  std::int64_t total_steps_ = job_.total_steps();
   /// Each network has a queue of its own on the job's GPU.
   Device device_;
   Model live_;

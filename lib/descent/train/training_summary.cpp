@@ -7,7 +7,7 @@ namespace descent {
 std::vector<std::string> choice_names(Status) { return {"completed", "diverged", "interrupted"}; }
 
 TrainingSummary merge_summaries(const std::vector<TrainingSummary>& parts) {
-  TrainingSummary whole{.stopped_early = true};
+  TrainingSummary whole{.stopped_early = true, .converged = true};
   std::vector<std::int64_t> best_epochs;
   std::vector<Metrics> metrics;
   for (const TrainingSummary& part : parts) {
@@ -19,6 +19,7 @@ TrainingSummary merge_summaries(const std::vector<TrainingSummary>& parts) {
     }
     whole.status = part.status == Status::completed ? whole.status : part.status;
     whole.stopped_early = whole.stopped_early && part.stopped_early;
+    whole.converged = whole.converged && part.converged;
     whole.was_cut_short = whole.was_cut_short || part.was_cut_short;
     whole.epochs = std::max(whole.epochs, part.epochs);
     whole.steps = std::max(whole.steps, part.steps);

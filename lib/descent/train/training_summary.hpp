@@ -25,6 +25,8 @@ struct TrainingSummary {
   double seconds = 0;
   /// Whether `train.time_limit` or `train.max_steps` ended any training.
   bool was_cut_short = false;
+  /// Whether it stopped early because further steps would change nothing.
+  bool converged = false;
 };
 
 /// Of networks that together make one model. It has their largest counts, their median best epoch

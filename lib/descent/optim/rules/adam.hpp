@@ -11,12 +11,13 @@ namespace descent {
 ///     w -= rate * m / (1 - beta1^t) / (sqrt(v / (1 - beta2^t)) + epsilon)
 ///
 /// With epsilon_hat the divisor is (sqrt(v) + epsilon) / sqrt(1 - beta2^t).
-/// Every rule's decay is decoupled, so AdamW (Loshchilov and Hutter, 2019) differs only in name.
+/// Every rule's decay is decoupled, so AdamW (Loshchilov and Hutter, 2019) differs only in its
+/// default.
 template <bool NamedAdamW>
 struct BasicAdam {
   static constexpr std::string_view type = NamedAdamW ? "adamw" : "adam";
   double learning_rate = 1e-3;
-  double weight_decay = 0;
+  double weight_decay = NamedAdamW ? 0.01 : 0;
   double beta1 = 0.9;
   double beta2 = 0.999;
   double epsilon = 1e-8;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "descent/core/problems.hpp"
+#include "descent/optim/length.hpp"
+#include "descent/settings/config.hpp"
+
+namespace descent {
+
+/// Refuses a bare number in a schedule that must have been meant as epochs, as in PyTorch: it fits
+/// the run's epochs, and as steps it would end the schedule in the first third of the run.
+void check_schedule_lengths(const Config& config, RunLength run, Problems& problems);
+
+}  // namespace descent
