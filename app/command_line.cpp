@@ -58,6 +58,11 @@ std::string describe_extra(const CLI::App& app) {
       known.push_back(subcommand->get_name());
     }
   }
+  if (word.find('=') != std::string::npos && app.get_option_no_throw("--set") != nullptr &&
+      (!word.starts_with('-') || word.find('.') < word.find('='))) {
+    return "a setting follows --set, as in --set " +
+           descent::quote(word.substr(word.find_first_not_of("-+")));
+  }
   if (word.ends_with(".yaml") || word.ends_with(".yml")) {
     return "a config follows --config, as in --config " + word;
   }

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -16,9 +17,14 @@
 namespace trainer {
 namespace {
 
-std::size_t terminal_width() {
+std::size_t terminal_width(int stream) {
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::atomic<bool>& printed() {
+  static std::atomic<bool> flag = false;
+  return flag;
 }
 
 /// A log that cannot be written is no reason to stop a run.
@@ -33,8 +39,9 @@ std::string eraser(std::size_t length) {
 
 }  // namespace
 
-Console::Console(bool quiet)
+Console::Console(bool quiet, descent::Log* listener)
     : quiet_(quiet),
+      listener_(listener),
       is_terminal_(isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb"),
       uses_color_(is_terminal_ && environment("NO_COLOR").empty()) {}
 
@@ -46,9 +53,17 @@ void Console::info(const std::string& message) {
   }
 }
 
-void Console::warn(const std::string& message) { say("warning: ", "33", message); }
+void Console::warn(const std::string& message) {
+  say("warning: ", "33", message);
+  if (listener_ != nullptr) {
+    listener_->warn(message);
+  }
+}
 
-void Console::error(const std::string& message) { say("error: ", "31", message); }
+void Console::error(const std::string& message) {
+  say("error: ", "31", message);
+  last_error_ = message;
+}
 
 void Console::say(std::string_view label, std::string_view color, const std::string& message) {
   const std::lock_guard lock(mutex_);
@@ -66,7 +81,7 @@ void Console::show_live(const std::string& line) {
     return;
   }
   const std::lock_guard lock(mutex_);
-  const std::string shown = line.substr(0, terminal_width() - 1);
+  const std::string shown = line.substr(0, terminal_width(STDERR_FILENO) - 1);
   write_to_stderr(shown.empty() ? eraser(live_length_)
                                 : fmt::format("\r{:{}}", shown, live_length_));
   live_length_ = shown.size();
@@ -78,10 +93,19 @@ std::string environment(const char* name) {
 }
 
 void print(std::string_view text) {
+  printed() = true;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw descent::SystemError("cannot write the output: " +
                                std::generic_category().message(errno));
   }
+}
+
+bool has_printed() { return printed(); }
+
+void print_table(const descent::TextTable& table, const std::vector<std::string>& expendable) {
+  print(format_table(isatty(STDOUT_FILENO) == 1
+                         ? narrowed(table, terminal_width(STDOUT_FILENO), expendable)
+                         : table));
 }
 
 std::string format_duration(double seconds) {

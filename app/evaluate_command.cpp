@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "checks.hpp"
 #include "console.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -10,7 +11,6 @@
 #include "descent/model/table_prediction.hpp"
 #include "descent/report/metric_tables.hpp"
 #include "model_arguments.hpp"
-#include "run_arguments.hpp"
 
 namespace trainer {
 namespace {
@@ -89,6 +89,12 @@ void print_evaluation(const Evaluation& evaluation, const descent::Model& model)
 void check_names(const descent::Expectations& expectations, const std::vector<std::string>& known,
                  std::string_view lack) {
   for (const auto& [name, bounds] : expectations) {
+    if (bounds.baseline) {
+      throw descent::InputError(
+          fmt::format("expect.{}.baseline: this is for training runs, which record the rows that "
+                      "they were judged on; give `min` or `max`",
+                      name));
+    }
     if (std::ranges::count(known, name) == 0) {
       throw descent::InputError(
           fmt::format("expect.{}: {}; {}", name, lack, descent::suggest(name, known)));
@@ -104,6 +110,7 @@ class EvaluateCommand final : public Command {
     arguments.values("--labels", "FILE", labels_,
                      "The targets of a file, if they lie in one of their own");
     arguments.flag("--json", json_, "Print JSON");
+    checks_.declare(arguments);
     arguments.examples(
         "  trainer evaluate runs/a test.csv --json\n"
         "  trainer evaluate runs/a june.csv --set expect.r2.min=0.9 --set expect.drift.max=0.25");
@@ -111,6 +118,11 @@ class EvaluateCommand final : public Command {
 
   int run() override {
     Console console(given_.quiet);
+    return checks_.record("evaluate", console, [&] { return evaluate(console); });
+  }
+
+ private:
+  int evaluate(Console& console) {
     const descent::Model model = given_.load_model();
     const auto expectations =
         from_value<descent::Expectations>(given_.take_section("expect"), "expect");
@@ -132,10 +144,9 @@ class EvaluateCommand final : public Command {
     Value result = evaluation_to_value(evaluation, model);
     result.set("expect", check_expectations(expectations, measured));
     json_ ? print(to_pretty_json(result)) : print_evaluation(evaluation, model);
-    return enforce(expectations, measured, console);
+    return checks_.enforce(expectations, measured, console);
   }
 
- private:
   std::vector<descent::TableSource> sources() const {
     const auto files = given_.files();
     auto labels = descent::expand_globs({labels_.begin(), labels_.end()});
@@ -154,6 +165,7 @@ class EvaluateCommand final : public Command {
   }
 
   ModelArguments given_;
+  Checks checks_;
   std::vector<std::string> labels_;
   bool json_ = false;
 };

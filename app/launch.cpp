@@ -16,6 +16,7 @@
 
 #ifdef DESCENT_HAS_MPI
 #include "descent/distributed/mpi_cluster.hpp"
+#include "descent/formats/json.hpp"
 #endif
 
 namespace trainer {
@@ -37,9 +38,16 @@ Outcome outcome_of(const std::function<int()>& command) {
   }
 }
 
-int report(const Outcome& outcome) {
+int report(const Outcome& outcome, bool json) {
   if (!outcome.message.empty()) {
     Console().error(outcome.message);
+    if (json && !has_printed()) {
+      // If this fails too, the message above still stands.
+      outcome_of([&] {
+        print(to_pretty_json(failure_to_value(outcome.message)));
+        return 0;
+      });
+    }
   }
   return outcome.status;
 }
@@ -98,18 +106,22 @@ std::unique_ptr<descent::Cluster> join_cluster() {
 
 }  // namespace
 
-int run_reporting_errors(const std::function<int()>& command) {
-  return report(outcome_of(command));
+int run_reporting_errors(bool json, const std::function<int()>& command) {
+  return report(outcome_of(command), json);
 }
 
-int run_on_cluster(const std::function<int(descent::Cluster&)>& command) {
+descent::Value failure_to_value(const std::string& message) {
+  return descent::Value::map({{"status", "failed"}, {"message", message}});
+}
+
+int run_on_cluster(bool json, const std::function<int(descent::Cluster&)>& command) {
   const std::unique_ptr<descent::Cluster> cluster = join_cluster();
   Outcome own = outcome_of([&] { return command(*cluster); });
   if (!cluster->leads() && !own.message.empty()) {
     own.message = fmt::format("rank {}: {}", cluster->rank(), own.message);
   }
   const Outcome outcome = cluster->conclude(own);
-  const int status = cluster->leads() ? report(outcome) : outcome.status;
+  const int status = cluster->leads() ? report(outcome, json) : outcome.status;
   // A launcher would take a rank's death for a crash.
   if (cluster->size() == 1) {
     reraise_interrupt(status);
@@ -117,11 +129,11 @@ int run_on_cluster(const std::function<int(descent::Cluster&)>& command) {
   return status;
 }
 
-int run_once(const std::string& words, const std::function<int()>& command) {
+int run_once(const std::string& words, bool json, const std::function<int()>& command) {
   if (launched_ranks() <= 1 || is_run_by_script()) {
     return command();
   }
-  return run_on_cluster([&](descent::Cluster& cluster) {
+  return run_on_cluster(json, [&](descent::Cluster& cluster) {
     const std::string own = std::filesystem::current_path().string() + '\n' + words;
     const bool repeats_the_lead = cluster.broadcast(own, 0) == own && !cluster.leads();
     return repeats_the_lead ? exit_status::done : command();

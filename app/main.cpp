@@ -64,13 +64,16 @@ int run_command(int argc, char** argv) {
 int dispatch(int argc, char** argv) {
   occupy_standard_streams();
   const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  const bool json = std::ranges::count(words, "--json") > 0;
   const auto command = [=] { return run_command(argc, argv); };
-  return is_parallel(words) ? command() : run_once(descent::join(words, "\n"), command);
+  return run_reporting_errors(json, [&] {
+    return is_parallel(words) ? command() : run_once(descent::join(words, "\n"), json, command);
+  });
 }
 
 }  // namespace
 }  // namespace trainer
 
 int main(int argc, char** argv) {
-  return trainer::run_reporting_errors([=] { return trainer::dispatch(argc, argv); });
+  return trainer::run_reporting_errors(false, [=] { return trainer::dispatch(argc, argv); });
 }

@@ -47,7 +47,17 @@ std::string ProgressDisplay::pace(const descent::FitView& fit) const {
                      format_duration(std::min(needed, fit.plan.seconds_left())));
 }
 
-void ProgressDisplay::on_start(const descent::FitView&) { started_ = next_draw_ = Clock::now(); }
+void ProgressDisplay::info(const std::string& message) {
+  // In a terminal, these would bury the warnings. They are in train.log.
+  if (!is_busy_ || !console_.has_live_line()) {
+    console_.info(prefix_ + message);
+  }
+}
+
+void ProgressDisplay::on_start(const descent::FitView& fit) {
+  started_ = next_draw_ = Clock::now();
+  is_busy_ = is_busy_ || fit.trainer == nullptr;
+}
 
 void ProgressDisplay::on_step(const descent::FitView& fit, const descent::StepResult& step) {
   ++steps_;

@@ -13,7 +13,7 @@ class ProgressDisplay final : public descent::Observer {
   explicit ProgressDisplay(Console& console, std::string prefix = {})
       : console_(console), prefix_(std::move(prefix)) {}
 
-  void info(const std::string& message) override { console_.info(prefix_ + message); }
+  void info(const std::string& message) override;
   void warn(const std::string& message) override { console_.warn(prefix_ + message); }
   void on_start(const descent::FitView& fit) override;
   void on_step(const descent::FitView& fit, const descent::StepResult& step) override;
@@ -30,6 +30,8 @@ class ProgressDisplay final : public descent::Observer {
 
   Console& console_;
   std::string prefix_;
+  /// Whether this is a refit or a fit of several networks, whose messages are many.
+  bool is_busy_ = !prefix_.empty();
   Clock::time_point started_;
   Clock::time_point next_draw_;
   double steps_ = 0;

@@ -3,7 +3,7 @@
 #include "descent/core/error.hpp"
 #include "descent/run/migration.hpp"
 #include "descent/settings/read_config.hpp"
-#include "exit_status.hpp"
+#include "launch.hpp"
 
 namespace trainer {
 
@@ -20,12 +20,18 @@ void RunArguments::declare(Arguments& arguments) {
   arguments.flag("--overwrite", overwrite, "Replace what --out holds");
   arguments.flag("--json", json, "Print the summary as JSON, and nothing else, on stdout");
   arguments.flag("--quiet", quiet, "Print only warnings and errors");
+  arguments.value("--events", "FILE", events, "Stream the progress as JSON Lines; - is stdout");
+  checks.declare(arguments);
 }
 
 void RunArguments::check() const {
   if (config.empty()) {
     throw descent::InputError(
         "name a config with --config FILE; `trainer init` writes one (see trainer --help)");
+  }
+  if (json && events == "-") {
+    throw descent::InputError(
+        "--json and --events - both write to stdout; the last event has the summary");
   }
   if (resume && overwrite) {
     throw descent::InputError("--resume and --overwrite exclude each other; keep one");
@@ -57,14 +63,22 @@ std::filesystem::path RunArguments::make_folder() const {
   return out.empty() ? descent::new_run_folder(config) : std::filesystem::path(out);
 }
 
-int enforce(const descent::Expectations& expectations, const descent::Metrics& metrics,
-            Console& console) {
-  const std::vector<std::string> missed =
-      descent::missed_expectations(check_expectations(expectations, metrics));
-  for (const std::string& sentence : missed) {
-    console.error(sentence);
-  }
-  return missed.empty() ? exit_status::done : exit_status::expectation_missed;
+int RunArguments::run(const std::string& name,
+                      const std::function<int(descent::Cluster&, Console&, EventStream&)>& work) {
+  return run_on_cluster(json, [&](descent::Cluster& cluster) {
+    EventStream stream(cluster.leads() ? events : "", resume);
+    Console console(quiet || !cluster.leads(), &stream);
+    const auto checked_work = [&] {
+      try {
+        check();
+        return work(cluster, console, stream);
+      } catch (const std::exception& error) {
+        stream.end(failure_to_value(error.what()));
+        throw;
+      }
+    };
+    return cluster.leads() ? checks.record(name, console, checked_work) : checked_work();
+  });
 }
 
 }  // namespace trainer

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "checks.hpp"
 #include "command.hpp"
 #include "console.hpp"
+#include "descent/optim/cluster.hpp"
 #include "descent/run/run_folder.hpp"
 #include "descent/settings/config.hpp"
+#include "event_stream.hpp"
 
 namespace trainer {
 
@@ -16,10 +19,19 @@ struct RunArguments {
   bool overwrite = false;
   bool json = false;
   bool quiet = false;
+  std::string events;
+  Checks checks;
 
   void declare(Arguments& arguments);
   /// Only --config and --set.
   void declare_config(Arguments& arguments);
+  /// Does the work on every rank. The lead's console and events are the user's; its failure ends
+  /// the events, and is the test case of this `name`.
+  int run(const std::string& name,
+          const std::function<int(descent::Cluster&, Console&, EventStream&)>& work);
+  /// Whether a result is printed for people.
+  bool prints_text() const { return !json && !quiet && events != "-"; }
+
   /// Throws InputError for arguments that do not go together.
   void check() const;
 
@@ -30,9 +42,5 @@ struct RunArguments {
   /// `--out`, or else a new folder under runs/.
   std::filesystem::path make_folder() const;
 };
-
-/// Tells of each missed threshold, and returns the exit status.
-int enforce(const descent::Expectations& expectations, const descent::Metrics& metrics,
-            Console& console);
 
 }  // namespace trainer

@@ -74,13 +74,10 @@ class SweepCommand final : public Command {
         "  trainer --config sweeps/a/best.yaml");
   }
 
-  int run() override {
-    return run_on_cluster([this](descent::Cluster& cluster) { return sweep(cluster); });
-  }
+  int run() override { return given_.run("sweep", std::bind_front(&SweepCommand::sweep, this)); }
 
  private:
-  int sweep(descent::Cluster& cluster) const {
-    given_.check();
+  int sweep(descent::Cluster& cluster, Console& console, EventStream&) {
     // Half of the memory is left for the table.
     const double memory = descent::usable_memory() / 2 / static_cast<double>(cluster.neighbours());
     descent::SweepSettings settings{.make_folder = [this] { return given_.make_folder(); },
@@ -89,7 +86,6 @@ class SweepCommand final : public Command {
                                     .memory = memory,
                                     .shard = parse_shard(shard_),
                                     .cluster = &cluster};
-    Console console(given_.quiet || !cluster.leads());
     descent::MemoryLog log(cluster.leads() ? &console : nullptr);
     report_binding(cluster, log);
     const descent::Config config = given_.read_config(descent::Start::fresh);
@@ -137,7 +133,7 @@ class SweepCommand final : public Command {
   }
 
   int conclude(descent::Sweep& sweep, bool was_stopped, const descent::Expectations& expectations,
-               Console& console) const {
+               Console& console) {
     // Shards that end together take turns, so the last one's table has all their trials.
     const descent::FileLock turn =
         lock_folder(sweep.folder() / "trials", descent::FileLock::Busy::wait);
@@ -159,8 +155,9 @@ class SweepCommand final : public Command {
     if (best == nullptr) {
       return report_failure(sweep, console);
     }
-    return status == "completed" ? enforce(expectations, best->result.metrics, console)
-                                 : exit_status::done;
+    return status == "completed"
+               ? given_.checks.enforce(expectations, best->result.metrics, console)
+               : exit_status::done;
   }
 
   static int report_failure(const descent::Sweep& sweep, Console& console) {

@@ -8,6 +8,7 @@
 #include "descent/report/metric_tables.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/report/run_reporter.hpp"
+#include "descent/run/baselines.hpp"
 #include "descent/run/run.hpp"
 #include "descent/run/smoke.hpp"
 #include "descent/run/summary_file.hpp"
@@ -58,23 +59,28 @@ void print_plan(const Plan& plan, bool json) {
       plan.config.train.steps ? fmt::format(", up to step {}", *plan.config.train.steps) : ""));
 }
 
-void print_summary(const Summary& summary, const Plan& plan, const std::filesystem::path& folder) {
-  const descent::Value saved = summary_to_value(summary, plan);
+void print_summary(const Summary& summary, const Plan& plan, const Value& saved,
+                   const std::filesystem::path& folder) {
   const std::string model = describe_model(saved);
   const std::string limit = plan.config.train.max_steps ? "train.max_steps" : "train.time_limit";
-  print(fmt::format("{} after {} epochs ({} steps) in {}; the model is {}\n",
+  print(fmt::format("{} after {} epochs ({} steps) in {};{}the model is {}\n",
                     summary.was_cut_short   ? "cut short by " + limit
                     : summary.converged     ? "converged"
                     : summary.stopped_early ? "stopped early"
                                             : "completed",
-                    summary.epochs, summary.steps, format_duration(summary.seconds), model));
+                    summary.epochs, summary.steps, format_duration(summary.seconds),
+                    descent::lists_members(saved) ? '\n' : ' ', model));
   if (descent::lists_members(saved)) {
-    print(format_table(descent::member_table(saved, "members")) + '\n');
+    print_table(descent::member_table(saved, "members"),
+                {"seconds", "status", "epochs", "test_*", "validation_loss", "best epoch"});
+    print("\n");
   }
   if (!summary.folds.empty() && plan.config.data.split_kind() == descent::SplitKind::time) {
-    print(format_table(descent::member_table(saved, "folds")) + '\n');
+    print_table(descent::member_table(saved, "folds"),
+                {"status", "epochs", "test_*", "best epoch", "validation_loss"});
+    print("\n");
   }
-  print(format_table(descent::metrics_table(saved)));
+  print_table(descent::metrics_table(saved), {"train", "folds*"});
   print(fmt::format("results are in {}\n", folder.string()));
 }
 
@@ -97,16 +103,14 @@ class TrainCommand final : public Command {
   }
 
   int run() override {
-    return run_on_cluster([this](descent::Cluster& cluster) { return train(cluster); });
+    return given_.run(smoke_ ? "smoke" : "train", std::bind_front(&TrainCommand::train, this));
   }
 
  private:
-  int train(descent::Cluster& cluster) const {
-    given_.check();
+  int train(descent::Cluster& cluster, Console& console, EventStream& events) {
     if (dry_run_ && smoke_) {
       throw descent::InputError("--dry-run and --smoke exclude each other; keep one");
     }
-    Console console(given_.quiet);
     descent::RunOptions options{.folder = {}, .existing = given_.existing(), .cluster = &cluster};
     options.earlier.pass_on_to(cluster.leads() ? &console : nullptr);
     report_binding(cluster, options.earlier);
@@ -116,9 +120,10 @@ class TrainCommand final : public Command {
           "this trains once; `trainer sweep` is what runs the config's `sweep` section");
     }
     if (smoke_) {
-      return cluster.leads() ? smoke(config, console) : exit_status::done;
+      return cluster.leads() ? smoke(config, console, events) : exit_status::done;
     }
-    const Plan plan = plan_run(config, options.earlier);
+    Plan plan = plan_run(config, options.earlier);
+    plan.config.expect = read_baselines(plan, config.tree);
     if (dry_run_) {
       if (cluster.leads()) {
         print_plan(plan, given_.json);
@@ -137,40 +142,56 @@ class TrainCommand final : public Command {
     descent::Observers observers;
     observers.add(signalled);
     observers.add(display);
+    observers.add(events.observe());
     options.make_reporter = [](const auto& folder) {
       return std::make_unique<descent::RunReporter>(folder, true);
     };
     options.folder = given_.make_folder();
-    return conclude(descent::run(plan, options, observers), plan, options.folder, console);
+    events.write("start", Value::map({{"version", DESCENT_VERSION},
+                                      {"folder", absolute(options.folder).string()},
+                                      {"epochs", plan.first().epochs()},
+                                      {"steps", plan.first().total_steps()},
+                                      {"networks", plan.networks.size()},
+                                      {"config", to_value(plan.config)}}));
+    const Summary summary = descent::run(plan, options, observers);
+    const Value saved = summary_to_value(summary, plan, options.folder);
+    if (given_.json) {
+      print(to_pretty_json(saved));
+    } else if (summary.status == Status::completed && given_.prints_text()) {
+      print_summary(summary, plan, saved, options.folder);
+    }
+    const int status = conclude(summary, plan, options.folder, console);
+    events.end(saved);
+    return status;
   }
 
-  int smoke(const descent::Config& config, Console& console) const {
-    const Plan plan = make_smoke_plan(config, console);
+  int smoke(const descent::Config& config, Console& console, EventStream& events) const {
+    const std::vector<Plan> plans = make_smoke_plans(config, console);
+    const Plan& plan = plans.front();
     if (config.run.sweep) {
       descent::TrialPlanner(config, console).validate_settings(descent::Space(config));
     }
-    const Summary summary = run_smoke(plan);
+    const Summary summary = run_smoke(plans);
+    const Value saved = summary_to_value(summary, plan);
+    events.end(saved);
     if (given_.json) {
-      print(to_pretty_json(summary_to_value(summary, plan)));
+      print(to_pretty_json(saved));
     }
     if (summary.status == Status::diverged) {
       console.error(summary.message);
       return exit_status::diverged;
     }
-    if (!given_.json && !given_.quiet) {
-      print(fmt::format("smoke run passed: {} steps on {} rows, saved, resumed and predicted\n",
-                        summary.steps, plan.row_counts().train));
+    if (given_.prints_text()) {
+      print(fmt::format(
+          "smoke run passed: {} steps on {} rows{}, saved, resumed and predicted\n", summary.steps,
+          plan.row_counts().train,
+          plans.size() > 1 ? fmt::format(" for each of {} members", plans.size()) : ""));
     }
     return exit_status::done;
   }
 
   int conclude(const Summary& summary, const Plan& plan, const std::filesystem::path& folder,
-               Console& console) const {
-    if (given_.json) {
-      print(to_pretty_json(summary_to_value(summary, plan, folder)));
-    } else if (summary.status == Status::completed && !given_.quiet) {
-      print_summary(summary, plan, folder);
-    }
+               Console& console) {
     if (summary.status == Status::diverged) {
       console.error(summary.message);
       return exit_status::diverged;
@@ -183,7 +204,7 @@ class TrainCommand final : public Command {
     if (!summary.message.empty()) {
       throw descent::InputError(summary.message);
     }
-    return enforce(plan.config.expect, summary.metrics, console);
+    return given_.checks.enforce(plan.config.expect, summary.metrics, console);
   }
 
   RunArguments given_;

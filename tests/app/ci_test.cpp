@@ -42,7 +42,7 @@ TEST_CASE("a smoke run reads a bounded sample, and as much more as a sorted file
 
 TEST_CASE("a smoke run validates expect without enforcing it, and fails on divergence") {
   const Project project;
-  CHECK(project.attempt("out", {"--smoke", "expect.validation_accuracy.min=2"}).status == 0);
+  CHECK(project.attempt("out", {"--smoke", "expect.validation_accuracy.min=1"}).status == 0);
   CHECK(project.attempt("out", {"--smoke", "expect.validation_rmse.max=2"}).status == 2);
   CHECK(project.attempt("out", {"--smoke", "expect.test_accuracy.min=0.5"}).status == 2);
   CHECK(project.attempt("out", {"--smoke", "optimizer={type: sgd, learning_rate: 1e30}"}).status ==
@@ -68,7 +68,7 @@ TEST_CASE("a missed threshold is exit status 4, with what was expected and what 
 }
 
 TEST_CASE("the manual's shell loop runs") {
-  const std::string page = read_file(source_file("docs/sweeps.md"));
+  const std::string page = read_file(source_file("docs/ci.md"));
   const std::size_t start = page.find("for rate in");
   const Project project;
   const Finished finished =

@@ -229,7 +229,8 @@ TEST_CASE("the walk-throughs run as they are written") {
   std::filesystem::copy_file(source_file("docs/walkthroughs.md"), project / "page.md");
   const std::string said = output_of(
       project, "sed -n '/^```sh/,/^```$/{/^```/!p}' page.md > steps.sh && bash -e steps.sh");
-  check_mentions(said, {"average_precision", "quantile_0.9", "lower,upper", "contribution_"});
+  check_mentions(said, {"average_precision", "quantile_0.9", "lower,upper", "contribution_",
+                        "failed with status 4"});
 }
 
 }  // namespace descent::test

@@ -104,7 +104,7 @@ TEST_CASE("a loop, a missing file and a file that is no map are refused") {
                  {"b.yaml:2", "loop"});
   check_mentions(error_of([] { stacked("extends: gone.yaml", {}); }),
                  {"run.yaml:1", "gone.yaml", "No such file"});
-  check_mentions(error_of([] { stacked("extends: [a, b]", {}); }), {"expected a path"});
+  check_mentions(error_of([] { stacked("extends: {a: b}", {}); }), {"expected a path"});
   check_mentions(error_of([] { stacked("x,y\n1,2\n", {}); }), {"run.yaml:1", "key: value"});
 }
 

@@ -252,7 +252,8 @@ Value optional_key(const Value& schema, const char* help) {
 
 Value file_schema(const Value& declared, const std::vector<std::string>& presets) {
   Value properties = Value::map(
-      {{"extends", optional_key(schema_of_type("string"), "A config to merge under this one.")},
+      {{"extends", optional_key(Codec<std::vector<std::filesystem::path>>::schema({}),
+                                "Configs to merge under this one; a later one wins.")},
        {"preset", optional_key(one_of_words(presets), "A recipe to merge under all else.")}});
   SchemaWidener widener;
   const Value settings = widener.widen(declared, "");

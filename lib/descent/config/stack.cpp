@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "descent/config/foreign.hpp"
@@ -111,27 +112,39 @@ void check_chain(const std::vector<std::string>& chain, const Origin& origin) {
   }
 }
 
+/// Appends all that the layer extends, the lowest first, and then the layer. `chain` has the files
+/// that led to it, and last its own.
+void add_layers(Value layer, std::vector<std::string> chain, std::vector<Value>& layers,
+                std::set<std::filesystem::path>& stacked, Problems& problems) {
+  const Value bases = take_entry(layer, "extends").value_or(Value());
+  std::vector<std::filesystem::path> paths;
+  if (!bases.is_null()) {
+    Codec<decltype(paths)>::read(bases, paths, Place(problems, "extends"));
+  }
+  std::erase(paths, "");
+  for (const std::filesystem::path& path : paths) {
+    chain.push_back(path.string());
+    check_chain(chain, bases.origin());
+    // A base that two files share goes under both, so that it does not undo the first of them.
+    if (stacked.insert(path).second) {
+      add_layers(read_layer(path, bases.origin(), problems), chain, layers, stacked, problems);
+    }
+    chain.pop_back();
+  }
+  layers.push_back(std::move(layer));
+}
+
 /// The file and all that it extends, the lowest first. `other_base` replaces the file's own.
 std::vector<Value> read_layers(const std::filesystem::path& file,
                                const std::optional<Value>& other_base, Problems& problems) {
-  std::vector<Value> layers{read_layer(file, {}, problems)};
+  Value top = read_layer(file, {}, problems);
   if (other_base) {
-    layers.front().set("extends", *other_base);
+    top.set("extends", *other_base);
   }
-  std::vector<std::string> chain{file.string()};
-  while (true) {
-    const Value base = take_entry(layers.front(), "extends").value_or(Value());
-    if (base.is_null()) {
-      return layers;
-    }
-    std::filesystem::path path;
-    Codec<std::filesystem::path>::read(base, path, Place(problems, "extends"));
-    if (!path.empty()) {
-      chain.push_back(path.string());
-      check_chain(chain, base.origin());
-      layers.insert(layers.begin(), read_layer(path, base.origin(), problems));
-    }
-  }
+  std::vector<Value> layers;
+  std::set<std::filesystem::path> stacked;
+  add_layers(std::move(top), {file.string()}, layers, stacked, problems);
+  return layers;
 }
 
 Value stack_layers(std::vector<Value> layers, std::vector<Value::Entry> settings,

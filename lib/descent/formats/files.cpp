@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <optional>
 #include <random>
@@ -194,6 +195,22 @@ void refuse_other_extension(const std::filesystem::path& output,
   if (std::ranges::count(known, extension) > 0 && std::ranges::count(formats, extension) == 0) {
     throw InputError(fmt::format("{}: this command does not write {} files; end the name in {}",
                                  output.string(), extension, join(formats, " or ")));
+  }
+}
+
+void claim_output(const std::filesystem::path& output, std::string_view opening) {
+  std::error_code ignored;
+  std::filesystem::create_directories(output.parent_path(), ignored);
+  if (output.string().starts_with("/dev/") || !is_regular_file(output, ignored) ||
+      is_empty(output, ignored)) {
+    return;
+  }
+  std::string start(opening.size(), '\0');
+  std::ifstream(output).read(start.data(), std::ssize(start));
+  if (start != opening) {
+    throw InputError(fmt::format(
+        "{}: this file holds something else, and would be replaced; choose another name",
+        output.string()));
   }
 }
 

@@ -56,6 +56,11 @@ void refuse_to_replace(const std::filesystem::path& output,
 void refuse_other_extension(const std::filesystem::path& output,
                             const std::vector<std::string>& formats);
 
+/// For an output that is written before the inputs are known. Makes its folder, and throws
+/// InputError if the file has content that does not begin with `opening`, as an earlier output
+/// would.
+void claim_output(const std::filesystem::path& output, std::string_view opening);
+
 /// `$XDG_CACHE_HOME/descent` or `~/.cache/descent`. Empty if neither variable is set.
 std::optional<std::filesystem::path> user_cache_folder();
 

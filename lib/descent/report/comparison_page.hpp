@@ -1,6 +1,6 @@
 #pragma once
 
-#include "descent/report/run_record.hpp"
+#include "descent/run/run_record.hpp"
 
 namespace descent {
 

@@ -12,9 +12,9 @@
 #include "descent/fit/refit.hpp"
 #include "descent/model/metrics/scorer.hpp"
 #include "descent/model/model_file.hpp"
-#include "descent/report/run_record.hpp"
 #include "descent/run/checkpointer.hpp"
 #include "descent/run/migration.hpp"
+#include "descent/run/run_record.hpp"
 #include "descent/run/summary_file.hpp"
 #include "descent/settings/read_config.hpp"
 

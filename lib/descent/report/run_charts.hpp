@@ -1,7 +1,7 @@
 #pragma once
 
 #include "descent/report/chart.hpp"
-#include "descent/report/run_record.hpp"
+#include "descent/run/run_record.hpp"
 
 namespace descent {
 

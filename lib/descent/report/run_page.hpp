@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "descent/report/importance.hpp"
-#include "descent/report/run_record.hpp"
+#include "descent/run/run_record.hpp"
 
 namespace descent {
 

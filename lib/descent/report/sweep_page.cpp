@@ -11,7 +11,7 @@
 #include "descent/formats/files.hpp"
 #include "descent/model/metrics/metrics.hpp"
 #include "descent/report/page.hpp"
-#include "descent/report/run_record.hpp"
+#include "descent/run/run_record.hpp"
 
 namespace descent {
 namespace {

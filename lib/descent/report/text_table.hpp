@@ -15,6 +15,14 @@ struct TextTable {
 /// Aligned columns for a terminal. Control characters in cells are shown as escapes.
 std::string format_table(const TextTable& table);
 
+/// Makes the formatted table at most `width` wide. It drops the `expendable` columns in their
+/// order, as far as that is needed, and then shortens the widest cells. Those headings may be
+/// globs.
+TextTable narrowed(TextTable table, std::size_t width, const std::vector<std::string>& expendable);
+
+/// As GitHub and GitLab render it.
+std::string markdown_table(const TextTable& table);
+
 /// A list of maps by heading, for JSON.
 Value table_to_value(const TextTable& table);
 

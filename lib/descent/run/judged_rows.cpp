@@ -1,11 +1,16 @@
 #include "descent/run/judged_rows.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <ranges>
+#include <set>
 
 #include "descent/core/random.hpp"
+#include "descent/core/text.hpp"
 #include "descent/model/metrics/baseline.hpp"
 
 namespace descent {
@@ -25,6 +30,21 @@ Random hashed(Random hash, const Rows& rows, const Table& table, const Encoder& 
   return hash.fork(rows.size());
 }
 
+constexpr std::size_t sample_size = 64;
+
+/// A bottom-k sketch (Cohen and Kaplan, 2007).
+Value least_hashes(const Rows& rows, const Partition& partition) {
+  std::set<std::uint32_t> least;
+  for (const std::uint32_t row : rows) {
+    const std::uint32_t hash = partition.row_hashes[row];
+    if ((least.size() < sample_size || hash < *least.rbegin()) && least.insert(hash).second &&
+        least.size() > sample_size) {
+      least.erase(*least.rbegin());
+    }
+  }
+  return fmt::format("{:08x}", fmt::join(least, " "));
+}
+
 }  // namespace
 
 Value describe_judged_rows(const Plan& plan) {
@@ -32,19 +52,47 @@ Value describe_judged_rows(const Plan& plan) {
   const Encoder& encoder = plan.first().data->encoder;
   Metrics metrics;
   std::string headline;
+  Value sample = Value::map();
   Random hash(0, "judged rows");
-  for (const auto& [prefix, rows] :
-       {std::pair<std::string, const Rows&>("validation_", plan.rows->validation),
-        {"test_", plan.rows->test}}) {
+  for (const auto& [part, rows] :
+       {std::pair<std::string, const Rows&>("validation", plan.rows->validation),
+        {"test", plan.rows->test}}) {
     Baseline baseline(encoder.output());
     baseline.add(Labels(*table, encoder), rows);
-    std::ranges::copy(baseline.result(prefix), std::back_inserter(metrics));
+    std::ranges::copy(baseline.result(part + '_'), std::back_inserter(metrics));
     headline = headline.empty() && !rows.empty() ? baseline.headline() : headline;
+    sample.set(part, least_hashes(rows, *plan.first().data->partition));
     hash = hashed(hash, rows, *table, encoder);
   }
   return Value::map({{"baseline", metrics_to_value(metrics)},
                      {"headline", headline.empty() ? metric_names(encoder.task()).at(1) : headline},
-                     {"judged_rows", fmt::format("{:016x}", hash.bits())}});
+                     {"judged_rows", fmt::format("{:016x}", hash.bits())},
+                     {"judged_sample", sample}});
+}
+
+double share_of_common_rows(const Value& first, const Value& second, const std::string& part) {
+  if (first.find("judged_rows") != nullptr && second.find("judged_rows") != nullptr &&
+      first.at("judged_rows") == second.at("judged_rows")) {
+    return 1;
+  }
+  if (setting_in(first, "judged_sample", part) == nullptr ||
+      setting_in(second, "judged_sample", part) == nullptr) {
+    return 0;
+  }
+  // Among the least hashes of the union, each run's sample is complete.
+  std::map<std::string, int> runs_with;
+  for (const Value* run : {&first, &second}) {
+    for (const std::string& hash : split(run->at("judged_sample").at(part).text(), ' ')) {
+      ++runs_with[hash];
+    }
+  }
+  double common = 0;
+  double all = 0;
+  for (const auto& [hash, runs] : runs_with | std::views::take(sample_size)) {
+    common += runs == 2 ? 2 : 0;
+    all += runs;
+  }
+  return common / all;
 }
 
 }  // namespace descent

@@ -6,7 +6,12 @@ namespace descent {
 
 /// What is needed to read a run's scores, under its keys in summary.json: `baseline`, the metrics
 /// of the best constant prediction; `headline`, the metric to lead with; and `judged_rows`, a hash
-/// of the validation and test rows' places and targets.
+/// of the validation and test rows' places and targets. `judged_sample` has the least hashes of
+/// each part's rows, from which the overlap of two runs' rows can be estimated.
 Value describe_judged_rows(const Plan& plan);
+
+/// The share of the `part`'s rows, "validation" or "test", that two runs have in common. Each
+/// argument has the keys above. A run of an earlier format shares either all its rows or none.
+double share_of_common_rows(const Value& first, const Value& second, const std::string& part);
 
 }  // namespace descent

@@ -1,5 +1,7 @@
 #include "descent/run/smoke.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "descent/core/error.hpp"
@@ -50,13 +52,7 @@ void predict_first_rows(const Plan& plan, const Model& model) {
   predict_table(model, sources, options, Formulas::keep, [](std::string_view) {}, unheard);
 }
 
-}  // namespace
-
-Plan make_smoke_plan(Config config, Log& log) {
-  config.run.data.cache = {};
-  const Plan whole_plan = plan_on_first_rows(std::move(config), log);
-  NetworkJob job = whole_plan.first();
-
+Plan shortened(NetworkJob job) {
   // Two epochs of two steps, at the rates that a longer run would start with.
   TrainOptions& train = job.config.train;
   job.config.recipe.fix_lengths({job.schedule_steps, job.steps_per_epoch()});
@@ -78,7 +74,7 @@ Plan make_smoke_plan(Config config, Log& log) {
   return Plan::of_job(job);
 }
 
-Summary run_smoke(const Plan& plan) {
+Summary try_out(const Plan& plan) {
   const TemporaryFolder folder("trainer-smoke");
   Observer nobody;
   Summary whole = run(plan, {.folder = folder.path() / "whole", .sync = Sync::no}, nobody);
@@ -97,6 +93,38 @@ Summary run_smoke(const Plan& plan) {
   }
   predict_first_rows(plan, load_model(in_two_parts.folder));
   return whole;
+}
+
+}  // namespace
+
+std::vector<Plan> make_smoke_plans(Config config, Log& log) {
+  Problems problems;
+  for (const auto& [metric, bounds] : config.run.expect) {
+    if (const std::string reason = why_impossible(metric, bounds); !reason.empty()) {
+      config.report(problems, "expect." + metric, reason);
+    }
+  }
+  problems.throw_if_any();
+  config.run.data.cache = {};
+  const Plan whole = plan_on_first_rows(std::move(config), log);
+  std::vector<Plan> plans;
+  for (std::size_t member = 0; member < whole.members.size(); ++member) {
+    plans.push_back(shortened(whole.networks_of(member).front()));
+  }
+  return plans;
+}
+
+Summary run_smoke(const std::vector<Plan>& plans) {
+  std::vector<Summary> summaries;
+  for (const Plan& plan : plans) {
+    Summary& summary = summaries.emplace_back(try_out(plan));
+    if (summary.status != Status::completed) {
+      summary.message.insert(0,
+                             plans.size() > 1 ? fmt::format("member {}: ", summaries.size()) : "");
+      return summary;
+    }
+  }
+  return summaries.front();
 }
 
 }  // namespace descent

@@ -1,17 +1,18 @@
 #pragma once
 
+#include <vector>
+
+#include "descent/fit/observer.hpp"
 #include "descent/fit/plan.hpp"
-#include "descent/fit/summary.hpp"
 
 namespace descent {
 
-/// A plan for a few steps of the config on the first rows of its files. It reads on only as far as
-/// it must to make sense of them, as in a file that is sorted by class. Of folds it takes the
-/// first.
-Plan make_smoke_plan(Config config, Log& log);
+/// For each member, a plain run of four steps on a sample of the rows. Throws InputError for an
+/// `expect` that no model could meet.
+std::vector<Plan> make_smoke_plans(Config config, Log& log);
 
-/// Trains, stops, resumes, saves and predicts in a temporary folder, which it removes. Throws Error
-/// if the resumed run or the loaded model differs from what it should be.
-Summary run_smoke(const Plan& plan);
+/// Trains each plan in a temporary folder, resumes it to the same bits, and predicts. Gives the
+/// first one's summary, or that of the first which diverges.
+Summary run_smoke(const std::vector<Plan>& plans);
 
 }  // namespace descent

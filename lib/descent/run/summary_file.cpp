@@ -106,6 +106,7 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   const auto [train, validation, test] = plan.row_counts();
   const std::filesystem::path whole = folder.empty() ? folder : std::filesystem::absolute(folder);
   Value value = outcome_to_value(summary, whole);
+  value.set("version", DESCENT_VERSION);
   value.set("refitted", summary.refitted);
   value.set("cut_short", summary.was_cut_short);
   value.set("time_limit", to_value(plan.config.train.time_limit));

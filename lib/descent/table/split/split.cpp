@@ -57,9 +57,7 @@ std::vector<Part> draw_parts(const Table& table, const DataOptions& options, std
   if (folds == 0 && options.validation.fraction + options.test.fraction == 0) {
     return parts;
   }
-  Strata strata(table, options, clusters,
-                options.split_by.empty() ? hashes.first(parts.size())
-                                         : hash_rows_by(table, options.split_by));
+  Strata strata(table, options, clusters, hashes.first(parts.size()));
   // The test rows come first, so that they stay the same whatever is done with the others.
   draw_holdout(strata, options, test_part, parts);
   draw_holdout(strata, options, 0, parts);
@@ -124,13 +122,20 @@ Partition partition_rows(const Table& table, const DataOptions& options, std::si
   const std::vector<std::uint64_t> hashes = hash_rows(table);
   Partition partition{
       {}, find_clusters(table, options, copies), sketch_rows(table, hashes, copies)};
+  std::vector<std::uint64_t> placing = hashes;
+  if (!options.split_by.empty()) {
+    std::ranges::copy(hash_rows_by(table, options.split_by), placing.begin());
+  }
+  std::ranges::transform(placing, std::back_inserter(partition.row_hashes), [](std::uint64_t hash) {
+    return static_cast<std::uint32_t>(hash >> 32U);
+  });
   std::vector<Part> parts;
   if (options.split_kind() == SplitKind::time) {
     partition.splits = split_by_time(table, drawn, folds);
   } else if (options.format < current_format) {
     partition.splits = splits_of_format_2(table, drawn, folds);
   } else {
-    parts = draw_parts(table, drawn, folds, partition.clusters, hashes);
+    parts = draw_parts(table, drawn, folds, partition.clusters, placing);
     partition.splits = splits_of_parts(parts, partition.clusters, folds);
   }
   add_held_out_files(table, options, partition.splits);

@@ -31,6 +31,8 @@ struct Partition {
   std::vector<Split> splits;
   RowSet::Clusters clusters{};
   SketchedRows sketched{};
+  /// For each row, a hash of its content, which is that of `data.split_by` if that is given.
+  std::vector<std::uint32_t> row_hashes{};
 };
 
 /// The model that a run starts from.

@@ -1,4 +1,4 @@
-#include "descent/report/run_record.hpp"
+#include "descent/run/run_record.hpp"
 
 #include <fmt/format.h>
 
