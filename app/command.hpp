@@ -36,6 +36,7 @@ std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> sweep_command();
+std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> find_rate_command();
 std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> inspect_command();

@@ -22,6 +22,8 @@ std::vector<Subcommand> all_subcommands() {
   all.push_back({"explain", "Write each column's share in each prediction", explain_command()});
   all.push_back({"report", "Draw a page of a run, a sweep, or several runs", report_command()});
   all.push_back({"sweep", "Try many settings and rank them", sweep_command()});
+  all.push_back(
+      {"compare", "Tell which settings of runs and sweeps are better", compare_command()});
   all.push_back({"find-rate", "Suggest a learning rate for a config", find_rate_command()});
   all.push_back({"export", "Write a model as an ONNX graph", export_command()});
   all.push_back({"inspect", "Show what a model or a checkpoint holds", inspect_command()});

@@ -30,7 +30,8 @@ struct ReadingConfig {
 }  // namespace
 
 void ModelArguments::declare(Arguments& arguments) {
-  arguments.value("MODEL", "", model, "A model file or a run folder");
+  arguments.value("MODEL", "", model,
+                  "A model file, a run folder, or a sweep folder for its best trial");
   arguments.values("DATA", "", data, "The table, in one or more files; - is standard input");
   arguments.values("--set", "KEY=VALUE", overrides,
                    "Override a guess about the file, such as data.decimal=comma");

@@ -35,7 +35,7 @@ std::vector<RunRecord> read_compared_runs(const std::vector<std::string>& folder
   std::vector<RunRecord> runs;
   runs.reserve(folders.size());
   for (const std::string& folder : folders) {
-    runs.push_back(read_run(folder, "this is a sweep, and only runs can be compared"));
+    runs.push_back(read_run(folder, "this is a sweep, which `trainer compare` takes"));
   }
   const auto is_repeated = [&](const RunRecord& run) {
     return std::ranges::count(runs, run.name, &RunRecord::name) > 1;

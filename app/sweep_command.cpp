@@ -7,6 +7,7 @@
 #include "descent/formats/json.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/report/sweep_page.hpp"
+#include "descent/run/baselines.hpp"
 #include "descent/settings/read_config.hpp"
 #include "descent/sweep/sweep_results.hpp"
 #include "exit_status.hpp"
@@ -66,6 +67,7 @@ class SweepCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     given_.declare(arguments);
+    arguments.flag("--dry-run", dry_run_, "Check and show the trials; write nothing");
     arguments.value("--jobs", "N", jobs_, "Trials side by side (default: the cores)");
     arguments.value("--shard", "I/N", shard_,
                     "Run every Nth trial, for a job array; all may share one --out");
@@ -77,7 +79,7 @@ class SweepCommand final : public Command {
   int run() override { return given_.run("sweep", std::bind_front(&SweepCommand::sweep, this)); }
 
  private:
-  int sweep(descent::Cluster& cluster, Console& console, EventStream&) {
+  int sweep(descent::Cluster& cluster, Console& console, EventStream& events) {
     // Half of the memory is left for the table.
     const double memory = descent::usable_memory() / 2 / static_cast<double>(cluster.neighbours());
     descent::SweepSettings settings{.make_folder = [this] { return given_.make_folder(); },
@@ -93,18 +95,48 @@ class SweepCommand final : public Command {
     check_shard(settings.shard, sweep.options());
     warn_of_swept_overrides(sweep.options(), log);
 
+    descent::Plan first = sweep.first_plan();
+    first.config.expect = config.run.expect;
+    const descent::Expectations expectations = read_baselines(first, config.tree);
+    if (dry_run_) {
+      const std::vector<descent::Value> trials = sweep.preview(given_.resume ? given_.out : "");
+      if (cluster.leads()) {
+        print_preview(trials, sweep.options(), given_.json);
+      }
+      return exit_status::done;
+    }
     catch_stop_signals();
     SweepDisplay display(console, sweep.options());
     settings.should_stop = [] { return stop_signal() != 0; };
     settings.make_reporter = [](const auto& folder) {
       return std::make_unique<descent::RunReporter>(folder, false);
     };
-    settings.on_result = [&](const descent::Trial& trial) { display.show(trial); };
+    follow(sweep, display, events, settings);
     const bool was_stopped = !sweep.run(settings);
     agree_on_stop_signal(cluster);
     console.show_live("");
-    return cluster.leads() ? conclude(sweep, was_stopped, config.run.expect, console)
+    return cluster.leads() ? conclude(sweep, was_stopped, expectations, console, events)
                            : exit_status::done;
+  }
+
+  static void follow(const descent::Sweep& sweep, SweepDisplay& display, EventStream& events,
+                     descent::SweepSettings& settings) {
+    using descent::Value;
+    const descent::SweepOptions& options = sweep.options();
+    settings.on_start = [&] {
+      events.write("start", Value::map({{"version", DESCENT_VERSION},
+                                        {"folder", absolute(sweep.folder()).string()},
+                                        {"trials", descent::to_value(options.trials)},
+                                        {"repeats", options.repeats},
+                                        {"metric", options.metric}}));
+    };
+    settings.observe = [&](std::size_t trial, std::int64_t repeat) {
+      return events.observe(Value::map({{"trial", trial}, {"repeat", repeat}}));
+    };
+    settings.on_result = [&](const descent::Trial& trial, double seconds_left) {
+      display.show(trial, seconds_left);
+      events.write("trial", trial_to_value(trial, options.metric));
+    };
   }
 
   void check_shard(const descent::Shard& shard, const descent::SweepOptions& options) const {
@@ -133,19 +165,24 @@ class SweepCommand final : public Command {
   }
 
   int conclude(descent::Sweep& sweep, bool was_stopped, const descent::Expectations& expectations,
-               Console& console) {
+               Console& console, EventStream& events) {
     // Shards that end together take turns, so the last one's table has all their trials.
     const descent::FileLock turn =
         lock_folder(sweep.folder() / "trials", descent::FileLock::Busy::wait);
     sweep.gather_other_shards();
     const std::string status = status_of(sweep, was_stopped);
-    write_sweep_results(sweep, status);
+    const auto [summary, verdicts] = write_sweep_results(sweep, status);
     descent::write_sweep_page(sweep.folder());
     if (given_.json) {
-      print(to_pretty_json(sweep_summary(sweep, status)));
-    } else if (!given_.quiet) {
-      print(ranking_text(sweep));
+      print(to_pretty_json(summary));
+    } else if (given_.prints_text()) {
+      print_ranking(sweep, verdicts);
     }
+    for (const std::string& edge :
+         status == "completed" ? verdicts.edges : std::vector<std::string>()) {
+      console.warn(edge);
+    }
+    events.end(summary);
     if (was_stopped) {
       console.warn("interrupted and saved; continue with --resume --out " +
                    sweep.folder().string());
@@ -176,6 +213,7 @@ class SweepCommand final : public Command {
   }
 
   RunArguments given_;
+  bool dry_run_ = false;
   std::string jobs_;
   std::string shard_;
 };

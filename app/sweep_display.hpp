@@ -1,6 +1,7 @@
 #pragma once
 
 #include "console.hpp"
+#include "descent/compare/trial_verdicts.hpp"
 #include "descent/sweep/sweep.hpp"
 
 namespace trainer {
@@ -11,7 +12,7 @@ class SweepDisplay {
   SweepDisplay(Console& console, const descent::SweepOptions& options)
       : console_(console), options_(options) {}
 
-  void show(const descent::Trial& trial);
+  void show(const descent::Trial& trial, double seconds_left);
 
  private:
   Console& console_;
@@ -20,7 +21,11 @@ class SweepDisplay {
   std::optional<descent::Trial> best_;
 };
 
-/// The best trials, ranked, and a count of the others.
-std::string ranking_text(const descent::Sweep& sweep);
+/// The best trials, ranked, what may be concluded, and a count of all.
+void print_ranking(const descent::Sweep& sweep, const descent::TrialVerdicts& verdicts);
+
+/// What `--dry-run` shows. `trials` has the settings of those that are known.
+void print_preview(const std::vector<descent::Value>& trials, const descent::SweepOptions& options,
+                   bool json);
 
 }  // namespace trainer

@@ -35,7 +35,7 @@ add_library(descent_training STATIC)
 add_library(descent::training ALIAS descent_training)
 descent_set_flags(descent_training)
 foreach(module linalg nn formats io table features model export config settings train calibrate fit run
-               sweep report)
+               compare sweep report)
   descent_add_folder(descent_training descent/${module})
 endforeach()
 descent_embed_page_assets(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/report)

@@ -34,8 +34,9 @@ bool may_use(const std::string& user, const std::string& used) {
       {"calibrate", {"settings"}},
       {"fit", {"train", "calibrate"}},
       {"run", {"fit"}},
-      {"sweep", {"run"}},
-      {"report", {"run"}},
+      {"compare", {"run"}},
+      {"sweep", {"compare"}},
+      {"report", {"compare"}},
       {"descent.hpp", {"optim", "autodiff"}},
   };
   REQUIRE_MESSAGE(arrows.contains(user), "give the module ", user, " its arrows");

@@ -61,7 +61,9 @@ TEST_CASE("a TPE sweep moves towards the better scores") {
 TEST_CASE("trials that do not fit in memory together take turns") {
   const Project project("sweep: {method: grid, parameters: {seed: {integer: [1, 8]}}}");
   std::set<std::thread::id> threads;
-  const auto note_thread = [&](const Trial&) { threads.insert(std::this_thread::get_id()); };
+  const auto note_thread = [&](const Trial&, double) {
+    threads.insert(std::this_thread::get_id());
+  };
   trials_of(project, {.make_folder = {}, .jobs = 4, .memory = 1, .on_result = note_thread});
   CHECK(threads.size() == 1);
 }

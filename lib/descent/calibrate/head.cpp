@@ -31,9 +31,9 @@ struct Stopped : std::exception {};
 
 class HeadFitter {
  public:
-  HeadFitter(std::span<const Candidate> candidates, const RowSet& rows, std::vector<Split> splits,
-             const HeadOptions& options, const kernels::Executor& executor,
-             const std::function<bool()>& should_stop)
+  HeadFitter(std::span<const MemberCandidate> candidates, const RowSet& rows,
+             std::vector<Split> splits, const HeadOptions& options,
+             const kernels::Executor& executor, const std::function<bool()>& should_stop)
       : candidates_(candidates),
         table_(rows.table()),
         options_(options),
@@ -125,7 +125,7 @@ class HeadFitter {
       return select_greedily(predictions, first());
     }
     std::vector<double> weights(candidates_.size());
-    std::ranges::transform(candidates_, weights.begin(), &Candidate::weight);
+    std::ranges::transform(candidates_, weights.begin(), &MemberCandidate::weight);
     return shares_of(std::move(weights));
   }
 
@@ -184,7 +184,7 @@ class HeadFitter {
     }
   }
 
-  std::span<const Candidate> candidates_;
+  std::span<const MemberCandidate> candidates_;
   const Table& table_;
   const HeadOptions& options_;
   const kernels::Executor& executor_;
@@ -198,7 +198,7 @@ class HeadFitter {
 
 }  // namespace
 
-std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const RowSet& rows,
+std::optional<FittedHead> fit_head(std::span<const MemberCandidate> candidates, const RowSet& rows,
                                    std::vector<Split> splits, const HeadOptions& options,
                                    const kernels::Executor& executor,
                                    const std::function<bool()>& should_stop) {

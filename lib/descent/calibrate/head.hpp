@@ -24,7 +24,7 @@ struct HeadOptions {
 };
 
 /// A member that may get into the model.
-struct Candidate {
+struct MemberCandidate {
   /// A network for each split, without a schema.
   Model model;
   /// Relative to the others'. A greedy selection does not use it.
@@ -48,7 +48,7 @@ struct FittedHead {
 
 /// Weighs the candidates, calibrates their mean and chooses its thresholds, all on the validation
 /// rows of the splits. It asks `should_stop` between batches, and gives nothing if that holds.
-std::optional<FittedHead> fit_head(std::span<const Candidate> candidates, const RowSet& rows,
+std::optional<FittedHead> fit_head(std::span<const MemberCandidate> candidates, const RowSet& rows,
                                    std::vector<Split> splits, const HeadOptions& options,
                                    const kernels::Executor& executor,
                                    const std::function<bool()>& should_stop);

@@ -154,7 +154,7 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
     return result_of_network(plan.first(), *trained.front());
   }
   std::vector<TrainedMember> members;
-  std::vector<Candidate> candidates;
+  std::vector<MemberCandidate> candidates;
   for (std::size_t member = 0; member < plan.members.size(); ++member) {
     if (std::optional<TrainedMember> own = gather_member(plan, member, trained);
         own && members.emplace_back(std::move(*own)).model) {

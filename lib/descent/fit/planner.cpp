@@ -62,6 +62,7 @@ Value without_encoding_keys(const DataOptions& data) {
 /// Names the table that a config reads.
 Value table_settings(const RunConfig& config, const Model* kept) {
   Value options = without_encoding_keys(config.data);
+  options.erase("validation_seed");
   options.set("read_as", kept != nullptr ? Value::list({to_value(config.model.init_from),
                                                         to_value(config.model.init_skip)})
                                          : Value());
@@ -235,6 +236,7 @@ std::shared_ptr<const Partition> Planner::partition_of(const Outline& outline) {
   const RunConfig& run = outline.config.run;
   Value settings = dataset_settings(run);
   settings.set("data", table_settings(run, outline.initial.kept_by(run.model)));
+  settings.set("validation_seed", to_value(run.data.validation_seed));
   settings.set("start",
                Value::list({to_value(run.model.init_from), to_value(run.model.init_member)}));
   const std::lock_guard lock(mutex_);

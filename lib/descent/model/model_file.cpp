@@ -8,6 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/envelope.hpp"
+#include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/format_1.hpp"
 #include "descent/model/task_losses.hpp"
@@ -188,14 +189,24 @@ void save_model(const std::filesystem::path& path, const Model& model, Sync sync
 
 std::filesystem::path model_path(const std::filesystem::path& path) {
   std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored) ? path / model_file_name : path;
+  if (!std::filesystem::is_directory(path, ignored)) {
+    return path;
+  }
+  if (!exists(path / model_file_name, ignored) && exists(path / "sweep.yaml", ignored) &&
+      exists(path / "summary.json", ignored)) {
+    if (const Value best = parse_json(read_file(path / "summary.json")).at("best");
+        !best.is_null()) {
+      return path / best.at("folder").text() / model_file_name;
+    }
+  }
+  return path / model_file_name;
 }
 
 TensorFile load_model_file(const std::filesystem::path& path) {
   const std::filesystem::path file = model_path(path);
   if (file != path && !std::filesystem::exists(file)) {
     throw InputError(fmt::format(
-        "{}: this folder holds no {}; name a model file or the folder of a finished run",
+        "{}: this folder holds no {}; name a model file or the folder of a finished run or sweep",
         path.string(), model_file_name));
   }
   return load_safetensors(file);

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "descent/compare/comparison.hpp"
 #include "descent/config/difference.hpp"
+#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/model/metrics/metrics.hpp"
+#include "descent/report/comparison_table.hpp"
 #include "descent/report/page.hpp"
 
 namespace descent {
@@ -66,32 +69,57 @@ TextTable differing_settings(const std::vector<RunRecord>& runs) {
   return table;
 }
 
-/// Runs that are equal in this were judged on the same rows.
-Value judged_rows_of(const RunRecord& run, bool has_hashes) {
-  if (has_hashes) {
-    return run.summary.at("judged_rows");
-  }
-  Value settings = Value::list();
-  const Value all = flatten(run.config);
-  for (const std::string key :
-       {"data.train", "data.validation", "data.test", "data.target", "data.split",
-        "data.split_seed", "data.group", "data.time", "train.folds", "train.fold"}) {
-    settings.push_back(all.find(key) != nullptr ? all.at(key) : Value());
-  }
-  return settings;
-}
-
 std::vector<std::vector<RunRecord>> grouped_by_rows(const std::vector<RunRecord>& runs) {
   const bool has_hashes = std::ranges::all_of(
       runs, [](const RunRecord& run) { return run.summary.find("judged_rows") != nullptr; });
+  const auto rows_of = [&](const RunRecord& run) {
+    return has_hashes ? run.summary.at("judged_rows").text()
+                      : SavedRun{{}, run.config, {}}.held_out_rows();
+  };
   std::vector<std::vector<RunRecord>> groups;
   for (const RunRecord& run : runs) {
-    const auto same = std::ranges::find(
-        groups, judged_rows_of(run, has_hashes),
-        [&](const auto& group) { return judged_rows_of(group.front(), has_hashes); });
+    const auto same = std::ranges::find(groups, rows_of(run),
+                                        [&](const auto& group) { return rows_of(group.front()); });
     (same != groups.end() ? *same : groups.emplace_back()).push_back(run);
   }
   return groups;
+}
+
+void take_mean_of_repeats(RunRecord& run) {
+  const std::vector<SavedRun> repeats = read_candidate(run.folder).runs;
+  if (repeats.size() == 1) {
+    return;
+  }
+  std::vector<Metrics> metrics;
+  for (const SavedRun& repeat : repeats) {
+    if (!repeat.has_status(run.status())) {
+      // The repeats that went well would flatter it.
+      run.summary = repeat.summary;
+      return;
+    }
+    metrics.push_back(metrics_from_value(repeat.summary.at("metrics")));
+  }
+  run.name += fmt::format(" (mean of {})", repeats.size());
+  run.summary.set("metrics", metrics_to_value(mean_of(metrics)));
+  run.curves = Curves::read_repeats(repeat_folders(run.folder)).first;
+}
+
+/// Runs that cannot be tested still have their tables and curves.
+void add_verdicts(Page& page, const std::vector<RunRecord>& runs) {
+  std::vector<std::filesystem::path> folders;
+  std::ranges::transform(runs, std::back_inserter(folders), &RunRecord::folder);
+  const std::vector<Candidate> candidates = read_candidates(folders);
+  try {
+    MemoryLog unheard;
+    const Comparison comparison =
+        compare(candidates, group_by(candidates, {}), default_metric(candidates), unheard);
+    if (comparison.is_tested) {
+      page.add_section("Verdicts", comparison.basis);
+      page.add_table(comparison_table(comparison));
+    }
+  } catch (const InputError&) {
+    return;
+  }
 }
 
 std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
@@ -114,7 +142,8 @@ std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
 
 }  // namespace
 
-std::string comparison_page(const std::vector<RunRecord>& runs) {
+std::string comparison_page(std::vector<RunRecord> runs) {
+  std::ranges::for_each(runs, take_mean_of_repeats);
   Page page(fmt::format("{} runs compared", runs.size()),
             "The metrics in the table are those of each run's saved model.");
   const std::vector<std::vector<RunRecord>> groups = grouped_by_rows(runs);
@@ -128,6 +157,7 @@ std::string comparison_page(const std::vector<RunRecord>& runs) {
   for (const std::vector<RunRecord>& group : groups) {
     page.add_table(results_table(group));
   }
+  add_verdicts(page, runs);
   const TextTable settings = differing_settings(runs);
   page.add_section("Settings that differ",
                    settings.rows.empty() ? "None: the runs have the same config." : "");

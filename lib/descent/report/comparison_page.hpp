@@ -5,6 +5,7 @@
 namespace descent {
 
 /// The HTML page that overlays runs and lists the settings in which they differ.
-std::string comparison_page(const std::vector<RunRecord>& runs);
+/// A sweep's trial stands for the mean of its repeats.
+std::string comparison_page(std::vector<RunRecord> runs);
 
 }  // namespace descent

@@ -60,14 +60,14 @@ std::string svg_marker(const PlotFrame& frame, double value) {
 }
 
 std::string svg_plot(std::string_view title, const PlotFrame& frame, std::string_view across_label,
-                     std::string_view content) {
+                     std::string_view content, double footer) {
   std::string svg = fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
       R"(role="img" font-family="Helvetica, Arial, sans-serif" font-size="13" fill="{2}">)"
       "\n<title>{3}</title>\n"
       R"(<rect width="{0}" height="{1}" fill="white"/>)"
       "\n",
-      canvas::width, canvas::height, ink_colour, escape_markup(title));
+      canvas::width, canvas::height + footer, ink_colour, escape_markup(title));
   svg += svg_text(canvas::left, 33, title, R"(font-size="18" font-weight="bold" fill="#1f2328")");
   return fmt::format("{}{}{}</svg>\n", svg, draw_axes(frame, across_label), content);
 }

@@ -45,8 +45,9 @@ std::string svg_dot(double x, double y, double radius, std::string_view fill,
 /// A dashed line across the plot, at this value of the horizontal axis.
 std::string svg_marker(const PlotFrame& frame, double value);
 
-/// The whole image: the title, the axes, and the content over them.
+/// The whole image: the title, the axes, and the content over them. It is taller by
+/// `footer` pixels, for content below the axes.
 std::string svg_plot(std::string_view title, const PlotFrame& frame, std::string_view across_label,
-                     std::string_view content);
+                     std::string_view content, double footer = 0);
 
 }  // namespace descent

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "descent/compare/trial_verdicts.hpp"
+#include "descent/core/codec.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"
 #include "descent/model/metrics/metrics.hpp"
@@ -19,13 +21,14 @@ namespace {
 /// A trial's entry in summary.json.
 struct TrialEntry {
   const Value* entry = nullptr;
+  Value settings = flat_parameters(entry->at("parameters"));
 
   const Value& operator[](std::string_view key) const { return entry->at(key); }
   std::string name() const { return "trial " + entry->at("trial").text(); }
   bool has_value() const { return !entry->at("value").is_null(); }
   bool completed() const { return has_value() && entry->at("status").text() == "completed"; }
   Value setting(const std::string& key) const {
-    const Value* found = entry->at("parameters").find(key);
+    const Value* found = settings.find(key);
     return found != nullptr ? *found : Value();
   }
 };
@@ -44,6 +47,16 @@ TrialEntries ranked_entries(const Value& summary) {
                      trial.has_value() ? sign * trial["value"].number() : HUGE_VAL);
   });
   return trials;
+}
+
+std::vector<std::string> keys_of_trials(const TrialEntries& trials) {
+  std::vector<std::string> keys;
+  for (const TrialEntry& trial : trials) {
+    for (const Value::Entry& setting : trial.settings.entries()) {
+      keys.insert(keys.end(), std::ranges::count(keys, setting.key) == 0 ? 1 : 0, setting.key);
+    }
+  }
+  return keys;
 }
 
 std::string format_briefly(const Value& value) {
@@ -71,7 +84,7 @@ std::string sweep_subtitle(const Value& summary, const TrialEntries& trials) {
                      join(parts));
 }
 
-void add_best_trial(Page& page, const Value& summary) {
+void add_best_trial(Page& page, const Value& summary, const TrialVerdicts& verdicts) {
   const Value& best = summary.at("best");
   if (best.is_null()) {
     page.add_finding("No trial has completed.");
@@ -80,14 +93,21 @@ void add_best_trial(Page& page, const Value& summary) {
   std::vector<Page::Figure> figures{
       {"best " + summary.at("metric").text(), format_outcome(best.at("value"))},
       {"trial", best.at("trial").text()}};
-  for (const auto& [key, setting] : best.at("parameters").entries()) {
+  for (const Value flat = flat_parameters(best.at("parameters"));
+       const auto& [key, setting] : flat.entries()) {
     figures.push_back({key, format_briefly(setting)});
   }
   page.add_figures(figures);
+  if (!verdicts.conclusion.empty()) {
+    page.add_finding(without_folders(join(verdicts.conclusion, " ")).text());
+  }
+  for (const std::string& edge : verdicts.edges) {
+    page.add_finding(fmt::format("Note that {}.", edge));
+  }
 }
 
 TextTable trial_entries_table(const TrialEntries& trials, const std::string& metric,
-                              const std::vector<std::string>& keys) {
+                              const std::vector<std::string>& keys, const TrialVerdicts& verdicts) {
   TextTable table{{"trial", "status"}};
   for (const TrialEntry& trial : trials) {
     table.rows.push_back({trial["trial"].text(), trial["status"].text()});
@@ -103,6 +123,10 @@ TextTable trial_entries_table(const TrialEntries& trials, const std::string& met
     }
   };
   add_column(metric, [](const TrialEntry& trial) { return format_outcome(trial["value"]); });
+  add_column("verdict", [&](const TrialEntry& trial) {
+    const auto judged = verdicts.trials.find(trial["trial"].integer());
+    return judged != verdicts.trials.end() ? name_of(judged->second.verdict) : "-";
+  });
   add_column("spread", [](const TrialEntry& trial) { return format_outcome(trial["spread"]); });
   for (const std::string& key : keys) {
     add_column(key, [&](const TrialEntry& trial) { return format_briefly(trial.setting(key)); });
@@ -144,7 +168,10 @@ Chart trial_scatter(Chart chart, const TrialEntries& valued, const std::vector<d
   return chart;
 }
 
-Chart parameter_chart(const TrialEntries& valued, const std::string& key) {
+Chart parameter_chart(TrialEntries valued, const std::string& key) {
+  // A key inside a choice is not in all trials.
+  std::erase_if(valued,
+                [&](const TrialEntry& trial) { return trial.settings.find(key) == nullptr; });
   Chart chart{.title = key, .x_label = key};
   std::vector<double> xs;
   const auto is_number = [&](const TrialEntry& trial) { return trial.setting(key).is_number(); };
@@ -204,10 +231,12 @@ Chart trial_curves(const std::filesystem::path& folder, const TrialEntries& tria
   constexpr std::size_t detailed = 300;
   constexpr std::size_t all_points = 24'000;
   const std::size_t rough = std::clamp<std::size_t>(all_points / (trials.size() + 1), 8, detailed);
-  Chart chart{.title = curve_title(metric) + " by epoch",
-              .caption = "The best trials are in colour."};
+  Chart chart{
+      .title = curve_title(metric) + " by epoch",
+      .caption = "The best trials are in colour. Each curve is the mean of a trial's repeats."};
   for (std::size_t rank = 0; rank < trials.size(); ++rank) {
-    const std::vector<double> curve = Curves::read(folder / trials[rank]["folder"].text())[metric];
+    const std::vector<double> curve =
+        Curves::read_repeats(repeat_folders(folder / trials[rank]["folder"].text())).first[metric];
     chart.series.push_back(
         epoch_series(trials[rank].name(), curve, rank, rank < coloured ? detailed : rough));
     chart.series.back().style = rank < coloured ? Series::Style::line : Series::Style::faint;
@@ -225,13 +254,14 @@ bool holds_sweep_results(const std::filesystem::path& folder) {
 std::string sweep_page(const std::filesystem::path& folder) {
   const Value summary = without_folders(read_json_if_present(folder / "summary.json"));
   const std::string& metric = summary.at("metric").text();
-  const auto keys = from_value<std::vector<std::string>>(summary.at("parameters"));
   const TrialEntries trials = ranked_entries(summary);
+  const std::vector<std::string> keys = keys_of_trials(trials);
+  const TrialVerdicts verdicts = judge_trials(folder, summary);
   TrialEntries valued;
   std::ranges::copy_if(trials, std::back_inserter(valued), &TrialEntry::has_value);
 
   Page page(folder_title(folder), sweep_subtitle(summary, trials));
-  add_best_trial(page, summary);
+  add_best_trial(page, summary, verdicts);
   page.add_section("Trials");
   std::vector overview{trial_curves(folder, trials, metric), order_chart(valued, metric)};
   if (std::ranges::any_of(valued,
@@ -241,7 +271,7 @@ std::string sweep_page(const std::filesystem::path& folder) {
     overview.push_back(rung_chart(valued, metric));
   }
   page.add_charts(overview);
-  page.add_table(trial_entries_table(trials, metric, keys));
+  page.add_table(trial_entries_table(trials, metric, keys, verdicts));
   page.add_section("Parameters", fmt::format("Each trial's {} against each parameter.", metric));
   std::vector<Chart> charts;
   charts.reserve(keys.size());

@@ -39,8 +39,10 @@ std::size_t table_width(const std::vector<std::size_t>& widths) {
   return std::accumulate(widths.begin(), widths.end(), 2 * widths.size() - 2);
 }
 
-void shorten(std::string& cell, std::size_t width) {
-  cell = printable(cell);
+}  // namespace
+
+std::string shortened(std::string_view text, std::size_t width) {
+  std::string cell = printable(text);
   if (std::cmp_greater(std::ranges::count_if(cell, starts_character), width)) {
     std::size_t characters = 0;
     const auto is_beyond = [&](char byte) {
@@ -48,9 +50,8 @@ void shorten(std::string& cell, std::size_t width) {
     };
     cell.replace(std::ranges::find_if(cell, is_beyond), cell.end(), "…");
   }
+  return cell;
 }
-
-}  // namespace
 
 TextTable narrowed(TextTable table, std::size_t width, const std::vector<std::string>& expendable) {
   for (const std::string& glob : expendable) {
@@ -70,8 +71,9 @@ TextTable narrowed(TextTable table, std::size_t width, const std::vector<std::st
     --*std::ranges::max_element(widths);
   }
   for (std::size_t col = 0; col < widths.size(); ++col) {
-    shorten(table.headings[col], widths[col]);
-    std::ranges::for_each(table.rows, [&](auto& row) { shorten(row[col], widths[col]); });
+    table.headings[col] = shortened(table.headings[col], widths[col]);
+    std::ranges::for_each(table.rows,
+                          [&](auto& row) { row[col] = shortened(row[col], widths[col]); });
   }
   return table;
 }

@@ -15,6 +15,9 @@ struct TextTable {
 /// Aligned columns for a terminal. Control characters in cells are shown as escapes.
 std::string format_table(const TextTable& table);
 
+/// Printable, and of at most `width` characters. An ellipsis shows a cut.
+std::string shortened(std::string_view text, std::size_t width);
+
 /// Makes the formatted table at most `width` wide. It drops the `expendable` columns in their
 /// order, as far as that is needed, and then shortens the widest cells. Those headings may be
 /// globs.

@@ -17,11 +17,14 @@ std::vector<std::filesystem::path> protected_files(const std::filesystem::path& 
   const fs::path folder = fs::is_directory(whole, ignored) ? whole : whole.parent_path();
   std::vector<fs::path> files{model_path(model_or_folder)};
   if (fs::exists(folder / "sweep.yaml", ignored)) {
-    std::ranges::copy(
-        entries_matching(folder, {"sweep.yaml", "best.yaml", "trials.csv", "summary.json"}),
-        std::back_inserter(files));
+    std::ranges::copy(entries_matching(folder, {"sweep.yaml", "best.yaml", "trials.csv",
+                                                "repeats.csv", "kept-trials.json", "summary.json"}),
+                      std::back_inserter(files));
     for (const fs::path& trial : entries_matching(folder / "trials", {"[0-9]*"})) {
       std::ranges::copy(protected_files(trial), std::back_inserter(files));
+      for (const fs::path& repeat : entries_matching(trial, {"repeat-[0-9]*"})) {
+        std::ranges::copy(all_files_of_run(repeat), std::back_inserter(files));
+      }
     }
   }
   if (is_saved_config(folder / "config.yaml")) {

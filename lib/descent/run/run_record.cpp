@@ -13,6 +13,7 @@
 #include "descent/core/text.hpp"
 #include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/model/metrics/metrics.hpp"
 #include "descent/model/model_file.hpp"
 
 namespace descent {
@@ -35,6 +36,8 @@ bool append_curve_row(Curves& curves, std::string_view line) {
   return true;
 }
 
+}  // namespace
+
 Value read_saved_config(const std::filesystem::path& file) {
   Problems problems;
   Value config =
@@ -42,8 +45,6 @@ Value read_saved_config(const std::filesystem::path& file) {
   problems.throw_if_any();
   return config;
 }
-
-}  // namespace
 
 Curves Curves::read(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / "metrics.csv";
@@ -63,6 +64,33 @@ Curves Curves::read(const std::filesystem::path& folder) {
     }
   }
   return curves;
+}
+
+std::pair<Curves, Curves> Curves::read_repeats(const std::vector<std::filesystem::path>& folders) {
+  std::vector<Curves> all;
+  std::ranges::transform(folders, std::back_inserter(all), read);
+  const auto epochs_of = [](const Curves& one) {
+    return one.columns.empty() ? 0 : one.columns[0].size();
+  };
+  std::erase_if(all, [&](const Curves& one) { return epochs_of(one) == 0; });
+  Curves mean = all.empty() ? Curves() : std::ranges::max(all, {}, epochs_of);
+  Curves spread = mean;
+  for (std::size_t epoch = 0; epoch < epochs_of(mean); ++epoch) {
+    std::vector<Metrics> rows(all.size());
+    for (std::size_t run = 0; run < all.size(); ++run) {
+      for (std::size_t col = 0; col < all[run].names.size(); ++col) {
+        rows[run].push_back(
+            {all[run].names[col], all[run].columns[col][std::min(epoch, epochs_of(all[run]) - 1)]});
+      }
+    }
+    const Metrics means = mean_of(rows);
+    const Metrics spreads = spread_of(rows);
+    for (std::size_t col = 0; col < mean.names.size(); ++col) {
+      mean.columns[col][epoch] = value_of(means, mean.names[col]);
+      spread.columns[col][epoch] = all.size() > 1 ? value_of(spreads, mean.names[col]) : 0;
+    }
+  }
+  return {mean, spread};
 }
 
 std::vector<double> Curves::operator[](std::string_view name) const {
@@ -97,6 +125,7 @@ RunRecord RunRecord::read(const std::filesystem::path& folder) {
         folder.string()));
   }
   return {.name = folder_title(folder),
+          .folder = folder,
           .config = read_saved_config(folder / "config.yaml"),
           .curves = Curves::read(folder),
           .summary = read_json_if_present(folder / "summary.json"),

@@ -18,6 +18,9 @@ struct Curves {
   /// Empty for a folder without the file. A last line that is still being written is left out.
   static Curves read(const std::filesystem::path& folder);
 
+  /// Over runs of the same settings, the mean and the standard deviation in each epoch. A run that
+  /// has stopped early goes on counting with its last row.
+  static std::pair<Curves, Curves> read_repeats(const std::vector<std::filesystem::path>& folders);
   /// Empty if there is no such column, or no number in it.
   std::vector<double> operator[](std::string_view name) const;
   /// The names of the validation metrics that are worth a chart, other than the loss.
@@ -27,6 +30,7 @@ struct Curves {
 /// All that pages show of a run.
 struct RunRecord {
   std::string name;
+  std::filesystem::path folder{};
   Value config;
   Curves curves;
   /// Null while the run is under way, or after a kill.
@@ -41,6 +45,8 @@ struct RunRecord {
   /// 0 if there is none.
   std::int64_t best_epoch() const;
 };
+
+Value read_saved_config(const std::filesystem::path& file);
 
 /// Null if there is no such file. An InputError names the file.
 Value read_json_if_present(const std::filesystem::path& file);

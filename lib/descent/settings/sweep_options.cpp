@@ -34,6 +34,32 @@ void read_range(const Value::Entry& range, SweepParameter& parameter, const Plac
   }
 }
 
+bool names_range(const Value::Entry& entry) {
+  return std::ranges::count(range_names, entry.key) > 0;
+}
+
+/// `path` leads from the choice to `part`.
+void read_inner_ranges(const Value& part, const std::string& path,
+                       std::vector<SweepParameter>& ranges, const Place& place) {
+  const std::string prefix = path.empty() ? "" : path + '.';
+  if (part.is_map() && part.entries().size() == 1 && names_range(part.entries().front())) {
+    read_range(part.entries().front(),
+               ranges.emplace_back(SweepParameter{.key = path, .values = {}}), place);
+  } else if (part.is_map()) {
+    for (const auto& [name, child] : part.entries()) {
+      // A dotted key is no key of a section, and is reported as such.
+      if (name.find('.') == std::string::npos) {
+        read_inner_ranges(child, prefix + name, ranges, place / name);
+      }
+    }
+  } else if (part.is_list()) {
+    for (std::size_t i = 0; i < part.items().size(); ++i) {
+      read_inner_ranges(part.items()[i], prefix + std::to_string(i), ranges,
+                        place / std::to_string(i));
+    }
+  }
+}
+
 /// `--set` makes nested maps of a dotted key, so those count as dotted keys too.
 void read_parameters(const Value& map, const std::string& prefix, SweepParameters& target,
                      const Place& place) {
@@ -42,11 +68,12 @@ void read_parameters(const Value& map, const std::string& prefix, SweepParameter
     const Place here = place / parameter.key;
     std::erase_if(target.list,
                   [&](const SweepParameter& earlier) { return earlier.key == parameter.key; });
-    const auto names_range = [](const Value::Entry& entry) {
-      return std::ranges::count(range_names, entry.key) > 0;
-    };
     if (value.is_list() && !value.items().empty()) {
       parameter.values = value.items();
+      for (const Value& choice : parameter.values) {
+        const Place item = here / std::to_string(parameter.inner.size());
+        read_inner_ranges(choice, "", parameter.inner.emplace_back(), item);
+      }
     } else if (value.is_map() && std::ranges::none_of(value.entries(), names_range)) {
       read_parameters(value, parameter.key + '.', target, place);
     } else if (value.is_map() && value.entries().size() == 1) {
@@ -64,6 +91,8 @@ void read_parameters(const Value& map, const std::string& prefix, SweepParameter
 }  // namespace
 
 std::vector<std::string> choice_names(SweepMethod) { return {"auto", "grid", "random", "tpe"}; }
+
+std::vector<std::string> choice_names(Varied) { return {"seed", "split"}; }
 
 void Codec<SweepParameters>::read(const Value& value, SweepParameters& target, const Place& place) {
   const std::size_t problems_before = place.problem_count();
@@ -84,7 +113,7 @@ void Codec<SweepParameters>::read(const Value& value, SweepParameters& target, c
 
 Value Codec<SweepParameters>::write(const SweepParameters& source) {
   Value map = Value::map();
-  for (const auto& [key, kind, values] : source.list) {
+  for (const auto& [key, kind, values, inner] : source.list) {
     const Value list = Value::list(values);
     map.set(key, kind == ParameterKind::choices
                      ? list
@@ -124,11 +153,11 @@ void SweepOptions::declare(Options& options) {
   options
       .add("parameters", parameters,
            "Config keys, each with a list of choices or a range: uniform, log_uniform, integer or "
-           "log_integer.")
+           "log_integer. A choice may hold ranges.")
       .required();
-  options.add("repeats", repeats, "Seeds for each trial; the mean counts.")
-      .at_least(1)
-      .at_most(1000);
+  options.add("repeats", repeats, "Runs of each trial; the mean counts.").at_least(1).at_most(1000);
+  options.add("vary", vary, "What differs between the repeats.");
+  options.check("vary", [this] { return !vary.empty(); }, "list `seed`, `split` or both");
   options.add("generation", generation, "How many trials TPE proposes at a time.")
       .at_least(1)
       .at_most(10000);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "descent/core/options.hpp"
@@ -17,6 +18,8 @@ struct SweepParameter {
   Kind kind = Kind::choices;
   /// The choices, or the range's two ends, which it includes.
   std::vector<Value> values;
+  /// For each choice, the ranges inside it. Their keys are paths from the choice, as `momentum` is.
+  std::vector<std::vector<SweepParameter>> inner{};
 
   bool is_whole() const { return kind == Kind::integer || kind == Kind::log_integer; }
   bool is_logarithmic() const { return kind == Kind::log_uniform || kind == Kind::log_integer; }
@@ -43,6 +46,9 @@ struct Halving {
   void declare(Options& options);
 };
 
+enum class Varied : std::uint8_t { seed, split };
+std::vector<std::string> choice_names(Varied);
+
 /// The `sweep` section of a config.
 struct SweepOptions {
   SweepMethod method = SweepMethod::automatic;
@@ -50,12 +56,14 @@ struct SweepOptions {
   std::string metric = "validation_loss";
   SweepParameters parameters;
   std::int64_t repeats = 1;
+  std::vector<Varied> vary{Varied::seed};
   std::optional<Halving> halving;
   std::int64_t generation = 4;
   /// No setting: whether a resumed sweep of an earlier format may draw the same settings twice.
   bool with_replacement = false;
 
   void declare(Options& options);
+  bool varies(Varied what) const { return std::ranges::count(vary, what) > 0; }
 };
 
 }  // namespace descent

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "descent/core/error.hpp"
@@ -16,10 +17,13 @@ namespace {
 
 using Kind = SweepParameter::Kind;
 
-/// How many values a grid gives it; 0 for a range of real numbers.
+/// How many values a grid gives it; 0 for a range of real numbers, and for choices that hold
+/// ranges.
 double grid_steps(const SweepParameter& parameter) {
   if (parameter.kind == Kind::choices) {
-    return static_cast<double>(parameter.values.size());
+    const bool holds_ranges =
+        !std::ranges::all_of(parameter.inner, &std::vector<SweepParameter>::empty);
+    return holds_ranges ? 0 : static_cast<double>(parameter.values.size());
   }
   return parameter.kind == Kind::integer
              ? parameter.values[1].number() - parameter.values[0].number() + 1
@@ -51,6 +55,32 @@ Value value_at(const SweepParameter& parameter, double coordinate) {
   return value.from(parameter.values[0].origin());
 }
 
+/// The inverse of `value_at` for a range; empty for a value outside it.
+std::optional<double> coordinate_in(const SweepParameter& range, const Value& value) {
+  const double low = range.values[0].number();
+  const double high = range.values[1].number();
+  if (!value.is_number() || value.number() < low || value.number() > high) {
+    return std::nullopt;
+  }
+  const double end = range.is_whole() ? high + 1 : high;
+  const double number = value.number() + (range.is_whole() ? 0.5 : 0);
+  return range.is_logarithmic() ? std::log(number / low) / std::log(end / low)
+                                : (number - low) / (end - low);
+}
+
+/// The part of a choice at a dotted path; null if it has none.
+Value* part_at(Value& choice, const std::string& path) {
+  Value* part = &choice;
+  for (const std::string& name : path.empty() ? std::vector<std::string>() : split(path, '.')) {
+    const bool is_index = part != nullptr && part->is_list() &&
+                          name.find_first_not_of("0123456789") == std::string::npos;
+    part = is_index && std::stoul(name) < part->items().size() ? &part->items()[std::stoul(name)]
+           : part != nullptr                                   ? part->find(name)
+                                                               : nullptr;
+  }
+  return part;
+}
+
 void settle_method(SweepOptions& options, const Config& config) {
   constexpr double largest_grid = 1e5;
   constexpr std::int64_t usual_trials = 32;
@@ -59,11 +89,12 @@ void settle_method(SweepOptions& options, const Config& config) {
   Problems problems;
   for (const SweepParameter& parameter : options.parameters.list) {
     grid *= grid_steps(parameter);
-    all_choices = all_choices && parameter.kind == Kind::choices;
+    all_choices = all_choices && parameter.kind == Kind::choices && grid_steps(parameter) > 0;
     if (options.method == SweepMethod::grid && grid_steps(parameter) == 0) {
-      problems.add(parameter.values[0].origin(), "sweep.parameters." + parameter.key,
-                   "a grid needs a list of choices or an `integer` range; list the values, or use "
-                   "method: random");
+      problems.add(
+          parameter.values[0].origin(), "sweep.parameters." + parameter.key,
+          "a grid needs a list of plain choices or an `integer` range; list the values, or use "
+          "method: random");
     }
   }
   if (options.method == SweepMethod::automatic) {
@@ -102,34 +133,104 @@ Space::Space(const Config& config) : options_(settled_options(config)), seed_(co
   for (const SweepParameter& parameter : options_.parameters.list) {
     dimensions_.push_back({parameter.kind == Kind::choices ? parameter.values.size() : 0});
   }
+  for (std::size_t axis = 0; axis < options_.parameters.list.size(); ++axis) {
+    const auto& inner = options_.parameters.list[axis].inner;
+    for (std::size_t choice = 0; choice < inner.size(); ++choice) {
+      dimensions_.insert(dimensions_.end(), inner[choice].size(), {0, std::pair(axis, choice)});
+      inner_ranges_.insert(inner_ranges_.end(), inner[choice].begin(), inner[choice].end());
+    }
+  }
   if (options_.method == SweepMethod::random) {
     draw_points();
   }
 }
 
+const SweepParameter& Space::inner_range(std::size_t axis) const {
+  return inner_ranges_.at(axis - options_.parameters.list.size());
+}
+
+void Space::begin_with(const std::vector<Value>& settings) {
+  listed_.clear();
+  std::set<std::string> seen;
+  for (const Value& one : settings) {
+    const std::optional<Point> point = point_with(one);
+    if (!point) {
+      throw InputError(
+          fmt::format("sweep.parameters: a sweep can only grow, and the trial with {} is no longer "
+                      "in it; undo that, or start anew with --overwrite or another --out",
+                      to_json(one)));
+    }
+    seen.insert(to_json(settings_at(listed_.emplace_back(*point))));
+  }
+  kept_ = listed_.size();
+  if (options_.method == SweepMethod::random) {
+    draw_points();
+  }
+  for (std::size_t index = 0; options_.method == SweepMethod::grid && index < trials(); ++index) {
+    if (Point point = grid_point(index); !seen.contains(to_json(settings_at(point)))) {
+      listed_.push_back(std::move(point));
+    }
+  }
+  options_.trials = std::max(options_.trials.value_or(0), std::ssize(listed_));
+}
+
+std::optional<Point> Space::point_with(const Value& settings) const {
+  Point point(dimensions_.size(), 0.5);
+  const std::vector<SweepParameter>& parameters = options_.parameters.list;
+  for (std::size_t axis = 0; axis < parameters.size(); ++axis) {
+    const Value* found = settings.find(parameters[axis].key);
+    Value wanted = found != nullptr ? *found : Value();
+    const auto fits = [&](double coordinate) {
+      point[axis] = coordinate;
+      for (std::size_t inner = parameters.size(); inner < point.size(); ++inner) {
+        const Value* part = part_at(wanted, inner_range(inner).key);
+        if (dimensions_[inner].within->first == axis && dimensions_[inner].is_active(point) &&
+            part != nullptr) {
+          point[inner] = coordinate_in(inner_range(inner), *part).value_or(0.5);
+        }
+      }
+      return settings_at(point).at(parameters[axis].key) == wanted;
+    };
+    const std::size_t choices = dimensions_[axis].choices;
+    if (choices > 0 ? std::ranges::none_of(
+                          std::views::iota(std::size_t{0}, choices),
+                          [&](std::size_t choice) { return fits(static_cast<double>(choice)); })
+                    : !fits(coordinate_in(parameters[axis], wanted).value_or(0.5))) {
+      return std::nullopt;
+    }
+  }
+  return settings.entries().size() == parameters.size() ? std::optional(point) : std::nullopt;
+}
+
 void Space::draw_points() {
   std::set<std::string> seen;
+  for (const Point& point : listed_) {
+    seen.insert(to_json(settings_at(point)));
+  }
   // Among n settings the last new one takes about n draws. Beyond many times that, there is none.
   const std::size_t max_draws = 1000 + 20 * trials();
-  for (std::size_t draw = 0; drawn_.size() < trials() && draw < max_draws;) {
-    const Random stream = Random(seed_, "trials").fork(drawn_.size());
+  for (std::size_t draw = 0; listed_.size() < trials() && draw < max_draws;) {
+    const Random stream = Random(seed_, "trials").fork(listed_.size());
     Point point = random_point(dimensions_, draw == 0 ? stream : stream.fork(draw));
     ++draw;
     if (options_.with_replacement || seen.insert(to_json(settings_at(point))).second) {
-      drawn_.push_back(std::move(point));
+      listed_.push_back(std::move(point));
       draw = 0;
     }
   }
-  options_.trials = std::ssize(drawn_);
+  options_.trials = std::ssize(listed_);
 }
 
 Point Space::point_of(std::size_t index) const {
-  if (options_.method == SweepMethod::random) {
-    return drawn_.at(index);
+  if (index < listed_.size()) {
+    return listed_[index];
   }
-  if (options_.method == SweepMethod::tpe) {
-    return random_point(dimensions_, Random(seed_, "trials").fork(index));
-  }
+  return options_.method == SweepMethod::grid
+             ? grid_point(index)
+             : random_point(dimensions_, Random(seed_, "trials").fork(index));
+}
+
+Point Space::grid_point(std::size_t index) const {
   Point point(dimensions_.size());
   for (std::size_t axis = point.size(); axis-- > 0;) {
     const double steps = grid_steps(options_.parameters.list[axis]);
@@ -155,14 +256,23 @@ std::vector<Point> Space::corners() const {
     }
     points = std::move(extended);
   }
+  // Ends of ranges in choices that are not made change nothing.
+  std::set<std::string> seen;
+  std::erase_if(
+      points, [&](const Point& point) { return !seen.insert(to_json(settings_at(point))).second; });
   return points;
 }
 
 Value Space::settings_at(const Point& point) const {
   Value settings = Value::map();
+  const std::vector<SweepParameter>& parameters = options_.parameters.list;
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
-    const SweepParameter& parameter = options_.parameters.list[axis];
-    settings.set(parameter.key, value_at(parameter, point[axis]));
+    if (axis < parameters.size()) {
+      settings.set(parameters[axis].key, value_at(parameters[axis], point[axis]));
+    } else if (dimensions_[axis].is_active(point)) {
+      Value& choice = settings.entries()[dimensions_[axis].within->first].value;
+      *part_at(choice, inner_range(axis).key) = value_at(inner_range(axis), point[axis]);
+    }
   }
   return settings;
 }

@@ -32,25 +32,47 @@ Sweep::Sweep(const Config& config, Log& log)
   }
   planner_.validate(space_);
   settings_ = given_settings(config, space_.options());
-  fingerprint_ = fingerprint_of(planner_.plan_for(space_.settings_at(space_.point_of(0))).table());
+  fingerprint_ = fingerprint_of(first_plan().table());
 }
 
 void Sweep::open_folder(const SweepSettings& settings) {
   Cluster& cluster = *settings.cluster;
   if (cluster.leads()) {
-    folder_.emplace(settings.make_folder())
-        .claim(settings_, fingerprint_, format_, settings.existing, settings.shard,
-               planner_.inputs());
+    folder_.emplace(settings.make_folder());
+    if (settings.existing == Existing::resume) {
+      // A sweep that has lost a trial is refused before anything is written.
+      Space(space_).begin_with(folder_->trials_to_keep(settings_, format_));
+    }
+    folder_->claim(settings_, fingerprint_, format_, settings.existing, settings.shard,
+                   planner_.inputs());
     cluster.broadcast(folder().string(), 0);
   } else {
     folder_.emplace(cluster.broadcast("", 0));
   }
+  if (const std::vector<Value> kept = folder_->kept_trials(); !kept.empty()) {
+    space_.begin_with(kept);
+  }
+}
+
+std::vector<Value> Sweep::preview(const std::filesystem::path& resumed) {
+  if (!resumed.empty()) {
+    space_.begin_with(SweepFolder(resumed).trials_to_keep(settings_, format_));
+  }
+  propose({});
+  std::vector<Value> settings;
+  std::ranges::transform(std::exchange(trials_, {}), std::back_inserter(settings),
+                         &Trial::settings);
+  return settings;
 }
 
 bool Sweep::run(const SweepSettings& settings) {
   open_folder(settings);
   const std::optional<Halving>& halving = options().halving;
   Budget budget = halving ? Budget(halving->min_epochs) : std::nullopt;
+  const auto processes = static_cast<double>(settings.cluster->size() * settings.shard.count);
+  time_left_ = {static_cast<double>(space_.trials()) / processes, planner_.max_epochs(), halving};
+  time_left_.begin_rung(budget);
+  settings.on_start();
   Stage rung;
   while (trials_.size() < space_.trials()) {
     const Stage generation = propose(settings.shard);
@@ -68,6 +90,7 @@ bool Sweep::run(const SweepSettings& settings) {
     std::erase_if(going_on, std::not_fn(is_paused));
     // A last survivor has nobody left to race.
     budget = rung.size() > 1 ? Budget(*budget * halving->factor) : std::nullopt;
+    time_left_.begin_rung(budget);
     if (!run_stage(going_on, budget, settings)) {
       return false;
     }
@@ -77,7 +100,8 @@ bool Sweep::run(const SweepSettings& settings) {
 
 Sweep::Stage Sweep::propose(const Shard& shard) {
   std::vector<Point> points;
-  if (options().method == SweepMethod::tpe) {
+  const bool adapts = options().method == SweepMethod::tpe;
+  if (adapts && trials_.size() >= space_.kept()) {
     std::vector<Observation> finished;
     finished.reserve(trials_.size());
     for (const Trial& trial : trials_) {
@@ -88,7 +112,7 @@ Sweep::Stage Sweep::propose(const Shard& shard) {
                            static_cast<std::size_t>(options().generation));
     points.resize(std::min(points.size(), space_.trials() - trials_.size()));
   } else {
-    for (std::size_t index = 0; index < space_.trials(); ++index) {
+    for (std::size_t index = 0; index < (adapts ? space_.kept() : space_.trials()); ++index) {
       points.push_back(space_.point_of(index));
     }
   }
@@ -143,15 +167,17 @@ bool Sweep::run_stage(const Stage& stage, Budget budget, const SweepSettings& se
                         .budget = budget,
                         .runs_at_once = count_runs_at_once(own.size(), settings),
                         .make_reporter = settings.make_reporter,
+                        .observe = settings.observe,
                         .should_stop = [&] { return stopped || settings.should_stop(); }};
   const auto work = [&] {
     for (std::size_t taken = next++; taken < own.size() && !stopped; taken = next++) {
       Trial& trial = trials_[own[taken]];
-      const std::optional<TrialResult> result = shared.result_of(trial);
+      const std::optional<TrialResult> saved = folder_->load_result(trial.number, budget);
+      const std::optional<TrialResult> result = saved ? saved : shared.result_of(trial);
       const std::lock_guard lock(telling);
       if (result) {
         trial.result = *result;
-        settings.on_result(trial);
+        settings.on_result(trial, time_left_.add(!saved));
       }
       stopped = stopped || !result;
     }
@@ -175,7 +201,7 @@ bool Sweep::share_results(const Stage& stage, bool stopped, const SweepSettings&
     trial.result = TrialResult::from_value(
         parse_json(cluster.broadcast(to_json(trial.result.to_value()), owner)));
     if (owner != cluster.rank() && trial.result.status != TrialStatus::waiting) {
-      settings.on_result(trial);
+      settings.on_result(trial, std::nan(""));
     }
   }
   return cluster.largest(stopped ? 1 : 0) == 0;

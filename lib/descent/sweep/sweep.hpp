@@ -5,7 +5,9 @@
 
 #include "descent/run/run.hpp"
 #include "descent/sweep/sweep_folder.hpp"
+#include "descent/sweep/time_left.hpp"
 #include "descent/sweep/trial_planner.hpp"
+#include "descent/sweep/trial_run.hpp"
 
 namespace descent {
 
@@ -22,8 +24,13 @@ struct SweepSettings {
   /// Asked from any thread. Trials under way then save and stop.
   std::function<bool()> should_stop = [] { return false; };
   ReporterFactory make_reporter{};
-  /// Told, one call at a time, whenever a trial has ended or reached a rung.
-  std::function<void(const Trial&)> on_result = [](const Trial&) {};
+  /// Gives an observer for a repeat of a trial, both counted from 1, or else null.
+  TrialObserverFactory observe = [](std::size_t, std::int64_t) { return nullptr; };
+  /// Told once the folder is open, before any trial.
+  std::function<void()> on_start = [] {};
+  /// Told, one call at a time, whenever a trial has ended or reached a rung. The seconds that are
+  /// left are NaN until a trial has been trained.
+  std::function<void(const Trial&, double seconds_left)> on_result = [](const Trial&, double) {};
 };
 
 /// Runs trials in stages whose members depend only on earlier stages' results. So neither the
@@ -36,11 +43,17 @@ class Sweep {
   /// Returns false if it was stopped.
   bool run(const SweepSettings& settings);
 
+  /// The settings of the trials that are known before any result. With a folder, they are those of
+  /// the sweep that would go on there.
+  std::vector<Value> preview(const std::filesystem::path& resumed);
+
   const SweepOptions& options() const { return space_.options(); }
   const std::vector<Trial>& trials() const { return trials_; }
   const std::filesystem::path& folder() const { return folder_.value().path(); }
   /// A plain config for the trial.
   Value config_of(const Trial& trial) { return to_value(planner_.plan_for(trial.settings).config); }
+  /// All trials are judged on this one's rows.
+  Plan first_plan() { return planner_.plan_for(space_.settings_at(space_.point_of(0))); }
 
   /// Takes in what other shards have finished by now.
   void gather_other_shards();
@@ -64,6 +77,7 @@ class Sweep {
   TrialPlanner planner_;
   std::optional<SweepFolder> folder_;
   std::vector<Trial> trials_;
+  TimeLeft time_left_;
 };
 
 }  // namespace descent

@@ -8,6 +8,7 @@
 #include "descent/formats/json.hpp"
 #include "descent/run/migration.hpp"
 #include "descent/run/moved_files.hpp"
+#include "descent/run/run_record.hpp"
 
 namespace descent {
 namespace {
@@ -15,8 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view settings_heading = "# This sweep's settings, saved by trainer.\n";
-const std::vector<std::string> sweep_file_names{"summary.json", "trials.csv", "best.yaml",
-                                                "report.html", "sweep.yaml"};
+const std::vector<std::string> sweep_file_names{"summary.json", "trials.csv",  "best.yaml",
+                                                "report.html",  "repeats.csv", "kept-trials.json",
+                                                "sweep.yaml"};
 
 std::vector<fs::path> trial_folders(const fs::path& sweep) {
   return entries_matching(sweep / "trials", {"[0-9][0-9][0-9][0-9]*"});
@@ -64,31 +66,83 @@ void SweepFolder::claim(const Value& settings, const std::string& fingerprint, i
   if (holds_sweep && existing == Existing::overwrite) {
     remove_sweep();
   } else if (holds_sweep) {
-    check_same_sweep(settings, format);
+    const Growth growth = check_same_sweep(settings, format);
     if (!read_file(file).starts_with(heading)) {
       throw InputError(
           fmt::format("{}: the data has changed since this sweep began; restore it, or start anew "
                       "with --overwrite or another --out",
                       path_.string()));
     }
+    grow(trials_to_keep(settings, format), growth);
   }
   write_file(file, heading + to_yaml(settings));
 }
 
-void SweepFolder::check_same_sweep(const Value& given, int format) const {
+std::vector<Value> SweepFolder::kept_trials() const {
+  const Value kept = read_json_if_present(path_ / "kept-trials.json");
+  return kept.is_null() ? std::vector<Value>() : kept.items();
+}
+
+std::vector<Value> SweepFolder::trials_to_keep(const Value& settings, int format) const {
+  if (!fs::exists(path_ / "sweep.yaml") ||
+      !read_file(path_ / "sweep.yaml").starts_with(settings_heading)) {
+    return {};
+  }
+  if (check_same_sweep(settings, format) == Growth::none) {
+    return kept_trials();
+  }
+  const Value summary = read_json_if_present(path_ / "summary.json");
+  if (summary.is_null() || read_saved_config(path_ / "sweep.yaml").at("sweep").at("trials") !=
+                               summary.at("trials").items().size()) {
+    throw InputError(fmt::format(
+        "{0}: only a finished sweep can grow; finish it first with --config {1} --resume",
+        path_.string(), (path_ / "sweep.yaml").string()));
+  }
+  std::vector<Value> kept;
+  for (const Value& trial : summary.at("trials").items()) {
+    kept.push_back(trial.at("parameters"));
+  }
+  return kept;
+}
+
+void SweepFolder::grow(const std::vector<Value>& kept, Growth growth) const {
+  if (growth == Growth::none) {
+    return;
+  }
+  write_file(path_ / "kept-trials.json", to_pretty_json(Value::list(kept)));
+  // A trial without its result is taken up again, and its finished runs are only read.
+  for (std::size_t trial = 1; growth == Growth::repeats && trial <= kept.size(); ++trial) {
+    if (load_result(trial, std::nullopt).value_or(TrialResult()).is_sound()) {
+      fs::remove(result_file(trial, std::nullopt));
+    }
+  }
+}
+
+SweepFolder::Growth SweepFolder::check_same_sweep(const Value& given, int format) const {
   Problems ignored;
   const auto [saved, settings] = comparable_sweep_settings(
       follow_moved_files(
           parse_yaml(read_file(path_ / "sweep.yaml"), std::make_shared<Source>(), ignored), given),
       given, format);
+  const Value& before = saved.at("sweep");
+  const Value& now = settings.at("sweep");
+  const auto is_no_less = [&](const char* key) {
+    return now.at(key).number() >= before.at(key).number();
+  };
   // Without halving no trial depends on later ones, so there may be more of them.
   const bool may_grow =
-      settings.at("sweep").at("halving").is_null() &&
-      settings.at("sweep").at("trials").number() >= saved.at("sweep").at("trials").number();
+      now.at("halving").is_null() && is_no_less("trials") && is_no_less("repeats");
+  const Growth growth = now.at("repeats") != before.at("repeats")         ? Growth::repeats
+                        : now.at("parameters") != before.at("parameters") ? Growth::values
+                                                                          : Growth::none;
+  // The first repeat is the same whatever varies.
+  const bool has_no_repeats = before.at("repeats") == 1;
   const std::string changes = describe_changes(saved, settings, [&](std::string_view key) {
     return key == "train.threads" || key == "train.device" || key == "data.encoding" ||
            key.starts_with("checkpoint") || key.starts_with("expect") ||
-           (key == "sweep.trials" && may_grow);
+           (has_no_repeats && key == "sweep.vary") ||
+           (may_grow && (key == "sweep.trials" || key == "sweep.repeats" ||
+                         key.starts_with("sweep.parameters")));
   });
   if (!changes.empty()) {
     throw InputError(
@@ -96,6 +150,7 @@ void SweepFolder::check_same_sweep(const Value& given, int format) const {
                     "with --overwrite or another --out",
                     path_.string(), changes));
   }
+  return growth;
 }
 
 bool SweepFolder::holds_trials_of(Shard shard) const {

@@ -29,6 +29,12 @@ class SweepFolder {
   void claim(const Value& settings, const std::string& fingerprint, int format, Existing existing,
              Shard shard, const std::vector<std::filesystem::path>& inputs);
 
+  /// The settings of the trials that the sweep had when it last grew; none if it never did.
+  std::vector<Value> kept_trials() const;
+  /// The same, for the sweep that would go on with these settings. Throws InputError if that must
+  /// not replace the one in the folder. Writes nothing.
+  std::vector<Value> trials_to_keep(const Value& settings, int format) const;
+
   const std::filesystem::path& path() const { return path_; }
   /// Relative to the sweep's folder.
   static std::filesystem::path trial_folder(std::size_t trial);
@@ -43,7 +49,10 @@ class SweepFolder {
 
  private:
   std::filesystem::path result_file(std::size_t trial, std::optional<std::int64_t> epochs) const;
-  void check_same_sweep(const Value& given, int format) const;
+  enum class Growth : std::uint8_t { none, values, repeats };
+
+  Growth check_same_sweep(const Value& given, int format) const;
+  void grow(const std::vector<Value>& kept, Growth growth) const;
   bool holds_trials_of(Shard shard) const;
   void remove_sweep() const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "descent/compare/trial_verdicts.hpp"
 #include "descent/sweep/sweep.hpp"
 
 namespace descent {
@@ -7,13 +8,16 @@ namespace descent {
 /// The best trial that has a score; null if there is none.
 const Trial* best_trial(const Sweep& sweep);
 
-/// The content of a sweep's summary.json.
-Value sweep_summary(const Sweep& sweep, std::string_view status);
+/// A trial's entry in summary.json, without its verdict.
+Value trial_to_value(const Trial& trial, const std::string& metric);
 
-/// Writes trials.csv, best.yaml and summary.json.
-void write_sweep_results(Sweep& sweep, std::string_view status);
+struct SweepResults {
+  /// The content of summary.json.
+  Value summary;
+  TrialVerdicts verdicts;
+};
 
-/// A parameter's value on one line: a scalar as it is, and anything else as JSON.
-std::string setting_text(const Value& value);
+/// Writes trials.csv, repeats.csv, best.yaml and summary.json.
+SweepResults write_sweep_results(Sweep& sweep, std::string_view status);
 
 }  // namespace descent

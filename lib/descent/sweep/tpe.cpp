@@ -51,6 +51,14 @@ std::vector<double> weights_by_rank(std::size_t count) {
   return weights;
 }
 
+/// Points that differ only in coordinates that mean nothing become equal.
+Point canonical(std::span<const Dimension> space, Point point) {
+  for (std::size_t axis = 0; axis < space.size(); ++axis) {
+    point[axis] = space[axis].is_active(point) ? point[axis] : 0.5;
+  }
+  return point;
+}
+
 /// Draws from the good density, and takes the untried point with the largest good / bad, which is
 /// the one with the largest expected improvement. If all draws are tried ones, it returns one.
 Point max_promising(std::span<const Dimension> space, const GoodAndBad& groups,
@@ -61,7 +69,7 @@ Point max_promising(std::span<const Dimension> space, const GoodAndBad& groups,
   std::pair<bool, double> best_merit = {false, -std::numeric_limits<double>::infinity()};
   for (std::size_t draw = 0; draw < tpe_candidates; ++draw) {
     Point point = good.sample(random.fork(draw));
-    const std::pair merit = {!tried.contains(point),
+    const std::pair merit = {!tried.contains(canonical(space, point)),
                              good.log_density(point) - bad.log_density(point)};
     if (merit > best_merit) {
       best_merit = merit;
@@ -75,7 +83,7 @@ Point max_promising(std::span<const Dimension> space, const GoodAndBad& groups,
 Point next_untried(std::span<const Dimension> space, const Point& start,
                    const std::set<Point>& tried) {
   Point point = start;
-  while (tried.contains(point)) {
+  while (tried.contains(canonical(space, point))) {
     for (std::size_t axis = 0; axis < space.size(); ++axis) {
       if (space[axis].choices == 0) {
         continue;
@@ -111,7 +119,7 @@ std::vector<Point> propose_generation(std::span<const Dimension> space,
   const bool informed = finished.size() >= tpe_random_trials && !groups.good.empty();
   std::set<Point> tried;
   for (const Observation& observation : finished) {
-    tried.insert(observation.point);
+    tried.insert(canonical(space, observation.point));
   }
 
   std::vector<Point> generation;
@@ -120,7 +128,7 @@ std::vector<Point> propose_generation(std::span<const Dimension> space,
     const Point wanted =
         informed ? max_promising(space, groups, tried, stream) : random_point(space, stream);
     generation.push_back(next_untried(space, wanted, tried));
-    tried.insert(generation.back());
+    tried.insert(canonical(space, generation.back()));
     // Counting a member as bad until its result is in sends the next one elsewhere.
     groups.bad.push_back(generation.back());
   }

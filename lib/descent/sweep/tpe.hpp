@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "descent/core/random.hpp"
@@ -11,6 +13,13 @@ namespace descent {
 struct Dimension {
   /// 0 stands for a number in [0, 1).
   std::size_t choices = 0;
+  /// For a range inside a choice, the axis of that choice and its index. The coordinate means
+  /// nothing where another choice is made.
+  std::optional<std::pair<std::size_t, std::size_t>> within{};
+
+  bool is_active(const std::vector<double>& point) const {
+    return !within || point[within->first] == static_cast<double>(within->second);
+  }
 };
 
 /// One coordinate per dimension; a choice is its index.

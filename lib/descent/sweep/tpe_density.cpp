@@ -11,10 +11,11 @@ constexpr double narrowest_kernel = 0.03;
 
 /// Each point's distance to the farther of its two neighbours along one axis, so that kernels are
 /// wide where points are sparse. The floor keeps a handful of points from closing the search.
-std::vector<double> kernel_widths(std::span<const Point> points, std::size_t axis) {
+std::vector<double> kernel_widths(std::span<const Point> points, const Dimension& dimension,
+                                  std::size_t axis) {
   std::vector<double> sorted = {0.5};  // The uniform density's centre counts as a neighbour.
   for (const Point& point : points) {
-    sorted.push_back(point[axis]);
+    sorted.insert(sorted.end(), dimension.is_active(point) ? 1 : 0, point[axis]);
   }
   std::ranges::sort(sorted);
   const auto count = static_cast<double>(sorted.size());
@@ -23,6 +24,10 @@ std::vector<double> kernel_widths(std::span<const Point> points, std::size_t axi
   std::vector<double> widths;
   widths.reserve(points.size());
   for (const Point& point : points) {
+    if (!dimension.is_active(point)) {
+      widths.push_back(0);
+      continue;
+    }
     const auto place = std::ranges::lower_bound(sorted, point[axis]);
     const double left = place == sorted.begin() ? 0 : *place - place[-1];
     const double right = place + 1 == sorted.end() ? 0 : place[1] - *place;
@@ -70,10 +75,12 @@ ParzenDensity::ParzenDensity(std::span<const Dimension> space, std::span<const P
       }
       continue;
     }
-    const std::vector<double> widths = kernel_widths(points, axis);
+    const std::vector<double> widths = kernel_widths(points, space[axis], axis);
     for (std::size_t index = 0; index < points.size(); ++index) {
       kernels_[index].spread.push_back(widths[index]);
-      kernels_[index].log_scale -= std::log(gaussian_area(points[index][axis], widths[index]));
+      if (widths[index] > 0) {
+        kernels_[index].log_scale -= std::log(gaussian_area(points[index][axis], widths[index]));
+      }
     }
   }
 }
@@ -106,7 +113,13 @@ double ParzenDensity::log_term(const Kernel& kernel, const Point& point) const {
   double term = kernel.log_scale;
   for (std::size_t axis = 0; axis < space_.size(); ++axis) {
     const double spread = kernel.spread[axis];
-    if (space_[axis].choices == 0) {
+    if (spread == 0) {
+      continue;
+    }
+    if (!space_[axis].is_active(point)) {
+      // The kernel is integrated over a coordinate that means nothing.
+      term += std::log(gaussian_area(kernel.centre[axis], spread));
+    } else if (space_[axis].choices == 0) {
       const double distance = (point[axis] - kernel.centre[axis]) / spread;
       term -= distance * distance / 2;
     } else {
@@ -121,7 +134,9 @@ Point ParzenDensity::sample_kernel(const Kernel& kernel, Random random) const {
   Point point = kernel.centre;
   for (std::size_t axis = 0; axis < space_.size(); ++axis) {
     if (space_[axis].choices == 0) {
-      point[axis] = cut_gaussian(point[axis], kernel.spread[axis], random);
+      point[axis] = kernel.spread[axis] == 0
+                        ? random.uniform()
+                        : cut_gaussian(point[axis], kernel.spread[axis], random);
     } else if (random.uniform() < kernel.spread[axis]) {
       point[axis] = static_cast<double>(random.below(space_[axis].choices));
     }

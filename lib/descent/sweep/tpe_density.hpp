@@ -24,6 +24,7 @@ class ParzenDensity {
   struct Kernel {
     Point centre;
     /// Per dimension: a number's standard deviation, or the chance that a choice is drawn anew.
+    /// It is 0 along a dimension that is not active at the centre, where the kernel is uniform.
     std::vector<double> spread;
     double weight = 0;
     /// The log of the weight over the integral of the kernel's Gaussians.

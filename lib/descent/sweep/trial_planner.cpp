@@ -105,9 +105,16 @@ Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat, Log& log
   Problems problems;
   Config trial = config_for(settings, problems);
   problems.throw_if_any();
-  trial.run.seed += repeat;
-  trial.tree.set("seed", trial.run.seed);
-  trial.given.set("seed", trial.run.seed);
+  if (repeat > 0) {
+    Value varied = settings;
+    if (base_.run.sweep->varies(Varied::seed)) {
+      varied.set("seed", trial.run.seed + repeat);
+    }
+    if (base_.run.sweep->varies(Varied::split)) {
+      varied.set("data.validation_seed", trial.run.data.validation_seed.value_or(0) + repeat);
+    }
+    trial = config_for(varied, problems);
+  }
   return planner_.plan(trial, log);
 }
 
@@ -152,9 +159,27 @@ void TrialPlanner::find_shared_columns(const Space& space, const std::vector<Poi
   }
 }
 
+void TrialPlanner::check_repeats_differ(const Space& space, Problems& problems) {
+  if (!space.options().varies(Varied::split)) {
+    return;
+  }
+  const Value settings = space.settings_at(space.point_of(0));
+  if (plan_for(settings, 0).split(0).validation == plan_for(settings, 1).split(0).validation) {
+    base_.report(
+        problems, "sweep.vary",
+        "the split cannot vary, since the validation rows are not drawn at random; remove `split`");
+  }
+  for (const auto& [metric, bounds] : base_.run.expect) {
+    if (bounds.baseline && metric.starts_with("validation_")) {
+      base_.report(
+          problems, "expect." + metric,
+          "the repeats are judged on other rows than a baseline; gate a run of best.yaml instead");
+    }
+  }
+}
+
 void TrialPlanner::validate(const Space& space) {
   Problems problems;
-  std::int64_t max_epochs = 0;
   std::set<std::size_t> fold_counts;
   std::set<Task> tasks;
   std::set<std::int64_t> sample_sizes;
@@ -166,7 +191,7 @@ void TrialPlanner::validate(const Space& space) {
     max_memory_ = std::max(max_memory_, plan.first().memory_bytes);
     max_gpu_share_ = std::max(max_gpu_share_, gpu_share_of(plan));
     check_sweep_metric(base_, plan.config.data.task, problems);
-    max_epochs = std::max(max_epochs, plan.first().epochs());
+    max_epochs_ = std::max(max_epochs_, plan.first().epochs());
     fold_counts.insert(plan.config.train.folds.value_or(0));
     std::ranges::copy(input_files(plan.config), std::inserter(inputs_, inputs_.end()));
     tasks.insert(plan.config.data.task);
@@ -177,6 +202,7 @@ void TrialPlanner::validate(const Space& space) {
     set_key(base_.given, "data.max_validation_rows", *sample_sizes.begin(), run_stack_rules(),
             problems);
   }
+  check_repeats_differ(space, problems);
   if (tasks.size() > 1) {
     base_.report(problems, "sweep.parameters",
                  "the target is classes in some trials and numbers in others, whose scores cannot "
@@ -189,11 +215,11 @@ void TrialPlanner::validate(const Space& space) {
   }
   problems.throw_if_any();
   const std::optional<Halving>& halving = space.options().halving;
-  if (halving && halving->min_epochs >= max_epochs) {
+  if (halving && halving->min_epochs >= max_epochs_) {
     log_.warn(fmt::format(
         "sweep.halving.min_epochs is {} and the run has {} epochs, so no trial is stopped "
         "early; lower the first, or raise the second",
-        halving->min_epochs, max_epochs));
+        halving->min_epochs, max_epochs_));
   }
 }
 

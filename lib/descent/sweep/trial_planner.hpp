@@ -23,7 +23,10 @@ class TrialPlanner {
   /// The largest `gpu_share_of` among them.
   double max_gpu_share() const { return max_gpu_share_; }
 
-  /// `repeat` is added to the seed.
+  /// The most epochs that any of them has.
+  std::int64_t max_epochs() const { return max_epochs_; }
+
+  /// `repeat` is added to the seeds that `sweep.vary` names.
   Plan plan_for(const Value& settings, std::int64_t repeat = 0);
 
   /// The files that any trial reads, once they are validated.
@@ -34,6 +37,7 @@ class TrialPlanner {
   /// `data.split_by` to those that they share, so that all are judged on the same rows.
   void find_shared_columns(const Space& space, const std::vector<Point>& points);
   Plan plan_for(const Value& settings, std::int64_t repeat, Log& log);
+  void check_repeats_differ(const Space& space, Problems& problems);
   Config config_for(const Value& settings, Problems& problems) const;
   void refuse_other_split(const Config& trial, Problems& problems) const;
 
@@ -43,6 +47,7 @@ class TrialPlanner {
   std::set<std::filesystem::path> inputs_;
   double max_memory_ = 0;
   double max_gpu_share_ = 0;
+  std::int64_t max_epochs_ = 0;
 };
 
 }  // namespace descent

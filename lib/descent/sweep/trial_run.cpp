@@ -3,12 +3,13 @@
 #include <cmath>
 
 #include "descent/core/error.hpp"
+#include "descent/fit/observers.hpp"
 
 namespace descent {
 
 std::optional<TrialResult> TrialRun::result_of(const Trial& trial) const {
-  std::optional<TrialResult> result = folder.load_result(trial.number, budget);
-  if (result || should_stop()) {
+  std::optional<TrialResult> result;
+  if (should_stop()) {
     return result;
   }
   try {
@@ -37,7 +38,10 @@ Summary TrialRun::train_repeat(const Trial& trial, std::int64_t repeat) const {
   StopWhen stop([this](const Progress& progress) {
     return (budget && progress.epochs_done() >= *budget) || should_stop();
   });
-  return run(std::move(plan), run_options, stop);
+  Observers observers;
+  observers.add(stop);
+  observers.add(observe(trial.number, repeat + 1));
+  return run(std::move(plan), run_options, observers);
 }
 
 std::optional<TrialResult> TrialRun::train(const Trial& trial) const {

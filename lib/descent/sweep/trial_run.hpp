@@ -6,6 +6,9 @@
 
 namespace descent {
 
+using TrialObserverFactory =
+    std::function<std::unique_ptr<Observer>(std::size_t trial, std::int64_t repeat)>;
+
 /// Takes trials up to a number of epochs, or to their end.
 struct TrialRun {
   TrialPlanner& planner;
@@ -14,9 +17,10 @@ struct TrialRun {
   std::optional<std::int64_t> budget;
   std::size_t runs_at_once = 1;
   ReporterFactory make_reporter;
+  TrialObserverFactory observe;
   std::function<bool()> should_stop;
 
-  /// The saved result if there is one; else it trains, continuing from any checkpoints. Empty if it
+  /// Trains, continuing from any checkpoints, and saves the result. Empty if it
   /// was stopped. A trial's own faults become its status, and the machine's are thrown.
   std::optional<TrialResult> result_of(const Trial& trial) const;
 

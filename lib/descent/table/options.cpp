@@ -118,6 +118,10 @@ void declare_rows(DataOptions& data, Options& options) {
   options.add("split_seed", data.split_seed,
               "With the rows' content, it decides which rows are held out.");
   options
+      .add("validation_seed", data.validation_seed,
+           "Draws other validation rows or folds, and keeps the test rows.")
+      .sparse();
+  options
       .add("split_by", data.split_by,
            "The columns whose cells, with the target, place a row in the split. By default, all "
            "inputs.")

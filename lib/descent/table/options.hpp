@@ -97,6 +97,7 @@ struct DataOptions {
   Holdout validation{.fraction = 0.2};
   Holdout test;
   std::int64_t split_seed = 0;
+  std::optional<std::int64_t> validation_seed;
   std::vector<std::string> split_by;
   std::vector<std::string> target;
   Task task = Task::automatic;

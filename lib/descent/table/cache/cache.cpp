@@ -38,8 +38,8 @@ std::filesystem::path cache_path(DataOptions options) {
   options.test.fraction = 0;
   Value shaping = to_value(options);
   std::vector<std::string> idle_keys = DataOptions::encoding_keys();
-  idle_keys.insert(idle_keys.end(),
-                   {"cache", "task", "split", "split_seed", "split_by", "group_duplicates"});
+  idle_keys.insert(idle_keys.end(), {"cache", "task", "split", "split_seed", "validation_seed",
+                                     "split_by", "group_duplicates"});
   for (const std::string& key : idle_keys) {
     shaping.erase(key);
   }

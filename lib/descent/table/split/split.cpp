@@ -60,6 +60,9 @@ std::vector<Part> draw_parts(const Table& table, const DataOptions& options, std
   Strata strata(table, options, clusters, hashes.first(parts.size()));
   // The test rows come first, so that they stay the same whatever is done with the others.
   draw_holdout(strata, options, test_part, parts);
+  if (options.validation_seed) {
+    strata.reorder(Random(*options.validation_seed, "validation"));
+  }
   draw_holdout(strata, options, 0, parts);
   if (strata.size() < folds) {
     throw SettingError(

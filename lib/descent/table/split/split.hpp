@@ -43,8 +43,8 @@ struct EarlierTraining {
   std::vector<Part> folds;
 };
 
-/// Draws the held-out rows as `options.split` says. Of all seeds, only `split_seed` matters. With
-/// `folds` above 0, `options.validation` must be empty; each row but the test rows is then a
+/// Draws the held-out rows as `options.split` says. Of all seeds, only those of `options` matter.
+/// With `folds` above 0, `options.validation` must be empty; each row but the test rows is then a
 /// validation row of one fold. Rows that an earlier model trained on are kept out of the held-out
 /// parts. Throws SettingError if any of that cannot be done.
 Partition partition_rows(const Table& table, const DataOptions& options, std::size_t folds,

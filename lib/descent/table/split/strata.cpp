@@ -177,6 +177,16 @@ Strata::Strata(const Table& table, const DataOptions& options, const RowSet::Clu
   });
 }
 
+void Strata::reorder(Random random) {
+  for (Stratum& stratum : strata_) {
+    stratum.key = random.fork(stratum.key).bits();
+    for (Cluster& cluster : stratum.clusters) {
+      cluster.key = random.fork(cluster.key).bits();
+    }
+    sort_by_key(stratum.clusters);
+  }
+}
+
 /// Each stratum keeps a cluster for training. Groups that are alone in theirs could else never be
 /// held out.
 void Strata::pool_lone_groups() {

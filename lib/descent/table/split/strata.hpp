@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "descent/core/random.hpp"
 #include "descent/table/split/row_set.hpp"
 
 // Stratified draws that follow from the rows' content. The clusters of each stratum are ordered by
@@ -25,6 +26,10 @@ class Strata {
 
   /// How many clusters are left.
   std::size_t size() const { return size_; }
+
+  /// Puts the clusters that are left in another order, which is as much a function of their
+  /// content.
+  void reorder(Random random);
 
   // These set the part of each drawn cluster's first row.
   /// Draws this share of all rows, but leaves each stratum a cluster. False if that is none.
