@@ -196,6 +196,15 @@ TEST_CASE("a finished sweep grows by values and repeats, and trains no run again
   }
 }
 
+TEST_CASE("a grid grows from its own saved settings") {
+  const Project project("sweep: {parameters: {seed: [1, 2]}}");
+  must_sweep(project);
+  output_of(project,
+            "trainer sweep --config out/sweep.yaml --out out --resume --set "
+            "'sweep.parameters.seed=[0, 1, 2]'");
+  CHECK(project.cells("out/trials.csv", "seed") == std::vector<std::string>{"1", "2", "0"});
+}
+
 TEST_CASE("a sweep's dry run shows its trials and writes nothing, and its progress the time left") {
   const Project project(three_rules);
   check_mentions(must_sweep(project, {"--dry-run"}).out,

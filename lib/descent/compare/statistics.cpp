@@ -129,6 +129,13 @@ void estimate_mean(const std::vector<Scores>& members, const Design& design, Est
   const double own = numbers_of(members.front().repeats).mean();
   estimate.low = std::min(estimate.mean, own) - margin;
   estimate.high = std::max(estimate.mean, own) + margin;
+  // Errors end at 0, and shares at 1.
+  estimate.low = std::ranges::min(chosen.folds) >= 0 && !design.higher_is_better
+                     ? std::max(estimate.low, 0.0)
+                     : estimate.low;
+  estimate.high = std::ranges::max(chosen.folds) <= 1 && design.higher_is_better
+                      ? std::min(estimate.high, 1.0)
+                      : estimate.high;
 }
 
 }  // namespace

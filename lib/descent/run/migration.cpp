@@ -145,7 +145,12 @@ Config config_for_folder(Config config, const fs::path& folder) {
   }
   std::error_code absent;
   if (config.run.sweep && fs::exists(folder / "sweep.yaml", absent)) {
-    config.run.sweep->with_replacement = draws_with_replacement(folder / "sweep.yaml");
+    SweepOptions& sweep = *config.run.sweep;
+    sweep.with_replacement = draws_with_replacement(folder / "sweep.yaml");
+    // A saved grid has its size as `trials`, which is not meant to keep it from growing.
+    if (sweep.method == SweepMethod::grid && sweep.trials < SweepOptions::largest_grid) {
+      sweep.trials.reset();
+    }
   }
   if (fs::exists(folder / initial_model_file_name, absent)) {
     config.initial_copy = folder / initial_model_file_name;

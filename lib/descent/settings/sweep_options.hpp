@@ -51,6 +51,9 @@ std::vector<std::string> choice_names(Varied);
 
 /// The `sweep` section of a config.
 struct SweepOptions {
+  /// Unless `trials` allows more.
+  static constexpr std::int64_t largest_grid = 100'000;
+
   SweepMethod method = SweepMethod::automatic;
   std::optional<std::int64_t> trials;
   std::string metric = "validation_loss";

@@ -82,7 +82,6 @@ Value* part_at(Value& choice, const std::string& path) {
 }
 
 void settle_method(SweepOptions& options, const Config& config) {
-  constexpr double largest_grid = 1e5;
   constexpr std::int64_t usual_trials = 32;
   double grid = 1;
   bool all_choices = true;
@@ -102,7 +101,7 @@ void settle_method(SweepOptions& options, const Config& config) {
     options.method = all_choices && covers_grid ? SweepMethod::grid : SweepMethod::random;
   }
   if (options.method == SweepMethod::grid) {
-    if (grid > (options.trials ? static_cast<double>(*options.trials) : largest_grid)) {
+    if (grid > static_cast<double>(options.trials.value_or(SweepOptions::largest_grid))) {
       config.report(
           problems, "sweep.trials",
           fmt::format("the grid has {} points; raise sweep.trials to run them all, or use "
