@@ -14,7 +14,14 @@ using descent::Value;
 
 class EpochEvents final : public descent::Observer {
  public:
-  EpochEvents(EventStream& events, Value source) : events_(events), source_(std::move(source)) {}
+  EpochEvents(EventStream& events, Value start, Value source)
+      : events_(events), start_(std::move(start)), source_(std::move(source)) {}
+
+  void on_start(const descent::FitView&) override {
+    if (!start_.is_null()) {
+      events_.start(start_);
+    }
+  }
 
   void on_epoch(const descent::FitView&, const descent::EpochRow& row) override {
     Value details = source_;
@@ -30,21 +37,34 @@ class EpochEvents final : public descent::Observer {
 
  private:
   EventStream& events_;
+  Value start_;
   Value source_;
 };
 
 }  // namespace
 
-EventStream::EventStream(const std::string& path, bool appends) : path_(path) {
+EventStream::EventStream(const std::string& path, bool appends) : path_(path), appends_(appends) {
   if (path.empty() || path == "-") {
     return;
   }
   descent::refuse_other_extension(path, {".jsonl", ".ndjson", ".json"});
   descent::claim_output(path, R"({"event":)");
-  file_.open(path, appends ? std::ios::app : std::ios::trunc);
-  if (!file_) {
+  // Opening a pipe would wait for its reader.
+  if (!std::filesystem::exists(path) && !std::ofstream(path)) {
     throw descent::InputError(path + ": cannot write the events there; choose another file");
   }
+}
+
+void EventStream::open(bool appends) {
+  if (!path_.empty() && path_ != "-" && !file_.is_open()) {
+    file_.open(path_, appends ? std::ios::app : std::ios::trunc);
+    file_ << std::exchange(held_back_, {});
+  }
+}
+
+void EventStream::start(const Value& details) {
+  open(appends_);
+  write("start", details);
 }
 
 void EventStream::write(const std::string& event, const Value& details) {
@@ -57,6 +77,8 @@ void EventStream::write(const std::string& event, const Value& details) {
   const std::lock_guard lock(mutex_);
   if (path_ == "-") {
     print(to_json(line) + '\n');
+  } else if (!file_.is_open() && file_) {
+    held_back_ += to_json(line) + '\n';
   } else if (!(file_ << to_json(line) + '\n' << std::flush)) {
     throw descent::SystemError(path_ + ": cannot write the events");
   }
@@ -68,12 +90,17 @@ void EventStream::warn(const std::string& message) {
 
 void EventStream::end(const Value& summary) {
   if (!std::exchange(has_ended_, true)) {
+    open(true);
     write("end", summary);
   }
 }
 
-std::unique_ptr<descent::Observer> EventStream::observe(Value source) {
-  return std::make_unique<EpochEvents>(*this, std::move(source));
+std::unique_ptr<descent::Observer> EventStream::observe_run(Value start) {
+  return std::make_unique<EpochEvents>(*this, std::move(start), Value::map());
+}
+
+std::unique_ptr<descent::Observer> EventStream::observe_repeat(Value source) {
+  return std::make_unique<EpochEvents>(*this, Value(), std::move(source));
 }
 
 }  // namespace trainer

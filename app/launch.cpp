@@ -11,12 +11,12 @@
 #include <thread>
 
 #include "console.hpp"
+#include "descent/formats/json.hpp"
 #include "exit_status.hpp"
 #include "signals.hpp"
 
 #ifdef DESCENT_HAS_MPI
 #include "descent/distributed/mpi_cluster.hpp"
-#include "descent/formats/json.hpp"
 #endif
 
 namespace trainer {

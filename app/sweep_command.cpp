@@ -97,7 +97,7 @@ class SweepCommand final : public Command {
 
     descent::Plan first = sweep.first_plan();
     first.config.expect = config.run.expect;
-    const descent::Expectations expectations = read_baselines(first, config.tree);
+    const descent::Expectations expectations = read_baselines(first, config.tree, given_.out);
     if (dry_run_) {
       const std::vector<descent::Value> trials = sweep.preview(given_.resume ? given_.out : "");
       if (cluster.leads()) {
@@ -124,14 +124,14 @@ class SweepCommand final : public Command {
     using descent::Value;
     const descent::SweepOptions& options = sweep.options();
     settings.on_start = [&] {
-      events.write("start", Value::map({{"version", DESCENT_VERSION},
-                                        {"folder", absolute(sweep.folder()).string()},
-                                        {"trials", descent::to_value(options.trials)},
-                                        {"repeats", options.repeats},
-                                        {"metric", options.metric}}));
+      events.start(Value::map({{"version", DESCENT_VERSION},
+                               {"folder", absolute(sweep.folder()).string()},
+                               {"trials", descent::to_value(options.trials)},
+                               {"repeats", options.repeats},
+                               {"metric", options.metric}}));
     };
     settings.observe = [&](std::size_t trial, std::int64_t repeat) {
-      return events.observe(Value::map({{"trial", trial}, {"repeat", repeat}}));
+      return events.observe_repeat(Value::map({{"trial", trial}, {"repeat", repeat}}));
     };
     settings.on_result = [&](const descent::Trial& trial, double seconds_left) {
       display.show(trial, seconds_left);
@@ -182,10 +182,12 @@ class SweepCommand final : public Command {
          status == "completed" ? verdicts.edges : std::vector<std::string>()) {
       console.warn(edge);
     }
-    events.end(summary);
     if (was_stopped) {
       console.warn("interrupted and saved; continue with --resume --out " +
                    sweep.folder().string());
+    }
+    events.end(summary);
+    if (was_stopped) {
       return exit_status::interrupted + stop_signal();
     }
     const descent::Trial* best = best_trial(sweep);

@@ -123,7 +123,7 @@ class TrainCommand final : public Command {
       return cluster.leads() ? smoke(config, console, events) : exit_status::done;
     }
     Plan plan = plan_run(config, options.earlier);
-    plan.config.expect = read_baselines(plan, config.tree);
+    plan.config.expect = read_baselines(plan, config.tree, given_.out);
     if (dry_run_) {
       if (cluster.leads()) {
         print_plan(plan, given_.json);
@@ -142,17 +142,16 @@ class TrainCommand final : public Command {
     descent::Observers observers;
     observers.add(signalled);
     observers.add(display);
-    observers.add(events.observe());
     options.make_reporter = [](const auto& folder) {
       return std::make_unique<descent::RunReporter>(folder, true);
     };
     options.folder = given_.make_folder();
-    events.write("start", Value::map({{"version", DESCENT_VERSION},
-                                      {"folder", absolute(options.folder).string()},
-                                      {"epochs", plan.first().epochs()},
-                                      {"steps", plan.first().total_steps()},
-                                      {"networks", plan.networks.size()},
-                                      {"config", to_value(plan.config)}}));
+    observers.add(events.observe_run(Value::map({{"version", DESCENT_VERSION},
+                                                 {"folder", absolute(options.folder).string()},
+                                                 {"epochs", plan.first().epochs()},
+                                                 {"steps", plan.first().total_steps()},
+                                                 {"networks", plan.networks.size()},
+                                                 {"config", to_value(plan.config)}})));
     const Summary summary = descent::run(plan, options, observers);
     const Value saved = summary_to_value(summary, plan, options.folder);
     if (given_.json) {

@@ -109,6 +109,29 @@ TEST_CASE("runs that were made by hand are grouped by their settings and paired 
   check_mentions(refusal({"absent"}), {"no run"});
 }
 
+TEST_CASE("pruned settings get no verdict, and test rows count as one set") {
+  const Project project(three_rules);
+  check_mentions(
+      must_sweep(project, {"sweep.halving={min_epochs: 1, factor: 2}", "train.epochs=2"}).out,
+      {"pruned"});
+  const std::vector<Value> groups = compared(project, "out --by optimizer.type");
+  REQUIRE(groups.size() == 2);
+  CHECK(groups.back().at("runs") == 5);
+  check_mentions(output_of(project, "trainer compare out --metric test_loss"),
+                 {"one set of held-out rows"});
+}
+
+TEST_CASE("a sweep neither grows onto other rows nor predicts before it is finished") {
+  const Project project("sweep: {parameters: {data.ignore: [[], [island]]}}");
+  must_sweep(project);
+  check_mentions(
+      attempt_sweep(project, {"--resume", "sweep.parameters.data.ignore=[[], [island], [sex]]"})
+          .err,
+      {"data.split_by"});
+  must_sweep(project, {"--shard=1/2"}, "half");
+  check_mentions(run_trainer(project, {"predict", "half", "penguins.csv"}).err, {"finished"});
+}
+
 TEST_CASE("the folds of single runs are paired") {
   const Project project("train: {folds: 5}");
   project.train("good");

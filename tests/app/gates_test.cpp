@@ -87,6 +87,24 @@ TEST_CASE("a baseline must have been judged on mostly the same rows") {
                  {"needs a `baseline`"});
 }
 
+TEST_CASE("a gate compares no two different losses, and no run with itself") {
+  const Project project;
+  project.train("main");
+  check_mentions(project
+                     .attempt("other", {"expect.validation_loss.baseline=main",
+                                        "loss={type: cross_entropy, label_smoothing: 0.1}"})
+                     .err,
+                 {"validation_accuracy"});
+  project.train("other", {"expect.validation_log_loss={baseline: main, within: 9}",
+                          "data.class_weights=balanced"});
+  check_mentions(
+      run_trainer(project, {"compare", "main", "other", "--metric", "validation_loss"}).err,
+      {"different losses"});
+  check_mentions(
+      project.attempt("main", {"expect.validation_loss.baseline=main", "--overwrite"}).err,
+      {"own baseline"});
+}
+
 TEST_CASE("a smoke run tries every member, and refuses a threshold that cannot be met") {
   const Project project("ensemble: {members: [{}, {optimizer: {type: sgd, learning_rate: 0.1}}]}");
   check_mentions(project.attempt("out", {"--smoke", "expect.validation_loss.baseline=later"}).out,
@@ -108,6 +126,8 @@ TEST_CASE("events follow a run from its start to its end") {
   CHECK(events[5].at("validation_loss") == project.curve("out", "validation_loss").back());
   CHECK(events.back().at("metrics") == summary.at("metrics"));
   check_mentions(run_trainer(project, {"--version"}).out, {summary.at("version").text()});
+  CHECK(project.attempt("out", {"--events=out/events.jsonl"}).status == 2);
+  CHECK(kinds_of(events_in(project.read("out/events.jsonl"))) == kinds_of(events) + " warning end");
   CHECK(kinds_of(events_in(project.attempt("piped", {"--events=-"}).out)) == kinds_of(events));
 }
 

@@ -107,8 +107,8 @@ TEST_CASE("the patience of reduce_on_plateau takes any length") {
 TEST_CASE("epochs that are written as steps are refused, with both spellings") {
   const Project project("train: {epochs: 20}");
   for (const std::string schedule :
-       {"step, step_size: 7", "multistep, milestones: [7, 15]", "cosine, total_steps: 7",
-        "exponential, decay_steps: 7, decay_rate: 0.1"}) {
+       {"step, step_size: 7", "step, step_size: 7, factor: 0.5", "multistep, milestones: [7, 15]",
+        "cosine, total_steps: 7", "exponential, decay_steps: 7, decay_rate: 0.1"}) {
     const Finished refused = project.attempt("out", {"schedule={type: " + schedule + "}"});
     CHECK(refused.status == 2);
     check_mentions(refused.err, {"`7 epochs`", "`7 steps`"});

@@ -112,10 +112,13 @@ TEST_CASE("choosing the best of many equal settings flatters neither the mean no
 TEST_CASE("a lead of one row in a few repeats is a tie, and one score is no test") {
   const auto verdict_of_second = [](const std::vector<double>& first,
                                     const std::vector<double>& second) {
-    return estimate_groups({{0, first, first}, {1, second, second}}, 2, {true})[1].verdict;
+    return estimate_groups({{0, first, first}, {1, second, second}}, 2,
+                           {.higher_is_better = true, .max_step = 0.05})[1]
+        .verdict;
   };
   CHECK(verdict_of_second({0.98, 0.96}, {0.97, 0.95}) == Verdict::tied);
   CHECK(verdict_of_second({0.9, 0.9, 0.9}, {0.9, 0.9, 0.9}) == Verdict::tied);
+  CHECK(verdict_of_second({1, 1, 1}, {0.5, 0.5, 0.5}) == Verdict::worse);
   CHECK(verdict_of_second({0.99}, {0.5}) == Verdict::tied);
   CHECK(verdict_of_second({0.5, 0.51, 0.52}, {0.99, 0.98, 0.99}) == Verdict::best);
 }

@@ -9,9 +9,11 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/run/migration.hpp"
 #include "descent/run/run_folder.hpp"
 #include "descent/run/run_record.hpp"
 #include "descent/settings/config.hpp"
+#include "descent/settings/stored_config.hpp"
 
 namespace descent {
 namespace {
@@ -22,7 +24,9 @@ Value settings_of(const SavedRun& run) {
   static const std::vector<std::string> left_out{"seed",       "data.*_seed",      "data.cache",
                                                  "train.fold", "train.threads",    "checkpoint*",
                                                  "expect*",    "began_with_format"};
-  Value settings = flatten(run.config);
+  // An earlier release saved other keys.
+  const bool is_earlier = format_of_stored(run.config) < current_format;
+  Value settings = flatten(is_earlier ? to_value(migrate_settings(run.config)) : run.config);
   std::erase_if(settings.entries(), [](const Value::Entry& entry) {
     return std::ranges::any_of(left_out,
                                [&](const auto& glob) { return glob_matches(glob, entry.key); });
@@ -105,6 +109,9 @@ std::vector<Candidate> read_candidates(const std::vector<fs::path>& folders) {
         std::ranges::move(candidate.runs, std::back_inserter(candidates[place->second].runs));
       }
     }
+  }
+  if (candidates.empty()) {
+    throw InputError("there is nothing to compare, since no trial has begun");
   }
   return candidates;
 }

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
+#include <set>
 
 #include "descent/compare/pairing.hpp"
 #include "descent/compare/setting_labels.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/model/metrics/metrics.hpp"
+#include "descent/run/judged_rows.hpp"
 #include "descent/run/run_record.hpp"
 #include "descent/run/summary_file.hpp"
 
@@ -49,7 +52,7 @@ std::vector<std::string> keys_meant(const std::string& given, const std::vector<
 }
 
 std::string describe_basis(const Pairing& pairing, bool has_choices) {
-  const Scores& scores = pairing.scores.front();
+  const Scores& scores = pairing.scores.begin()->second;
   const std::size_t repeats = scores.repeats.size();
   const std::size_t folds = scores.folds.size() / repeats;
   if (scores.folds.size() == 1) {
@@ -59,7 +62,7 @@ std::string describe_basis(const Pairing& pairing, bool has_choices) {
   }
   if (pairing.design.held_out_sets == 1) {
     return fmt::format(
-        "This rests on {} seeds, and holds for one set of held-out rows only. Vary the split to "
+        "This rests on {} repeats, and holds for one set of held-out rows only. Vary the split to "
         "judge other rows too.",
         repeats);
   }
@@ -75,33 +78,32 @@ void keep_validated_choices(Pairing& pairing, const std::vector<Candidate>& cand
                             const Grouping& grouping, const std::string& metric) {
   const std::string validated = "validation" + metric.substr(metric.find('_'));
   std::map<std::size_t, std::pair<double, std::size_t>> best;
-  for (const Scores& scores : pairing.scores) {
+  for (const std::size_t index : pairing.scores | std::views::keys) {
     double sum = 0;
-    for (const SavedRun* run : pairing.runs[scores.group]) {
+    for (const SavedRun* run : pairing.runs[index]) {
       sum += value_of(metrics_from_value(run->summary.at("metrics")), validated);
     }
-    const std::pair own{higher_is_better(metric) ? -sum : sum, scores.group};
-    const auto [known, is_new] = best.try_emplace(grouping.groups[scores.group], own);
+    const std::pair own{higher_is_better(metric) ? -sum : sum, index};
+    const auto [known, is_new] = best.try_emplace(grouping.groups[index], own);
     if (!is_new && std::isnan(sum)) {
       throw InputError(
           fmt::format("{} has no {} to choose a setting by; compare the settings one by one",
-                      candidates[scores.group].runs.front().folder.string(), validated));
+                      candidates[index].runs.front().folder.string(), validated));
     }
     known->second = std::min(known->second, own);
   }
-  std::erase_if(pairing.scores, [&](const Scores& scores) {
-    return best.at(grouping.groups[scores.group]).second != scores.group;
+  std::erase_if(pairing.scores, [&](const auto& entry) {
+    return best.at(grouping.groups[entry.first]).second != entry.first;
   });
 }
 
+bool has_diverged(const Candidate& candidate) {
+  return std::ranges::any_of(candidate.runs,
+                             [](const SavedRun& run) { return run.has_status("diverged"); });
+}
+
 void warn_of_unscored(const std::vector<Candidate>& candidates, const Pairing& pairing, Log& log) {
-  std::size_t diverged = 0;
-  for (const Candidate& candidate : candidates) {
-    diverged += std::ranges::any_of(candidate.runs,
-                                    [](const SavedRun& run) { return run.has_status("diverged"); })
-                    ? 1
-                    : 0;
-  }
+  const auto diverged = static_cast<std::size_t>(std::ranges::count_if(candidates, has_diverged));
   if (const std::size_t unscored = candidates.size() - pairing.scores.size(); unscored > 0) {
     log.warn(
         fmt::format("{} of the {} settings are left out: {} diverged in a repeat, and {} are "
@@ -129,7 +131,9 @@ Grouping group_by(const std::vector<Candidate>& candidates, const std::vector<st
     name = !name.empty() ? name : keys.empty() ? own : "none";
     name += keys.empty() && places.contains(name) ? fmt::format(" ({}, {})", own, i + 1) : "";
     const auto [place, is_new] = places.try_emplace(name, places.size());
-    grouping.names.insert(grouping.names.end(), is_new ? 1 : 0, name);
+    if (is_new) {
+      grouping.names.push_back(name);
+    }
     grouping.groups.push_back(place->second);
   }
   return grouping;
@@ -140,13 +144,17 @@ Comparison compare(const std::vector<Candidate>& candidates, const Grouping& gro
   Pairing pairing = pair_runs(candidates, metric, log);
   warn_of_unscored(candidates, pairing, log);
   std::vector<std::size_t> counts(grouping.names.size());
-  std::ranges::for_each(pairing.scores,
-                        [&](const Scores& one) { ++counts[grouping.groups[one.group]]; });
+  std::ranges::for_each(pairing.scores | std::views::keys,
+                        [&](std::size_t index) { ++counts[grouping.groups[index]]; });
   if (metric.starts_with("test_")) {
     keep_validated_choices(pairing, candidates, grouping, metric);
   }
-  std::vector<Scores> scores = pairing.scores;
-  std::ranges::for_each(scores, [&](Scores& one) { one.group = grouping.groups[one.group]; });
+  std::vector<Scores> scores;
+  std::vector<std::size_t> scored;
+  for (const auto& [index, own] : pairing.scores) {
+    scores.emplace_back(own).group = grouping.groups[index];
+    scored.push_back(index);
+  }
   const std::vector<std::string> keys = varying_keys(all_settings(candidates));
 
   Comparison comparison{metric,
@@ -158,7 +166,7 @@ Comparison compare(const std::vector<Candidate>& candidates, const Grouping& gro
     ComparedGroup& group = comparison.groups.emplace_back(
         ComparedGroup{estimate, grouping.names[index], counts[index]});
     if (group.settings > 0) {
-      group.best = pairing.scores[estimate.best].group;
+      group.best = scored[estimate.best];
       std::ranges::transform(pairing.runs[group.best], std::back_inserter(group.runs),
                              &SavedRun::folder);
       group.best_settings = candidates[group.best].settings;
@@ -168,6 +176,15 @@ Comparison compare(const std::vector<Candidate>& candidates, const Grouping& gro
       group.best_label = label_of(without_folders(group.best_settings), keys);
     }
   }
+  // Without a score, a group is worse only if all its settings diverged. Else nothing is known.
+  std::set<std::string> unjudged;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (counts[grouping.groups[i]] == 0 && !has_diverged(candidates[i])) {
+      unjudged.insert(grouping.names[grouping.groups[i]]);
+    }
+  }
+  std::erase_if(comparison.groups,
+                [&](const ComparedGroup& group) { return unjudged.contains(group.name); });
   std::ranges::stable_sort(comparison.groups, {}, [&](const ComparedGroup& group) {
     return std::pair(group.verdict, group.settings == 0        ? HUGE_VAL
                                     : higher_is_better(metric) ? -group.mean
@@ -196,16 +213,14 @@ void warn_of_edges(const Comparison& comparison, const std::vector<Candidate>& c
 }
 
 std::string default_metric(const std::vector<Candidate>& candidates) {
-  const auto changes_loss = [](const std::string& key) {
-    return lies_in(key, "loss") || lies_in(key, "data.class_weights") ||
-           key == "data.target_transform";
-  };
-  const auto completed = std::ranges::find_if(
-      candidates, [](const Candidate& one) { return one.runs.front().has_status("completed"); });
-  return completed != candidates.end() &&
-                 std::ranges::any_of(varying_keys(all_settings(candidates)), changes_loss)
-             ? "validation_" + headline_of(completed->runs.front().summary)
-             : "validation_loss";
+  const Value first = loss_definition(candidates.at(0).runs.front().config);
+  for (const Candidate& candidate : candidates) {
+    if (const SavedRun& run = candidate.runs.front();
+        run.has_status("completed") && loss_definition(run.config) != first) {
+      return "validation_" + headline_of(run.summary);
+    }
+  }
+  return "validation_loss";
 }
 
 }  // namespace descent

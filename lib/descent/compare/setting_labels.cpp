@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -27,6 +29,18 @@ std::string last_part(const std::string& key) {
   return name.substr(name.rfind('.') + 1);
 }
 
+/// A number and no unit, or the two parts of a length such as `5 epochs`. Else the number is NaN.
+std::pair<double, std::string> amount_of(const Value& value) {
+  double amount = std::nan("");
+  if (!value.is_text()) {
+    return {value.is_number() ? value.number() : amount, ""};
+  }
+  const std::string& text = value.text();
+  std::string unit(trim(std::from_chars(text.data(), text.data() + text.size(), amount).ptr));
+  const bool is_length = unit == "%" || unit.starts_with("epoch") || unit.starts_with("step");
+  return {is_length ? amount : std::nan(""), unit.substr(0, 1)};
+}
+
 }  // namespace
 
 std::string setting_text(const Value& value) {
@@ -48,7 +62,9 @@ std::vector<std::string> varying_keys(const std::vector<Value>& settings) {
   for (const Value& one : settings) {
     for (const auto& [key, value] : one.entries()) {
       Use& use = uses[key];
-      keys.insert(keys.end(), use.count++ == 0 ? 1 : 0, key);
+      if (use.count++ == 0) {
+        keys.push_back(key);
+      }
       const Value type = type_beside(one, key);
       use.has_type = !type.is_null();
       use.values[setting_text(type)].insert(to_json(value));
@@ -87,17 +103,20 @@ std::vector<std::string> describe_edges(const Value& best, const std::vector<Val
   std::vector<std::string> sentences;
   for (const auto& [key, value] : best.entries()) {
     // Nothing lies below 0, and a seed has no order.
-    if (!value.is_number() || value.number() == 0 || key == "seed") {
+    const auto [amount, unit] = amount_of(value);
+    if (std::isnan(amount) || amount == 0 || key == "seed") {
       continue;
     }
     std::set<double> values;
     for (const Value& other : tried) {
-      if (const Value* twin = other.find(key); twin != nullptr && twin->is_number() &&
-                                               type_beside(other, key) == type_beside(best, key)) {
-        values.insert(twin->number());
+      const Value* twin = other.find(key);
+      if (const auto [its_amount, its_unit] = amount_of(twin != nullptr ? *twin : Value());
+          !std::isnan(its_amount) && its_unit == unit &&
+          type_beside(other, key) == type_beside(best, key)) {
+        values.insert(its_amount);
       }
     }
-    const auto below = std::distance(values.begin(), values.lower_bound(value.number()));
+    const auto below = std::distance(values.begin(), values.lower_bound(amount));
     const auto above = std::ssize(values) - below - 1;
     if (values.size() >= 3 &&
         std::min(below, above) < std::max<std::ptrdiff_t>(1, std::ssize(values) / 20)) {

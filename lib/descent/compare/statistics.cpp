@@ -34,12 +34,13 @@ double standard_error(const Numbers& scores, const Design& design, double least_
 
 /// A metric such as accuracy moves in steps, so a few differences can be equal by chance. They are
 /// taken to vary at least as much as two values that are rounded to the smallest step.
-double rounding_variance(const Numbers& first, const Numbers& second) {
+double rounding_variance(const Numbers& first, const Numbers& second, const Design& design) {
   Numbers all(first.size() + second.size());
   all << first, second;
   std::sort(all.begin(), all.end());
   const Numbers gaps = all.tail(all.size() - 1) - all.head(all.size() - 1);
-  const double step = (gaps > 1e-12 * all.abs().maxCoeff()).select(gaps, HUGE_VAL).minCoeff();
+  const double step = std::min(
+      design.max_step, (gaps > 1e-12 * all.abs().maxCoeff()).select(gaps, HUGE_VAL).minCoeff());
   return step * step / 6;
 }
 
@@ -81,8 +82,9 @@ std::vector<bool> find_beaten(const std::vector<Scores>& settings,
           const Numbers differences = losses[own] - losses[other];
           return settings[other].group != settings[own].group &&
                  differences.mean() >
-                     critical * standard_error(differences, design,
-                                               rounding_variance(losses[own], losses[other]));
+                     critical *
+                         standard_error(differences, design,
+                                        rounding_variance(losses[own], losses[other], design));
         });
   }
   return beaten;

@@ -26,6 +26,8 @@ struct Design {
   std::size_t held_out_sets = 1;
   /// The rows of one such set for each training row.
   double held_out_ratio = 0;
+  /// The largest step in which a score may move. It follows from the rows of a set.
+  double max_step = 1;
 };
 
 struct Estimate {

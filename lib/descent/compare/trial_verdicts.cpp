@@ -17,9 +17,15 @@ std::string describe_lead(const Comparison& comparison) {
   constexpr std::size_t max_named = 8;
   std::vector<std::string> tied;
   for (const ComparedGroup& group : comparison.groups) {
-    tied.insert(tied.end(), group.verdict == Verdict::tied ? 1 : 0, group.name);
+    if (group.verdict == Verdict::tied) {
+      tied.push_back(group.name);
+    }
   }
   const std::string& best = comparison.groups.front().name;
+  if (comparison.groups.size() == 1) {
+    return fmt::format("Only trial {} has completed, so its lead over the others is not tested.",
+                       best);
+  }
   if (tied.empty()) {
     return fmt::format("No other completed trial is tied with trial {}.", best);
   }
@@ -48,9 +54,11 @@ void test_trials(const std::filesystem::path& sweep, const Value& summary,
     throw InputError(doubts.lines().front().message);
   }
   if (!comparison.is_tested) {
-    verdicts.conclusion.insert(verdicts.conclusion.end(), candidates.size() > 1 ? 1 : 0,
-                               "With one run of each trial, the best one's lead cannot be told "
-                               "from chance. To test it, resume with more sweep.repeats.");
+    if (candidates.size() > 1) {
+      verdicts.conclusion = {
+          "With one run of each trial, the best one's lead cannot be told from chance. To test it, "
+          "raise sweep.repeats."};
+    }
     return;
   }
   for (const ComparedGroup& group : comparison.groups) {

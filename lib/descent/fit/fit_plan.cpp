@@ -39,13 +39,17 @@ void warn_if_undertrained(const Plan& plan, const TrainedNetworks& trained, cons
   for (const std::size_t member : {heaviest, std::size_t{0}}) {
     const std::optional<TrainedNetwork>& network = trained[member * plan.splits()];
     const std::string& name = plan.members[member].name;
-    if (!network || (network->summary.was_cut_short && was_still_improving(*network))) {
+    const NetworkJob& job = plan.networks_of(member).front();
+    const std::int64_t warmup = job.config.recipe.schedule.timing().warmup_steps.steps_in(
+        {job.schedule_steps, job.steps_per_epoch()});
+    if (!network || (network->summary.was_cut_short &&
+                     (network->summary.steps < warmup || was_still_improving(*network)))) {
       log.warn(fmt::format(
           "the model may be undertrained: train.time_limit {}. Raise the limit, and {}",
-          network
-              ? fmt::format("ended {} after {} of its {} steps, while it was still improving", name,
-                            network->summary.steps, plan.networks_of(member).front().total_steps())
-              : "left no time for " + name,
+          network ? fmt::format("ended {} after {} of its {} steps, while it was still {}", name,
+                                network->summary.steps, job.total_steps(),
+                                network->summary.steps < warmup ? "warming up" : "improving")
+                  : "left no time for " + name,
           // A resumed run keeps the text encoders that the short limit chose.
           plan.config.data.max_text_bytes ? "train again" : "go on with --resume"));
       return;

@@ -194,8 +194,8 @@ std::filesystem::path model_path(const std::filesystem::path& path) {
   }
   if (!exists(path / model_file_name, ignored) && exists(path / "sweep.yaml", ignored) &&
       exists(path / "summary.json", ignored)) {
-    if (const Value best = parse_json(read_file(path / "summary.json")).at("best");
-        !best.is_null()) {
+    const Value summary = parse_json(read_file(path / "summary.json"));
+    if (const Value& best = summary.at("best"); summary.at("status") == "completed") {
       return path / best.at("folder").text() / model_file_name;
     }
   }

@@ -7,10 +7,26 @@
 
 #include "descent/compare/setting_labels.hpp"
 #include "descent/core/codec.hpp"
+#include "descent/core/text.hpp"
 #include "descent/formats/csv_writer.hpp"
 #include "descent/model/metrics/metrics.hpp"
 
 namespace descent {
+
+namespace {
+
+/// Without the setting that the group is named after.
+std::string rest_of_label(const ComparedGroup& group) {
+  std::vector<std::string> pairs = split(group.best_label, ' ');
+  if (const auto named = std::ranges::find_if(
+          pairs, [&](const std::string& pair) { return pair.ends_with('=' + group.name); });
+      named != pairs.end()) {
+    pairs.erase(named);
+  }
+  return join(pairs, " ");
+}
+
+}  // namespace
 
 TextTable comparison_table(const Comparison& comparison) {
   const bool has_choices = std::ranges::any_of(
@@ -26,7 +42,7 @@ TextTable comparison_table(const Comparison& comparison) {
          std::isnan(group.low)
              ? "-"
              : fmt::format("{} to {}", format_metric(group.low), format_metric(group.high)),
-         std::to_string(group.runs.size()), std::to_string(group.settings), group.best_label});
+         std::to_string(group.runs.size()), std::to_string(group.settings), rest_of_label(group)});
     table.rows.back().resize(table.headings.size());
   }
   return table;

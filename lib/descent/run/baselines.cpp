@@ -6,6 +6,7 @@
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
 #include "descent/run/judged_rows.hpp"
 #include "descent/run/run_record.hpp"
 
@@ -20,9 +21,18 @@ Value read_baseline_summary(const std::filesystem::path& path) {
     throw InputError(fmt::format("{}: no such file; train the baseline first", file.string()));
   }
   if (summary.find("metrics") == nullptr || summary.at("status") != "completed") {
-    throw InputError(fmt::format("{} is not the summary of a completed run", file.string()));
+    throw InputError(
+        fmt::format("{} is not the summary of a completed run; name one, or one trial of a sweep",
+                    file.string()));
   }
   return summary;
+}
+
+void refuse_own_folder(const std::filesystem::path& baseline, const std::filesystem::path& out) {
+  std::error_code absent;
+  if (equivalent(baseline, out, absent) || equivalent(baseline, out / "summary.json", absent)) {
+    throw InputError("this run would replace its own baseline; choose another --out");
+  }
 }
 
 double baseline_value(const std::filesystem::path& path, const std::string& metric,
@@ -33,27 +43,33 @@ double baseline_value(const std::filesystem::path& path, const std::string& metr
     throw InputError(fmt::format("{} has no {}; train the baseline with the same held-out parts",
                                  path.string(), metric));
   }
+  const Value own = describe_judged_rows(plan);
+  if (const Value* loss = summary.find("loss");
+      is_own_loss(metric) && loss != nullptr && *loss != own.at("loss")) {
+    throw InputError(
+        fmt::format("{} has the loss {}, which measures something else than this run's; gate on "
+                    "another metric, such as validation_{}",
+                    path.string(), to_json(*loss), own.at("headline").text()));
+  }
   const std::string part = metric.substr(0, metric.find('_'));
-  if (const double common =
-          part == "train" ? 1 : share_of_common_rows(summary, describe_judged_rows(plan), part);
+  if (const double common = part == "train" ? 1 : share_of_common_rows(summary, own, part);
       common < 0.5) {
     throw InputError(fmt::format(
-        "{} was judged on mostly other rows: about {:.0f}% of the {} rows are the same. Train the "
-        "baseline on this data and split. If the input columns differ, give both the same "
-        "data.split_by",
-        path.string(), 100 * common, part));
+        "{} was judged on mostly other rows: about {:.0f}% of the {} rows are the same. {}",
+        path.string(), 100 * common, part, advice_on_rows(summary, own)));
   }
   return value;
 }
 
 }  // namespace
 
-Expectations read_baselines(const Plan& plan, const Value& tree) {
+Expectations read_baselines(const Plan& plan, const Value& tree, const std::filesystem::path& out) {
   Expectations expectations = plan.config.expect;
   Problems problems;
   for (auto& [metric, bounds] : expectations) {
     try {
       if (bounds.baseline) {
+        refuse_own_folder(*bounds.baseline, out);
         bounds.baseline_value = baseline_value(*bounds.baseline, metric, plan);
       }
     } catch (const InputError& error) {

@@ -67,7 +67,30 @@ Value describe_judged_rows(const Plan& plan) {
   return Value::map({{"baseline", metrics_to_value(metrics)},
                      {"headline", headline.empty() ? metric_names(encoder.task()).at(1) : headline},
                      {"judged_rows", fmt::format("{:016x}", hash.bits())},
-                     {"judged_sample", sample}});
+                     {"judged_sample", sample},
+                     {"loss", loss_definition(to_value(plan.config))}});
+}
+
+Value loss_definition(const Value& settings) {
+  Value definition = settings.at("loss");
+  for (const char* key : {"class_weights", "target_transform"}) {
+    if (const Value* setting = setting_in(settings, "data", key);
+        setting != nullptr && *setting != "none") {
+      definition.set(key, *setting);
+    }
+  }
+  return definition;
+}
+
+bool is_own_loss(std::string_view metric) {
+  return metric.ends_with("_loss") && !metric.ends_with("log_loss");
+}
+
+std::string_view advice_on_rows(const Value& first, const Value& second) {
+  return (first.find("judged_sample") == nullptr) != (second.find("judged_sample") == nullptr)
+             ? "An earlier release drew other splits from the same config, so train its run again"
+             : "Train both on the same data and splits. If their input columns differ, give both "
+               "the same data.split_by";
 }
 
 double share_of_common_rows(const Value& first, const Value& second, const std::string& part) {

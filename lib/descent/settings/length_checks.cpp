@@ -22,20 +22,26 @@ bool has_ended_by(const Schedule& schedule, std::int64_t step, RunLength run) {
   return last < 0.99 * schedule.factor({.step = schedule.timing().warmup_steps.steps_in(run)});
 }
 
+/// Whether the factor is tiny halfway through the run, and still falls geometrically.
+bool dies_away(const Schedule& schedule, RunLength run) {
+  const double halfway = schedule.factor({.step = run.steps / 2});
+  return halfway < 1e-3 && schedule.factor({.step = run.steps - 1}) < halfway / 100;
+}
+
 }  // namespace
 
 void check_schedule_lengths(const Config& config, RunLength run, Problems& problems) {
-  const std::int64_t epochs = (run.steps - 1) / run.steps_per_epoch + 1;
-  // With early stopping, a run is only sure to last as long as its patience.
+  // With early stopping, the epochs may be only a generous limit.
   const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping;
-  const std::int64_t early =
-      std::min(run.steps / 3,
-               stopping ? std::min(stopping->patience, epochs) * run.steps_per_epoch : run.steps);
+  const std::int64_t whole = (run.steps - 1) / run.steps_per_epoch + 1;
+  const std::int64_t epochs =
+      stopping && stopping->patience < whole / 10 ? 10 * stopping->patience : whole;
   Recipe recipe = config.run.recipe;
   for (const auto& [section, schedule] : recipe.schedules()) {
     Schedule fixed = *schedule;
     fixed.fix_lengths(run);
-    if (run.steps_per_epoch == 1 || !has_ended_by(fixed, early, run)) {
+    if (run.steps_per_epoch == 1 ||
+        !(has_ended_by(fixed, run.steps / 3, run) || dies_away(fixed, run))) {
       continue;
     }
     for (const auto& [key, length] : schedule->lengths()) {
@@ -43,10 +49,10 @@ void check_schedule_lengths(const Config& config, RunLength run, Problems& probl
           length->amount <= static_cast<double>(epochs)) {
         config.report(
             problems, fmt::format("{}.{}", section, key),
-            fmt::format("a bare number counts steps, and an epoch has {0}, so the schedule would "
-                        "be over within {1} of the run's {2} steps; write `{3} epochs`, or `{3} "
-                        "steps` if that is meant",
-                        run.steps_per_epoch, early, run.steps, length->amount));
+            fmt::format(
+                "a bare number counts steps, and an epoch has {0}, so the schedule would be spent "
+                "in the first half of the run; write `{1} epochs`, or `{1} steps` if that is meant",
+                run.steps_per_epoch, length->amount));
       }
     }
   }

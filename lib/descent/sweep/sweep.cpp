@@ -42,6 +42,7 @@ void Sweep::open_folder(const SweepSettings& settings) {
     if (settings.existing == Existing::resume) {
       // A sweep that has lost a trial is refused before anything is written.
       Space(space_).begin_with(folder_->trials_to_keep(settings_, format_));
+      folder_->check_same_rows(first_plan().config.data);
     }
     folder_->claim(settings_, fingerprint_, format_, settings.existing, settings.shard,
                    planner_.inputs());

@@ -99,10 +99,32 @@ std::vector<Value> SweepFolder::trials_to_keep(const Value& settings, int format
         path_.string(), (path_ / "sweep.yaml").string()));
   }
   std::vector<Value> kept;
+  if (summary.at("parameters").items().size() !=
+      settings.at("sweep").at("parameters").entries().size()) {
+    throw InputError(
+        fmt::format("{}: a sweep can grow by values, but not gain or lose a key; start anew with "
+                    "--overwrite or another --out",
+                    path_.string()));
+  }
   for (const Value& trial : summary.at("trials").items()) {
     kept.push_back(trial.at("parameters"));
   }
   return kept;
+}
+
+void SweepFolder::check_same_rows(const DataOptions& data) const {
+  const fs::path file = run_folder(1, 0) / "config.yaml";
+  if (!fs::exists(file)) {
+    return;
+  }
+  const DataOptions first = migrate_settings(read_saved_config(file)).data;
+  if (first.split_by != data.split_by) {
+    throw InputError(fmt::format(
+        "{}: the new values change the inputs that all trials share, and with them the split; "
+        "start anew with --overwrite or another --out. A sweep with its own data.split_by can grow "
+        "by any columns",
+        path_.string()));
+  }
 }
 
 void SweepFolder::grow(const std::vector<Value>& kept, Growth growth) const {

@@ -4,6 +4,7 @@
 
 #include "descent/run/run_folder.hpp"
 #include "descent/sweep/trial.hpp"
+#include "descent/table/options.hpp"
 
 namespace descent {
 
@@ -34,6 +35,10 @@ class SweepFolder {
   /// The same, for the sweep that would go on with these settings. Throws InputError if that must
   /// not replace the one in the folder. Writes nothing.
   std::vector<Value> trials_to_keep(const Value& settings, int format) const;
+
+  /// What places a row in the split may follow from the swept values. Throws InputError if the
+  /// first trial had it otherwise.
+  void check_same_rows(const DataOptions& data) const;
 
   const std::filesystem::path& path() const { return path_; }
   /// Relative to the sweep's folder.

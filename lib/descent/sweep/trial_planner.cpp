@@ -164,7 +164,12 @@ void TrialPlanner::check_repeats_differ(const Space& space, Problems& problems) 
     return;
   }
   const Value settings = space.settings_at(space.point_of(0));
-  if (plan_for(settings, 0).split(0).validation == plan_for(settings, 1).split(0).validation) {
+  if (base_.run.data.format < current_format) {
+    base_.report(problems, "sweep.vary",
+                 "this sweep began with an earlier release, whose splits cannot vary; start anew "
+                 "in another --out");
+  } else if (plan_for(settings, 0).split(0).validation ==
+             plan_for(settings, 1).split(0).validation) {
     base_.report(
         problems, "sweep.vary",
         "the split cannot vary, since the validation rows are not drawn at random; remove `split`");

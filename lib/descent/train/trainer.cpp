@@ -63,8 +63,11 @@ bool Trainer::has_converged() const {
                                                  return value_of(row.metrics, "train_loss");
                                                }));
   // The loss is summed in floats, and in each epoch in another order.
-  return high - low <=
-         rule->change_tolerance + std::numeric_limits<float>::epsilon() * std::abs(high);
+  const double tolerance =
+      rule->change_tolerance + std::numeric_limits<float>::epsilon() * std::abs(high);
+  // A search that never got anywhere has stalled.
+  return high - low <= tolerance &&
+         value_of(history.front().metrics, "train_loss") - high > 100 * tolerance;
 }
 
 void Trainer::begin_epoch() {

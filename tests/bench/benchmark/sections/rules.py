@@ -21,24 +21,27 @@ FACTORS = (0.1, 0.3, 1, 3)
 def rules(bench: Bench) -> None:
     """On each table, a sweep trains a 128-128 network with each rule at 0.1 to 3 times the rate
     that `find-rate` suggests (or else its default), on eight splits. The losses and verdicts are
-    those of `trainer compare --by optimizer.type`. An epoch is timed alone, on one thread."""
+    those of `trainer compare --by optimizer.type`, for each rule beside AdamW. An epoch is timed
+    alone, on one thread."""
     tables = bench.need_tables()
     found = [compare_rules(bench, table) for table in tables]
     data = data_of(bench, tables[0])
     seconds = {rule: epoch_seconds(data, rule) for rule in RULES.split()}
 
     def row(rule: str) -> list[str]:
-        ratios = [groups[rule]["mean"] / groups["adamw"]["mean"] for groups in found]
-        verdicts = [groups[rule]["verdict"] for groups in found]
+        pairs = [(groups[rule][rule], groups[rule]["adamw"]) for groups in found]
+        ratios = [own["mean"] / adamw["mean"] for own, adamw in pairs]
+        better = sum(adamw["verdict"] == "worse" for _, adamw in pairs)
+        worse = sum(own["verdict"] == "worse" for own, _ in pairs)
         return [
             f"`{rule}`",
             f"{statistics.geometric_mean(ratios):.3f}",
-            *(str(verdicts.count(verdict)) for verdict in ("best", "tied", "worse")),
+            *map(str, (better, len(pairs) - better - worse, worse)),
             figure(seconds[rule] / seconds["adamw"]) + "x",
         ]
 
     print("Tables:", ", ".join(table.name for table in tables), end=".\n\n")
-    header = ["Rule", "Validation loss", "Best", "Tied", "Worse", "An epoch"]
+    header = ["Rule", "Validation loss", "Better", "Tied", "Worse", "An epoch"]
     print_table(header, sorted(map(row, RULES.split()), key=lambda cells: float(cells[1])))
 
 
@@ -47,6 +50,7 @@ def data_of(bench: Bench, table: Table) -> dict:
 
 
 def compare_rules(bench: Bench, table: Table) -> dict[str, dict]:
+    """For each rule, its group and AdamW's by name."""
     data = data_of(bench, table)
     middles = {rule: OWN_RATES.get(rule) or suggested_rate(data, rule) for rule in RULES.split()}
     choices = [
@@ -62,7 +66,13 @@ def compare_rules(bench: Bench, table: Table) -> dict[str, dict]:
     with tempfile.TemporaryDirectory() as folder:
         job = Job(Path(folder), config, ["sweep"])
         run(job.fresh_command([]))
-        printed = run([TRAINER, "compare", job.out, "--by", "optimizer.type", "--json"])
+        trials = sorted((job.out / "trials").glob("[0-9]*"))
+        own = {rule: trials[len(FACTORS) * i :][: len(FACTORS)] for i, rule in enumerate(middles)}
+        return {rule: compare([*own["adamw"], *own[rule]]) for rule in middles}
+
+
+def compare(trials: list[Path]) -> dict[str, dict]:
+    printed = run([TRAINER, "compare", *trials, "--by", "optimizer.type", "--json"])
     return {group["name"]: group for group in json.loads(printed)["groups"]}
 
 
