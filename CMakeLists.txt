@@ -16,6 +16,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/arrow_helper.cmake)
+include(cmake/portfolio.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/page_assets.cmake)
 include(cmake/targets.cmake)

@@ -39,6 +39,7 @@ foreach(module linalg nn formats io table features model export config settings 
   descent_add_folder(descent_training descent/${module})
 endforeach()
 descent_embed_page_assets(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/report)
+descent_embed_portfolio(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/settings)
 target_include_directories(descent_training SYSTEM
   PRIVATE ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 descent_embed_arrow_helper(descent_training ${CMAKE_CURRENT_SOURCE_DIR}/descent/io/arrow)

@@ -79,6 +79,10 @@ TEST_CASE("a step allocates nothing, with every kind of layer") {
   }
 }
 
+TEST_CASE("a step allocates nothing, with generated features") {
+  CHECK(allocations_in_steady_steps({"data.generate={}", "data.target=flipper_length_mm"}) == 0);
+}
+
 TEST_CASE("sampling diagnostics allocates nothing, however long the run") {
   const Project project;
   MemoryLog log;

@@ -198,6 +198,30 @@ TEST_CASE("rows that repeat by nature are split as any others") {
   }
 }
 
+TEST_CASE("a few repeats with other classes show that rows repeat by nature, unless resampled") {
+  const Project project(on_rows);
+  // A hundred inputs come twice, and ten of those with both classes.
+  const auto line = [](int row) {
+    const int input = row % 300;
+    return fmt::format("{0}.25,{0}.5,{1}\n", input, (input % 3 == 0) != (row >= 390) ? "p" : "q");
+  };
+  std::string natural;
+  std::string rare_class;
+  for (int row = 0; row < 400; ++row) {
+    natural += line(row);
+    rare_class += line(row).ends_with("p\n") ? line(row) : "";
+  }
+  const auto groups_copies = [&](const std::string& rows) {
+    project.write("rows.csv", "a,b,y\n" + rows);
+    project.train("grouped", {"--overwrite"});
+    project.train("parted", {"--overwrite", "data.group_duplicates=false"});
+    return project.model_bytes("grouped") != project.model_bytes("parted");
+  };
+  CHECK_FALSE(groups_copies(natural));
+  CHECK(groups_copies(natural + natural));
+  CHECK(groups_copies(natural + rare_class));
+}
+
 TEST_CASE("init_from: at a rate of zero no answer changes, whatever the new rows are like") {
   const std::string probe =
       "k,m,b,day\nParis,u,0.1,03/04/2020\nRome,v,0.5,\nOslo,w,,05/04/2020\nNew,x,0.9,06/04/2020\n";

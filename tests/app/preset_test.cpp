@@ -1,7 +1,10 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
 
 #include "descent/formats/json.hpp"
-#include "support/project.hpp"
+#include "support/tables.hpp"
 
 namespace descent::test {
 namespace {
@@ -240,6 +243,41 @@ TEST_CASE("init_from takes a run folder, and notices another scaling") {
   check_mentions(second.err, {"init_from: loaded", "only one of the two models"});
   CHECK(project.attempt("first", {"model.init_from=first", "--overwrite"}).status == 2);
   CHECK_FALSE(project.model_bytes("first").empty());
+}
+
+TEST_CASE("preset: a time limit goes on down the portfolio, also when a run is resumed") {
+  const PresetProject project;
+  const auto members_of = [&](const Arguments& settings) {
+    return project.resolved(settings).at("ensemble").at("members").items();
+  };
+  const std::vector<Value> head = members_of({});
+  const std::vector<Value> all = members_of({"train.time_limit=1000"});
+  REQUIRE(all.size() > head.size());
+  CHECK(std::equal(head.begin(), head.end(), all.begin()));
+  CHECK(members_of({"train.time_limit=0.001"}) == head);
+
+  project.train("out", {"train.folds=2"});
+  const Arguments longer{"train.folds=2", "train.time_limit=1000"};
+  CHECK(project.train("out", longer + Arguments{"--resume"}).at("members").items().size() ==
+        all.size());
+  project.train("at_once", longer);
+  CHECK((project.model_bytes("out") == project.model_bytes("at_once")));
+  CHECK(project.train("out", {"train.folds=2", "--resume"}).at("members").items().size() ==
+        all.size());
+}
+
+TEST_CASE("preset: it finds a small gap between two of many amounts") {
+  const PresetProject project;
+  project.write("gaps.csv", table_of("a,b,c,d,e,f,g,h,y", 1000, 0, [](Random& random) {
+                  std::vector<double> amounts(8);
+                  std::ranges::generate(amounts, [&] { return std::exp(1.5 * random.normal()); });
+                  const double gap = 0.06 * random.uniform() - 0.03;
+                  amounts[6] = amounts[1] * (1 + gap);
+                  return fmt::format("{:.6g},{}", fmt::join(amounts, ","), gap > 0 ? "up" : "down");
+                }));
+  const Value summary = project.train(
+      "out", {"data.train=gaps.csv", "data.target=y", "train.folds=2", "train.epochs=10"});
+  CHECK(summary.at("metrics").at("validation_roc_auc").number() > 0.95);
 }
 
 TEST_CASE("an edit of one of the preset's members keeps the others") {

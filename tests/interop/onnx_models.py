@@ -17,13 +17,14 @@ from onnx_agreement import TOLERANCE, largest_error, open_exported, predicted_co
 DATES = ["day", "moment"]
 NUMBERS = ["body mass", "größe 身長", "serial", "Add", "dense1.weight", "rating", "level", "gauge"]
 CATEGORIES = ["town", "rare", "constant_1"]
-WORDS = ["Senior", "engineer", "enginer", "nurse", "II", "größe", "part-time", "身長", "x"]
+WORDS = ["Senior", "engineer", "enginer", "nurse", "II", "größe", "part-time", "身長", "x", "不好,"]
 TARGETS = {
     "classes": ["kind"],
     "two classes": ["tall"],
     "value": ["price"],
     "values": ["price", "year"],
     "amount": ["sold"],
+    "mixed": ["margin"],
     "labels": ["red", "tall", "old one"],
 }
 ACTIVATIONS = ["relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"]
@@ -63,6 +64,8 @@ CASES = [
     ("classes", INPUTS, ["preset=tabular"]),
     ("value", INPUTS, ["preset=tabular"]),
     ("classes", [*INPUTS, "notes"], ["data.columns.notes=text"]),
+    ("mixed", INPUTS, ["data.generate={}"]),
+    ("mixed", [*CATEGORIES, "rating"], ["data.generate={}", "train.folds=2", *EVERYTHING]),
     ("value", ["notes", "Add"], ["preset=tabular_best", "train.folds=2"]),
     ("two classes", INPUTS, [CALIBRATED, WEIGHTS, "decision.min_recall=0.9", "data.positive=0"]),
     ("classes", INPUTS, [CALIBRATED, WEIGHTS, "train.folds=2"]),
@@ -109,6 +112,9 @@ def make_table(rows: int, seed: int) -> pd.DataFrame:
             "old one": (x[2] > 0.5).astype(int),
         }
     )
+    # Only a product, a ratio and a pair of categories tell this target.
+    pair = table["town"].isin(towns[:5]) == (table["constant_1"] == "x")
+    table["margin"] = x[1] * x[2] + np.tanh(x[1] / x[3]) + 2 * pair
     table.loc[::17, "day"] = "1900-01-01"
     table.loc[::23, "moment"] = pd.NaT
     return table
@@ -163,6 +169,9 @@ def check_case(
     trainer: str, folder: Path, task: str, inputs: list[str], settings: list[str]
 ) -> float:
     model = train(trainer, folder, task, inputs, settings)
+    if "data.generate={}" in settings:
+        names = json.dumps(json.loads((model / "diagnostics.json").read_text())["generated"])
+        assert "target mean by" in names and ("Add" not in inputs or " * " in names), names
     session = open_exported(trainer, model)
     expected = predicted_columns(trainer, model, folder / "new.csv")
     assert sorted(port.name for port in session.get_inputs()) == sorted(inputs)

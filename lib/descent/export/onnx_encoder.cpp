@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "descent/export/onnx_generated.hpp"
 #include "descent/export/onnx_polylines.hpp"
 #include "descent/export/onnx_text.hpp"
 
@@ -85,6 +86,27 @@ Name sine_and_cosine(Builder& graph, const Name& angle) {
   return graph.apply("Mul", {graph.apply("Pow", {graph.scalar(-1.0), n}), sine});
 }
 
+/// By Hinnant's "chrono-Compatible Low-Level Date Algorithms", in which a year begins in March.
+Name day_of_month(Builder& graph, const Name& seconds) {
+  const auto times = [&](const Name& x, double factor) {
+    return graph.apply("Mul", {x, graph.scalar(factor)});
+  };
+  const auto over = [&](const Name& x, double divisor) {
+    return graph.apply("Floor", {graph.apply("Div", {x, graph.scalar(divisor)})});
+  };
+  const auto plus = [&](const Name& x, const Name& y) { return graph.apply("Add", {x, y}); };
+  const auto minus = [&](const Name& x, const Name& y) { return graph.apply("Sub", {x, y}); };
+  const Name days = plus(over(seconds, seconds_per_day), graph.scalar(719'468.0));
+  const Name of_era = minus(days, times(over(days, 146'097), 146'097));
+  const Name leap_days =
+      plus(minus(over(of_era, 1460), over(of_era, 36'524)), over(of_era, 146'096));
+  const Name year = over(minus(of_era, leap_days), 365);
+  const Name of_year = minus(of_era, minus(plus(times(year, 365), over(year, 4)), over(year, 100)));
+  const Name month = over(plus(times(of_year, 5), graph.scalar(2.0)), 153);
+  const Name first = over(plus(times(month, 153), graph.scalar(2.0)), 5);
+  return plus(minus(of_year, first), graph.scalar(1.0));
+}
+
 void add_date(Builder& graph, const Name& seconds, const DateEncoding& encoding,
               std::vector<Name>& parts) {
   const Name centred = graph.apply("Sub", {seconds, graph.scalar(encoding.center)});
@@ -94,6 +116,10 @@ void add_date(Builder& graph, const Name& seconds, const DateEncoding& encoding,
     const Name fraction = graph.apply("Sub", {turns, graph.apply("Floor", {turns})});
     const Name angle = graph.apply("Mul", {fraction, graph.scalar(2 * std::numbers::pi)});
     inputs.push_back(sine_and_cosine(graph, angle));
+  }
+  if (encoding.has_day_of_month) {
+    const Name day = graph.apply("Sub", {day_of_month(graph, seconds), graph.scalar(16.0)});
+    inputs.push_back(graph.apply("Div", {day, graph.scalar(9.0)}));
   }
   const Name missing = graph.apply("IsNaN", {seconds});
   const Name rounded = graph.cast(graph.join(inputs), Type::float32);
@@ -116,6 +142,7 @@ EncodedRows add_encoder(Builder& graph, const Encoder& encoder, const Table& tab
       parts.push_back(graph.cast(cells.forms.at({encoding.name, form}), Type::float32));
     }
   }
+  add_generated(graph, encoder.generated(), encoder.numbers(), table, cells, parts);
   for (const DateEncoding& encoding : encoder.dates()) {
     add_date(graph, cells.by_column.at(encoding.name), encoding, parts);
   }
@@ -126,10 +153,7 @@ EncodedRows add_encoder(Builder& graph, const Encoder& encoder, const Table& tab
   }
   EncodedRows rows{.numbers = parts.empty() ? Name() : graph.join(parts), .codes = {}};
   for (const CategoryEncoding& encoding : encoder.categories()) {
-    std::vector<std::int32_t> codes = encoding.codes_for(table.at(encoding.name).categories);
-    codes.push_back(encoding.missing_code());
-    rows.codes.push_back(
-        graph.apply("Gather", {graph.list(codes), cells.by_column.at(encoding.name)}));
+    rows.codes.push_back(codes_of(graph, encoding, table, cells));
   }
   return rows;
 }

@@ -1,12 +1,12 @@
 #include "descent/export/onnx_text.hpp"
 
-#include <numeric>
+#include <algorithm>
 #include <set>
 
 namespace descent::onnx {
 namespace {
 
-/// [rows, characters]: each text's folded characters as numbers, and 0 for one that no trigram has.
+/// [rows, characters]: each text's folded characters as numbers, and 0 for one that no term has.
 /// The tokenizer marks each end with a control character, which separates words.
 Name folded_characters(Builder& graph, const Name& texts, const std::set<char32_t>& alphabet) {
   // No character from here on has a lower case.
@@ -34,24 +34,30 @@ Name folded_characters(Builder& graph, const Name& texts, const std::set<char32_
       {{"keys_strings", spellings}, {"values_int64s", characters}, {"default_int64", 0}});
 }
 
-/// [rows, trigrams].
-Name count_trigrams(Builder& graph, const Name& texts, const Vocabulary& vocabulary) {
+/// [rows, terms]. A term is counted wherever its characters follow each other.
+Name count_terms(Builder& graph, const Name& texts, const Vocabulary& vocabulary) {
+  const std::vector<std::u32string>& terms = vocabulary.terms();
+  const std::size_t longest = std::ranges::max(terms, {}, &std::u32string::size).size();
+  // The operator takes the terms by their length.
   Integers pool;
-  std::set<char32_t> alphabet;
-  for (const Trigram trigram : vocabulary.trigrams()) {
-    for (const char32_t character : characters_of(trigram)) {
-      pool.push_back(character);
-      alphabet.insert(character);
+  Integers starts;
+  Integers places;
+  for (std::size_t length = 1; length <= longest; ++length) {
+    starts.push_back(std::ssize(pool));
+    for (std::int64_t place = 0; place < std::ssize(terms); ++place) {
+      if (terms[place].size() == length) {
+        pool.insert(pool.end(), terms[place].begin(), terms[place].end());
+        places.push_back(place);
+      }
     }
   }
-  Integers places(vocabulary.size());
-  std::iota(places.begin(), places.end(), 0);
-  return graph.apply("TfIdfVectorizer", {folded_characters(graph, texts, alphabet)},
+  return graph.apply("TfIdfVectorizer",
+                     {folded_characters(graph, texts, {pool.begin(), pool.end()})},
                      {{"mode", std::string("TF")},
-                      {"min_gram_length", 3},
-                      {"max_gram_length", 3},
+                      {"min_gram_length", 1},
+                      {"max_gram_length", std::ssize(starts)},
                       {"max_skip_count", 0},
-                      {"ngram_counts", Integers{0, 0, 0}},
+                      {"ngram_counts", starts},
                       {"ngram_indexes", places},
                       {"pool_int64s", pool}});
 }
@@ -67,7 +73,7 @@ Name add_text(Builder& graph, const Name& texts, const TextEncoding& encoding) {
                                  graph.list(Integers{axis})});
   };
   const Tensor& projection = encoding.projection();
-  const Name counts = count_trigrams(graph, padded, encoding.vocabulary());
+  const Name counts = count_terms(graph, padded, encoding.vocabulary());
   const Name rows =
       graph.constant(projection.shape(),
                      std::vector<float>(projection.values().begin(), projection.values().end()));

@@ -52,14 +52,12 @@ void Batcher::Scaler::apply(const float* cells, float* encoded) const {
   }
 }
 
-std::int32_t Batcher::Lookup::code_in(const float* cells) const {
-  const float cell = cells[slot];
-  return std::isnan(cell) ? missing
-                          : codes[std::min(static_cast<std::size_t>(cell), codes.size() - 1)];
-}
-
 Batcher::Batcher(const Table& table, const Encoder& encoder, RowUse use)
-    : table_(&table), use_(use), output_(&encoder.output()) {
+    : table_(&table),
+      generated_(table, encoder.generated(), use == RowUse::training),
+      first_generated_(encoder.first_generated_input()),
+      use_(use),
+      output_(&encoder.output()) {
   for (const NumberEncoding& encoding : encoder.numbers()) {
     const Column& column = bound_column(table, encoding.name, ColumnKind::numeric);
     if (!encoding.scores.knots.empty()) {
@@ -84,9 +82,7 @@ Batcher::Batcher(const Table& table, const Encoder& encoder, RowUse use)
     const bool is_text = encoder.categories().size() - categories_.size() <= texts_.size();
     const Column& column =
         bound_column(table, encoding.name, is_text ? ColumnKind::text : ColumnKind::categorical);
-    categories_.push_back({.slot = column.slot,
-                           .codes = encoding.codes_for(column.categories),
-                           .missing = encoding.missing_code()});
+    categories_.push_back(encoding.bind(column));
   }
   for (const DateEncoding& encoding : encoder.dates()) {
     dates_.push_back({&bound_column(table, encoding.name, ColumnKind::date), encoding});
@@ -134,6 +130,9 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
       batch.weights[row] = weight_of(cells);
     }
   });
+  generated_.fill(
+      rows,
+      batch.numbers.row_range(0, rows.size()).col_range(first_generated_, generated_.inputs()));
   for (const auto& [input, scores] : ranked_) {
     scores->apply(batch.numbers.row_range(0, rows.size()).col_range(input, 1));
   }
@@ -167,6 +166,7 @@ void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::si
   for (const auto& [slot, form] : forms_) {
     batch.numbers(row, input++) = form_in(cells[slot]) == form ? 1 : 0;
   }
+  input += generated_.inputs();
   for (const Date& date : dates_) {
     date.encoding.encode(date.column->value_in(cells), &batch.numbers(row, input));
     input += date.encoding.inputs();

@@ -44,15 +44,6 @@ class Batcher {
     void apply(const float* cells, float* encoded) const;
   };
 
-  /// The encoder's code for each category of a column.
-  struct Lookup {
-    std::size_t slot = 0;
-    std::vector<std::int32_t> codes;
-    std::int32_t missing = unseen_category;
-
-    std::int32_t code_in(const float* cells) const;
-  };
-
   struct Ranked {
     std::size_t input = 0;
     const NormalScores* scores = nullptr;
@@ -78,14 +69,16 @@ class Batcher {
   std::vector<std::size_t> flagged_slots_;
   /// Each a slot, and the place of a form among its column's.
   std::vector<std::pair<std::size_t, std::size_t>> forms_;
+  BoundFeatures generated_;
+  std::size_t first_generated_;
   std::vector<Date> dates_;
   std::vector<Text> texts_;
   RowUse use_;
-  std::vector<Lookup> categories_;
+  std::vector<CodeLookup> categories_;
   Scaler numeric_targets_;
   const OutputEncoding* output_;
   std::vector<const Column*> transformed_targets_;
-  std::vector<Lookup> class_targets_;
+  std::vector<CodeLookup> class_targets_;
   WeightEncoding weights_;
   const Column* weight_column_ = nullptr;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +11,19 @@
 #include "descent/table/split/row_set.hpp"
 
 namespace descent {
+
+/// An encoder's code for each category of one table's column.
+struct CodeLookup {
+  std::size_t slot = 0;
+  std::vector<std::int32_t> codes;
+  std::int32_t missing = unseen_category;
+
+  std::int32_t code_in(const float* cells) const {
+    const float cell = cells[slot];
+    return std::isnan(cell) ? missing
+                            : codes[std::min(static_cast<std::size_t>(cell), codes.size() - 1)];
+  }
+};
 
 /// A category's code is its place in `categories`, which are sorted.
 struct CategoryEncoding {
@@ -27,6 +42,10 @@ struct CategoryEncoding {
   }
   /// The code of each of these categories, and last that of one beyond them.
   std::vector<std::int32_t> codes_for(const std::vector<std::string>& names) const;
+
+  CodeLookup bind(const Column& column) const {
+    return {column.slot, codes_for(column.categories), missing_code()};
+  }
 
   static std::vector<CategoryEncoding> fit(const RowSet& rows,
                                            const std::vector<const Column*>& columns,

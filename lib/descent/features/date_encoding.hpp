@@ -4,26 +4,32 @@
 #include <string>
 #include <vector>
 
+#include "descent/table/options.hpp"
 #include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
 /// Unix seconds s are encoded as (s - center) / scale, and then for each period P as the sine and
-/// the cosine of 2 pi (s mod P) / P. All of these are 0 for a missing date.
+/// the cosine of 2 pi (s mod P) / P, and then perhaps as the day of the month. All of these are 0
+/// for a missing date.
 struct DateEncoding {
   std::string name;
   double center = 0;
   double scale = 1;
   /// In seconds: those of a year, a week and a day over which the training rows vary.
   std::vector<double> periods = {};
+  /// Whether (day - 16) / 9 is an input, which is about standard.
+  bool has_day_of_month = false;
   /// Whether a last input tells the model that the date was missing.
   bool flagged = false;
 
-  std::size_t inputs() const { return 1 + 2 * periods.size() + (flagged ? 1 : 0); }
+  std::size_t inputs() const {
+    return 1 + 2 * periods.size() + (has_day_of_month ? 1 : 0) + (flagged ? 1 : 0);
+  }
   /// Writes so many. NaN is a missing date.
   void encode(double seconds, float* encoded) const;
 
-  static DateEncoding fit(const RowSet& rows, const Column& column);
+  static DateEncoding fit(const RowSet& rows, const Column& column, const DataOptions& options);
   Value to_value() const;
   static DateEncoding from_value(const Value& value);
 };

@@ -38,6 +38,18 @@ void check_saved_encoder(const Encoder& encoder) {
         std::ranges::count(encoder.categories(), text.name(), &CategoryEncoding::name) == 1,
         quote(text.name()) + " lacks its categories");
   }
+  for (const ArithmeticFeature& feature : encoder.generated().arithmetic) {
+    for (const std::string& name : {feature.left, feature.right}) {
+      require_saved(std::ranges::count(encoder.numbers(), name, &NumberEncoding::name) == 1,
+                    quote(name) + " is no number");
+    }
+  }
+  for (const CategoryEncoding& source : encoder.generated().sources) {
+    require_saved(
+        std::ranges::count(encoder.categories(), source.name, &CategoryEncoding::name) == 1 &&
+            std::cmp_less(source.codes(), CrossFeature::radix - 1),
+        quote(source.name) + " cannot be crossed");
+  }
   require_distinct(names);
   require_distinct(encoder.classes());
   require_saved(names.size() > encoder.output().targets.size(), "it lacks inputs");
@@ -57,7 +69,7 @@ Encoder Encoder::fit(const RowSet& rows, const DataOptions& options, Log& log,
     coded.push_back(column);
   }
   for (const Column* column : rows.table().select(Role::input, ColumnKind::date)) {
-    encoder.dates_.push_back(DateEncoding::fit(rows, *column));
+    encoder.dates_.push_back(DateEncoding::fit(rows, *column, options));
   }
   constexpr std::size_t many_rows = 100'000;
   auto numbers = std::async(
@@ -69,6 +81,8 @@ Encoder Encoder::fit(const RowSet& rows, const DataOptions& options, Log& log,
       });
   encoder.categories_ = CategoryEncoding::fit(rows, coded, options, log);
   encoder.forms_ = FormEncoding::fit(rows, options);
+  encoder.generated_ = std::make_shared<GeneratedFeatures>(
+      GeneratedFeatures::fit(rows, encoder.categories_, options));
   encoder.numbers_ = std::make_shared<Numbers>(numbers.get());
 
   encoder.weights_ = WeightEncoding::fit(rows, encoder.classes(), options.class_weights);
@@ -81,6 +95,7 @@ Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
   Encoder encoder = fresh;
   encoder.numbers_ = numbers_;
   encoder.forms_ = forms_;
+  encoder.generated_ = generated_;
   encoder.dates_ = dates_;
   encoder.texts_ = texts_;
   if (keeps_targets && task() == fresh.task() && target_names() == fresh.target_names() &&
@@ -102,13 +117,18 @@ Encoder Encoder::extended_by(const Encoder& fresh, bool keeps_targets,
   return encoder;
 }
 
-RowShape Encoder::shape() const {
-  const auto flags = std::ranges::count(numbers(), true, &NumberEncoding::flagged);
-  RowShape shape;
-  shape.numbers = numbers().size() + static_cast<std::size_t>(flags);
+std::size_t Encoder::first_generated_input() const {
+  std::size_t inputs =
+      numbers().size() + std::ranges::count(numbers(), true, &NumberEncoding::flagged);
   for (const FormEncoding& encoding : forms_) {
-    shape.numbers += encoding.forms.size();
+    inputs += encoding.forms.size();
   }
+  return inputs;
+}
+
+RowShape Encoder::shape() const {
+  RowShape shape;
+  shape.numbers = first_generated_input() + generated().inputs();
   for (const DateEncoding& encoding : dates_) {
     shape.numbers += encoding.inputs();
   }
@@ -133,6 +153,9 @@ Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& proje
   if (!forms_.empty()) {
     value.set("forms", descent::to_value(forms_));
   }
+  if (generated().inputs() > 0) {
+    value.set("generated", generated().to_value(projections));
+  }
   output_.write(value);
   return value;
 }
@@ -153,6 +176,10 @@ Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles
     });
     if (const Value* forms = value.find("forms")) {
       encoder.forms_ = descent::from_value<std::vector<FormEncoding>>(*forms, "forms");
+    }
+    if (const Value* generated = value.find("generated")) {
+      encoder.generated_ = std::make_shared<GeneratedFeatures>(
+          GeneratedFeatures::from_value(*generated, projections));
     }
     encoder.weights_ = WeightEncoding::from_value(value.at("weights"));
     check_saved_encoder(encoder);

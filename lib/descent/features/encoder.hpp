@@ -9,6 +9,7 @@
 #include "descent/features/category_encoding.hpp"
 #include "descent/features/date_encoding.hpp"
 #include "descent/features/form_encoding.hpp"
+#include "descent/features/generated/generated.hpp"
 #include "descent/features/number_encoding.hpp"
 #include "descent/features/output_encoding.hpp"
 #include "descent/features/text_encoding.hpp"
@@ -29,8 +30,8 @@ class Encoder {
   Encoder extended_by(const Encoder& fresh, bool keeps_targets,
                       const std::function<bool(std::size_t, std::size_t)>& may_grow) const;
 
-  /// The knots and scores of quantile scaling go to `quantiles`, and those of texts to
-  /// `projections`.
+  /// The knots and scores of quantile scaling go to `quantiles`, and the tables of texts and
+  /// generated features to `projections`.
   Value to_value(std::vector<float>& quantiles, std::vector<float>& projections) const;
   /// Throws InputError for anything that `to_value` could not have written.
   static Encoder from_value(const Value& value, std::span<const float> quantiles,
@@ -46,6 +47,9 @@ class Encoder {
   const std::vector<CategoryEncoding>& categories() const { return categories_; }
   /// Their inputs follow the flags of the missing numbers.
   const std::vector<FormEncoding>& forms() const { return forms_; }
+  /// Their inputs follow those of the forms.
+  const GeneratedFeatures& generated() const { return *generated_; }
+  std::size_t first_generated_input() const;
   const std::vector<DateEncoding>& dates() const { return dates_; }
   /// Each of these columns is also among the last of the categories.
   const std::vector<TextEncoding>& texts() const { return texts_; }
@@ -57,6 +61,7 @@ class Encoder {
   /// Copies share them, as a wide table's quantiles are large.
   std::shared_ptr<const Numbers> numbers_ = std::make_shared<Numbers>();
   std::vector<FormEncoding> forms_;
+  std::shared_ptr<const GeneratedFeatures> generated_ = std::make_shared<GeneratedFeatures>();
   std::vector<DateEncoding> dates_;
   std::vector<TextEncoding> texts_;
   std::vector<CategoryEncoding> categories_;

@@ -76,18 +76,6 @@ double take_sum(std::size_t count, std::span<const float>& floats) {
   return sum;
 }
 
-NormalScores take_normal_scores(std::int64_t count, std::span<const float>& quantiles) {
-  require_saved(count >= 0 && count <= std::ssize(quantiles) / 2, "it lacks quantiles");
-  const auto own = quantiles.first(2 * count);
-  quantiles = quantiles.subspan(own.size());
-  NormalScores map{{own.begin(), own.begin() + count}, {own.begin() + count, own.end()}};
-  const bool rises = std::ranges::adjacent_find(map.knots, std::greater_equal()) == map.knots.end();
-  require_saved(rises && map.knots.size() != 1 &&
-                    std::ranges::all_of(own, [](float x) { return std::isfinite(x); }),
-                "its quantiles must be finite and rise");
-  return map;
-}
-
 }  // namespace
 
 std::vector<NumberEncoding> NumberEncoding::fit(const RowSet& rows,
@@ -132,8 +120,7 @@ Value NumberEncoding::to_value(std::vector<float>& quantiles) const {
   }
   quantiles.insert(quantiles.end(),
                    {flagged ? 1.0F : 0.0F, static_cast<float>(scores.knots.size())});
-  quantiles.insert(quantiles.end(), scores.knots.begin(), scores.knots.end());
-  quantiles.insert(quantiles.end(), scores.scores.begin(), scores.scores.end());
+  scores.append_to(quantiles);
   return name;
 }
 
@@ -145,15 +132,16 @@ NumberEncoding NumberEncoding::from_value(const Value& value, std::span<const fl
                            .scale = read_saved_number(value.at("scale")),
                            .fill = read_saved_number(value.at("fill")),
                            .flagged = value.at("flagged").boolean(),
-                           .scores = take_normal_scores(value.at("knots").integer(), quantiles)}
+                           .scores =
+                               NormalScores::take_from(quantiles, value.at("knots").integer())}
           : NumberEncoding{
                 .name = value.text(),
                 .center = take_sum(floats_of_a_double, quantiles),
                 .scale = take_sum(floats_of_a_double, quantiles),
                 .fill = take_sum(floats_of_a_double, quantiles),
                 .flagged = take_sum(1, quantiles) != 0,
-                .scores = take_normal_scores(
-                    std::llround(std::clamp(take_sum(1, quantiles), -1.0, 1e9)), quantiles)};
+                .scores = NormalScores::take_from(
+                    quantiles, std::llround(std::clamp(take_sum(1, quantiles), -1.0, 1e9)))};
   require_saved(encoding.scale >= NumberEncoding::min_scale, "'scale' must be positive");
   return encoding;
 }

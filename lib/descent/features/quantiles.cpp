@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "descent/core/knots.hpp"
+#include "descent/features/saved_value.hpp"
 
 namespace descent {
 namespace {
@@ -98,6 +99,23 @@ void NormalScores::apply(Matrix column) const {
   locate(knots, column, [column, ends = scores.data()](std::size_t row, KnotPlace place) {
     column(row, 0) = ends[place.bin] + place.share * (ends[place.bin + 1] - ends[place.bin]);
   });
+}
+
+void NormalScores::append_to(std::vector<float>& floats) const {
+  floats.insert(floats.end(), knots.begin(), knots.end());
+  floats.insert(floats.end(), scores.begin(), scores.end());
+}
+
+NormalScores NormalScores::take_from(std::span<const float>& quantiles, std::int64_t count) {
+  require_saved(count >= 0 && count <= std::ssize(quantiles) / 2, "it lacks quantiles");
+  const auto own = quantiles.first(2 * count);
+  quantiles = quantiles.subspan(own.size());
+  NormalScores map{{own.begin(), own.begin() + count}, {own.begin() + count, own.end()}};
+  const bool rises = std::ranges::adjacent_find(map.knots, std::greater_equal()) == map.knots.end();
+  require_saved(rises && map.knots.size() != 1 &&
+                    std::ranges::all_of(own, [](float x) { return std::isfinite(x); }),
+                "its quantiles must be finite and rise");
+  return map;
 }
 
 }  // namespace descent

@@ -27,6 +27,10 @@ struct NormalScores {
 
   /// Replaces a column's numbers by their scores, which are constant beyond the knots.
   void apply(Matrix column) const;
+
+  /// For a model file. `count` is that of the knots.
+  void append_to(std::vector<float>& floats) const;
+  static NormalScores take_from(std::span<const float>& quantiles, std::int64_t count);
 };
 
 }  // namespace descent

@@ -6,7 +6,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "descent/core/text.hpp"
+#include "descent/features/encoded_outputs.hpp"
 #include "descent/features/moments.hpp"
 #include "descent/features/saved_value.hpp"
 #include "descent/features/sparse_matrix.hpp"
@@ -15,15 +15,8 @@
 namespace descent {
 namespace {
 
-constexpr std::size_t text_folds = 5;
 constexpr std::size_t max_encoded_outputs = 16;
 constexpr std::size_t max_text_inputs = 256 + max_encoded_outputs;
-
-/// A row's whole cluster is left out with it, since its group or its copies would give its target
-/// away.
-std::size_t text_fold_of(const RowSet::Clusters& clusters, std::uint32_t row) {
-  return (std::uint64_t{cluster_of(clusters, row)} * 0x9E3779B97F4A7C15U >> 32U) % text_folds;
-}
 
 /// As many of the rows as have about `max_bytes` of text.
 RowSet sample_by_bytes(const RowSet& rows, const Column& column, double max_bytes) {
@@ -49,33 +42,53 @@ RowsByText rows_by_text(const RowSet& rows, const Column& column) {
   return texts;
 }
 
-struct TrigramCount {
-  Trigram trigram = 0;
+struct TermCount {
   std::int64_t rows = 0;
   std::int64_t texts = 0;
   const Rows* last_text = nullptr;
 };
 
-/// The most frequent first.
-std::vector<TrigramCount> frequent_trigrams(const RowsByText& texts, std::int64_t min_rows) {
-  constexpr std::size_t max_trigrams = 4096;
-  std::unordered_map<Trigram, TrigramCount> counts;
+struct FrequentTerm {
+  std::u32string spelling;
+  const TermCount* count;
+};
+
+/// The vocabulary, and each term's weight: its inverse document frequency.
+std::pair<Vocabulary, std::vector<float>> frequent_terms(const RowsByText& texts,
+                                                         const DataOptions& options) {
+  const std::int64_t min_rows = options.min_category_rows.given.value_or(5);
+  std::unordered_map<std::uint64_t, TermCount> counts;
+  std::vector<FrequentTerm> frequent;
   for (const auto& entry : texts) {
-    for_trigrams(entry.first, [&](Trigram trigram) {
-      if (TrigramCount& count = counts[trigram]; count.last_text != &entry.second) {
-        count = {trigram, count.rows + std::ssize(entry.second), count.texts + 1, &entry.second};
+    const std::u32string characters = folded(entry.first);
+    for_terms(entry.first, [&](const Term& term, std::size_t end) {
+      if (TermCount& count = counts[term.hash]; count.last_text != &entry.second) {
+        if (count.rows < min_rows && count.rows + std::ssize(entry.second) >= min_rows) {
+          frequent.push_back({characters.substr(end - term.length, term.length), &count});
+        }
+        count = {count.rows + std::ssize(entry.second), count.texts + 1, &entry.second};
       }
     });
   }
-  std::vector<TrigramCount> frequent;
-  for (const auto& [trigram, count] : counts) {
-    if (count.rows >= min_rows) {
-      frequent.push_back(count);
+  std::ranges::sort(frequent, {}, [](const FrequentTerm& term) {
+    return std::pair(-term.count->rows, std::u32string_view(term.spelling));
+  });
+  int trigrams_left = 4096;
+  // Runs of earlier formats read only trigrams.
+  int words_left = options.format < current_format ? 0 : 16'384;
+  std::vector<std::u32string> terms;
+  std::vector<float> idf;
+  for (const auto& [spelling, count] : frequent) {
+    const bool is_trigram = spelling.size() == trigram_length;
+    if ((is_trigram ? trigrams_left : words_left)-- > 0) {
+      // A word counts thrice, as its several trigrams would else outweigh it.
+      const float rarity =
+          std::log(static_cast<float>(texts.size()) / static_cast<float>(count->texts));
+      idf.push_back((is_trigram ? 1.0F : 3.0F) * (1 + rarity));
+      terms.push_back(spelling);
     }
   }
-  std::ranges::sort(frequent, {}, [](const auto& of) { return std::pair(-of.rows, of.trigram); });
-  frequent.resize(std::min(frequent.size(), max_trigrams));
-  return frequent;
+  return {Vocabulary(std::move(terms)), idf};
 }
 
 SparseMatrix tf_idf_of(const RowsByText& texts, const Vocabulary& vocabulary,
@@ -96,34 +109,11 @@ SparseMatrix tf_idf_of(const RowsByText& texts, const Vocabulary& vocabulary,
   return matrix;
 }
 
-/// What the regressions estimate: each numeric target, or each class but for the first of two.
-class EncodedOutputs {
- public:
-  explicit EncodedOutputs(const Table& table) : table_(&table), targets_(table.targets()) {
-    const std::size_t classes = targets_.front()->categories.size();
-    count_ = classes > 0 ? (classes == 2 ? 1 : classes) : targets_.size();
-  }
-
-  std::size_t count() const { return count_; }
-  float of(std::uint32_t row, std::size_t output) const {
-    const std::span<const float> cells = table_->row(row);
-    if (table_->task() != Task::classification) {
-      return cells[targets_[output]->slot];
-    }
-    return static_cast<std::size_t>(cells[targets_.front()->slot]) == output ? 1 : 0;
-  }
-
- private:
-  const Table* table_;
-  std::vector<const Column*> targets_;
-  std::size_t count_;
-};
-
 /// For each output a column of weights; then the same without each fold's rows.
 Tensor fit_regressions(const SparseMatrix& matrix, const RowSet& sample, const RowsByText& texts,
                        const EncodedOutputs& outputs, std::size_t count) {
   constexpr float penalty = 3;
-  const Tensor counts = Tensor::zeros({texts.size(), (text_folds + 1) * count});
+  const Tensor counts = Tensor::zeros({texts.size(), (encoding_folds + 1) * count});
   const Tensor sums = counts.clone();
   for (std::size_t output = 0; output < count; ++output) {
     CellMoments moments;
@@ -139,8 +129,8 @@ Tensor fit_regressions(const SparseMatrix& matrix, const RowSet& sample, const R
         }
         const auto standard =
             static_cast<float>(factor * (outputs.of(row, output) - moments.mean()));
-        for (std::size_t fit = 0; fit <= text_folds; ++fit) {
-          const float share = fit == text_fold_of(sample.clusters(), row) + 1
+        for (std::size_t fit = 0; fit <= encoding_folds; ++fit) {
+          const float share = fit == encoding_fold_of(sample.clusters(), row) + 1
                                   ? 0
                                   : static_cast<float>(sample.weight(row));
           counts(place, fit * count + output) += share;
@@ -177,23 +167,17 @@ TextEncoding TextEncoding::fit(const RowSet& rows, const Column& column,
       rows, column,
       static_cast<double>(options.max_text_bytes.value_or(DataOptions::usual_text_bytes)));
   const RowsByText texts = components + estimates > 0 ? rows_by_text(sample, column) : RowsByText();
-  std::vector<Trigram> trigrams;
-  std::vector<float> idf;
-  for (const TrigramCount& count :
-       frequent_trigrams(texts, options.min_category_rows.given.value_or(5))) {
-    trigrams.push_back(count.trigram);
-    idf.push_back(1 + std::log(static_cast<float>(texts.size()) / static_cast<float>(count.texts)));
-  }
-  if (trigrams.empty()) {
+  auto [vocabulary, idf] = frequent_terms(texts, options);
+  if (idf.empty()) {
     return encoding;
   }
-  encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(trigrams));
+  encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(vocabulary));
   const SparseMatrix matrix = tf_idf_of(texts, encoding.vocabulary(), idf);
   const Tensor directions = matrix.principal_directions(components);
   scale_directions(directions, matrix);
   const Tensor weights = fit_regressions(matrix, sample, texts, outputs, estimates);
 
-  for (std::size_t fit = 0; fit <= (estimates > 0 ? text_folds : 0); ++fit) {
+  for (std::size_t fit = 0; fit <= (estimates > 0 ? encoding_folds : 0); ++fit) {
     Tensor& projection = fit == 0 ? encoding.projection_ : encoding.out_of_fold_.emplace_back();
     projection = Tensor::zeros({idf.size(), 1 + components + estimates});
     for (std::size_t row = 0; row < idf.size(); ++row) {
@@ -202,7 +186,7 @@ TextEncoding TextEncoding::fit(const RowSet& rows, const Column& column,
       std::ranges::copy(directions.matrix().row(row), own.begin() + 1);
       std::ranges::copy(weights.matrix().row(row).subspan(fit * estimates, estimates),
                         own.last(estimates).begin());
-      std::ranges::transform(own, own.begin(), [&](float x) { return x * idf[row]; });
+      std::ranges::transform(own, own.begin(), [factor = idf[row]](float x) { return x * factor; });
     }
   }
   return encoding;
@@ -215,7 +199,7 @@ void TextEncoding::encode(std::string_view text, std::optional<std::uint32_t> tr
   }
   const bool has_own = training_row && !out_of_fold_.empty();
   const ConstMatrix rows =
-      (has_own ? out_of_fold_[text_fold_of(clusters_, *training_row)] : projection_).matrix();
+      (has_own ? out_of_fold_[encoding_fold_of(clusters_, *training_row)] : projection_).matrix();
   // In double the order of adding hardly ever shows in a float, so an exported graph agrees.
   std::array<double, max_text_inputs + 1> sums;
   std::fill_n(sums.begin(), rows.cols, 0);
@@ -234,32 +218,23 @@ void TextEncoding::encode(std::string_view text, std::optional<std::uint32_t> tr
 
 Value TextEncoding::to_value(std::vector<float>& floats) const {
   floats.insert(floats.end(), projection_.values().begin(), projection_.values().end());
-  std::string trigrams;
-  for (const Trigram trigram : vocabulary_->trigrams()) {
-    trigrams += (trigrams.empty() ? "" : ",") + text_of_trigram(trigram);
-  }
-  return Value::map({{"name", name_}, {"inputs", inputs()}, {"trigrams", trigrams}});
+  return Value::map({{"name", name_}, {"inputs", inputs()}, {"terms", vocabulary_->to_text()}});
 }
 
 TextEncoding TextEncoding::from_value(const Value& value, std::span<const float>& floats) {
-  std::vector<Trigram> trigrams;
-  if (const std::string& listed = value.at("trigrams").text(); !listed.empty()) {
-    for (const std::string& text : split(listed, ',')) {
-      const std::optional<Trigram> trigram = trigram_of_text(text);
-      require_saved(trigram.has_value(), "a trigram must have three characters");
-      trigrams.push_back(*trigram);
-    }
-  }
+  // Format 2 had only trigrams.
+  Vocabulary terms =
+      Vocabulary::from_text(value.at(value.find("terms") != nullptr ? "terms" : "trigrams").text());
   const auto inputs = static_cast<std::size_t>(value.at("inputs").integer());
-  require_saved(inputs <= max_text_inputs && trigrams.size() * (inputs + 1) <= floats.size(),
+  require_saved(inputs <= max_text_inputs && terms.size() * (inputs + 1) <= floats.size(),
                 "it lacks a text's projection");
-  const auto own = floats.first(trigrams.size() * (inputs + 1));
+  const auto own = floats.first(terms.size() * (inputs + 1));
   floats = floats.subspan(own.size());
   require_saved(kernels::all_finite(own), "a text's projection must be finite");
   TextEncoding encoding;
   encoding.name_ = value.at("name").text();
-  encoding.projection_ = Tensor::of({trigrams.size(), inputs + 1}, {own.begin(), own.end()});
-  encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(trigrams));
+  encoding.projection_ = Tensor::of({terms.size(), inputs + 1}, {own.begin(), own.end()});
+  encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(terms));
   return encoding;
 }
 

@@ -3,23 +3,23 @@
 #include <memory>
 
 #include "descent/core/tensor.hpp"
-#include "descent/features/ngrams.hpp"
+#include "descent/features/terms.hpp"
 #include "descent/table/split/row_set.hpp"
 
 namespace descent {
 
-/// A text becomes a few numbers: its trigrams' TF-IDF vector, of about unit length, times a matrix.
+/// A text becomes a few numbers: its terms' TF-IDF vector, of about unit length, times a matrix.
 /// That holds the training texts' principal directions (latent semantic analysis), and then the
 /// weights of a ridge regression on each output (target encoding). Copies share it.
 class TextEncoding {
  public:
-  /// Only trigrams of as many rows as a category needs are kept.
+  /// Only terms of as many rows as a category needs are kept.
   static TextEncoding fit(const RowSet& rows, const Column& column, const DataOptions& options);
 
   const std::string& name() const { return name_; }
   std::size_t inputs() const { return projection_.cols() - 1; }
   const Vocabulary& vocabulary() const { return *vocabulary_; }
-  /// A row for each trigram. With s the sum of a text's rows, its inputs are s[1:] / sqrt(s[0]), or
+  /// A row for each term. With s the sum of a text's rows, its inputs are s[1:] / sqrt(s[0]), or
   /// zeros if it has none.
   const Tensor& projection() const { return projection_; }
 

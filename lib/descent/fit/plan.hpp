@@ -31,6 +31,8 @@ struct Refit : PlannedNetwork {
   std::int64_t steps = 0;
   /// More than that, if time ran out while the member was still improving.
   std::int64_t max_steps = 0;
+  /// That of the member's networks, since no rows are left to find its own.
+  double temperature = 1;
 };
 
 /// One set of settings, which is trained on every split.

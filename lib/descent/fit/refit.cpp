@@ -7,6 +7,7 @@
 
 #include "descent/core/thread_pool.hpp"
 #include "descent/model/metrics/scorer.hpp"
+#include "descent/train/temperature.hpp"
 
 namespace descent {
 namespace {
@@ -112,6 +113,7 @@ std::vector<Refit> plan_refits(const Plan& plan, const Summary& summary) {
                                      member.weight * start.weight, plan.members[member.index].name,
                                      number == 1 ? "refit" : fmt::format("refits/{}", number)}});
       refit.runs_at_once = start.runs_at_once;
+      refit.temperature = member.temperature;
       // The last epoch of a member may have been far from whole.
       refit.steps = std::clamp<std::int64_t>(
           member.was_cut_short || start.config.train.steps
@@ -147,6 +149,7 @@ void adopt_refits(const Plan& plan, const std::vector<Refit>& refits,
     if (own.converged ||
         static_cast<double>(own.steps) >= least_share * static_cast<double>(refits[i].steps)) {
       networks.emplace_back(trained[i].model->networks.front()).weight = refits[i].weight;
+      apply_temperature(networks.back(), refits[i].temperature);
     }
   }
   if (trained.empty() || networks.size() < refits.size()) {

@@ -140,6 +140,29 @@ Value measure_fit(std::span<const HeldOut> parts, const Plan& plan) {
   return fit_on(model, name, showings);
 }
 
+Value rank_generated_features(const Model& model) {
+  struct Totals {
+    double share = 0;
+    double gain = 0;
+  };
+  std::map<std::string, Totals> by_name;
+  for (const Model::Network& network : model.networks) {
+    for (const auto& [name, gain] : network.encoder.generated().gains()) {
+      by_name[name].share += network.weight;
+      by_name[name].gain += network.weight * gain;
+    }
+  }
+  std::vector<std::pair<std::string, Totals>> ranked(by_name.begin(), by_name.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& one) { return one.second.gain; });
+  constexpr std::size_t max_named = 20;
+  Value features = Value::list();
+  for (const auto& [name, totals] : ranked | std::views::take(max_named)) {
+    features.push_back(Value::map(
+        {{"name", name}, {"share", totals.share}, {"gain", totals.gain / totals.share}}));
+  }
+  return features;
+}
+
 Value count_dead_units(const Model& model, NetworkJob plan) {
   constexpr std::size_t max_rows = 1024;
   constexpr std::size_t rows_at_once = 64;

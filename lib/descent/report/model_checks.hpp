@@ -21,6 +21,10 @@ struct ShownRows {
 /// of fold.
 Value measure_fit(std::span<const HeldOut> parts, const Plan& plan);
 
+/// The generated features that explain the most, each with its `name`, the `share` of the model's
+/// weight that has it, and its mean `gain` there.
+Value rank_generated_features(const Model& model);
+
 /// For each trained hidden layer its `layer`, `units`, and how many are `dead`: no row of a sample
 /// of the training rows gives them a gradient.
 Value count_dead_units(const Model& model, NetworkJob plan);

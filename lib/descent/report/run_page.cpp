@@ -133,6 +133,19 @@ void add_importance(Page& page, const Importance& importance) {
   page.add_table(table, 1);
 }
 
+void add_generated_features(Page& page, const Value& features) {
+  page.add_section("Generated features",
+                   "Those of the saved model that explain the most. A gain is the share of the "
+                   "target's variance that a feature explained in the training rows, of what the "
+                   "columns and the features before it had left.");
+  TextTable table{{"feature", "gain", "share of the model"}};
+  for (const Value& feature : features.items()) {
+    table.rows.push_back({feature.at("name").text(), format_metric(feature.at("gain").number()),
+                          format_metric(feature.at("share").number())});
+  }
+  page.add_table(table, 1);
+}
+
 void add_parameters(Page& page, const Value& parameters) {
   TextTable table;
   for (const Value& row : parameters.items()) {
@@ -212,6 +225,9 @@ std::string run_page(const RunRecord& run, const std::optional<Importance>& impo
   }
   if (importance) {
     add_importance(page, *importance);
+  }
+  if (const Value* features = run.diagnostics.find("generated")) {
+    add_generated_features(page, *features);
   }
   if (const Value* parameters = run.diagnostics.find("parameters")) {
     add_parameters(page, *parameters);

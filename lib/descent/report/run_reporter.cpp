@@ -78,6 +78,9 @@ void RunReporter::on_end(const Plan& plan, const FitResult& result) {
   Value diagnostics = recorded();
   if (result.model) {
     diagnostics.set("fit", measure_fit(result.held_out, plan));
+    if (Value features = rank_generated_features(*result.model); !features.items().empty()) {
+      diagnostics.set("generated", std::move(features));
+    }
   }
   if (const bool is_one_network = std::exchange(recording_, std::nullopt).has_value();
       is_one_network && result.model) {

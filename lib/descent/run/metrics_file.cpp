@@ -14,7 +14,11 @@ std::vector<std::string> metric_columns(const Plan& plan) {
   if (plan.row_counts().validation == 0) {
     return {"train_loss", "validation_loss"};
   }
-  return epoch_metric_names(plan.config.data.task, plan.config.loss);
+  std::vector<std::string> names = epoch_metric_names(plan.config.data.task, plan.config.loss);
+  if (plan.first().calibrates()) {
+    names.insert(names.end(), {"validation_calibrated_loss", "temperature"});
+  }
+  return names;
 }
 
 }  // namespace

@@ -124,6 +124,11 @@ std::pair<Value, Value> comparable_sweep_settings(Value saved, Value now, int fo
           spelt_out(now)};
 }
 
+std::vector<Value> members_in(const Value& stored) {
+  const Value* members = setting_in(stored, "ensemble", "members");
+  return members != nullptr ? from_value<std::vector<Value>>(*members) : std::vector<Value>();
+}
+
 Config config_for_folder(Config config, const fs::path& folder) {
   const Value stored = first_stored_settings(folder);
   const int format = stored.is_null() ? current_format : format_of_stored(stored);
@@ -142,6 +147,7 @@ Config config_for_folder(Config config, const fs::path& folder) {
   if (!stored.is_null()) {
     const DataOptions data = migrate_settings(stored).data;
     config.sample_sizes = {data.max_text_bytes, data.max_validation_rows};
+    config.stored_members = members_in(stored);
   }
   std::error_code absent;
   if (config.run.sweep && fs::exists(folder / "sweep.yaml", absent)) {

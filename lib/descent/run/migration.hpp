@@ -18,4 +18,7 @@ std::pair<Value, Value> comparable_sweep_settings(Value saved, Value now, int fo
 /// The config with which to go on in the folder of a run or of a sweep.
 Config config_for_folder(Config config, const std::filesystem::path& folder);
 
+/// The members of the ensemble in a run's stored settings, which may be null.
+std::vector<Value> members_in(const Value& stored);
+
 }  // namespace descent

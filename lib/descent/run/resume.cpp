@@ -48,6 +48,11 @@ void check_same_settings(const Value& saved, const Plan& plan, std::int64_t sche
   }
   // A time limit may have left the refit out.
   before.train.refit = before.train.refit || (before.train.max_steps && now.train.refit);
+  // A higher time limit gives a preset further members.
+  if (before.ensemble && now.ensemble && now.train.time_limit &&
+      now.ensemble->members.size() > before.ensemble->members.size()) {
+    now.ensemble->members.resize(before.ensemble->members.size());
+  }
   // A checkpoint's JSON does not keep the bytes of a path that is not UTF-8.
   const auto as_saved = [](const RunConfig& run) { return parse_json(to_json(to_value(run))); };
   const Value wanted = as_saved(now);

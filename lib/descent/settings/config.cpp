@@ -54,7 +54,9 @@ bool ModelOptions::skips(const std::string& parameter) const {
 }
 
 void EarlyStopping::declare(Options& options) {
-  options.add("metric", metric, "The column of metrics.csv that picks the best epoch.");
+  options.add("metric", metric,
+              "The column of metrics.csv that picks the best epoch, or for classes "
+              "`validation_calibrated_loss`.");
   options.add("patience", patience, "Stop after this many epochs without improvement.").at_least(1);
   options.add("min_delta", min_delta, "Smaller gains do not renew the patience.").at_least(0);
 }

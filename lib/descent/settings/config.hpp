@@ -46,6 +46,8 @@ struct EarlyStopping {
   double min_delta = 0;
 
   void declare(Options& options);
+  /// Whether each epoch is judged, and the best is kept, at its best temperature.
+  bool calibrates() const { return metric == "validation_calibrated_loss"; }
 };
 
 enum class DeviceKind : std::uint8_t { cpu, cuda };
@@ -151,6 +153,8 @@ struct Config {
   std::optional<std::filesystem::path> initial_copy{};
   /// Those that a resumed run began with.
   std::optional<SampleSizes> sample_sizes{};
+  /// Those of a resumed run's ensemble. They stand in for a preset's.
+  std::vector<Value> stored_members{};
 
   /// Reports a fault of the setting at a dotted key, with the line that wrote it.
   void report(Problems& problems, const std::string& key, std::string_view message) const {

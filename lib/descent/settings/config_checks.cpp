@@ -62,7 +62,11 @@ void check_held_out_uses(const Config& config, Task task, Problems& problems) {
 void check_metrics(const Config& config, Task task, Problems& problems) {
   std::vector<std::string> known = epoch_metric_names(task, config.run.loss);
   if (const std::optional<EarlyStopping>& stopping = config.run.train.early_stopping) {
-    check_metric(config, "train.early_stopping.metric", stopping->metric, known, problems);
+    std::vector<std::string> monitored = known;
+    if (task == Task::classification || task == Task::automatic) {
+      monitored.emplace_back("validation_calibrated_loss");
+    }
+    check_metric(config, "train.early_stopping.metric", stopping->metric, monitored, problems);
   }
   check_sweep_metric(config, task, problems);
   check_held_out_uses(config, task, problems);

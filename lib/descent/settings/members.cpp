@@ -21,7 +21,7 @@ bool is_shared(const std::string& key) {
       "model.fresh_*", "sweep*",           "expect*",         "checkpoint*",   "calibration",
       "decision*",     "preset",           "extends"};
   static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
-                                            "data.max_categories", "data.text_*"};
+                                            "data.max_categories", "data.text_*", "data.generate*"};
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };
   return std::ranges::any_of(shared, matches) && std::ranges::none_of(own, matches);
 }

@@ -80,25 +80,45 @@ void follow_own_optimizer(Value& settings, const Value& own) {
 Value without_keys_of(Value member, const Value& own) {
   for (const auto& [key, value] : own.entries()) {
     Value* twin = member.find(key);
-    if (twin != nullptr && twin->is_map() && value.is_map() && value.find("type") == nullptr) {
+    const bool merges =
+        twin != nullptr && twin->is_map() && value.is_map() && value.find("type") == nullptr;
+    if (merges) {
       *twin = without_keys_of(std::move(*twin), value);
-    } else {
+    }
+    if (!merges || twin->entries().empty()) {
       member.erase(key);
     }
   }
-  std::erase_if(member.entries(),
-                [](const Value::Entry& entry) { return entry.value == Value::map(); });
   return member;
 }
 
 void follow_own_keys(Value& members, const Value& own) {
   std::vector<Value> distinct;
-  for (const Value& member : members.items()) {
+  for (Value& member : members.items()) {
+    // Muon's step grows with the cube of a layer's width, so it is only for the portfolio's layers.
+    if (const Value* type = setting_in(member, "optimizer", "type");
+        type != nullptr && is_word(*type, "muon") &&
+        setting_in(own, "model", "hidden") != nullptr) {
+      member.erase("optimizer");
+    }
     if (Value rest = without_keys_of(member, own); std::ranges::count(distinct, rest) == 0) {
       distinct.push_back(std::move(rest));
     }
   }
   members = Value::list(std::move(distinct));
+}
+
+/// A resumed run keeps its members. Only a higher time limit adds to them, from the same portfolio.
+void follow_stored_members(Value& members, const Config& config) {
+  std::vector<Value> kept;
+  for (const Value& member : config.stored_members) {
+    kept.push_back(without_keys_of(member, config.given));
+  }
+  const bool may_grow = config.run.train.time_limit && config.run.data.format == current_format;
+  for (std::size_t next = kept.size(); may_grow && next < members.items().size(); ++next) {
+    kept.push_back(members.items()[next]);
+  }
+  members = Value::list(std::move(kept));
 }
 
 /// Drops the entries of `params` that match no parameter, such as the one for an embedding of
@@ -122,7 +142,10 @@ void follow_own_model(Value& settings, const Value& own, const TableShape& table
 
 /// `own` is the user's settings.
 Value adapted_preset(const Value& own, const TableShape& table, const InitialShape& initial) {
-  Value settings = tabular_preset(from_value<Preset>(own.at("preset")), table);
+  const Value* limit = setting_in(own, "train", "time_limit");
+  Value settings = tabular_preset(
+      from_value<Preset>(own.at("preset")), table,
+      limit != nullptr && limit->is_number() ? std::optional(limit->number()) : std::nullopt);
   if (initial.architecture) {
     settings.set("model", to_value(*initial.architecture));
   }
@@ -186,8 +209,22 @@ TableShape shape_of(const Table& table, const DataOptions& options) {
 }
 
 Value preset_for(const Config& config, const TableShape& table, const InitialShape& initial) {
-  return config.given.find("preset") != nullptr ? adapted_preset(config.given, table, initial)
-                                                : Value();
+  if (config.given.find("preset") == nullptr) {
+    return {};
+  }
+  Value settings = adapted_preset(config.given, table, initial);
+  // Runs of earlier formats stopped by the plain loss. So does fine-tuning, which must be able to
+  // leave the output layer as it is.
+  if (Value* stopping = settings.find("train")->find("early_stopping");
+      stopping != nullptr &&
+      (config.run.data.format < current_format || config.run.model.init_from)) {
+    stopping->erase("metric");
+  }
+  if (Value* ensemble = settings.find("ensemble");
+      ensemble != nullptr && !config.stored_members.empty()) {
+    follow_stored_members(*ensemble->find("members"), config);
+  }
+  return settings;
 }
 
 Config with_preset(Config config, const Value& preset, Problems& problems) {

@@ -1,19 +1,14 @@
 #include "descent/settings/tabular.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "descent/io/cells/number.hpp"
+#include "descent/settings/portfolio.hpp"
 
 namespace descent {
 namespace {
 
 double power_of_two_near(double number) { return std::exp2(std::round(std::log2(number))); }
-
-/// So that a saved config is easy to read.
-double with_two_digits(double number) { return *parse_number(fmt::format("{:.2g}", number)); }
 
 Value whole(double number) { return std::llround(number); }
 
@@ -30,6 +25,8 @@ struct Sizes {
   double folds;
   double epochs;
   double patience;
+  /// In multiplications by weights, over the forward passes of the first member's networks.
+  double work;
 };
 
 Sizes sizes_for(Preset preset, const TableShape& table) {
@@ -44,7 +41,6 @@ Sizes sizes_for(Preset preset, const TableShape& table) {
   sizes.bins = std::clamp(power_of_two_near(std::min(rows / 64, 8192 / columns)), 2.0, 256.0);
   sizes.batch = std::clamp(power_of_two_near(1.5 * std::sqrt(rows)), 32.0, 1024.0);
 
-  // In multiplications by weights, over the forward passes of the first member's folds.
   const double max_work = is_best ? 2e12 : 5e11;
   const double weights = (columns * sizes.width + 2 * sizes.units) * sizes.units;
   const double passes = max_work / (weights * rows);
@@ -58,6 +54,7 @@ Sizes sizes_for(Preset preset, const TableShape& table) {
   sizes.epochs = std::round(std::clamp(passes / std::max(sizes.folds - 1, 2.0), 15.0, epochs));
   const double patient_steps = is_best ? 1200 : 800;
   sizes.patience = std::clamp(std::round(patient_steps * sizes.batch / rows), 8.0, 25.0);
+  sizes.work = weights * rows * sizes.epochs * std::max(sizes.folds - 1, 1.0);
   return sizes;
 }
 
@@ -65,11 +62,8 @@ Value layers(std::size_t count, double units) {
   return Value::list(std::vector(count, whole(units)));
 }
 
-/// A weight stays only if its gradient stands out from noise, which falls as 1 / sqrt(rows).
-Value l1_for(double strength, const Sizes& sizes) {
-  return Value::map(
-      {{"type", "l1"}, {"coefficient", with_two_digits(strength / std::sqrt(sizes.rows))}});
-}
+/// An L1 penalty keeps a weight only if its gradient stands out from this.
+double noise_of(const Sizes& sizes) { return 1 / std::sqrt(sizes.rows); }
 
 Value model_options(const TableShape& table, const Sizes& sizes) {
   return Value::map({{"hidden", layers(has_many_classes(table) ? 2 : 3, sizes.units)},
@@ -88,76 +82,40 @@ Value model_options(const TableShape& table, const Sizes& sizes) {
                      {"init", Value::map({{"type", "xavier"}, {"gain", 0.3}})}});
 }
 
-/// From dotted keys of at most two parts.
-Value member(std::initializer_list<Value::Entry> settings) {
-  Value tree = Value::map();
-  for (const auto& [key, value] : settings) {
-    const std::size_t dot = key.find('.');
-    const std::string section = key.substr(0, dot);
-    if (dot == std::string::npos) {
-      tree.set(section, value);
-    } else {
-      (tree.find(section) != nullptr ? *tree.find(section) : tree.set(section, Value::map()))
-          .set(key.substr(dot + 1), value);
+/// What the members may cost together, relative to the first.
+double budget_for(Preset preset, const TableShape& table, const Sizes& sizes,
+                  std::optional<double> time_limit) {
+  // Further members pay most where rows are few for what there is to learn.
+  const bool has_few_rows =
+      sizes.rows < 1000 * static_cast<double>(table.numbers + table.categories);
+  const double own = (has_few_rows ? 3.6 : 2.2) * (preset == Preset::tabular_best ? 3.5 : 1);
+  // This is the speed of several cores. The scheduler leaves out the members that find no time.
+  constexpr double work_per_second = 1e11;
+  return std::max(own, time_limit.value_or(0) * work_per_second / sizes.work);
+}
+
+Value members_within(double budget, const TableShape& table, const Sizes& sizes) {
+  std::vector<Value> members = portfolio_head(budget, {{"units", whole(sizes.units)},
+                                                       {"width", whole(sizes.width)},
+                                                       {"bins", whole(sizes.bins)},
+                                                       {"batch", whole(sizes.batch)},
+                                                       {"epochs", whole(sizes.epochs)},
+                                                       {"patience", whole(sizes.patience)},
+                                                       {"noise", noise_of(sizes)}});
+  for (Value& member : members) {
+    // Members share their encoded rows only if their `data` is the same.
+    if (Value* data = member.find("data"); data != nullptr && table.texts == 0) {
+      data->erase("text_components");
     }
   }
-  return tree;
-}
-
-/// The most useful first.
-std::vector<Value> usual_members(const TableShape& table, const Sizes& sizes) {
-  std::vector<Value> members{member({}), member({{"model.hidden", layers(1, 64)},
-                                                 {"model.layer_norm", false},
-                                                 {"regularizer", l1_for(0.005, sizes)}})};
-  // These two pay where rows are few for what there is to learn.
-  if (sizes.rows < 1000 * static_cast<double>(table.numbers + table.categories)) {
-    members.push_back(member({{"model.hidden", layers(3, 64)}, {"optimizer.weight_decay", 1}}));
-    members.push_back(member({{"model.hidden", layers(0, 0)},
-                              {"optimizer.learning_rate", 0.02},
-                              {"regularizer", l1_for(0.02, sizes)}}));
-  }
-  if (table.texts > 0) {
-    members[members.size() / 2].set("data", Value::map({{"text_components", 0}}));
-  }
-  return members;
-}
-
-std::vector<Value> further_members(const TableShape& table) {
-  std::vector<Value> members{member({{"model.hidden", layers(2, 256)},
-                                     {"model.residual", false},
-                                     {"model.layer_norm", table.classes == 0},
-                                     {"model.dropout", 0.3},
-                                     {"optimizer.learning_rate", 0.005}}),
-                             member({{"model.number_embedding", Value::map({{"type", "periodic"}})},
-                                     {"model.activation", "selu"},
-                                     {"optimizer.beta2", 0.95}}),
-                             member({{"data.normalize", "standard"},
-                                     {"model.number_embedding", "none"},
-                                     {"model.activation", "gelu"},
-                                     {"optimizer.weight_decay", 0.3}}),
-                             member({{"model.hidden", layers(3, 64)},
-                                     {"model.dropout", 0},
-                                     {"sam", Value::map({{"rho", 0.1}})}})};
-  if (table.texts > 0) {
-    members[0].set("data", Value::map({{"text_components", 24}}));
-    members[1].set("data", Value::map({{"text_components", 0}, {"text_target_encoding", false}}));
-  }
-  return members;
-}
-
-Value ensemble_options(Preset preset, const TableShape& table, const Sizes& sizes) {
-  std::vector<Value> members = usual_members(table, sizes);
-  if (preset == Preset::tabular_best) {
-    std::ranges::copy(further_members(table), std::back_inserter(members));
-  }
-  return Value::map({{"members", Value::list(std::move(members))}});
+  return Value::list(std::move(members));
 }
 
 }  // namespace
 
 std::vector<std::string> choice_names(Preset) { return {"tabular", "tabular_best"}; }
 
-Value tabular_preset(Preset preset, const TableShape& table) {
+Value tabular_preset(Preset preset, const TableShape& table, std::optional<double> time_limit) {
   const Sizes sizes = sizes_for(preset, table);
   const double folds =
       table.groups > 1 ? std::min(sizes.folds, static_cast<double>(table.groups)) : 0;
@@ -174,14 +132,21 @@ Value tabular_preset(Preset preset, const TableShape& table) {
        {"schedule",
         Value::map({{"type", "cosine"}, {"end_factor", 0.05}, {"warmup_steps", whole(warmup)}})},
        {"averaging", Value::map({{"decay", 0.998}, {"warmup", true}})},
-       {"params", Value::list({Value::map({{"match", "number_embedding.weight"},
-                                           {"regularizer", l1_for(0.012, sizes)}})})},
+       {"params",
+        Value::list({Value::map(
+            {{"match", "number_embedding.weight"},
+             {"regularizer",
+              Value::map({{"type", "l1"},
+                          {"coefficient", with_two_digits(0.012 * noise_of(sizes))}})}})})},
        {"train", Value::map({{"batch_size", whole(sizes.batch)},
                              {"epochs", whole(sizes.epochs)},
                              {"early_stopping", Value::map({{"patience", whole(sizes.patience)}})},
                              {"folds", whole(folds)}})},
-       {"ensemble", ensemble_options(preset, table, sizes)}});
+       {"ensemble",
+        Value::map({{"members", members_within(budget_for(preset, table, sizes, time_limit), table,
+                                               sizes)}})}});
   if (table.classes > 0) {
+    options.find("train")->find("early_stopping")->set("metric", "validation_calibrated_loss");
     options.set("loss", Value::map({{"type", "cross_entropy"},
                                     {"label_smoothing", has_many_classes(table) ? 0.02 : 0}}));
   }

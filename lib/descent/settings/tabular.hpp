@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "descent/core/value.hpp"
 #include "descent/table/options.hpp"
 
@@ -24,6 +26,7 @@ enum class Preset : std::uint8_t { tabular, tabular_best };
 std::vector<std::string> choice_names(Preset);
 
 /// The options that the preset stands for on such a table. docs/accuracy.md gives the measurements.
-Value tabular_preset(Preset preset, const TableShape& table);
+/// Its members are the head of the portfolio, and under a time limit as many more as may fit it.
+Value tabular_preset(Preset preset, const TableShape& table, std::optional<double> time_limit);
 
 }  // namespace descent

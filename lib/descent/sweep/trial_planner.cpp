@@ -96,12 +96,14 @@ void TrialPlanner::refuse_other_split(const Config& trial, Problems& problems) c
   }
 }
 
-Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat) {
+Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat,
+                            const std::vector<Value>& stored_members) {
   MemoryLog unheard;
-  return plan_for(settings, repeat, unheard);
+  return plan_for(settings, repeat, stored_members, unheard);
 }
 
-Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat, Log& log) {
+Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat,
+                            const std::vector<Value>& stored_members, Log& log) {
   Problems problems;
   Config trial = config_for(settings, problems);
   problems.throw_if_any();
@@ -115,6 +117,9 @@ Plan TrialPlanner::plan_for(const Value& settings, std::int64_t repeat, Log& log
     }
     trial = config_for(varied, problems);
   }
+  // In a sweep of an earlier release, new trials take the members that its first one has.
+  const bool is_new_in_old_sweep = stored_members.empty() && base_.run.data.format < current_format;
+  trial.stored_members = is_new_in_old_sweep ? base_.stored_members : stored_members;
   return planner_.plan(trial, log);
 }
 
@@ -192,7 +197,7 @@ void TrialPlanner::validate(const Space& space) {
   const std::vector<Point> points = validate_settings(space);
   find_shared_columns(space, points);
   for (const Point& point : points) {
-    const Plan plan = plan_for(space.settings_at(point), 0, warnings);
+    const Plan plan = plan_for(space.settings_at(point), 0, {}, warnings);
     max_memory_ = std::max(max_memory_, plan.first().memory_bytes);
     max_gpu_share_ = std::max(max_gpu_share_, gpu_share_of(plan));
     check_sweep_metric(base_, plan.config.data.task, problems);

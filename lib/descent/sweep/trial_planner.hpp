@@ -26,8 +26,10 @@ class TrialPlanner {
   /// The most epochs that any of them has.
   std::int64_t max_epochs() const { return max_epochs_; }
 
-  /// `repeat` is added to the seeds that `sweep.vary` names.
-  Plan plan_for(const Value& settings, std::int64_t repeat = 0);
+  /// `repeat` is added to the seeds that `sweep.vary` names. A run that has begun gives the members
+  /// that it has stored.
+  Plan plan_for(const Value& settings, std::int64_t repeat = 0,
+                const std::vector<Value>& stored_members = {});
 
   /// The files that any trial reads, once they are validated.
   std::vector<std::filesystem::path> inputs() const { return {inputs_.begin(), inputs_.end()}; }
@@ -36,7 +38,8 @@ class TrialPlanner {
   /// A row's place in the split follows from its inputs. If the trials' inputs differ, this sets
   /// `data.split_by` to those that they share, so that all are judged on the same rows.
   void find_shared_columns(const Space& space, const std::vector<Point>& points);
-  Plan plan_for(const Value& settings, std::int64_t repeat, Log& log);
+  Plan plan_for(const Value& settings, std::int64_t repeat,
+                const std::vector<Value>& stored_members, Log& log);
   void check_repeats_differ(const Space& space, Problems& problems);
   Config config_for(const Value& settings, Problems& problems) const;
   void refuse_other_split(const Config& trial, Problems& problems) const;

@@ -4,6 +4,8 @@
 
 #include "descent/core/error.hpp"
 #include "descent/fit/observers.hpp"
+#include "descent/run/migration.hpp"
+#include "descent/run/resume.hpp"
 
 namespace descent {
 
@@ -26,12 +28,13 @@ std::optional<TrialResult> TrialRun::result_of(const Trial& trial) const {
 }
 
 Summary TrialRun::train_repeat(const Trial& trial, std::int64_t repeat) const {
-  Plan plan = planner.plan_for(trial.settings, repeat);
+  const std::filesystem::path own_folder = folder.run_folder(trial.number, repeat);
+  Plan plan = planner.plan_for(trial.settings, repeat, members_in(stored_settings(own_folder)));
   for (NetworkJob& network : plan.networks) {
     network.runs_at_once = runs_at_once;
   }
   // Files are checksummed, and a trial that a power cut damages is cheap to run again.
-  const RunOptions run_options{.folder = folder.run_folder(trial.number, repeat),
+  const RunOptions run_options{.folder = own_folder,
                                .existing = Existing::resume,
                                .make_reporter = make_reporter,
                                .sync = Sync::no};

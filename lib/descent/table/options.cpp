@@ -90,6 +90,19 @@ Value Codec<CacheChoice>::schema(const CacheChoice& fallback) {
       {Codec<bool>::schema(false), Codec<std::filesystem::path>::schema(fallback.folder)});
 }
 
+void GenerateOptions::declare(Options& options) {
+  options
+      .add("arithmetic", arithmetic,
+           "At most so many differences, ratios and products of two numbers.")
+      .at_least(0)
+      .at_most(1000);
+  options
+      .add("crosses", crosses,
+           "At most so many target means and counts of one to three categorical columns.")
+      .at_least(0)
+      .at_most(1000);
+}
+
 void LabelFiles::declare(Options& options) {
   options.add("train", train, "The labels of `data.train`.").usually_one();
   options.add("validation", validation, "The labels of `data.validation`.").usually_one();
@@ -186,6 +199,10 @@ void declare_inputs(DataOptions& data, Options& options) {
       .add("max_categories", data.max_categories,
            "All but so many of a column's most frequent categories are pooled.")
       .at_least(1);
+  options
+      .add("generate", data.generate,
+           "Adds inputs that are made from several columns; `{}` asks for the defaults.")
+      .sparse();
   options.add("detect_text", data.detect_text,
               "Read free text and categories with many rare spellings as `text` columns.");
   options
@@ -217,7 +234,8 @@ void DataOptions::declare(Options& options) {
 std::vector<std::string> DataOptions::encoding_keys() {
   return {"normalize",        "min_category_rows", "max_categories",       "class_weights",
           "weighted_metrics", "text_components",   "text_target_encoding", "positive",
-          "target_transform", "keep_nonnegative",  "max_text_bytes",       "max_validation_rows"};
+          "target_transform", "keep_nonnegative",  "max_text_bytes",       "max_validation_rows",
+          "generate"};
 }
 
 SplitKind DataOptions::split_kind() const {

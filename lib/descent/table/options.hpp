@@ -91,6 +91,14 @@ struct Codec<CacheChoice> {
   static Value schema(const CacheChoice& fallback);
 };
 
+/// How many generated features there may be. Only those that explain something are taken.
+struct GenerateOptions {
+  std::int64_t arithmetic = 24;
+  std::int64_t crosses = 32;
+
+  void declare(Options& options);
+};
+
 /// The `data` section of a config.
 struct DataOptions {
   std::vector<std::filesystem::path> train;
@@ -107,6 +115,7 @@ struct DataOptions {
   std::vector<std::string> numeric;
   Guessed<std::int64_t> min_category_rows;
   std::int64_t max_categories = 100'000;
+  std::optional<GenerateOptions> generate;
   bool detect_text = false;
   std::int64_t text_components = 8;
   bool text_target_encoding = true;

@@ -35,6 +35,9 @@ struct NetworkJob {
   std::int64_t steps_in(const Epochs& length) const;
   /// The metric that picks the best epoch; empty if the last is the best.
   std::string monitored_metric() const;
+  bool calibrates() const {
+    return config.train.early_stopping && config.train.early_stopping->calibrates();
+  }
   /// Has the schedules take this for the run's length.
   void set_schedule_length(const Epochs& length);
 };

@@ -7,6 +7,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/train/devices.hpp"
+#include "descent/train/temperature.hpp"
 #include "descent/train/trainer.hpp"
 
 namespace descent {
@@ -76,7 +77,12 @@ void take_best_model(const NetworkJob& job, Trainer& trainer, TrainedNetwork& re
   }
   // Finite weights can still give outputs that are not.
   const Split& split = job.data->split;
-  const Model best = trainer.best_model();
+  Metrics metrics = result.history.at(trainer.best_epoch() - 1).metrics;
+  Model best = trainer.best_model();
+  if (job.calibrates()) {
+    summary.temperature = value_of(metrics, "temperature");
+    apply_temperature(best.networks.front(), summary.temperature);
+  }
   BatchPredictor predictor(best, *job.data->table, trainer.executor());
   const auto sample =
       std::span(split.train).first(std::min(split.train.size(), BatchPredictor::max_rows));
@@ -91,7 +97,12 @@ void take_best_model(const NetworkJob& job, Trainer& trainer, TrainedNetwork& re
                          format_metric(sample_loss), divergence_remedy));
   }
   summary.best_epoch = trainer.best_epoch();
-  summary.metrics = result.history.at(summary.best_epoch - 1).metrics;
+  if (job.calibrates()) {
+    metrics = {{"train_loss", value_of(metrics, "train_loss")}};
+    std::ranges::copy(score(predictor, split.validation, "validation_"),
+                      std::back_inserter(metrics));
+  }
+  summary.metrics = std::move(metrics);
   if (!split.test.empty()) {
     std::ranges::copy(score(predictor, split.test, "test_"), std::back_inserter(summary.metrics));
   }

@@ -13,6 +13,7 @@
 #include "descent/kernels/total.hpp"
 #include "descent/optim/rules/lbfgs.hpp"
 #include "descent/train/devices.hpp"
+#include "descent/train/temperature.hpp"
 #include "descent/train/warm_start/start_values.hpp"
 
 namespace descent {
@@ -23,6 +24,24 @@ Model deep_copy(Model model) {
     variable.value = variable.value.clone();
   }
   return model;
+}
+
+Metrics validate(const NetworkJob& job, BatchPredictor& predictor) {
+  Scorer scorer(predictor.model());
+  TemperatureScan scan;
+  predictor.for_batches(job.data->split.validation, [&](const PredictedBatch& predicted) {
+    scorer.add_batch(predictor, predicted);
+    if (job.calibrates()) {
+      scan.add(predicted);
+    }
+  });
+  Metrics metrics = scorer.result("validation_");
+  if (job.calibrates()) {
+    const auto [temperature, loss] = scan.best();
+    metrics.insert(metrics.end(),
+                   {{"validation_calibrated_loss", loss}, {"temperature", temperature}});
+  }
+  return metrics;
 }
 
 }  // namespace
@@ -202,9 +221,8 @@ void Trainer::end_epoch(double learning_rate) {
   Optimizer& optimizer = stepper_.optimizer();
   optimizer.swap_averages();
   stepper_.settle_statistics(order_);
-  if (const Rows& validation = job_.data->split.validation; !validation.empty()) {
-    const Metrics scores = score(predictor_, validation, "validation_");
-    row.metrics.insert(row.metrics.end(), scores.begin(), scores.end());
+  if (!job_.data->split.validation.empty()) {
+    std::ranges::copy(validate(job_, predictor_), std::back_inserter(row.metrics));
   }
   if (evaluator_.add(row)) {
     for (std::size_t i = 0; i < variables().size(); ++i) {

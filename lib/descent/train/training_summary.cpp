@@ -1,6 +1,7 @@
 #include "descent/train/training_summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace descent {
 
@@ -23,6 +24,7 @@ TrainingSummary merge_summaries(const std::vector<TrainingSummary>& parts) {
     whole.was_cut_short = whole.was_cut_short || part.was_cut_short;
     whole.epochs = std::max(whole.epochs, part.epochs);
     whole.steps = std::max(whole.steps, part.steps);
+    whole.temperature *= std::pow(part.temperature, 1 / static_cast<double>(parts.size()));
     whole.seconds += part.seconds;
     best_epochs.push_back(part.best_epoch);
     metrics.push_back(part.metrics);

@@ -27,10 +27,13 @@ struct TrainingSummary {
   bool was_cut_short = false;
   /// Whether it stopped early because further steps would change nothing.
   bool converged = false;
+  /// What its logits were divided by, if it was stopped by its calibrated loss.
+  double temperature = 1;
 };
 
 /// Of networks that together make one model. It has their largest counts, their median best epoch
-/// and their mean training loss. If any diverged, it is that of the first such network.
+/// and their mean training loss and temperature. If any diverged, it is that of the first such
+/// network.
 TrainingSummary merge_summaries(const std::vector<TrainingSummary>& parts);
 
 }  // namespace descent

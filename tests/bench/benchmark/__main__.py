@@ -30,7 +30,7 @@ def make_parser() -> argparse.ArgumentParser:
         "accuracy, which is classification if its target is text",
     )
     add("--tasks", type=Path, metavar="DIR", help="the public data; see below")
-    add("--tables", type=Path, metavar="DIR", help="a folder of tables; see below")
+    add("--tables", type=Path, metavar="DIR", help="the tables of rules and presets; see below")
     add("--table", action="append", default=[], metavar="NAME", help="use only these of them")
     add("--rounds", type=int, default=3, metavar="N", help="turns, or accuracy's seeds (default 3)")
     add("--quick", action="store_true", help="shrink the work, to see only that it all runs")

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HELP = """\
-The sections rules and presets take a folder of tables. It holds a NAME.csv.gz for each, and a
-manifest.json: a list of {name, target, task, integer_coded_categoricals}, where the task is binary,
-multiclass or regression. docs/accuracy.md names the public ones.
+A folder of tables holds a NAME.csv.gz for each, and a manifest.json: a list of {name, target, task,
+integer_coded_categoricals}, where the task is binary, multiclass or regression. docs/accuracy.md
+names the public ones.
 """
 
 SMALL = 2500

@@ -108,6 +108,28 @@ bool is_plausible(std::size_t copies, double expected) {
   return bound >= 0.01;
 }
 
+/// Oversampling repeats the rows of some classes far more than those of the largest, and a doubled
+/// export leaves hardly a row single. `copies` counts the further rows of each repeated one.
+bool looks_resampled(const Table& table, const Rows& distinct,
+                     const std::unordered_map<std::uint32_t, std::size_t>& copies) {
+  struct Counts {
+    double distinct = 0;
+    double copies = 0;
+  };
+  const Column& target = *table.targets().front();
+  std::vector<Counts> classes(target.categories.size());
+  for (const std::uint32_t row : distinct) {
+    Counts& own = classes[static_cast<std::size_t>(table.row(row)[target.slot])];
+    own.distinct += 1;
+    own.copies += copies.contains(row) ? static_cast<double>(copies.at(row)) : 0;
+  }
+  const Counts largest = std::ranges::max(classes, {}, &Counts::distinct);
+  const auto is_repeated_more = [&](const Counts& own) {
+    return own.copies > 4 * own.distinct * largest.copies / largest.distinct + 3;
+  };
+  return 5 * copies.size() > 4 * distinct.size() || std::ranges::any_of(classes, is_repeated_more);
+}
+
 }  // namespace
 
 std::vector<Duplicate> find_duplicates(const Table& table, int format) {
@@ -138,8 +160,12 @@ std::vector<Duplicate> find_duplicates(const Table& table, int format) {
       with_other_targets.insert(original);
     }
   }
-  // So it is where the same inputs often come with other targets, as no copy does.
-  if (with_other_targets.size() > std::max<std::size_t>(2, copies.size() / 5)) {
+  // So it is where the same inputs often come with other targets, as no copy does. Classes that are
+  // easy to tell apart seldom differ, so for those a few cases are enough.
+  const bool few_are_enough = format == current_format && table.task() == Task::classification &&
+                              !looks_resampled(table, distinct, copies);
+  if (with_other_targets.size() >
+      std::max<std::size_t>(2, copies.size() / (few_are_enough ? 25 : 5))) {
     return {};
   }
   const auto columns = sample_columns(inputs, distinct);

@@ -177,6 +177,12 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
         std::ranges::for_each(sample.targets.row(row), [](float& y) { y = std::log(y + 0.1F); });
       }
     }
+    // Generated features end with their range, so they must take no share of their columns' slopes.
+    for (std::size_t row = 0; row < sample.rows(); ++row) {
+      std::ranges::fill(sample.numbers.row(row).subspan(data.encoder.first_generated_input(),
+                                                        data.encoder.generated().inputs()),
+                        0.0F);
+    }
     nn::fit_slopes(sample, inputs_with_trend(data.encoder), variable.value.matrix());
   }
 }

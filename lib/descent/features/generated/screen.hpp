@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "descent/features/category_encoding.hpp"
+#include "descent/table/split/row_set.hpp"
+
+namespace descent {
+
+/// Tells cheaply which generated features are worth an input. It holds what an additive model of
+/// the table's own columns leaves unexplained in a sample of the rows. A candidate gains as much of
+/// that as its quantile bins explain.
+class Screen {
+ public:
+  /// Writes the values of a candidate, by its index, for the sample's rows. NaN is a missing one.
+  using Values = std::function<void(std::size_t candidate, std::span<float> values)>;
+
+  struct Choice {
+    std::size_t candidate = 0;
+    /// Its share of the unexplained variance, beyond chance, when it was chosen.
+    double gain = 0;
+  };
+
+  Screen(RowSet sample, const std::vector<CategoryEncoding>& categories);
+
+  const RowSet& sample() const { return sample_; }
+  /// What a column gained when the additive model took it in.
+  double gain_of(const Column& column) const { return column_gains_.at(column.slot); }
+  /// What these values would gain now. It is about 0 for noise.
+  double gain_of(std::span<const float> values) const { return gain_of(bins_of(values)); }
+
+  /// Chooses greedily, as long as a gain stands out from chance. Half of each choice's effect is
+  /// then taken as explained, so that the next is not a near copy.
+  std::vector<Choice> choose(std::size_t candidates, const Values& values_of, std::size_t most);
+
+ private:
+  using Bins = std::vector<std::uint8_t>;
+
+  static Bins bins_of(std::span<const float> values);
+  void fit_additive_model(const std::vector<CategoryEncoding>& categories);
+  /// For each bin, its weight and then each output's weighted sum of residuals.
+  std::vector<double> sums_by(const Bins& bins) const;
+  double gain_of(const Bins& bins) const;
+  void explain(const Bins& bins, double share);
+
+  RowSet sample_;
+  std::size_t outputs_;
+  std::vector<float> weights_;
+  /// Row by row.
+  std::vector<float> residuals_;
+  /// The residuals' weighted sum of squares.
+  double squares_ = 0;
+  /// By slot.
+  std::vector<double> column_gains_;
+};
+
+}  // namespace descent

@@ -1,0 +1,20 @@
+# `./bootstrap portfolio` writes this list; portfolio.hpp says how to read it.
+- {cost: 1.0, settings: {}}
+- {cost: 0.93, settings: {data: {generate: {}}, model: {hidden: [0.5 units, 0.5 units], activation: silu, dropout: 0.15}, optimizer: {type: muon, learning_rate: 0.03, weight_decay: 0.2, match_adamw: true}, train: {batch_size: 2 batch, epochs: 0.5 epochs}}}
+- {cost: 0.96, settings: {model: {hidden: [0.5 units, 0.5 units, 0.5 units], number_embedding: {type: periodic, sigma: 3, width: 1 width}}, optimizer: {type: muon, learning_rate: 0.01, weight_decay: 0.1, match_adamw: true}, train: {batch_size: 2 batch}}}
+- {cost: 0.58, settings: {data: {normalize: standard}, model: {hidden: [0.5 units, 0.5 units, 0.5 units], activation: silu, dropout: 0.15, number_embedding: none}, optimizer: {type: muon, learning_rate: 0.03, weight_decay: 0.2, match_adamw: true}, train: {batch_size: 2 batch}}}
+- {cost: 1.21, settings: {data: {normalize: robust}, model: {hidden: [1 units, 1 units], number_embedding: {type: periodic, sigma: 15, frequencies: 32, width: 1 width}, dropout: 0.2}, optimizer: {weight_decay: 0.5}}}
+- {cost: 0.93, settings: {data: {max_categories: 1000}, model: {hidden: [0.5 units, 0.5 units, 0.5 units], activation: silu, dropout: 0.15, category_embedding: none}, optimizer: {type: muon, learning_rate: 0.05, weight_decay: 0.1, match_adamw: true}, train: {batch_size: 2 batch}}}
+- {cost: 1.22, settings: {data: {generate: {}}, model: {hidden: [1 units, 1 units], number_embedding: {type: periodic, sigma: 3, width: 1 width}, dropout: 0.2}, regularizer: {type: l1, coefficient: 0.002 noise}}}
+- {cost: 0.95, settings: {data: {normalize: robust}, model: {hidden: [1 units, 1 units], number_embedding: {type: periodic, sigma: 5, width: 1 width}, dropout: 0.2}}}
+- {cost: 0.53, settings: {model: {hidden: [64, 64, 64]}, optimizer: {weight_decay: 1}, data: {text_components: 0}}}
+- {cost: 1.19, settings: {data: {generate: {}}, model: {hidden: [0.5 units, 0.5 units, 0.5 units], dropout: 0.15, layer_norm: true, activation: silu}, optimizer: {type: muon, learning_rate: 0.03, weight_decay: 0.2, match_adamw: true}, train: {batch_size: 2 batch}}}
+- {cost: 1.01, settings: {model: {hidden: [1 units, 1 units], category_embedding: none, layer_norm: true, residual: true, dropout: 0.35}, regularizer: {type: l1, coefficient: 0.002 noise}, data: {max_categories: 1000, text_components: 24}}}
+- {cost: 0.49, settings: {model: {hidden: [64], layer_norm: false}, regularizer: {type: l1, coefficient: 0.005 noise}}}
+- {cost: 2.76, settings: {model: {number_embedding: {type: periodic, sigma: 1, width: 1 width}, dropout: 0}, params: [], train: {epochs: 2 epochs, early_stopping: {patience: 4 patience}}}}
+- {cost: 0.7, settings: {model: {hidden: [0.5 units], number_embedding: {type: periodic, sigma: 3, width: 1 width}}, optimizer: {type: muon, learning_rate: 0.01, weight_decay: 0.1, match_adamw: true}, train: {batch_size: 2 batch, epochs: 0.5 epochs}}}
+- {cost: 0.97, settings: {data: {normalize: robust}, model: {hidden: [0.5 units, 0.5 units], activation: silu, dropout: 0.15, number_embedding: {type: periodic, sigma: 10, width: 1 width}}, optimizer: {type: muon, learning_rate: 0.02, weight_decay: 0.3, match_adamw: true}, train: {batch_size: 2 batch}}}
+- {cost: 1.04, settings: {model: {number_embedding: {type: piecewise_linear, bins: 0.1 bins}, dropout: 0.3}, optimizer: {weight_decay: 0.5}}}
+- {cost: 1.04, settings: {model: {hidden: [0.5 units, 0.5 units], activation: silu, dropout: 0.15, number_embedding: {type: piecewise_linear, bins: 4 bins}}, optimizer: {type: muon, learning_rate: 0.03, weight_decay: 0.2, match_adamw: true}, train: {batch_size: 2 batch}, params: []}}
+- {cost: 1.04, settings: {data: {generate: {}}, model: {hidden: [0.5 units, 0.5 units, 0.5 units], dropout: 0.15}, optimizer: {type: muon, learning_rate: 0.02, weight_decay: 0.2, match_adamw: true}, train: {batch_size: 2 batch}}}
+- {cost: 0.7, settings: {data: {generate: {}}, model: {hidden: [64], layer_norm: false}, regularizer: {type: l1, coefficient: 0.005 noise}}}
