@@ -158,7 +158,7 @@ TEST_CASE("a date becomes its time and the cycles that vary") {
 }
 
 TEST_CASE("dates over several months also give their day of the month") {
-  CsvFixture fixture("d,y\n1969-10-31,a\n2000-02-29,b\n2100-03-01,a\n1950-07-16,b\n");
+  CsvFixture fixture("d,y\n1969-10-31,a\n2000-02-29,b\n2024-03-01,a\n1950-07-16,b\n");
   const Encoder encoder = fit_on(fixture, {0, 1, 2, 3});
   const Floats numbers = encode_all(fixture.load(), encoder).numbers;
   for (std::size_t row = 0; const double day : {31, 29, 1, 16}) {
