@@ -200,19 +200,32 @@ TEST_CASE("rows that repeat by nature are split as any others") {
 
 TEST_CASE("a few repeats with other classes show that rows repeat by nature, unless resampled") {
   const Project project(on_rows);
-  // A hundred inputs come twice, and ten of those with both classes.
-  const auto line = [](int row) {
-    const int input = row % 300;
-    return fmt::format("{0}.25,{0}.5,{1}\n", input, (input % 3 == 0) != (row >= 390) ? "p" : "q");
+  // Three skewed cells decide a row. Each stands in three columns, so that chance does not explain
+  // the repeats.
+  Random random(0, "repeats");
+  const auto line = [&](double skew) {
+    const auto cell = [&] { return static_cast<int>(std::pow(random.uniform(), skew) * 300); };
+    const int a = cell();
+    return fmt::format("{0},{0},{0},{1},{1},{1},{2},{2},{2},{3}\n", a, cell(), cell(),
+                       (a % 3 == 1) != (random.uniform() < 0.02) ? "p" : "q");
   };
   std::string natural;
   std::string rare_class;
-  for (int row = 0; row < 400; ++row) {
-    natural += line(row);
-    rare_class += line(row).ends_with("p\n") ? line(row) : "";
+  std::string exported;
+  std::string overlap;
+  for (int row = 0; row < 2000; ++row) {
+    const std::string own = line(9);
+    natural += own;
+    rare_class += own.ends_with("p\n") ? own + own + own : "";
+    const std::string unique = line(1);
+    exported += unique;
+    overlap += row < 600
+                   ? unique.substr(0, unique.size() - 2) +
+                         (row % 3 == 0 && row < 150 ? "p\n" : unique.substr(unique.size() - 2))
+                   : "";
   }
   const auto groups_copies = [&](const std::string& rows) {
-    project.write("rows.csv", "a,b,y\n" + rows);
+    project.write("rows.csv", "a,b,c,d,e,f,g,h,i,y\n" + rows);
     project.train("grouped", {"--overwrite"});
     project.train("parted", {"--overwrite", "data.group_duplicates=false"});
     return project.model_bytes("grouped") != project.model_bytes("parted");
@@ -220,6 +233,7 @@ TEST_CASE("a few repeats with other classes show that rows repeat by nature, unl
   CHECK_FALSE(groups_copies(natural));
   CHECK(groups_copies(natural + natural));
   CHECK(groups_copies(natural + rare_class));
+  CHECK(groups_copies(exported + overlap));
 }
 
 TEST_CASE("init_from: at a rate of zero no answer changes, whatever the new rows are like") {

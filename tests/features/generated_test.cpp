@@ -52,13 +52,23 @@ TEST_CASE("generated features find a ratio and a pair of categories, and the pag
         evaluation(project, "out rows.csv").at("rmse"));
 }
 
-TEST_CASE("generated features: a target of noise gets none") {
-  CsvFixture fixture(table_of(shop_header, 2000, 0, [](Random& random) {
+TEST_CASE("generated features: a target of noise gets none, also in copies and weighted rows") {
+  const std::string noise = table_of(shop_header + ",w", 600, 0, [](Random& random) {
     const std::string line = shop_line(random);
-    return fmt::format("{},{:.4f}", line.substr(0, line.rfind(',')), random.normal());
-  }));
-  fixture.options.generate.emplace();
-  CHECK(fit_on(fixture, consecutive_rows(0, 2000)).generated().inputs() == 0);
+    const double target = random.normal();
+    return fmt::format("{},{:.4f},{:.4f}", line.substr(0, line.rfind(',')), target,
+                       std::exp(1.5 * random.normal()));
+  });
+  const std::string rows = noise.substr(noise.find('\n') + 1);
+  const Project project("data: {train: rows.csv, target: y, generate: {}}");
+  const auto generates = [&](const std::string& table, const std::string& setting) {
+    project.write("rows.csv", table);
+    project.train("out", {"--overwrite", setting});
+    return parse_json(project.read("out/diagnostics.json")).find("generated") != nullptr;
+  };
+  CHECK_FALSE(generates(noise, "data.ignore=[w]"));
+  CHECK_FALSE(generates(noise + rows + rows + rows + rows, "data.ignore=[w]"));
+  CHECK_FALSE(generates(noise, "data.weight=w"));
 }
 
 TEST_CASE("generated features survive saving, keep no rare pair, and a damaged one is refused") {
@@ -76,6 +86,13 @@ TEST_CASE("generated features survive saving, keep no rare pair, and a damaged o
   const Table table = fixture.load();
   CHECK(encode_all(table, Encoder::from_value(saved, quantiles, tables)) ==
         encode_all(table, encoder));
+  const auto error_with = [&](const std::string& key, const Value& value) {
+    Value damaged = saved;
+    damaged.find("generated")->find("crosses")->items().front().set(key, value);
+    return error_of([&] { Encoder::from_value(damaged, quantiles, tables); });
+  };
+  check_mentions(error_with("columns", Value::list({0, 7})), {"damaged"});
+  check_mentions(error_with("keys", 1'000'000), {"damaged"});
   tables.pop_back();
   check_mentions(error_of([&] { Encoder::from_value(saved, quantiles, tables); }), {"damaged"});
 }

@@ -68,7 +68,9 @@ TEST_CASE("a refit takes the temperature that validation found") {
 }
 
 TEST_CASE("only classes have a calibrated loss") {
-  CHECK(NoisyProject().attempt("out", {"data.target=a"}).status == 2);
+  const Finished refused = NoisyProject().attempt("out", {"data.target=a"});
+  CHECK(refused.status == 2);
+  check_mentions(refused.err, {"classification", "use validation_loss"});
 }
 
 }  // namespace descent::test

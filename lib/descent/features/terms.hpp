@@ -11,8 +11,8 @@
 // A text is folded: it is put in lower case, each separator becomes a space, and each end gets a
 // space. Its terms are these parts of the folded text:
 // - The character trigrams of each word. "To go" has " to", "to ", " go" and "go ".
-// - Each word, and each pair of words with one separator between them: " to ", " go " and " to go
-// ".
+// - Each word, and each pair of words with one separator between them.
+//   "To go" has " to ", " go " and " to go ".
 // - Each Chinese or Japanese character, and each pair of them, as those scripts have no spaces.
 namespace descent {
 

@@ -228,6 +228,7 @@ TextEncoding TextEncoding::from_value(const Value& value, std::span<const float>
   const auto inputs = static_cast<std::size_t>(value.at("inputs").integer());
   require_saved(inputs <= max_text_inputs && terms.size() * (inputs + 1) <= floats.size(),
                 "it lacks a text's projection");
+  require_saved(inputs == 0 || terms.size() > 0, "a text lacks its terms");
   const auto own = floats.first(terms.size() * (inputs + 1));
   floats = floats.subspan(own.size());
   require_saved(kernels::all_finite(own), "a text's projection must be finite");

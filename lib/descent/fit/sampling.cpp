@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
+#include <ranges>
 
 #include "descent/core/text.hpp"
+#include "descent/formats/json.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/settings/preset.hpp"
 
@@ -40,7 +42,8 @@ std::optional<std::int64_t> affordable_validation_rows(const Outline& outline, d
                       .targets = 1,
                       .outputs = count_outputs(table)};
   double seconds = 0;
-  for (const Config& member : outline.members) {
+  // A limit that is short enough to ask for a sample leaves time for only the first members.
+  for (const Config& member : outline.members | std::views::take(4)) {
     seconds += closing_passes *
                seconds_to_score(Network(member.run.model.architecture, rows).parameter_count(),
                                 rows.outputs);
@@ -66,15 +69,15 @@ std::optional<std::int64_t> affordable_text_bytes(const Outline& outline, double
   constexpr double min_bytes = 100'000;
   const Table& table = *outline.table;
   // Members with the same options share their encoders.
-  std::set<std::pair<std::int64_t, bool>> kinds;
+  std::map<std::string, const DataOptions*> kinds;
   for (const Config& member : outline.members) {
-    kinds.emplace(member.run.data.text_components, member.run.data.text_target_encoding);
+    kinds.emplace(to_json(to_value(member.run.data)), &member.run.data);
   }
   const double outputs = count_outputs(table) <= 16 ? static_cast<double>(count_outputs(table)) : 0;
   double seconds_per_byte = 0;
-  for (const auto& [components, encodes_target] : kinds) {
-    seconds_per_byte += 1e-7 + 4e-9 * static_cast<double>(components) +
-                        (encodes_target ? 1e-7 + 2.5e-8 * outputs : 0);
+  for (const DataOptions* data : kinds | std::views::values) {
+    seconds_per_byte += 1e-7 + 4e-9 * static_cast<double>(data->text_components) +
+                        (data->text_target_encoding ? 1e-7 + 2.5e-8 * outputs : 0);
   }
   const auto encoders = static_cast<double>(outline.config.run.train.folds.value_or(1) +
                                             (outline.config.run.train.refit ? 1 : 0));

@@ -137,7 +137,8 @@ void add_generated_features(Page& page, const Value& features) {
   page.add_section("Generated features",
                    "Those of the saved model that explain the most. A gain is the share of the "
                    "target's variance that a feature explained in the training rows, of what the "
-                   "columns and the features before it had left.");
+                   "columns and the features before it had left. Its share is the weight of the "
+                   "networks that have it.");
   TextTable table{{"feature", "gain", "share of the model"}};
   for (const Value& feature : features.items()) {
     table.rows.push_back({feature.at("name").text(), format_metric(feature.at("gain").number()),

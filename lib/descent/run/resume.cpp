@@ -48,8 +48,8 @@ void check_same_settings(const Value& saved, const Plan& plan, std::int64_t sche
   }
   // A time limit may have left the refit out.
   before.train.refit = before.train.refit || (before.train.max_steps && now.train.refit);
-  // A higher time limit gives a preset further members.
-  if (before.ensemble && now.ensemble && now.train.time_limit &&
+  // Members may be added, as a higher time limit does under a preset.
+  if (before.ensemble && now.ensemble &&
       now.ensemble->members.size() > before.ensemble->members.size()) {
     now.ensemble->members.resize(before.ensemble->members.size());
   }
@@ -62,7 +62,7 @@ void check_same_settings(const Value& saved, const Plan& plan, std::int64_t sche
     throw InputError(fmt::format(
         "{}: cannot resume, since the settings differ:\n{}"
         "only epochs, steps, time_limit, threads, workers, device, checkpoint, decision and "
-        "expect may change; "
+        "expect may change, and members may be added; "
         "undo the rest, or start anew with --overwrite or another --out",
         folder.path().string(), changes));
   }

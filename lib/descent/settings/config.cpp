@@ -59,6 +59,10 @@ void EarlyStopping::declare(Options& options) {
               "`validation_calibrated_loss`.");
   options.add("patience", patience, "Stop after this many epochs without improvement.").at_least(1);
   options.add("min_delta", min_delta, "Smaller gains do not renew the patience.").at_least(0);
+  options
+      .add("start_from_epoch", start_from_epoch,
+           "No earlier epoch is picked, unless the run ends before it.")
+      .at_least(1);
 }
 
 std::vector<std::string> choice_names(DeviceKind) { return {"cpu", "cuda"}; }

@@ -44,6 +44,7 @@ struct EarlyStopping {
   std::string metric = "validation_loss";
   std::int64_t patience = 10;
   double min_delta = 0;
+  std::int64_t start_from_epoch = 1;
 
   void declare(Options& options);
   /// Whether each epoch is judged, and the best is kept, at its best temperature.

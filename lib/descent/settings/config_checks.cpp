@@ -23,7 +23,10 @@ bool is_among(std::string_view name, const std::vector<std::string>& names) {
 void check_metric(const Config& config, const std::string& key, const std::string& metric,
                   const std::vector<std::string>& known, Problems& problems) {
   const DataOptions& data = config.run.data;
-  if (!is_among(metric, known)) {
+  if (!is_among(metric, known) && metric == "validation_calibrated_loss") {
+    config.report(problems, key,
+                  "only the early stopping of a classification takes this; use validation_loss");
+  } else if (!is_among(metric, known)) {
     config.report(problems, key,
                   fmt::format("{} is no metric that can be used here; {}", quote(metric),
                               suggest(metric, known)));

@@ -34,9 +34,19 @@ void take_max_steps_as_length(Value& given) {
 void follow_own_split(Value& train, const Value& own, const TableShape& table) {
   const Value* validation = setting_in(own, "data", "validation");
   const Value* split = setting_in(own, "data", "split");
-  if (validation != nullptr || setting_in(own, "data", "time") != nullptr ||
-      (split != nullptr && is_word(*split, "time"))) {
+  const bool is_by_time =
+      setting_in(own, "data", "time") != nullptr || (split != nullptr && is_word(*split, "time"));
+  if (validation != nullptr || is_by_time) {
     train.set("folds", 0);
+  }
+  // If the newest rows are unlike the older ones, an untrained network may do best on them by luck.
+  // Its refit would then learn nothing.
+  if (is_by_time) {
+    constexpr std::size_t min_steps = 300;
+    const auto batch = static_cast<std::size_t>(train.at("batch_size").integer());
+    train.find("early_stopping")
+        ->set("start_from_epoch",
+              std::min<std::size_t>(1 + min_steps * batch / (table.rows + 1), 10));
   }
   const Value* own_train = own.find("train");
   const Value* folds = own_train != nullptr ? own_train->find("folds") : nullptr;
@@ -95,11 +105,14 @@ Value without_keys_of(Value member, const Value& own) {
 void follow_own_keys(Value& members, const Value& own) {
   std::vector<Value> distinct;
   for (Value& member : members.items()) {
-    // Muon's step grows with the cube of a layer's width, so it is only for the portfolio's layers.
+    // Muon's cost grows with the cube of a layer's width, so it is only for the portfolio's layers.
     if (const Value* type = setting_in(member, "optimizer", "type");
         type != nullptr && is_word(*type, "muon") &&
         setting_in(own, "model", "hidden") != nullptr) {
       member.erase("optimizer");
+    }
+    if (Value* train = member.find("train"); train != nullptr && sets_length(own)) {
+      train->erase("epochs");
     }
     if (Value rest = without_keys_of(member, own); std::ranges::count(distinct, rest) == 0) {
       distinct.push_back(std::move(rest));
@@ -108,13 +121,14 @@ void follow_own_keys(Value& members, const Value& own) {
   members = Value::list(std::move(distinct));
 }
 
-/// A resumed run keeps its members. Only a higher time limit adds to them, from the same portfolio.
+/// A resumed run keeps its members. It gets those that the portfolio now has beyond them, as after
+/// a higher time limit.
 void follow_stored_members(Value& members, const Config& config) {
   std::vector<Value> kept;
   for (const Value& member : config.stored_members) {
     kept.push_back(without_keys_of(member, config.given));
   }
-  const bool may_grow = config.run.train.time_limit && config.run.data.format == current_format;
+  const bool may_grow = config.run.data.format == current_format;
   for (std::size_t next = kept.size(); may_grow && next < members.items().size(); ++next) {
     kept.push_back(members.items()[next]);
   }
@@ -213,12 +227,12 @@ Value preset_for(const Config& config, const TableShape& table, const InitialSha
     return {};
   }
   Value settings = adapted_preset(config.given, table, initial);
-  // Runs of earlier formats stopped by the plain loss. So does fine-tuning, which must be able to
-  // leave the output layer as it is.
-  if (Value* stopping = settings.find("train")->find("early_stopping");
-      stopping != nullptr &&
-      (config.run.data.format < current_format || config.run.model.init_from)) {
-    stopping->erase("metric");
+  if (Value* stopping = settings.find("train")->find("early_stopping")) {
+    // Runs of earlier formats had neither key. Fine-tuning must be able to leave a model as it is.
+    if (config.run.data.format < current_format || config.run.model.init_from) {
+      stopping->erase("metric");
+      stopping->erase("start_from_epoch");
+    }
   }
   if (Value* ensemble = settings.find("ensemble");
       ensemble != nullptr && !config.stored_members.empty()) {

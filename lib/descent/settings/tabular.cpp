@@ -89,12 +89,35 @@ double budget_for(Preset preset, const TableShape& table, const Sizes& sizes,
   const bool has_few_rows =
       sizes.rows < 1000 * static_cast<double>(table.numbers + table.categories);
   const double own = (has_few_rows ? 3.6 : 2.2) * (preset == Preset::tabular_best ? 3.5 : 1);
-  // This is the speed of several cores. The scheduler leaves out the members that find no time.
-  constexpr double work_per_second = 1e11;
+  // This is the speed of many cores. The scheduler leaves out the members that find no time.
+  constexpr double work_per_second = 3e11;
   return std::max(own, time_limit.value_or(0) * work_per_second / sizes.work);
 }
 
-Value members_within(double budget, const TableShape& table, const Sizes& sizes) {
+/// The rows are encoded for all members before any is trained, once for each distinct `data`. This
+/// ends the list where that would take over about a third of the limit.
+void keep_encoding_within(double time_limit, const TableShape& table, const Sizes& sizes,
+                          std::vector<Value>& members) {
+  constexpr double seconds_per_cell = 4e-8;
+  // Beyond so many rows, encoders are fitted to samples.
+  const double cells =
+      std::min(sizes.rows, 2e5) * static_cast<double>(table.numbers + table.categories);
+  const double affordable =
+      std::max(1.0, 0.3 * time_limit / (seconds_per_cell * cells * std::max(sizes.folds, 1.0)));
+  std::vector<Value> kinds;
+  for (std::size_t place = 0; place < members.size(); ++place) {
+    const Value* data = members[place].find("data");
+    if (const Value kind = data != nullptr ? *data : Value::map();
+        std::ranges::count(kinds, kind) == 0) {
+      kinds.push_back(kind);
+    }
+    members.resize(static_cast<double>(kinds.size()) > affordable ? place : members.size());
+  }
+}
+
+Value members_for(Preset preset, const TableShape& table, const Sizes& sizes,
+                  std::optional<double> time_limit) {
+  const double budget = budget_for(preset, table, sizes, time_limit);
   std::vector<Value> members = portfolio_head(budget, {{"units", whole(sizes.units)},
                                                        {"width", whole(sizes.width)},
                                                        {"bins", whole(sizes.bins)},
@@ -107,6 +130,9 @@ Value members_within(double budget, const TableShape& table, const Sizes& sizes)
     if (Value* data = member.find("data"); data != nullptr && table.texts == 0) {
       data->erase("text_components");
     }
+  }
+  if (time_limit) {
+    keep_encoding_within(*time_limit, table, sizes, members);
   }
   return Value::list(std::move(members));
 }
@@ -142,11 +168,12 @@ Value tabular_preset(Preset preset, const TableShape& table, std::optional<doubl
                              {"epochs", whole(sizes.epochs)},
                              {"early_stopping", Value::map({{"patience", whole(sizes.patience)}})},
                              {"folds", whole(folds)}})},
-       {"ensemble",
-        Value::map({{"members", members_within(budget_for(preset, table, sizes, time_limit), table,
-                                               sizes)}})}});
-  if (table.classes > 0) {
+       {"ensemble", Value::map({{"members", members_for(preset, table, sizes, time_limit)}})}});
+  // Each fold's temperature is fitted to the rows that score it, which would flatter a few rows.
+  if (table.classes > 0 && table.rows >= 500) {
     options.find("train")->find("early_stopping")->set("metric", "validation_calibrated_loss");
+  }
+  if (table.classes > 0) {
     options.set("loss", Value::map({{"type", "cross_entropy"},
                                     {"label_smoothing", has_many_classes(table) ? 0.02 : 0}}));
   }

@@ -22,6 +22,9 @@ double Evaluator::badness(const EpochRow& row) const {
 
 bool Evaluator::add(const EpochRow& row) {
   const double score = badness(row);
+  if (stopping_ && row.epoch <= stopping_->start_from_epoch && score < infinitely_bad) {
+    best_ = last_gain_ = infinitely_bad;
+  }
   ++waited_;
   if (stopping_ && score < last_gain_ - stopping_->min_delta) {
     last_gain_ = score;

@@ -31,9 +31,9 @@ struct TrainingSummary {
   double temperature = 1;
 };
 
-/// Of networks that together make one model. It has their largest counts, their median best epoch
-/// and their mean training loss and temperature. If any diverged, it is that of the first such
-/// network.
+/// Of networks that together make one model. It has their largest counts, their median best epoch,
+/// their mean training loss and the geometric mean of their temperatures. If any diverged, it is
+/// that of the first such network.
 TrainingSummary merge_summaries(const std::vector<TrainingSummary>& parts);
 
 }  // namespace descent

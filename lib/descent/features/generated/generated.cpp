@@ -61,13 +61,20 @@ GeneratedFeatures GeneratedFeatures::fit(const RowSet& rows,
   return features;
 }
 
+std::vector<std::string> GeneratedFeatures::names() const {
+  std::vector<std::string> all;
+  std::ranges::transform(arithmetic, std::back_inserter(all), &ArithmeticFeature::name);
+  std::ranges::transform(crosses, std::back_inserter(all),
+                         [&](const CrossFeature& cross) { return cross.name(sources); });
+  return all;
+}
+
 std::map<std::string, double> GeneratedFeatures::gains() const {
   std::map<std::string, double> by_name;
-  for (const ArithmeticFeature& feature : arithmetic) {
-    by_name[feature.name()] += feature.gain;
-  }
-  for (const CrossFeature& cross : crosses) {
-    by_name[cross.name(sources)] += cross.gain;
+  for (std::size_t input = 0; const std::string& name : names()) {
+    by_name[name] += input < arithmetic.size() ? arithmetic[input].gain
+                                               : crosses[input - arithmetic.size()].gain;
+    ++input;
   }
   return by_name;
 }

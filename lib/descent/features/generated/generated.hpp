@@ -21,7 +21,9 @@ struct GeneratedFeatures {
   Rows places;
 
   std::size_t inputs() const { return arithmetic.size() + crosses.size(); }
-  /// By their names; see Screen::Choice. The means of several outputs have one name.
+  /// One for each input. The means of several outputs have the same.
+  std::vector<std::string> names() const;
+  /// By name; see Screen::Choice.
   std::map<std::string, double> gains() const;
 
   /// `categories` are the encoder's.

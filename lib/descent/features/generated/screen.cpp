@@ -4,6 +4,9 @@
 #include <array>
 #include <cmath>
 #include <queue>
+#include <ranges>
+#include <set>
+#include <utility>
 
 #include "descent/features/encoded_outputs.hpp"
 #include "descent/features/moments.hpp"
@@ -56,8 +59,10 @@ Screen::Screen(RowSet sample, const std::vector<CategoryEncoding>& categories)
     }
   }
   for (const std::uint32_t row : sample_.rows()) {
+    by_cluster_.emplace_back(cluster_of(sample_.clusters(), row), weights_.size());
     weights_.push_back(static_cast<float>(sample_.weight(row)));
   }
+  std::ranges::sort(by_cluster_);
   explain(Bins(sample_.size()), 1);
   fit_additive_model(categories);
 }
@@ -122,7 +127,31 @@ std::vector<double> Screen::sums_by(const Bins& bins) const {
   return sums;
 }
 
-double Screen::gain_of(const Bins& bins) const {
+double Screen::design_effect_of(const Bins& bins) const {
+  // The variance of a bin's sum is the sum of the squares of its clusters' sums.
+  const std::vector<double> totals = sums_by(bins);
+  std::array<double, all_bins> sums{};
+  double by_chance = 0;
+  for (std::size_t first = 0, end = 0; first < by_cluster_.size(); first = end) {
+    while (end < by_cluster_.size() && by_cluster_[end].first == by_cluster_[first].first) {
+      ++end;
+    }
+    const auto cluster = std::span(by_cluster_).subspan(first, end - first) | std::views::values;
+    for (std::size_t output = 0; output < outputs_; ++output) {
+      for (const std::uint32_t row : cluster) {
+        sums[bins[row]] += weights_[row] * residuals_[row * outputs_ + output];
+      }
+      for (const std::uint32_t row : cluster) {
+        by_chance +=
+            std::pow(std::exchange(sums[bins[row]], 0), 2) / totals[bins[row] * (1 + outputs_)];
+      }
+    }
+  }
+  const auto used_bins = static_cast<double>(std::set(bins.begin(), bins.end()).size());
+  return std::max(1.0, by_chance * static_cast<double>(bins.size()) / (squares_ * used_bins));
+}
+
+double Screen::gain_of(const Bins& bins, double design_effect) const {
   const std::vector<double> sums = sums_by(bins);
   double explained = 0;
   double used_bins = 0;
@@ -133,7 +162,8 @@ double Screen::gain_of(const Bins& bins) const {
     }
   }
   // By chance, each bin but the first explains one row's share.
-  return squares_ > 0 ? explained / squares_ - (used_bins - 1) / static_cast<double>(bins.size())
+  return squares_ > 0 ? explained / squares_ / design_effect -
+                            (used_bins - 1) / static_cast<double>(bins.size())
                       : 0;
 }
 
@@ -174,12 +204,11 @@ std::vector<Screen::Choice> Screen::choose(std::size_t candidates, const Values&
     const std::size_t leader = gains.top().second;
     gains.pop();
     const Bins bins = bins_for(leader);
-    if (const double gain = gain_of(bins);
-        gain > least && (gains.empty() || gain >= 0.8 * gains.top().first)) {
+    if (const double gain = gain_of(bins); !gains.empty() && gain < 0.8 * gains.top().first) {
+      gains.emplace(gain, leader);
+    } else if (gain_of(bins, design_effect_of(bins)) > least) {
       chosen.push_back({leader, gain});
       explain(bins, 0.5);
-    } else {
-      gains.emplace(gain, leader);
     }
   }
   return chosen;

@@ -43,12 +43,17 @@ class Screen {
   void fit_additive_model(const std::vector<CategoryEncoding>& categories);
   /// For each bin, its weight and then each output's weighted sum of residuals.
   std::vector<double> sums_by(const Bins& bins) const;
-  double gain_of(const Bins& bins) const;
+  double gain_of(const Bins& bins, double design_effect = 1) const;
+  /// How many times as much these bins explain by chance as they would in independent rows of equal
+  /// weight. It is at least 1.
+  double design_effect_of(const Bins& bins) const;
   void explain(const Bins& bins, double share);
 
   RowSet sample_;
   std::size_t outputs_;
   std::vector<float> weights_;
+  /// The places of the sample's rows, each after its cluster, sorted.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> by_cluster_;
   /// Row by row.
   std::vector<float> residuals_;
   /// The residuals' weighted sum of squares.

@@ -130,6 +130,23 @@ bool looks_resampled(const Table& table, const Rows& distinct,
   return 5 * copies.size() > 4 * distinct.size() || std::ranges::any_of(classes, is_repeated_more);
 }
 
+/// Rows that repeat by nature are mostly those of common cells, while copies are of any rows. This
+/// is a sign test, at three standard deviations.
+bool are_common_rows(RoleCells& cells, const Rows& distinct,
+                     const std::unordered_map<std::uint32_t, std::size_t>& copies,
+                     const std::vector<std::vector<std::uint32_t>>& columns) {
+  const auto chance_at = [&](std::uint32_t row) { return chance_of(cells.of(row), columns); };
+  std::vector<double> chances;
+  std::ranges::transform(sample_of_rows(distinct, 2000), std::back_inserter(chances), chance_at);
+  std::ranges::sort(chances);
+  const auto above =
+      static_cast<double>(std::ranges::count_if(copies | std::views::keys, [&](std::uint32_t row) {
+        return chance_at(row) > chances[chances.size() / 2];
+      }));
+  const auto count = static_cast<double>(copies.size());
+  return above > count / 2 + 1.5 * std::sqrt(count);
+}
+
 }  // namespace
 
 std::vector<Duplicate> find_duplicates(const Table& table, int format) {
@@ -160,15 +177,18 @@ std::vector<Duplicate> find_duplicates(const Table& table, int format) {
       with_other_targets.insert(original);
     }
   }
-  // So it is where the same inputs often come with other targets, as no copy does. Classes that are
-  // easy to tell apart seldom differ, so for those a few cases are enough.
-  const bool few_are_enough = format == current_format && table.task() == Task::classification &&
-                              !looks_resampled(table, distinct, copies);
-  if (with_other_targets.size() >
-      std::max<std::size_t>(2, copies.size() / (few_are_enough ? 25 : 5))) {
+  // So it is where the same inputs often come with other targets, as no copy does.
+  if (with_other_targets.size() > std::max<std::size_t>(2, copies.size() / 5)) {
     return {};
   }
+  // Classes that are easy to tell apart seldom differ, so for those a few cases are enough.
   const auto columns = sample_columns(inputs, distinct);
+  if (format == current_format && table.task() == Task::classification &&
+      with_other_targets.size() > std::max<std::size_t>(2, copies.size() / 25) &&
+      !looks_resampled(table, distinct, copies) &&
+      are_common_rows(inputs, distinct, copies, columns)) {
+    return {};
+  }
   std::erase_if(copies, [&](const auto& entry) {
     const double expected = static_cast<double>(rows) * chance_of(inputs.of(entry.first), columns);
     return expected > 0 &&

@@ -80,6 +80,9 @@ void warn_of_other_meaning(const Encoder& earlier, const Encoder& encoder, Log& 
         "init_from: that model has other input columns or categories, or another order of them, so "
         "its first layer may not fit");
   }
+  if (earlier.generated().names() != encoder.generated().names()) {
+    log.warn("init_from: that model has other generated features, so its first layer may not fit");
+  }
   if (is_ranked(earlier) != is_ranked(encoder)) {
     log.warn(
         "init_from: only one of the two models has data.normalize: quantile, so the first layer "
@@ -114,6 +117,12 @@ void warn_of_other_settings(const Config& config, const Architecture& earlier, b
     log.warn(
         "init_from: data.normalize has no effect on that model's scaling, unless "
         "model.fresh_encoders is set");
+  }
+  if (const Value* data = config.given.find("data");
+      keeps_encoders && data != nullptr && data->find("generate") != nullptr) {
+    log.warn(
+        "init_from: that model keeps the generated features that it has, whatever data.generate "
+        "says, unless model.fresh_encoders is set");
   }
 }
 
