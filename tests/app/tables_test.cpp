@@ -50,6 +50,27 @@ Finished predict_on(const Project& project, const std::string& csv, const Argume
 
 }  // namespace
 
+TEST_CASE("a new form is a missing cell in a column of many forms, and an error among few") {
+  const Project project("data: {train: rows.csv, target: y}");
+  project.write("new.csv", "height,x\n1550 meter,0.5\n,0.5\n");
+  for (const int forms : {2, 12}) {
+    std::string table = "height,x,y\n";
+    for (int row = 0; row < 300; ++row) {
+      const std::string odd = fmt::format("about {}{}", row, std::string(1 + row % forms, 'q'));
+      table += fmt::format("{},0.{},{}.5\n", row < 36 ? odd : fmt::format("{}.5 m", row), row % 7,
+                           row % 11);
+    }
+    project.write("rows.csv", table);
+    project.train("out", {"--overwrite"});
+    const Finished finished = run_trainer(
+        project, {"predict", "out", "new.csv", "--out", "answers.csv", "--allow-drift"});
+    CHECK(finished.status == (forms == 2 ? 2 : 0));
+    check_mentions(finished.err, {"1550 meter"});
+  }
+  const std::vector<double> answers = project.numbers("answers.csv", "prediction");
+  CHECK(answers.at(0) == answers.at(1));
+}
+
 TEST_CASE("odd cells: each form tells the model something, and a new one is refused") {
   const Project project(on_a_table);
   project.write("rows.csv", table_with_odd_cells());

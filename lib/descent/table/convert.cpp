@@ -73,7 +73,8 @@ class ColumnConverter {
       const std::optional<std::size_t> form = converted.is_odd && column_->is_input()
                                                   ? find_form(entry, converted.fault)
                                                   : std::nullopt;
-      if (!form && !tolerated(converted).fault.empty()) {
+      const bool is_expected = converted.is_odd && column_->forms.size() >= many_forms;
+      if (!form && !is_expected && !tolerated(converted).fault.empty()) {
         return entry.first_row < fault.row ? Fault{entry.first_row, converted} : fault;
       }
       values.push_back(form ? std::array{cell_of_form(*form), NAN} : cells_of(converted.value));

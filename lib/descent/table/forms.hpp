@@ -17,6 +17,9 @@ namespace descent {
 
 /// So many odd cells in a column are no typing errors.
 inline constexpr std::size_t min_odd_cells = 3;
+/// A column with so many forms is written freely. New rows will bring further ones, which count as
+/// missing cells.
+inline constexpr std::size_t many_forms = 10;
 
 /// The text in lower case, with `#` for each number and the spaces around it: `10 - 20` and `5-7.5`
 /// have the form `#-#`.
