@@ -66,6 +66,8 @@ TEST_CASE("a new form is a missing cell in a column of many forms, and an error 
         project, {"predict", "out", "new.csv", "--out", "answers.csv", "--allow-drift"});
     CHECK(finished.status == (forms == 2 ? 2 : 0));
     check_mentions(finished.err, {"1550 meter"});
+    project.write("longer.csv", "height,x\nabout 5qq?,0.5\n");
+    CHECK(run_trainer(project, {"predict", "out", "longer.csv"}).status == 0);
   }
   const std::vector<double> answers = project.numbers("answers.csv", "prediction");
   CHECK(answers.at(0) == answers.at(1));

@@ -61,6 +61,21 @@ bool is_timed(const Plan& plan) {
   return train.time_limit || (train.max_steps && train.max_steps->size() > plan.networks.size());
 }
 
+void set_steps(Refit& refit, const NetworkJob& start, const PartSummary& member,
+               bool goes_further) {
+  // The last epoch of a member may have been far from whole.
+  refit.steps = std::clamp<std::int64_t>(
+      member.was_cut_short || start.config.train.steps
+          ? member.steps * refit.steps_per_epoch() / start.steps_per_epoch()
+          : INT64_MAX,
+      1, member.best_epoch * refit.steps_per_epoch());
+  if (start.config.train.steps && !goes_further) {
+    refit.config.train.steps = refit.steps;
+    refit.config.train.epochs.reset();
+  }
+  refit.max_steps = goes_further ? 2 * refit.steps : refit.steps;
+}
+
 void renew_test_metrics(const Plan& plan, FitResult& result, std::size_t threads) {
   ThreadPool pool(threads);
   BatchPredictor predictor(*result.model, plan.table(), pool);
@@ -114,17 +129,7 @@ std::vector<Refit> plan_refits(const Plan& plan, const Summary& summary) {
                                      number == 1 ? "refit" : fmt::format("refits/{}", number)}});
       refit.runs_at_once = start.runs_at_once;
       refit.temperature = member.temperature;
-      // The last epoch of a member may have been far from whole.
-      refit.steps = std::clamp<std::int64_t>(
-          member.was_cut_short || start.config.train.steps
-              ? member.steps * refit.steps_per_epoch() / start.steps_per_epoch()
-              : INT64_MAX,
-          1, member.best_epoch * refit.steps_per_epoch());
-      if (start.config.train.steps && !goes_further) {
-        refit.config.train.steps = refit.steps;
-        refit.config.train.epochs.reset();
-      }
-      refit.max_steps = goes_further ? 2 * refit.steps : refit.steps;
+      set_steps(refit, start, member, goes_further);
     }
   }
   return refits;

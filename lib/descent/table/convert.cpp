@@ -73,8 +73,7 @@ class ColumnConverter {
       const std::optional<std::size_t> form = converted.is_odd && column_->is_input()
                                                   ? find_form(entry, converted.fault)
                                                   : std::nullopt;
-      const bool is_expected = converted.is_odd && column_->forms.size() >= many_forms;
-      if (!form && !is_expected && !tolerated(converted).fault.empty()) {
+      if (!form && is_refused(entry, converted)) {
         return entry.first_row < fault.row ? Fault{entry.first_row, converted} : fault;
       }
       values.push_back(form ? std::array{cell_of_form(*form), NAN} : cells_of(converted.value));
@@ -95,6 +94,12 @@ class ColumnConverter {
   }
 
  private:
+  /// For a cell that has none of the column's forms.
+  bool is_refused(const DictionaryEntry& entry, const Converted& converted) const {
+    return !tolerated(converted).fault.empty() &&
+           !(converted.is_odd && is_to_be_expected(form_of(entry.text), *column_));
+  }
+
   /// Whether it is a category that the column lacks, or a time that has gained or lost its zone.
   bool is_unknown(const DictionaryEntry& entry, double value) const {
     if (column_->kind == ColumnKind::date) {

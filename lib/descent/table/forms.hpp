@@ -17,13 +17,14 @@ namespace descent {
 
 /// So many odd cells in a column are no typing errors.
 inline constexpr std::size_t min_odd_cells = 3;
-/// A column with so many forms is written freely. New rows will bring further ones, which count as
-/// missing cells.
-inline constexpr std::size_t many_forms = 10;
 
 /// The text in lower case, with `#` for each number and the spaces around it: `10 - 20` and `5-7.5`
 /// have the form `#-#`.
 std::string form_of(std::string_view text);
+
+/// Whether a form that training never saw is no sign of a mistake: the column has many forms, or
+/// this one extends the words of a known one, as `#kg,lbs` extends `#lbs`.
+bool is_to_be_expected(std::string_view form, const Column& column);
 
 /// What a model keeps of a rare form. It tells the form again, but not what its words were.
 std::string hidden_form(std::string_view form);
