@@ -35,13 +35,14 @@ std::string form_of(std::string_view text) {
   return form;
 }
 
-bool is_to_be_expected(std::string_view form, const Column& column) {
+bool is_to_be_expected(std::string form, const Column& column) {
   constexpr std::size_t many_forms = 10;
   constexpr std::size_t min_length = 3;
+  std::erase(form, '#');
   return column.forms.size() >= many_forms ||
          std::ranges::any_of(column.forms, [&](std::string words) {
            std::erase(words, '#');
-           return words.size() >= min_length && form.find(words) != std::string_view::npos;
+           return words.size() >= min_length && form.find(words) != std::string::npos;
          });
 }
 

@@ -24,7 +24,7 @@ std::string form_of(std::string_view text);
 
 /// Whether a form that training never saw is no sign of a mistake: the column has many forms, or
 /// this one extends the words of a known one, as `#kg,lbs` extends `#lbs`.
-bool is_to_be_expected(std::string_view form, const Column& column);
+bool is_to_be_expected(std::string form, const Column& column);
 
 /// What a model keeps of a rare form. It tells the form again, but not what its words were.
 std::string hidden_form(std::string_view form);
