@@ -97,7 +97,8 @@ void check_max_steps(const Config& config, const Plan& plan) {
         problems, "train.max_steps",
         fmt::format("give one number, or one for each of the {} networks", plan.networks.size()));
   } else if (const std::int64_t longest =
-                 std::ranges::max(plan.networks, {}, &NetworkJob::total_steps).total_steps();
+                 std::ranges::max_element(plan.networks, {}, &NetworkJob::total_steps)
+                     ->total_steps();
              steps && steps->size() == 1 && steps->front() > longest &&
              config.start == Start::fresh) {
     config.report(problems, "train.max_steps",

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <numeric>
 
+#include "descent/core/operation.hpp"
 #include "descent/train/trainer.hpp"
 
 namespace descent {
@@ -58,7 +59,7 @@ double relative_cost_of_refit(const Plan& plan) {
 
 // How many times `at_once` networks must be trained side by side to train `networks`.
 double turns_for(std::size_t networks, std::size_t at_once) {
-  return std::ceil(static_cast<double>(networks) / static_cast<double>(at_once));
+  return static_cast<double>(divide_up(networks, at_once));
 }
 
 }  // namespace

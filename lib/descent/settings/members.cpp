@@ -50,8 +50,7 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
   Value tree = config.tree;
   tree.erase("ensemble");
   tree.set("seed", seed_of_member(config.run.seed, index));
-  if (setting_in(item, "train", "epochs") != nullptr ||
-      setting_in(item, "train", "steps") != nullptr) {
+  if (sets_length(item)) {
     apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
   }
   for (const Value settings = flatten(item); const auto& [name, value] : settings.entries()) {
@@ -99,6 +98,11 @@ Value changes_from(const Value& base, const Value& changed) {
 }
 
 }  // namespace
+
+bool sets_length(const Value& settings) {
+  return setting_in(settings, "train", "epochs") != nullptr ||
+         setting_in(settings, "train", "steps") != nullptr;
+}
 
 std::vector<Config> listed_members(const Config& config, Problems& problems) {
   if (!config.run.ensemble) {

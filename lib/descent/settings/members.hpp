@@ -5,6 +5,9 @@
 
 namespace descent {
 
+/// Whether a config or a member gives `train.epochs` or `train.steps`.
+bool sets_length(const Value& settings);
+
 /// For each item of `ensemble.members`, the config with that item merged over it; without an
 /// ensemble, just the config. Faults of the items are reported.
 std::vector<Config> listed_members(const Config& config, Problems& problems);

@@ -5,6 +5,7 @@
 #include "descent/config/stack.hpp"
 #include "descent/core/text.hpp"
 #include "descent/settings/config_checks.hpp"
+#include "descent/settings/members.hpp"
 #include "descent/settings/read_config.hpp"
 #include "descent/table/split/split.hpp"
 
@@ -13,11 +14,6 @@ namespace {
 
 bool is_off(const Value* setting) {
   return setting != nullptr && (*setting == Value(0) || is_word(*setting, "none"));
-}
-
-bool sets_length(const Value& own) {
-  return setting_in(own, "train", "epochs") != nullptr ||
-         setting_in(own, "train", "steps") != nullptr;
 }
 
 /// Without a length to cut short, a single `max_steps` is the length, like Caffe's `max_iter`.

@@ -111,7 +111,10 @@ void keep_encoding_within(double time_limit, const TableShape& table, const Size
         std::ranges::count(kinds, kind) == 0) {
       kinds.push_back(kind);
     }
-    members.resize(static_cast<double>(kinds.size()) > affordable ? place : members.size());
+    if (static_cast<double>(kinds.size()) > affordable) {
+      members.resize(place);
+      return;
+    }
   }
 }
 
