@@ -8,7 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/model/table_prediction.hpp"
+#include "descent/model/evaluation.hpp"
 #include "descent/report/metric_tables.hpp"
 #include "model_arguments.hpp"
 
@@ -17,24 +17,6 @@ namespace {
 
 using descent::Evaluation;
 using descent::Value;
-
-Value evaluation_to_value(const Evaluation& evaluation, const descent::Model& model) {
-  const descent::OutputEncoding& output = model.encoder().output();
-  Value value = descent::metrics_to_value(evaluation.metrics);
-  value.set("rows", evaluation.rows);
-  if (!evaluation.confusion.empty()) {
-    value.set("classes", Value::list_of(output.classes));
-    value.set("confusion_matrix", descent::to_value(evaluation.confusion));
-  }
-  if (evaluation.confusion.size() == 2) {
-    value.set("positive", output.classes[output.positive]);
-  }
-  if (!evaluation.metrics.empty()) {
-    value.set("baseline", descent::metrics_to_value(evaluation.baseline));
-  }
-  value.set("drift", evaluation.drift);
-  return value;
-}
 
 /// The highest first.
 descent::Metrics drift_of(const Evaluation& evaluation) {
@@ -69,15 +51,48 @@ std::string describe_drift(const Evaluation& evaluation, const descent::Model& m
               : "");
 }
 
-void print_evaluation(const Evaluation& evaluation, const descent::Model& model) {
+/// A row for each target or segment, with the metrics that say most.
+descent::TextTable parts_table(const std::string& heading,
+                               const std::vector<descent::PartScores>& parts) {
+  const bool has_rows = parts.front().rows > 0;
+  descent::TextTable table{{heading}};
+  table.headings.resize(has_rows ? 2 : 1, "rows");
+  std::vector<std::string> shown{
+      "accuracy", "roc_auc", "average_precision", "precision", "recall", "log_loss", "rmse", "mae",
+      "r2",       "pinball"};
+  std::erase_if(shown, [&](const std::string& name) {
+    return std::ranges::count(parts.front().metrics, name, &descent::Metric::name) == 0;
+  });
+  table.headings.insert(table.headings.end(), shown.begin(), shown.end());
+  for (const descent::PartScores& part : parts) {
+    auto& row = table.rows.emplace_back(1, part.name.empty() ? "(missing)" : part.name);
+    row.resize(has_rows ? 2 : 1, std::to_string(part.rows));
+    for (const std::string& name : shown) {
+      row.push_back(descent::format_metric(value_of(part.metrics, name)));
+    }
+  }
+  return table;
+}
+
+void print_evaluation(const Evaluation& evaluation, const descent::Model& model,
+                      const std::string& segment_column) {
   const descent::OutputEncoding& output = model.encoder().output();
   print(
       fmt::format("{} rows{}\n", evaluation.rows,
                   evaluation.confusion.size() == 2
                       ? "; the positive class is " + descent::quote(output.classes[output.positive])
                       : ""));
+  if (const Value threshold = model.output_head().describe_thresholds(); !threshold.is_null()) {
+    print(fmt::format("the threshold is {}\n", descent::format_threshold(threshold)));
+  }
   if (!evaluation.metrics.empty()) {
     print(format_table(descent::metrics_table(evaluation.metrics, evaluation.baseline)));
+  }
+  if (evaluation.targets.size() > 1) {
+    print('\n' + format_table(parts_table("target", evaluation.targets)));
+  }
+  if (!evaluation.segments.empty()) {
+    print('\n' + format_table(parts_table(segment_column, evaluation.segments)));
   }
   if (constexpr std::size_t max_shown = 30;
       !evaluation.confusion.empty() && output.classes.size() <= max_shown) {
@@ -109,11 +124,13 @@ class EvaluateCommand final : public Command {
     given_.declare_threshold(arguments);
     arguments.values("--labels", "FILE", labels_,
                      "The targets of a file, if they lie in one of their own");
+    arguments.value("--by", "COLUMN", by_, "Also score the rows of each value of this column");
     arguments.flag("--json", json_, "Print JSON");
     checks_.declare(arguments);
     arguments.examples(
         "  trainer evaluate runs/a test.csv --json\n"
-        "  trainer evaluate runs/a june.csv --set expect.r2.min=0.9 --set expect.drift.max=0.25");
+        "  trainer evaluate runs/a test.csv --by region\n"
+        "  trainer evaluate runs/a june.csv --set expect.r2.min=0.9");
   }
 
   int run() override {
@@ -133,7 +150,7 @@ class EvaluateCommand final : public Command {
     descent::StreamOptions options = given_.stream_options();
     // The threshold is then what judges it.
     options.allow_drift = options.allow_drift || expectations.contains("drift");
-    const Evaluation evaluation = evaluate_table(model, sources(), options, console);
+    const Evaluation evaluation = evaluate_table(model, sources(), options, console, by_);
     descent::Metrics measured = evaluation.metrics;
     if (measured.empty()) {
       check_names(expectations, {"drift"}, "the table has no target column to score");
@@ -143,7 +160,7 @@ class EvaluateCommand final : public Command {
     }
     Value result = evaluation_to_value(evaluation, model);
     result.set("expect", check_expectations(expectations, measured));
-    json_ ? print(to_pretty_json(result)) : print_evaluation(evaluation, model);
+    json_ ? print(to_pretty_json(result)) : print_evaluation(evaluation, model, by_);
     return checks_.enforce(expectations, measured, console);
   }
 
@@ -167,6 +184,7 @@ class EvaluateCommand final : public Command {
   ModelArguments given_;
   Checks checks_;
   std::vector<std::string> labels_;
+  std::string by_;
   bool json_ = false;
 };
 

@@ -33,6 +33,9 @@ void describe_model(const descent::Model& model, descent::Value& facts) {
     facts.set("temperature", model.head.temperature);
   }
   facts.set("inputs", descent::describe_inputs(encoder));
+  if (!encoder.monotone().empty()) {
+    facts.set("monotone", descent::to_value(encoder.monotone()));
+  }
   facts.set("networks", model.networks.size());
   facts.set("model", to_value(model.networks.front().architecture));
   facts.set("loss", to_value(model.loss));

@@ -81,6 +81,9 @@ void print_summary(const Summary& summary, const Plan& plan, const Value& saved,
     print("\n");
   }
   print_table(descent::metrics_table(saved), {"train", "folds*"});
+  if (!summary.threshold.is_null()) {
+    print(fmt::format("the threshold is {}\n", descent::format_threshold(summary.threshold)));
+  }
   print(fmt::format("results are in {}\n", folder.string()));
 }
 

@@ -1,7 +1,7 @@
 # Compiles the pages' style and scripts into a target, so that the trainer stays one file.
 function(descent_embed_page_assets target folder)
   set(style ${folder}/assets/page.css)
-  set(scripts ${folder}/assets/scale.js ${folder}/assets/chart.js ${folder}/assets/tables.js)
+  set(scripts ${folder}/assets/chart.js ${folder}/assets/tables.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${style} ${scripts})
   file(READ ${style} page_style)
   set(page_script "")

@@ -61,14 +61,19 @@ class NativeModel {
   }
 
   py::tuple answer(const py::object& frame, std::optional<double> interval, bool explains,
-                   std::optional<std::string> output, bool allow_drift) const {
+                   const std::optional<std::string>& output, bool allow_drift) const {
     const TableSource source{"the table", {}, table_of(frame)};
     MemoryLog log;
     PredictionTable table;
     {
       const py::gil_scoped_release others_may_run;
-      table = predict_in_memory(model_, source, {.allow_drift = allow_drift}, log,
-                                {interval, explains, std::move(output)});
+      const auto explainer = explains ? std::make_shared<Explainer>(model_, output) : nullptr;
+      predict_in_parts(model_, {source}, {.allow_drift = allow_drift}, log, {interval, explainer},
+                       [&](PredictionTable& part) {
+                         table.headings = part.headings;
+                         std::ranges::move(part.labels, std::back_inserter(table.labels));
+                         std::ranges::copy(part.numbers, std::back_inserter(table.numbers));
+                       });
     }
     issue_warnings(log);
     return tuple_of(table);

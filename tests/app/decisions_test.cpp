@@ -89,6 +89,38 @@ TEST_CASE("decision: the threshold meets its goal on new rows, from the command 
   CHECK(project.predicted("probability_fraud") == probabilities);
 }
 
+TEST_CASE("decision: costs set the threshold, which every output shows") {
+  const DecisionProject project(fraud_line);
+  const Finished run =
+      project.attempt("out", {"decision.costs={false_positive: 1, false_negative: 4}"});
+  const double threshold = project.summary("out").at("threshold").number();
+  // For true probabilities it is 1 / (1 + 4).
+  CHECK(std::abs(threshold - 0.2) < 0.05);
+  for (const std::string& text :
+       {run.out, project.read("out/train.log"), project.read("out/report.html"),
+        output_of(project, "trainer evaluate out new.csv")}) {
+    check_mentions(text, {fmt::format("{:.4g}", threshold)});
+  }
+}
+
+TEST_CASE("evaluate: a segment has the scores of its rows alone") {
+  const DecisionProject project(fraud_line);
+  project.train("out");
+  output_of(
+      project,
+      R"(awk '{ print $0 "," (NR == 1 ? "part" : NR % 3 ? "big" : NR % 2 ? "Few" : " few") }' new.csv > parts.csv
+                        grep -v big parts.csv > few.csv)");
+  const Value segments = evaluation(project, "out parts.csv --by part").at("segments");
+  REQUIRE(segments.entries().size() == 2);
+  CHECK(segments.entries().front().key == "big");
+  const Value alone = evaluation(project, "out few.csv");
+  for (const char* key : {"rows", "loss", "roc_auc", "recall"}) {
+    CHECK(segments.at("Few").at(key).number() == doctest::Approx(alone.at(key).number()));
+  }
+  check_mentions(run_trainer(project, {"evaluate", "out", "new.csv", "--by", "a"}).err,
+                 {"over 1000 values"});
+}
+
 TEST_CASE("decision: a goal out of reach is an error that keeps the model") {
   const DecisionProject project(fraud_line);
   const Finished missed = project.attempt("out", {"decision.min_precision=0.9", "data.ignore=[a]"});

@@ -29,9 +29,10 @@ Gradients evaluated_on(const Device& device, const Architecture& architecture,
   return results;
 }
 
-void check_network_agrees(const Architecture& architecture, const Loss& loss, std::size_t rows) {
+void check_network_agrees(const Architecture& architecture, const Loss& loss, std::size_t rows,
+                          const MonotoneShape& monotone = {}) {
   INFO(to_yaml(to_value(architecture)), loss.type(), " on ", rows, " rows");
-  const Fixture fixture(architecture, loss, rows);
+  const Fixture fixture(architecture, loss, rows, monotone);
   const Gradients expected = evaluated_on(Device(), architecture, fixture);
   for (const Device& gpu : test_gpus()) {
     const Gradients actual = evaluated_on(gpu, architecture, fixture);
@@ -52,6 +53,7 @@ TEST_CASE("every kind of layer has the CPU's gradients on a GPU") {
                    .number_embedding = embedding::PiecewiseLinear{100, 5},
                    .layer_norm = true,
                    .learned_slope = true});
+  check_network_agrees({.hidden = {20}}, loss::Huber{}, 100, two_directions());
   for (const Architecture& architecture : kinds) {
     // A scatter on a GPU takes its rows in rounds of 1,024.
     for (const std::size_t rows : {6, 1100}) {

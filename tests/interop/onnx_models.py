@@ -35,6 +35,7 @@ OWN_OPTIONS = "{width: 9, activation: tanh, residual: true, batch_norm: true, dr
 EXTRAS = ["input_scale", "layer_norm", "batch_norm", "residual", "learned_slope", "extrapolate"]
 ALL_EXTRAS = [f"model.{extra}=true" for extra in EXTRAS]
 EVERYTHING = [BINS % 256, VECTORS % 6, *ALL_EXTRAS, "data.normalize=quantile", "model.dropout=0.1"]
+MONOTONE = "model.monotone={Add: increasing, body mass: decreasing}"
 CALIBRATED = "calibration=temperature"
 WEIGHTS = "data.class_weights=balanced"
 AMOUNTS = [
@@ -72,6 +73,9 @@ CASES = [
     ("labels", INPUTS, [CALIBRATED, "decision.maximize=f1"]),
     *[("amount", INPUTS, [setting, "train.folds=2"]) for setting in AMOUNTS],
     ("classes", ["Add"], [BINS % 8, "data.normalize=quantile"]),
+    ("value", INPUTS, [MONOTONE, *EVERYTHING, "model.heads=2"]),
+    ("two classes", INPUTS, [MONOTONE, "preset=tabular", "data.positive=0"]),
+    ("labels", INPUTS, [MONOTONE, "model.hidden=[]"]),
     ("classes", DATES, [BINS % 64]),
     ("classes", CATEGORIES, []),
     ("labels", CATEGORIES, [VECTORS % 6, "model.input_scale=true", "train.folds=2"]),

@@ -16,6 +16,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 MARKUP = "</script><img src=x>"
+PRESET = ["--set", "preset=tabular", "--set", "data.target=sex", "--set", "decision.min_recall=0.9"]
 SWEEP = """
 sweep:
   method: random
@@ -40,32 +41,36 @@ def draw_pages(trainer: Path, folder: Path) -> dict[str, Path]:
     run("--config", digits, "--out", "narrow", "--quiet", "--set", "model.hidden=[32]")
     run("--config", diabetes, "--out", "diabetes", "--quiet")
     run("--config", "markup.yaml", "--out", "markup", "--quiet")
+    run("--config", "markup.yaml", "--out", "preset", "--quiet", *PRESET)
     run("sweep", "--config", "sweep.yaml", "--out", "sweep", "--quiet")
     run("report", "diabetes", "--importance")
     run("report", "markup", "--importance")
     run("report", "digits", "narrow")
-    own = {
-        name: folder / name / "report.html" for name in ("digits", "diabetes", "markup", "sweep")
-    }
+    names = ("digits", "diabetes", "markup", "preset", "sweep")
+    own = {name: folder / name / "report.html" for name in names}
     return own | {"comparison": folder / "comparison.html"}
 
 
 def curve_of(figure: Locator) -> str:
-    return figure.locator(".curve").first.get_attribute("d") or ""
+    return figure.locator(".plot:visible .curve").first.get_attribute("d") or ""
 
 
 def check_charts(page: Page) -> None:
     figures = page.locator("figure").all()
     assert figures, "the page has no chart"
     for figure in figures:
-        figure.locator(".plot").hover()
+        figure.locator(".plot:visible").hover()
         assert figure.locator(".tip b").first.is_visible(), "hovering shows no value"
         assert re.fullmatch(r"M[\d. MLh]+", curve_of(figure)), curve_of(figure)
-    before = curve_of(figures[0])
-    figures[0].locator(".log").click()
-    assert curve_of(figures[0]) != before, "the log scale changes nothing"
-    figures[0].locator(".log").click()
-    assert curve_of(figures[0]) == before, "the first scale does not come back"
+    switched = page.locator("figure:has(.log)").first
+    before = curve_of(switched)
+    switched.locator(".log").click()
+    assert curve_of(switched) != before, "the log scale changes nothing"
+    switched.locator(".log").click()
+    assert curve_of(switched) == before, "the first scale does not come back"
+    listed = page.locator("figure:has(.legend button)").first
+    listed.locator(".legend button").first.click()
+    assert listed.locator(".plot:visible g.off").count() == 1, "the legend hides no curve"
 
 
 def check_sorting(table: Locator) -> None:
@@ -82,7 +87,7 @@ def check_sorting(table: Locator) -> None:
 
 def check_hover_values(page: Page, metrics: Path) -> None:
     figure = page.locator("figure").first
-    figure.locator(".plot").hover()
+    figure.locator(".plot:visible").hover()
     epoch = int(figure.locator(".tip p").inner_text().removeprefix("epoch "))
     with metrics.open() as file:
         written = dict(enumerate(csv.DictReader(file), start=1))[epoch]

@@ -15,11 +15,14 @@ using kernels::Activation;
 /// A small network on random rows, with weights large enough to reach every branch.
 struct Fixture {
   explicit Fixture(const Architecture& architecture, Loss chosen = loss::CrossEntropy{},
-                   std::size_t row_count = 6)
+                   std::size_t row_count = 6, MonotoneShape monotone = {})
       : rows(row_count),
         loss(std::move(chosen)),
-        shape{
-            .numbers = 3, .categories = {3, 2}, .targets = takes_classes() ? 1U : 3U, .outputs = 3},
+        shape{.numbers = 3,
+              .categories = {3, 2},
+              .targets = takes_classes() ? 1U : 3U,
+              .outputs = 3,
+              .monotone = std::move(monotone)},
         buffer(shape, rows),
         batch(buffer.first(rows)),
         network(architecture, shape),
@@ -41,7 +44,8 @@ struct Fixture {
       if (variable.trainable) {
         init::Normal{.stddev = 0.6}.fill(variable.value, random);
       } else if (!nn::BatchNorm::is_statistic(variable.name)) {
-        nn::choose_knots(batch.numbers.row_range(0, 4), variable.value.matrix());
+        nn::choose_knots(batch.numbers.row_range(0, 4).col_range(0, variable.value.rows()),
+                         variable.value.matrix());
       }
     }
     network.bind(variables, rows, Network::Use::training);
@@ -67,6 +71,9 @@ struct Fixture {
   Network network;
   Variables variables;
 };
+
+/// The first number raises two outputs and lowers the third, and the second does the reverse.
+inline MonotoneShape two_directions() { return {{0, 1}, {1, -1}, {1, 1, -1}}; }
 
 /// Each kind of layer by itself, and then all together.
 inline std::vector<Architecture> layer_kinds() {

@@ -69,6 +69,42 @@ TEST_CASE("gradients agree with finite differences for every kind of layer") {
   }
 }
 
+TEST_CASE("gradients agree with finite differences on the monotone path") {
+  for (const Architecture& architecture :
+       {Architecture{.hidden = {}}, Architecture{.hidden = {5}}, layer_kinds().at(9)}) {
+    INFO(to_yaml(to_value(architecture)));
+    Fixture fixture(architecture, loss::Huber{}, 6, two_directions());
+    check_by_finite_differences(fixture);
+  }
+}
+
+TEST_CASE("a declared direction holds for any weights, with every kind of layer") {
+  for (const Architecture& architecture : layer_kinds()) {
+    INFO(to_yaml(to_value(architecture)));
+    Fixture fixture(architecture, loss::Squared{}, 6, two_directions());
+    for (const auto& [name, value, trainable] : fixture.variables) {
+      if (name == "trend.slope") {
+        value.fill(1);
+      }
+    }
+    fixture.network.bind(fixture.variables, fixture.rows, Network::Use::inference);
+    for (const std::size_t input : {0, 1}) {
+      std::vector<float> before(18, -HUGE_VALF);
+      for (int step = -40; step <= 40; ++step) {
+        for (std::size_t row = 0; row < 6; ++row) {
+          fixture.batch.numbers(row, input) =
+              (input == 0 ? 1.0F : -1.0F) * std::sinh(0.1F * static_cast<float>(step));
+        }
+        const Matrix outputs = fixture.network.forward({.batch = fixture.batch});
+        for (std::size_t i = 0; i < before.size(); ++i) {
+          const float now = (i % 3 == 2 ? -1.0F : 1.0F) * outputs(i / 3, i % 3);
+          CHECK(now >= std::exchange(before[i], now));
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("a weight's gradient is the same when all the others are frozen") {
   for (const Architecture& architecture : layer_kinds()) {
     if (architecture.any_layer_has(&LayerOptions::batch_norm)) {

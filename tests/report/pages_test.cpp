@@ -7,6 +7,7 @@
 #include "descent/report/importance.hpp"
 #include "descent/report/sweep_page.hpp"
 #include "support/project.hpp"
+#include "support/tables.hpp"
 
 namespace descent::test {
 namespace {
@@ -60,14 +61,57 @@ TEST_CASE("the matrix has a row for each true class, on the validation rows befo
                  {"<tr><td>Chinstrap</td><td>14</td><td>0</td><td>0</td></tr>"});
 }
 
-TEST_CASE("a regression's chart has the actual values across, in the target's units") {
+TEST_CASE("a page shows the means of rows, over time and by prediction, and no row's target") {
   const Project project;
-  project.write("few.csv", "x,y\n1,1000.5\n4,2000.5\n2,3000.5\n");
-  project.train("a", {"data={train: few.csv, target: y, validation: 0}",
-                      "optimizer.learning_rate=0", "model.init={type: constant, value: 0}"});
-  const Value values = diagnostics_of(project, "a").at("fit").at("targets").at("y");
-  CHECK(numbers_in(values.at("actual")).at(0) == doctest::Approx(1000.5));
-  check_mentions(project.read("a/report.html"), {R"("y":[2000.5,2000.5,2000.5])"});
+  std::string rows = "day,x,y\n";
+  for (int row = 0; row < 100; ++row) {
+    rows += fmt::format("{},{},{}\n", row + 1, row % 7, 20'000 + row * row);
+  }
+  project.write("rows.csv", rows);
+  project.train("a", {"data={train: rows.csv, target: y, time: day, validation: 0.1}"});
+  const Value timeline = diagnostics_of(project, "a").at("fit").at("timelines").items().at(0);
+  CHECK(numbers_in(timeline.at("times")).at(1) == doctest::Approx(98));
+  // The mean of 95^2 to 99^2.
+  CHECK(numbers_in(timeline.at("actual")).at(1) == doctest::Approx(20'000 + 97 * 97 + 2));
+  const std::string page = project.read("a/report.html");
+  check_mentions(page, {"over time", "29411", "mean of 10 actual values"});
+  for (int row = 90; row < 100; ++row) {
+    CHECK_FALSE(contains(page, std::to_string(20'000 + row * row)));
+  }
+}
+
+TEST_CASE("an ensemble's page leads with the decision, and draws only the members that count") {
+  const Project project;
+  project.write("rows.csv", table_of("a,b,y", 1500, 0, [](Random& random) {
+                  const double a = random.uniform();
+                  return fmt::format("{:.3f},{:.3f},{:d}", a, random.uniform(),
+                                     random.uniform() > a);
+                }));
+  project.write("run.yaml", R"(
+data: {train: rows.csv, target: y}
+model: {hidden: [16]}
+train: {epochs: 8, folds: 2}
+decision: {costs: {false_positive: 1, false_negative: 4}}
+ensemble: {members: [{optimizer: {learning_rate: 0}, model: {init: {type: normal, stddev: 9}}}, {optimizer: {learning_rate: 0.01}}]}
+)");
+  const Value summary = project.train("a");
+  REQUIRE(summary.at("members").items().at(0).at("weight") == 0);
+  const std::string page = project.read("a/report.html");
+  check_mentions(page, {"<td>falls</td>", "the model&#39;s", "Tensors of member 2 (weight 1.00)"});
+  CHECK_FALSE(contains(page, "member 1"));
+  CHECK(page.find("Which columns matter") < page.find("each threshold"));
+  CHECK(page.find("each threshold") < page.find("<h2>Epochs"));
+  REQUIRE(run_trainer(project, {"report", "a", "--out", "again.html"}).status == 0);
+  CHECK(project.read("again.html") == page);
+
+  // The probability is 1 - a, so a threshold of 0.3 flags 70%, and 65% of those are positive.
+  for (const Value fit = diagnostics_of(project, "a").at("fit");
+       const Value& row : fit.at("thresholds").items()) {
+    if (row.at("threshold") == 0.3) {
+      CHECK(std::abs(row.at("flagged").number() - 0.7) < 0.06);
+      CHECK(std::abs(row.at("hits").number() / row.at("flagged").number() - 0.65) < 0.05);
+    }
+  }
 }
 
 TEST_CASE("under plain SGD the sampled update is the rate times the sampled gradient") {

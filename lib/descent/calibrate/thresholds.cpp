@@ -46,9 +46,58 @@ Choice choose_for_precision(Ranking::Curve curve, double goal) {
                       best.precision())};
 }
 
-Choice choose_on(const Ranking::Curve& curve, const Decision& decision) {
+struct ScoredRow {
+  bool is_true;
+  double probability;
+  double weight;
+};
+
+double logistic(double logit) { return 1 / (1 + std::exp(-logit)); }
+
+/// A row is worth flagging once its true odds exceed false_positive / false_negative (Elkan, 2001).
+/// The threshold with the least cost on the rows themselves would be far noisier. So this fits the
+/// true logit as slope * logit + shift (Platt, 1999), and solves that for those odds.
+double threshold_for_costs(const std::vector<ScoredRow>& rows, const DecisionCosts& costs) {
+  double slope = 1;
+  double shift = 0;
+  for (int round = 0; round < 30; ++round) {
+    // Newton's method, with a standard normal prior around no change.
+    std::array gradient{slope - 1, shift};
+    std::array<double, 3> hessian{1, 0, 1};
+    for (const auto& [is_true, probability, weight] : rows) {
+      const double logit =
+          std::clamp(finite_log(probability) - finite_log(1 - probability), -15.0, 15.0);
+      const double fitted = logistic(slope * logit + shift);
+      const double error = weight * (fitted - (is_true ? 1 : 0));
+      const double curvature = weight * fitted * (1 - fitted);
+      gradient = {gradient[0] + error * logit, gradient[1] + error};
+      hessian = {hessian[0] + curvature * logit * logit, hessian[1] + curvature * logit,
+                 hessian[2] + curvature};
+    }
+    const double determinant = hessian[0] * hessian[2] - hessian[1] * hessian[1];
+    const double by_slope = (hessian[2] * gradient[0] - hessian[1] * gradient[1]) / determinant;
+    const double by_shift = (hessian[0] * gradient[1] - hessian[1] * gradient[0]) / determinant;
+    const double damping = std::max({1.0, 2 * by_slope / slope, std::abs(by_shift)});
+    slope = std::max(slope - by_slope / damping, 1e-3);
+    shift -= by_shift / damping;
+    if (std::abs(by_slope) + std::abs(by_shift) < 1e-4) {
+      break;
+    }
+  }
+  return logistic((std::log(costs.false_positive / costs.false_negative) - shift) / slope);
+}
+
+Choice choose_on(const std::vector<ScoredRow>& rows, const Decision& decision) {
+  Ranking ranking;
+  for (const auto& [is_true, probability, weight] : rows) {
+    ranking.add(is_true, probability, weight);
+  }
+  const Ranking::Curve curve = ranking.curve();
   if (curve.points.empty()) {
     return {.fault = "no held-out row has it"};
+  }
+  if (decision.costs) {
+    return {threshold_for_costs(rows, *decision.costs)};
   }
   if (decision.min_precision) {
     return choose_for_precision(curve, *decision.min_precision);
@@ -76,18 +125,16 @@ Thresholds choose_thresholds(const Decision& decision, const OutputHead& head,
   }
   for (std::size_t i = 0; i < chosen.values.size(); ++i) {
     const std::size_t output = head.task() == Task::multilabel ? i : head.encoding().positive;
-    Ranking ranking;
-    std::size_t trues = 0;
+    std::vector<ScoredRow> rows;
     for (std::size_t row = 0, at = output; row < predictions.rows(); ++row, at += width) {
-      if (std::isnan(predictions.labels[at])) {
-        continue;
+      if (!std::isnan(predictions.labels[at])) {
+        rows.push_back(
+            {predictions.labels[at] != 0, probabilities[at], predictions.row_weights[row]});
       }
-      ranking.add(predictions.labels[at] != 0, probabilities[at], predictions.row_weights[row]);
-      trues += predictions.labels[at] != 0 ? 1 : 0;
     }
-    const Ranking::Curve curve = ranking.curve();
-    const auto [threshold, fault] = choose_on(curve, decision);
-    if (constexpr std::size_t few = 20; trues < few && chosen.doubt.empty()) {
+    const auto trues = std::ranges::count(rows, true, &ScoredRow::is_true);
+    const auto [threshold, fault] = choose_on(rows, decision);
+    if (constexpr std::ptrdiff_t few = 20; trues < few && chosen.doubt.empty()) {
       chosen.doubt = fmt::format(
           "decision: the threshold for {} rests on only {} held-out rows of it, and may well miss "
           "its goal on new ones",

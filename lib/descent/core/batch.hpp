@@ -13,6 +13,20 @@ namespace descent {
 /// The code of a category that training never saw. It sets no input at all.
 inline constexpr std::int32_t unseen_category = -1;
 
+/// The numbers in which a network's outputs must be monotone.
+struct MonotoneShape {
+  /// Their places among the numbers.
+  std::vector<std::int32_t> inputs{};
+  /// For each of them, 1 if the prediction rises with it, and -1 if it falls.
+  std::vector<float> input_signs{};
+  /// For each output, 1 if it rises with the prediction. The logit of a negative class has -1.
+  std::vector<float> output_signs{};
+  /// Other numbers that are computed from those inputs, and that the network must not see.
+  std::vector<std::size_t> derived{};
+
+  bool operator==(const MonotoneShape&) const = default;
+};
+
 /// What an encoded row consists of. The encoder states it and the network is built to it.
 struct RowShape {
   /// Scaled numbers: the numeric columns in the file's order, then the numbers derived from them.
@@ -23,6 +37,7 @@ struct RowShape {
   std::size_t targets = 0;
   /// The network's outputs: one for each class, target column or quantile.
   std::size_t outputs = 0;
+  MonotoneShape monotone{};
 };
 
 /// Encoded rows, as views.

@@ -189,7 +189,7 @@ Value Options::write() const {
   Value map = Value::map();
   for (const auto& option : options_) {
     Value value = option->write();
-    if (!option->sparse_ || !value.is_null()) {
+    if (!option->sparse_ || !(value.is_null() || value == Value::map())) {
       map.set(option->key_, std::move(value));
     }
   }

@@ -23,7 +23,7 @@ class Option {
   Option& required();
   /// A list of one is written as its item.
   Option& usually_one();
-  /// Left out when unset, instead of written as null.
+  /// Left out when it is unset, or an empty map.
   Option& sparse();
 
  private:

@@ -107,6 +107,10 @@ class LayerGraph final : public nn::Graph {
   Node reshape(const Node& x, const Shape& row_shape) override {
     return graph_.reshape(x, row_shape);
   }
+  Node columns(const Node& x, std::span<const std::int32_t> places) override {
+    return graph_.apply("Gather", {x, graph_.list(Integers(places.begin(), places.end()))},
+                        {{"axis", 1}});
+  }
   Node join(const std::vector<Node>& parts) override { return graph_.join(parts); }
 
  private:

@@ -22,6 +22,32 @@ void require_distinct(const std::vector<std::string>& names) {
   }
 }
 
+MonotoneShape monotone_shape_of(const Encoder& encoder) {
+  const Directions& directions = encoder.monotone();
+  MonotoneShape shape;
+  for (std::int32_t place = 0; const NumberEncoding& number : encoder.numbers()) {
+    if (const auto found = directions.find(number.name); found != directions.end()) {
+      shape.inputs.push_back(place);
+      shape.input_signs.push_back(found->second == Direction::decreasing ? -1 : 1);
+    }
+    ++place;
+  }
+  // Only a fine-tuned model has such features, from before its directions were declared.
+  std::size_t place = encoder.first_generated_input();
+  for (const ArithmeticFeature& feature : encoder.generated().arithmetic) {
+    if (directions.contains(feature.left) || directions.contains(feature.right)) {
+      shape.derived.push_back(place);
+    }
+    ++place;
+  }
+  const OutputEncoding& output = encoder.output();
+  shape.output_signs.assign(output.outputs(), 1);
+  if (output.classes.size() == 2) {
+    shape.output_signs[1 - output.positive] = -1;
+  }
+  return shape;
+}
+
 void check_saved_encoder(const Encoder& encoder) {
   std::vector<std::string> names = encoder.target_names();
   for (const NumberEncoding& encoding : encoder.numbers()) {
@@ -87,6 +113,7 @@ Encoder Encoder::fit(const RowSet& rows, const DataOptions& options, Log& log,
 
   encoder.weights_ = WeightEncoding::fit(rows, encoder.classes(), options.class_weights);
   encoder.weights_.in_metrics = options.weighted_metrics;
+  encoder.monotone_ = options.monotone;
   return encoder;
 }
 
@@ -140,7 +167,29 @@ RowShape Encoder::shape() const {
   }
   shape.targets = output_.targets.size();
   shape.outputs = output_.outputs();
+  shape.monotone = monotone_.empty() ? MonotoneShape() : monotone_shape_of(*this);
   return shape;
+}
+
+std::vector<std::string_view> Encoder::columns_of_numbers() const {
+  std::vector<std::string_view> columns;
+  for (const NumberEncoding& number : numbers()) {
+    columns.emplace_back(number.name);
+  }
+  for (const NumberEncoding& number : numbers()) {
+    columns.insert(columns.end(), number.flagged ? 1 : 0, number.name);
+  }
+  for (const FormEncoding& encoding : forms_) {
+    columns.insert(columns.end(), encoding.forms.size(), encoding.name);
+  }
+  columns.resize(columns.size() + generated().inputs());
+  for (const DateEncoding& date : dates_) {
+    columns.insert(columns.end(), date.inputs(), date.name);
+  }
+  for (const TextEncoding& text : texts_) {
+    columns.insert(columns.end(), text.inputs(), text.name());
+  }
+  return columns;
 }
 
 Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& projections) const {
@@ -155,6 +204,9 @@ Value Encoder::to_value(std::vector<float>& quantiles, std::vector<float>& proje
   }
   if (generated().inputs() > 0) {
     value.set("generated", generated().to_value(projections));
+  }
+  if (!monotone_.empty()) {
+    value.set("monotone", descent::to_value(monotone_));
   }
   output_.write(value);
   return value;
@@ -180,6 +232,9 @@ Encoder Encoder::from_value(const Value& value, std::span<const float> quantiles
     if (const Value* generated = value.find("generated")) {
       encoder.generated_ = std::make_shared<GeneratedFeatures>(
           GeneratedFeatures::from_value(*generated, projections));
+    }
+    if (const Value* monotone = value.find("monotone")) {
+      encoder.monotone_ = descent::from_value<Directions>(*monotone, "monotone");
     }
     encoder.weights_ = WeightEncoding::from_value(value.at("weights"));
     check_saved_encoder(encoder);

@@ -38,6 +38,9 @@ class Encoder {
                             std::span<const float> projections);
 
   RowShape shape() const;
+  /// For each of a batch's numbers, the one column that it is computed from. A generated feature
+  /// has several, and an empty name here.
+  std::vector<std::string_view> columns_of_numbers() const;
   const OutputEncoding& output() const { return output_; }
   Task task() const { return output_.task; }
   const std::vector<std::string>& classes() const { return output_.classes; }
@@ -53,6 +56,8 @@ class Encoder {
   const std::vector<DateEncoding>& dates() const { return dates_; }
   /// Each of these columns is also among the last of the categories.
   const std::vector<TextEncoding>& texts() const { return texts_; }
+  /// The numeric columns in which the prediction is monotone.
+  const Directions& monotone() const { return monotone_; }
   const WeightEncoding& weights() const { return weights_; }
 
  private:
@@ -67,6 +72,7 @@ class Encoder {
   std::vector<CategoryEncoding> categories_;
   OutputEncoding output_;
   WeightEncoding weights_;
+  Directions monotone_;
 };
 
 /// What a model keeps of its table's schema: of the categories, only those that an encoder names.

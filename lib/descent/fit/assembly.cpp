@@ -111,6 +111,7 @@ HeadOptions head_options(const Plan& plan) {
 
 void add_scores(Summary& summary, const FittedHead& head) {
   replace_scores(summary.metrics, head.metrics);
+  summary.threshold = head.model.output_head().describe_thresholds();
   summary.message = summary.status == Status::completed ? head.thresholds.fault : summary.message;
   std::size_t used = 0;
   for (PartSummary& member : summary.members) {
@@ -206,8 +207,9 @@ void add_distributions(const Plan& plan, FitResult& result) {
   }
   Model& model = *result.model;
   model.sketch = partition.sketched.sketch_for(splits);
-  model.histograms = make_histograms(
-      *model.schema, RowSet(table, result.summary.refitted ? refitted.train : plan.rows->train));
+  const RowSet rows(table, result.summary.refitted ? refitted.train : plan.rows->train);
+  model.histograms = make_histograms(*model.schema, rows);
+  model.background = make_background(model, rows);
   if (table.task() == Task::regression) {
     model.head.intervals =
         fit_intervals(result.held_out, RowSet(table, plan.rows->validation, partition.clusters),

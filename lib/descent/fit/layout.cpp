@@ -24,13 +24,12 @@ void name_networks(Plan& plan) {
     if (folds > 1) {
       network.name = fmt::format("{}fold {}", members > 1 ? fmt::format("member {}, ", member) : "",
                                  network.split + 1);
-      network.folder = fmt::format(
-          "{}folds/{}", member > 1 ? fmt::format("members/{}/", member) : "", network.split + 1);
+      network.folder = network_folder(network.member, network.split, folds);
       plan.description = fmt::format(
           "{}{} folds", members > 1 ? fmt::format("{} members of ", members) : "", folds);
     } else if (members > 1 || plan.config.ensemble) {
       network.name = fmt::format("member {}", member);
-      network.folder = fmt::format("members/{}", member);
+      network.folder = network_folder(network.member, 0, 1);
       plan.description = fmt::format("{} members", members);
       plan.members[network.member].folder = network.folder;
     }
@@ -92,6 +91,12 @@ void lay_out(Plan& plan) {
   if (continues_ensemble(plan.config, plan.initial)) {
     keep_initial_weights(plan);
   }
+}
+
+std::string network_folder(std::size_t member, std::size_t split, std::size_t splits) {
+  const std::string of_member = fmt::format("members/{}", member + 1);
+  return splits == 1 ? of_member
+                     : fmt::format("{}folds/{}", member > 0 ? of_member + '/' : "", split + 1);
 }
 
 }  // namespace descent

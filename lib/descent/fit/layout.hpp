@@ -19,4 +19,7 @@ std::vector<RunConfig> network_configs(const RunConfig& whole, const RunConfig& 
 /// Gives a plan that has all its networks their names, folders and weights.
 void lay_out(Plan& plan);
 
+/// Within the folder of a run of several networks. `member` and `split` count from 0.
+std::string network_folder(std::size_t member, std::size_t split, std::size_t splits);
+
 }  // namespace descent

@@ -255,7 +255,7 @@ Datasets Planner::datasets_for(const std::vector<RunConfig>& networks, const Out
   Value settings = dataset_settings(first);
   const auto [has_log_link, quantiles] = output_form_of(first.loss);
   settings.set("outputs", Value::list({has_log_link, Value::list_of(quantiles)}));
-  settings.set("model", outline.initial.model ? to_value(first.model) : Value());
+  settings.set("start", outline.initial.model ? to_value(first.model) : Value());
   const std::lock_guard lock(mutex_);
   MemoryLog said(std::exchange(has_encoded_, true) ? nullptr : &data_log_);
   // In a sweep, a range over a key such as a class weight makes an encoding for every trial.

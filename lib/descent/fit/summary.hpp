@@ -24,6 +24,8 @@ struct Summary : TrainingSummary {
   std::vector<PartSummary> members{};
   /// Empty unless the fit is a cross-validation.
   std::vector<PartSummary> folds{};
+  /// See `OutputHead::describe_thresholds`.
+  Value threshold{};
 };
 
 inline std::vector<Metrics> metrics_of(const std::vector<PartSummary>& parts) {

@@ -4,10 +4,7 @@
 
 namespace descent {
 
-namespace {
-
-/// Fewer rows at a time, where all members' buffers would else outweigh their weights.
-std::size_t batch_rows_for(const Model& model) {
+std::size_t BatchPredictor::batch_rows_for(const Model& model) {
   constexpr double max_bytes = 16e6;
   constexpr double min_rows = 16;
   double bytes_per_row = 0;
@@ -18,16 +15,19 @@ std::size_t batch_rows_for(const Model& model) {
       std::clamp<double>(max_bytes / bytes_per_row, min_rows, BatchPredictor::max_rows));
 }
 
-}  // namespace
-
 BatchPredictor::BatchPredictor(const Model& model, const Table& table, kernels::Executor executor)
+    : BatchPredictor(model, table, [&](const Model::Network& network, std::size_t rows) {
+        return bind_network(network, table, rows, executor);
+      }) {}
+
+BatchPredictor::BatchPredictor(const Model& model, const Table& table, const Bind& bind)
     : model_(model),
       head_(model.output_head()),
       labels_(table, model.encoder()),
       batch_rows_(batch_rows_for(model)),
       decoded_(model.outputs()) {
   for (const Model::Network& network : model.networks) {
-    networks_.push_back(bind_network(network, table, batch_rows_, executor));
+    networks_.push_back(bind(network, batch_rows_));
   }
 }
 

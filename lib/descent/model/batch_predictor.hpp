@@ -23,6 +23,10 @@ struct PredictedBatch {
   MatrixView<const double> values;
 
   std::size_t rows() const { return batch.rows(); }
+  PredictedBatch row_range(std::size_t first, std::size_t count) const {
+    return {batch.row_range(first, count), raw.row_range(first, count),
+            means.row_range(first, count), values.row_range(first, count)};
+  }
 };
 
 /// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
@@ -32,7 +36,14 @@ class BatchPredictor {
  public:
   static constexpr std::size_t max_rows = 256;
 
+  /// Binds one of the model's networks for batches of so many rows.
+  using Bind = std::function<std::unique_ptr<BoundNetwork>(const Model::Network&, std::size_t)>;
+
   BatchPredictor(const Model& model, const Table& table, kernels::Executor executor = {});
+  BatchPredictor(const Model& model, const Table& table, const Bind& bind);
+
+  /// Fewer than `max_rows`, where all networks' buffers would else outweigh their weights.
+  static std::size_t batch_rows_for(const Model& model);
 
   const Model& model() const { return model_; }
   const OutputHead& head() const { return head_; }
@@ -60,9 +71,10 @@ class BatchPredictor {
     });
   }
 
- private:
+  /// One batch. The result is valid until the next.
   PredictedBatch predict(const BoundNetwork::Part& rows);
 
+ private:
   const Model& model_;
   OutputHead head_;
   Labels labels_;

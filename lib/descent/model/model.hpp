@@ -5,6 +5,7 @@
 
 #include "descent/core/variable.hpp"
 #include "descent/features/encoder.hpp"
+#include "descent/model/explain/background.hpp"
 #include "descent/model/output_head.hpp"
 #include "descent/nn/architecture.hpp"
 #include "descent/nn/loss.hpp"
@@ -32,6 +33,8 @@ struct Model {
   std::vector<Histogram> histograms{};
   /// A model of format 1 or 2 has none.
   std::optional<RowSketch> sketch{};
+  /// It is empty in a model of format 1 or 2.
+  Background background{};
 
   /// For the task, the targets and the classes, on which all networks agree.
   const Encoder& encoder() const { return networks.front().encoder; }

@@ -130,6 +130,13 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
       throw InputError("its networks do not fit its folds");
     }
   }
+  if (const Value* background = content.find("background")) {
+    model.background = from_value<Background>(*background);
+    if (const std::size_t means = model.background.mean.size();
+        means > 0 && means != model.outputs()) {
+      throw InputError("its background does not fit its outputs");
+    }
+  }
   check_outputs_agree(model);
   return model;
 }
@@ -178,6 +185,7 @@ TensorFile model_to_file(const Model& model) {
   if (model.sketch) {
     content.set("sketch", model.sketch->to_value());
   }
+  content.set("background", to_value(model.background));
   content.set("encoders", std::move(encoders));
   content.set("members", std::move(members));
   return model_envelope.seal(content, std::move(tensors));

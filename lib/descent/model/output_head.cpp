@@ -124,6 +124,18 @@ std::vector<OutputHead::Field> OutputHead::fields() const {
   return all;
 }
 
+Value OutputHead::describe_thresholds() const {
+  const std::vector<double>& thresholds = parameters_->thresholds;
+  if (thresholds.empty() || task() != Task::multilabel) {
+    return thresholds.empty() ? Value() : Value(thresholds.front());
+  }
+  Value by_label = Value::map();
+  for (std::size_t label = 0; label < thresholds.size(); ++label) {
+    by_label.entries().push_back({names_[label], thresholds[label]});
+  }
+  return by_label;
+}
+
 std::size_t OutputHead::threshold_count() const {
   if (task() == Task::multilabel) {
     return names_.size();

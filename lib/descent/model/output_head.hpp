@@ -61,6 +61,8 @@ class OutputHead {
   bool has_label() const { return task() != Task::regression; }
   std::vector<Field> fields() const;
 
+  /// Null unless a threshold was set. Else it is that number, or for labels a map by label.
+  Value describe_thresholds() const;
   /// How many thresholds a decision needs; 0 if the task has none.
   std::size_t threshold_count() const;
   /// Throws InputError if the parameters do not fit the outputs or the model's inputs.

@@ -10,17 +10,16 @@
 namespace descent {
 
 RowPredictor::RowPredictor(const Model& model, const Table& table, const PredictionOptions& wanted)
-    : table_(table), head_(model.output_head()) {
+    : table_(table), head_(model.output_head()), explainer_(wanted.explainer) {
   const OutputEncoding& encoding = head_.encoding();
   if (!head_.has_label() && encoding.transform == TargetTransform::none &&
       !encoding.form.has_log_link) {
     largest_float_ = 100 * std::ranges::min(encoding.targets, {}, &NumberEncoding::scale).scale;
   }
-  if (wanted.explains) {
-    explainer_.emplace(model, table, wanted.output);
+  if (explainer_) {
     headings_ = {"baseline"};
-    for (const Column& column : table.columns()) {
-      headings_.insert(headings_.end(), column.is_input() ? 1 : 0, "contribution_" + column.name);
+    for (const std::string& column : explainer_->columns()) {
+      headings_.push_back("contribution_" + column);
     }
     return;
   }
@@ -79,7 +78,7 @@ void RowPredictor::for_rows(std::span<const std::uint32_t> rows, std::size_t row
   };
   if (explainer_) {
     explainer_->for_rows(
-        [&](std::size_t row, std::span<const double> parts) { deliver({row, {}, parts}); });
+        table_, [&](std::size_t row, std::span<const double> parts) { deliver({row, {}, parts}); });
     return;
   }
   predictor_->for_rows(rows, [&](std::size_t row, std::span<const double> values) {

@@ -16,9 +16,7 @@ struct PredictionOptions {
   /// Adds `lower` and `upper`, which hold about this share of the true values between them.
   std::optional<double> interval{};
   /// In the prediction's place: `baseline`, and each input's contribution.
-  bool explains = false;
-  /// The class, label or target to explain.
-  std::optional<std::string> output{};
+  std::shared_ptr<const Explainer> explainer{};
 };
 
 /// A model and the options of a prediction, bound to a table. The first two arguments must outlive
@@ -64,7 +62,7 @@ class RowPredictor {
   std::vector<OutputHead::Field> fields_;
   std::vector<std::string> headings_;
   std::optional<BatchPredictor> predictor_;
-  std::optional<Explainer> explainer_;
+  std::shared_ptr<const Explainer> explainer_;
   std::vector<IntervalWidth> widths_;
   std::vector<double> numbers_;
   /// Up to this, a float has all the digits that the network gave.

@@ -9,26 +9,19 @@
 #include "descent/core/machine.hpp"
 #include "descent/core/text.hpp"
 #include "descent/io/arrow/arrow_file.hpp"
-#include "descent/model/metrics/baseline.hpp"
-#include "descent/model/metrics/scorer.hpp"
 #include "descent/table/row_stream.hpp"
 
 namespace descent {
 namespace {
 
-/// All that `evaluate_table` measures of a table.
-struct Meters {
-  Meters(const Model& model, const Table& table, ThreadPool& pool)
-      : predictor(model, table, pool),
-        scorer(model),
-        baseline(model.encoder().output()),
-        drift(model.histograms, table) {}
-
-  BatchPredictor predictor;
-  Scorer scorer;
-  Baseline baseline;
-  DriftMeter drift;
-};
+/// Has the stream use every core, with chunks that take neither too much memory nor too long.
+void prepare_stream(StreamOptions& options, const Model& model, const PredictionOptions& wanted) {
+  constexpr std::size_t max_cells_of_chunk = 300'000;
+  constexpr std::size_t max_explained_rows = 64;
+  options.max_chunk_rows =
+      wanted.explainer ? max_explained_rows : max_cells_of_chunk / model.outputs() + 1;
+  options.parallelism.threads = usable_cores();
+}
 
 std::vector<std::string> headings_of(std::vector<std::string> carried,
                                      const std::vector<std::string>& own) {
@@ -92,9 +85,7 @@ template <class Writer>
 void predict_into(const Output<Writer>& output, const Model& model,
                   const std::vector<TableSource>& sources, StreamOptions options, Log& log,
                   const PredictionOptions& wanted) {
-  constexpr std::size_t max_cells_of_chunk = 300'000;
-  options.max_chunk_rows = max_cells_of_chunk / model.outputs() + 1;
-  options.parallelism.threads = usable_cores();
+  prepare_stream(options, model, wanted);
   RowStream stream(*model.schema, options, log);
   // A short table needs only one.
   std::vector<std::optional<PredictionLane<Writer>>> lanes(options.parallelism.threads);
@@ -166,15 +157,15 @@ void PredictionTable::add(RowPredictor& predictor, std::size_t rows, std::size_t
   });
 }
 
-PredictionTable predict_in_memory(const Model& model, const TableSource& source,
-                                  StreamOptions options, Log& log,
-                                  const PredictionOptions& wanted) {
-  options.parallelism.threads = usable_cores();
+void predict_in_parts(const Model& model, const std::vector<TableSource>& sources,
+                      StreamOptions options, Log& log, const PredictionOptions& wanted,
+                      const std::function<void(PredictionTable&)>& use) {
+  prepare_stream(options, model, wanted);
   RowStream stream(*model.schema, options, log);
   std::vector<std::optional<RowPredictor>> predictor(options.parallelism.threads);
   std::vector<PredictionTable> parts(predictor.size());
-  PredictionTable whole;
-  whole.add(predictor.front().emplace(model, stream.lane(0).table, wanted), 0);
+  parts.front().add(predictor.front().emplace(model, stream.lane(0).table, wanted), 0);
+  use(parts.front());
   const auto predict = [&](std::size_t index) {
     const RowStream::Lane& lane = stream.lane(index);
     parts[index] = {};
@@ -182,45 +173,8 @@ PredictionTable predict_in_memory(const Model& model, const TableSource& source,
         predictor[index] ? *predictor[index] : predictor[index].emplace(model, lane.table, wanted),
         lane.table.rows(), lane.rows_before);
   };
-  const auto deliver = [&](std::size_t index) {
-    std::ranges::move(parts[index].labels, std::back_inserter(whole.labels));
-    std::ranges::copy(parts[index].numbers, std::back_inserter(whole.numbers));
-  };
-  stream.read({source}, {{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
-  return whole;
-}
-
-Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
-                          StreamOptions options, Log& log) {
-  options.with_targets = true;
-  options.may_lack_targets = !model.histograms.empty();
-  options.parallelism.threads = 1;
-  RowStream stream(*model.schema, options, log);
-  ThreadPool pool(usable_cores());
-  // The table's columns are known once the first file is open.
-  std::optional<Meters> meters;
-  std::size_t rows = 0;
-  const auto add = [&](std::size_t lane) {
-    const Table& table = stream.lane(lane).table;
-    (meters ? *meters : meters.emplace(model, table, pool)).drift.add();
-    if (!table.targets().empty()) {
-      meters->scorer.add(meters->predictor, consecutive_rows(0, table.rows()));
-      meters->baseline.add(meters->predictor.labels(), consecutive_rows(0, table.rows()));
-    }
-    rows += table.rows();
-  };
-  stream.read(sources, {{Stage::Order::in_turn, add}});
-  if (rows == 0) {
-    throw InputError(
-        "no row has a target, so there is nothing to score; for rows without targets use `trainer "
-        "predict`");
-  }
-  const Value drift = model.histograms.empty() ? Value() : meters->drift.result();
-  if (stream.lane(0).table.targets().empty()) {
-    return {{}, {}, rows, {}, drift};
-  }
-  return {meters->scorer.result(), meters->scorer.classes().confusion(), rows,
-          meters->baseline.result(), drift};
+  const auto deliver = [&](std::size_t index) { use(parts[index]); };
+  stream.read(sources, {{Stage::Order::at_once, predict}, {Stage::Order::in_turn, deliver}});
 }
 
 std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows) {

@@ -4,7 +4,7 @@
 
 #include "descent/core/log.hpp"
 #include "descent/io/table_source.hpp"
-#include "descent/model/metrics/accumulators.hpp"
+#include "descent/model/evaluation.hpp"
 #include "descent/model/predictor.hpp"
 #include "descent/model/row_predictor.hpp"
 #include "descent/table/stream_options.hpp"
@@ -38,23 +38,10 @@ struct PredictionTable {
   void add(RowPredictor& predictor, std::size_t rows, std::size_t rows_before = 0);
 };
 
-PredictionTable predict_in_memory(const Model& model, const TableSource& source,
-                                  StreamOptions options, Log& log, const PredictionOptions& wanted);
-
-struct Evaluation {
-  Metrics metrics;
-  ConfusionMatrix confusion;
-  /// Those with a target, if the table has that column.
-  std::size_t rows = 0;
-  /// Those of the best constant prediction.
-  Metrics baseline{};
-  /// By column, its population stability index. Null for a model without histograms.
-  Value drift{};
-};
-
-/// A table without the targets' columns gives the drift alone.
-Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
-                          StreamOptions options, Log& log);
+/// Hands `use` the predictions a part at a time, in order. The first part has only the headings.
+void predict_in_parts(const Model& model, const std::vector<TableSource>& sources,
+                      StreamOptions options, Log& log, const PredictionOptions& wanted,
+                      const std::function<void(PredictionTable&)>& use);
 
 /// These two make a Predictor for one call.
 std::vector<Prediction> predict_rows(const Model& model, const std::vector<NamedRow>& rows);

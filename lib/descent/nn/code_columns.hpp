@@ -30,11 +30,9 @@ class CodeColumns {
   kernels::ScatterShape scatter_shape(std::size_t rows) const { return {rows, size(), max_codes_}; }
 
   /// Has the storage keep a copy of the columns on its device, which `on_device` then gives.
-  void place_in(Storage& storage) {
-    copy_ = &storage.add_constants(std::as_bytes(std::span(columns_)));
-  }
+  void place_in(Storage& storage) { copy_ = &storage.add_constants(columns_); }
   MatrixView<const CodeColumn> on_device() const {
-    return as_column(std::span(static_cast<const CodeColumn*>(copy_->memory.get()), size()));
+    return as_column(copy_->in_every_row<CodeColumn>().row(0));
   }
 
   /// For each of these columns, the row of `table` that its code picks.

@@ -1,8 +1,16 @@
 #include "descent/nn/dense.hpp"
 
+#include <cmath>
+
 #include "descent/kernels/product.hpp"
 
 namespace descent::nn {
+
+struct SetToAtLeast {
+  float least;
+
+  DESCENT_HOST_DEVICE void operator()(float& y, float x) const { y = x < least ? least : x; }
+};
 
 Dense::Dense(Storage& storage, const std::string& name, const DenseInputs& inputs,
              std::size_t outputs, const Initializer& init)
@@ -22,11 +30,11 @@ Matrix Dense::code_columns(const Tensor& weights) const {
   return weights.matrix().col_range(numbers_, one_hot_.codes());
 }
 
-Matrix Dense::forward(Matrix input, const Pass& pass) {
+Matrix Dense::sum(Matrix input, const Pass& pass, bool rectifies) {
   input_ = input;
   const Matrix output = output_.rows(input.rows);
   kernels::Product product{input, kernels::transposed(number_columns(weight_.value)), output};
-  product.rectify = rectifies_;
+  product.rectify = rectifies;
   product.left_is_sparse = input_is_rectified_;
   if (one_hot_.codes() > 0) {
     one_hot_.gather(code_columns(weight_.value), bias_.in_every_row(), output, pass);
@@ -35,6 +43,12 @@ Matrix Dense::forward(Matrix input, const Pass& pass) {
     product.bias = bias_.value.address();
   }
   pass.executor.multiply(product);
+  return output;
+}
+
+Matrix Dense::finish(ConstMatrix sums, const Pass& pass) const {
+  const Matrix output = output_.rows(sums.rows);
+  pass.for_elements(SetToAtLeast{rectifies_ ? 0 : -INFINITY}, output, sums);
   return output;
 }
 

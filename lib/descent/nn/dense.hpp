@@ -23,7 +23,13 @@ class Dense final : public Layer {
   /// is there that the backward pass applies the slope.
   void fuse_relu() { rectifies_ = true; }
 
-  Matrix forward(Matrix input, const Pass& pass) override;
+  /// [outputs, inputs].
+  ConstMatrix weights() const { return weight_.value.matrix(); }
+  /// These two make `forward`, for a caller that changes the sums in between.
+  Matrix sum(Matrix input, const Pass& pass, bool rectifies = false);
+  Matrix finish(ConstMatrix sums, const Pass& pass) const;
+
+  Matrix forward(Matrix input, const Pass& pass) override { return sum(input, pass, rectifies_); }
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
   Graph::Node describe(const Graph::Node& input, Graph& graph) override;
 

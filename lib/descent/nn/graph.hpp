@@ -47,6 +47,7 @@ class Graph {
   virtual Node interpolate(const Node& x, std::span<const Polyline> lines) = 0;
 
   virtual Node reshape(const Node& x, const Shape& row_shape) = 0;
+  virtual Node columns(const Node& x, std::span<const std::int32_t> places) = 0;
   /// Matrices side by side.
   virtual Node join(const std::vector<Node>& parts) = 0;
 };

@@ -11,6 +11,7 @@
 #include "descent/nn/dropout.hpp"
 #include "descent/nn/head_scale.hpp"
 #include "descent/nn/layer_norm.hpp"
+#include "descent/nn/monotone.hpp"
 #include "descent/nn/periodic.hpp"
 #include "descent/nn/piecewise_linear.hpp"
 #include "descent/nn/residual.hpp"
@@ -31,17 +32,26 @@ Kind& Network::append(Arguments&&... arguments) {
 
 Network::Network(const Architecture& architecture, const RowShape& rows)
     : heads_(architecture.heads) {
+  const nn::MonotoneInputs* monotone =
+      rows.monotone.inputs.empty() ? nullptr : &append<nn::MonotoneInputs>(storage_, rows);
   const nn::Clamp* clamp = architecture.extrapolate && rows.numbers > 0
                                ? &append<nn::Clamp>(storage_, rows.numbers)
                                : nullptr;
+  first_embedding_ = layers_.size();
   nn::DenseInputs inputs = append_inputs(architecture, rows);
+  first_dense_ = layers_.size();
   for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
     inputs = append_hidden(architecture, layer, inputs);
   }
-  if (heads_ > 1 && !architecture.hidden.empty()) {
+  const bool is_linear = architecture.hidden.empty();
+  if (heads_ > 1 && !is_linear) {
     append<nn::HeadScale>(storage_, "head_units", heads_, Shape(inputs.numbers, 1), head_);
   }
+  nn::Fork* hidden = monotone != nullptr && !is_linear ? &append<nn::Fork>() : nullptr;
   append<nn::Dense>(storage_, "output", inputs, rows.outputs, architecture.init);
+  if (monotone != nullptr) {
+    append<nn::MonotoneOutputs>(storage_, *monotone, rows, hidden, inputs, architecture.init);
+  }
   if (clamp != nullptr) {
     append<nn::Trend>(storage_, *clamp, rows.outputs);
   }
@@ -178,11 +188,26 @@ Matrix Network::forward(const nn::Pass& pass) {
     throw Error(
         fmt::format("the network is bound for {} rows, not {}", max_rows_, pass.batch.rows()));
   }
-  Matrix rows = pass.batch.numbers;
-  for (const auto& layer : layers_) {
-    rows = layer->forward(rows, pass);
+  return forward_through(0, layers_.size(), pass.batch.numbers, pass);
+}
+
+Matrix Network::forward_through(std::size_t first, std::size_t end, Matrix rows,
+                                const nn::Pass& pass) {
+  for (std::size_t layer = first; layer < end; ++layer) {
+    rows = layers_[layer]->forward(rows, pass);
   }
   return rows;
+}
+
+nn::Dense& Network::first_dense() const { return dynamic_cast<nn::Dense&>(*layers_[first_dense_]); }
+
+Matrix Network::embed(const nn::Pass& pass) {
+  return forward_through(0, first_dense_, pass.batch.numbers, pass);
+}
+
+Matrix Network::forward_from(ConstMatrix sums, const nn::Pass& pass) {
+  forward_through(0, first_embedding_, pass.batch.numbers, pass);
+  return forward_through(first_dense_ + 1, layers_.size(), first_dense().finish(sums, pass), pass);
 }
 
 nn::Graph::Node Network::describe(const nn::Graph::Node& numbers, nn::Graph& graph) {

@@ -38,6 +38,16 @@ class Network {
 
   /// The raw outputs (logits, for classes), valid until the next pass.
   Matrix forward(const nn::Pass& pass);
+
+  // All layers before the first dense one treat each input by itself, so that layer's sums have a
+  // term for each input. With these, a caller can change an input by changing its term.
+  nn::Dense& first_dense() const;
+  /// The numbers that the first dense layer takes: each number's vector, and then each embedded
+  /// category's.
+  Matrix embed(const nn::Pass& pass);
+  /// `forward`, given the first dense layer's sums for the pass's rows.
+  Matrix forward_from(ConstMatrix sums, const nn::Pass& pass);
+
   /// Follows `forward` of the same pass, and may overwrite `output_gradient`.
   void backward(Matrix output_gradient, const nn::Pass& pass);
 
@@ -57,6 +67,11 @@ class Network {
   nn::DenseInputs append_hidden(const Architecture& architecture, std::size_t layer,
                                 const nn::DenseInputs& inputs);
 
+  Matrix forward_through(std::size_t first, std::size_t end, Matrix rows, const nn::Pass& pass);
+
+  /// The layers before the first embedding prepare what later ones add to the outputs.
+  std::size_t first_embedding_ = 0;
+  std::size_t first_dense_ = 0;
   std::size_t heads_;
   std::size_t head_ = 0;
   nn::Storage storage_;

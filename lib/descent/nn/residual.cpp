@@ -25,12 +25,12 @@ Join::Join(Storage& storage, Fork& fork, std::size_t width)
 
 Matrix Join::forward(Matrix input, const Pass& pass) {
   const Matrix output = output_.rows(input.rows);
-  pass.for_elements(SetToSum(), output, fork_.input_, input);
+  pass.for_elements(SetToSum(), output, fork_.input(), input);
   return output;
 }
 
 Matrix Join::backward(Matrix gradient, const Pass& pass, bool) {
-  fork_.bypassing_gradient_ = gradient;
+  fork_.set_bypassing_gradient(gradient);
   const Matrix copy = gradient_copy_.rows(gradient.rows);
   pass.for_elements(kernels::Assign(), copy, gradient);
   return copy;
@@ -42,7 +42,7 @@ Graph::Node Fork::describe(const Graph::Node& input, Graph&) {
 }
 
 Graph::Node Join::describe(const Graph::Node& input, Graph& graph) {
-  return graph.add(fork_.described_input_, input);
+  return graph.add(fork_.described_input(), input);
 }
 
 }  // namespace descent::nn

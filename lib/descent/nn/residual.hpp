@@ -6,16 +6,19 @@
 // y = x + layers(x).
 namespace descent::nn {
 
+/// Offers its input to a later layer, and adds that layer's gradient by it to its own.
 class Fork final : public Layer {
  public:
+  Matrix input() const { return input_; }
+  const Graph::Node& described_input() const { return described_input_; }
+  void set_bypassing_gradient(ConstMatrix gradient) { bypassing_gradient_ = gradient; }
+
   Matrix forward(Matrix input, const Pass&) override;
   Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) override;
   Graph::Node describe(const Graph::Node& input, Graph&) override;
 
  private:
-  friend class Join;
-
-  ConstMatrix input_;
+  Matrix input_;
   ConstMatrix bypassing_gradient_;
   Graph::Node described_input_;
 };

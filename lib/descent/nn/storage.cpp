@@ -44,11 +44,6 @@ const Scratch& Storage::add_scratch(std::size_t size) {
   return scratches_.back();
 }
 
-const Constants& Storage::add_constants(std::span<const std::byte> bytes) {
-  constants_.push_back({.bytes = {bytes.begin(), bytes.end()}});
-  return constants_.back();
-}
-
 const Buffer& Storage::add_buffer(std::size_t width) {
   buffers_.push_back({.width = width});
   return buffers_.back();

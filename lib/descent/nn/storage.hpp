@@ -43,6 +43,12 @@ struct Scratch {
 struct Constants {
   std::vector<std::byte> bytes;
   std::shared_ptr<void> memory{};
+
+  /// On the device, as a matrix whose rows are all the same.
+  template <class T = float>
+  MatrixView<const T> in_every_row() const {
+    return {static_cast<const T*>(memory.get()), 1, bytes.size() / sizeof(T), 0};
+  }
 };
 
 /// An odd number of cache lines, so that a column's elements spread over all the cache's sets.
@@ -65,7 +71,11 @@ class Storage {
   Weight& add_weight(std::string name, Shape shape, Initializer init);
   Weight& add_fitted(std::string name, Shape shape, double start = 0);
   const Scratch& add_scratch(std::size_t size);
-  const Constants& add_constants(std::span<const std::byte> bytes);
+  template <class T>
+  const Constants& add_constants(const std::vector<T>& items) {
+    const auto bytes = std::as_bytes(std::span(items));
+    return constants_.emplace_back(Constants{{bytes.begin(), bytes.end()}});
+  }
   const Buffer& add_buffer(std::size_t width);
   /// One that only the backward pass needs.
   const Buffer& add_training_buffer(std::size_t width);

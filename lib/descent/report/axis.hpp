@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,7 +12,11 @@ struct Tick {
   std::string label;
 };
 
-/// The range of one axis of a plot, and the round numbers that are marked on it.
+/// `automatic` is logarithmic if no value is negative and they differ a hundredfold. A `time` is in
+/// Unix seconds.
+enum class Scale : std::uint8_t { linear, logarithmic, automatic, time };
+
+/// The range of one axis of a chart, and the round values that are marked on it.
 struct Axis {
   double low = 0;
   double high = 1;
@@ -22,10 +27,14 @@ struct Axis {
   double fraction(double value) const;
 };
 
-/// From 1 to `count`, with whole ticks.
-Axis counting_axis(std::size_t count);
+/// It holds all the finite values, and its ticks cut it into at most about so many parts. It is
+/// linear where a logarithmic one would look much the same.
+Axis value_axis(std::span<const double> values, Scale scale = Scale::automatic, double parts = 7);
 
-/// Holds all the finite values. Logarithmic if none is negative and they differ a hundredfold.
-Axis value_axis(std::span<const double> values);
+/// Its values are the places of the names.
+Axis category_axis(const std::vector<std::string>& names);
+
+/// A date, with the time of day if that is not midnight.
+std::string format_time(double seconds);
 
 }  // namespace descent

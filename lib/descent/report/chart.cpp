@@ -8,57 +8,7 @@
 #include <limits>
 #include <set>
 
-#include "descent/formats/json.hpp"
-
 namespace descent {
-namespace {
-
-/// Without a `<`, nothing can end the script element or open a comment in it.
-std::string script_json(const Value& value) {
-  std::string safe;
-  for (const char byte : to_json(value)) {
-    safe += byte == '<' ? std::string_view("\\u003c") : std::string_view(&byte, 1);
-  }
-  return safe;
-}
-
-std::string short_numbers_json(const std::vector<double>& numbers, int digits) {
-  constexpr int whole_digits = 15;
-  std::string list;
-  for (const double number : numbers) {
-    list += list.empty() ? "" : ",";
-    const int precision = number == std::floor(number) ? whole_digits : digits;
-    list += std::isfinite(number) ? fmt::format("{:.{}g}", number, precision) : "null";
-  }
-  return '[' + list + ']';
-}
-
-std::string series_json(const Series& series) {
-  constexpr std::array styles{"line", "dashed", "faint", "dots", "faint-dots"};
-  // Dots may be values of a target, which can differ only in their late digits.
-  const int digits = series.style == Series::Style::dots ? 10 : 6;
-  return fmt::format(R"({{"name":{},"style":"{}","colour":{},"labels":{},"x":{},"y":{}}})",
-                     script_json(series.name), styles.at(static_cast<std::size_t>(series.style)),
-                     series.colour, script_json(Value::list_of(series.labels)),
-                     short_numbers_json(series.x, digits), short_numbers_json(series.y, digits));
-}
-
-}  // namespace
-
-std::string Chart::to_json() const {
-  const Value settings = Value::map({{"title", title},
-                                     {"xLabel", x_label},
-                                     {"logY", log_y},
-                                     {"logX", log_x},
-                                     {"categories", Value::list_of(categories)},
-                                     {"bestEpoch", best_epoch},
-                                     {"diagonal", diagonal}});
-  std::string list;
-  for (const Series& one : series) {
-    list += (list.empty() ? "" : ",\n") + series_json(one);
-  }
-  return fmt::format(R"({{"settings":{},"series":[{}]}})", script_json(settings), list);
-}
 
 Series epoch_series(std::string name, const std::vector<double>& values, std::size_t colour,
                     std::size_t max_points) {
@@ -80,6 +30,24 @@ Series epoch_series(std::string name, const std::vector<double>& values, std::si
     }
   }
   return series;
+}
+
+Chart loss_chart(const std::vector<double>& train, const std::vector<double>& validation,
+                 std::size_t best_epoch) {
+  Chart chart{
+      .title = "Loss",
+      .series = {epoch_series("training", train, 0), epoch_series("validation", validation, 1)},
+      .y_scale = Scale::automatic,
+      .y_label = "loss"};
+  const std::vector<double>& judged = validation.empty() ? train : validation;
+  if (best_epoch > 0 && best_epoch <= judged.size() && std::isfinite(judged[best_epoch - 1])) {
+    chart.marker = {static_cast<double>(best_epoch),
+                    fmt::format("best: epoch {}, loss {:.4g}", best_epoch, judged[best_epoch - 1])};
+  }
+  if (std::ranges::none_of(train, [](double loss) { return std::isfinite(loss); })) {
+    chart.caption = "No epoch ended with a finite loss.";
+  }
+  return chart;
 }
 
 std::string curve_title(std::string name) {

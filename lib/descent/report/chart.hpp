@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "descent/core/value.hpp"
+#include "descent/report/axis.hpp"
 
 namespace descent {
 
@@ -20,32 +23,39 @@ struct Series {
   std::size_t colour = 0;
   /// For each point, what hovering shows in the name's place. May be empty.
   std::vector<std::string> labels{};
+  /// For each point, how far a band reaches to each side of it. May be empty.
+  std::vector<double> spread{};
 };
 
-/// What assets/chart.js draws.
+/// What a chart shows. chart_markup.hpp draws it, for a page or as a file.
 struct Chart {
   std::string title;
   std::string caption{};
   std::string x_label = "epoch";
   std::vector<Series> series{};
-  /// How the y axis starts; the reader can switch it.
-  bool log_y = false;
-  bool log_x = false;
+  /// On a page, the reader can switch it.
+  Scale y_scale = Scale::linear;
+  Scale x_scale = Scale::linear;
   /// If there are any, x is an index into these.
   std::vector<std::string> categories{};
-  /// Marked by a vertical line, unless 0.
-  std::int64_t best_epoch = 0;
+  /// A vertical line.
+  std::optional<Tick> marker{};
   /// Both axes get one range, and the line y = x.
   bool diagonal = false;
-
-  /// Safe inside a script element, whatever the names hold.
-  std::string to_json() const;
+  /// A page leaves this to the title.
+  std::string y_label{};
+  /// Higher values do not stretch the y axis.
+  double ceiling = HUGE_VAL;
 };
 
 /// A line by epoch of about `max_points` points at most. Of a longer one, the ends and each
 /// stretch's lowest and highest are kept.
 Series epoch_series(std::string name, const std::vector<double>& values, std::size_t colour,
                     std::size_t max_points = 600);
+
+/// The training and the validation loss by epoch. `best_epoch` counts from 1, and is 0 for none.
+Chart loss_chart(const std::vector<double>& train, const std::vector<double>& validation,
+                 std::size_t best_epoch);
 
 /// "Validation accuracy" for a column of metrics.csv.
 std::string curve_title(std::string name);

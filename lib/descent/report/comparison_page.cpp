@@ -12,6 +12,7 @@
 #include "descent/model/metrics/metrics.hpp"
 #include "descent/report/comparison_table.hpp"
 #include "descent/report/page.hpp"
+#include "descent/report/run_charts.hpp"
 
 namespace descent {
 namespace {
@@ -122,7 +123,7 @@ void add_verdicts(Page& page, const std::vector<RunRecord>& runs) {
   }
 }
 
-std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
+std::vector<std::string> compared_curves(const std::vector<RunRecord>& runs) {
   std::vector<std::string> names{"validation_loss", "train_loss"};
   for (const RunRecord& run : runs) {
     for (const std::string& name : run.curves.scores()) {
@@ -130,14 +131,7 @@ std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs) {
     }
   }
   names.emplace_back("learning_rate");
-  std::vector<Chart> charts;
-  for (const std::string& name : names) {
-    charts.push_back({.title = curve_title(name)});
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      charts.back().series.push_back(epoch_series(runs[i].name, runs[i].curves[name], i));
-    }
-  }
-  return charts;
+  return names;
 }
 
 }  // namespace
@@ -168,7 +162,7 @@ std::string comparison_page(std::vector<RunRecord> runs) {
     std::vector<std::string> names(group.size());
     std::ranges::transform(group, names.begin(), &RunRecord::name);
     page.add_section("Epochs", groups.size() > 1 ? "Of " + join(names) + '.' : "");
-    page.add_charts(overlaid_charts(group));
+    page.add_charts(overlaid_charts(group, compared_curves(group)));
   }
   return page.html();
 }

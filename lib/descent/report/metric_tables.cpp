@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "descent/config/difference.hpp"
+#include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/run/summary_file.hpp"
 
@@ -87,6 +88,17 @@ std::string describe_model(const Value& saved) {
                      : summary.folds.empty()
                          ? ""
                          : fmt::format(", with {} folds each", summary.folds.size()));
+}
+
+std::string format_threshold(const Value& threshold) {
+  if (!threshold.is_map()) {
+    return fmt::format("{:.4g}", threshold.number());
+  }
+  std::vector<std::string> parts;
+  for (const auto& [label, own] : threshold.entries()) {
+    parts.push_back(printable(label) + ' ' + format_threshold(own));
+  }
+  return join(parts);
 }
 
 bool lists_members(const Value& saved) {

@@ -17,6 +17,9 @@ TextTable metrics_table(const Value& saved);
 /// "that of epoch 12", "the ensemble of 5 folds", ...
 std::string describe_model(const Value& saved);
 
+/// "0.2031", or for labels "red 0.31, tall 0.52".
+std::string format_threshold(const Value& threshold);
+
 /// Whether the run's members are those of `ensemble.members`, each with settings of its own.
 bool lists_members(const Value& saved);
 

@@ -16,10 +16,10 @@ struct ShownRows {
   static ShownRows of(const Split& split, std::size_t most);
 };
 
-/// `part` and `rows`; then `classes`, `confusion`, `precision_recall` and `reliability`, or by
-/// target under `targets` a sample of `actual` and `predicted` values. An ensemble is measured out
-/// of fold.
-Value measure_fit(std::span<const HeldOut> parts, const Plan& plan);
+/// `part` and `rows`; then `classes`, `confusion`, `precision_recall`, `reliability` and
+/// `thresholds`, or by target under `targets` a sample of `actual` and `predicted` values; and with
+/// `data.time`, `timelines`. The parts are what predicts, so an ensemble is measured out of fold.
+Value measure_fit(const Model& model, std::span<const HeldOut> parts, const Plan& plan);
 
 /// The generated features that explain the most, each with its `name`, the `share` of the model's
 /// weight that has it, and its mean `gain` there.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "descent/core/text.hpp"
+#include "descent/report/chart_markup.hpp"
 #include "descent/report/markup.hpp"
 #include "descent/report/page_assets.hpp"
 
@@ -75,10 +76,7 @@ void Page::add_charts(const std::vector<Chart>& charts) {
     if (std::ranges::all_of(chart.series, [](const Series& series) { return series.y.empty(); })) {
       continue;
     }
-    body_ += fmt::format(
-        "<figure><figcaption>{}{}</figcaption>"
-        "<script type=\"application/json\">{}</script></figure>\n",
-        html_element("h3", chart.title), html_element("p", chart.caption), chart.to_json());
+    body_ += chart_figure(chart);
   }
   body_ += "</div>\n";
 }

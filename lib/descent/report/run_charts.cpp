@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "descent/report/binning.hpp"
 #include "descent/report/step_trace.hpp"
 
 namespace descent {
@@ -39,8 +42,10 @@ std::vector<Chart> trace_charts(const StepTrace& trace) {
 /// A layer's tensors share a colour, and its bias is dashed.
 Chart tensor_chart(std::string title, std::string caption, const Value& steps,
                    const Value& tensors) {
-  Chart chart{
-      .title = std::move(title), .caption = std::move(caption), .x_label = "step", .log_y = true};
+  Chart chart{.title = std::move(title),
+              .caption = std::move(caption),
+              .x_label = "step",
+              .y_scale = Scale::logarithmic};
   std::map<std::string, std::size_t> colours;
   for (const auto& [name, samples] : tensors.entries()) {
     const auto layer = colours.try_emplace(name.substr(0, name.rfind('.')), colours.size()).first;
@@ -57,15 +62,26 @@ Chart tensor_chart(std::string title, std::string caption, const Value& steps,
 }  // namespace
 
 std::vector<Chart> epoch_charts(const RunRecord& run) {
-  std::vector<Chart> charts{
-      {.title = "Loss",
-       .series = {epoch_series("training", run.curves["train_loss"], 0),
-                  epoch_series("validation", run.curves["validation_loss"], 1)},
-       .best_epoch = run.best_epoch()}};
+  std::vector charts{
+      loss_chart(run.curves["train_loss"], run.curves["validation_loss"], run.best_epoch())};
   for (const std::string& name : run.curves.scores()) {
-    charts.push_back({.title = curve_title(name),
-                      .series = {epoch_series(name, run.curves[name], 1)},
-                      .best_epoch = run.best_epoch()});
+    charts.push_back(
+        {.title = curve_title(name), .series = {epoch_series(name, run.curves[name], 1)}});
+    if (const std::optional<Tick>& best = charts.front().marker) {
+      charts.back().marker = {best->value, "best"};
+    }
+  }
+  return charts;
+}
+
+std::vector<Chart> overlaid_charts(const std::vector<RunRecord>& runs,
+                                   const std::vector<std::string>& names) {
+  std::vector<Chart> charts;
+  for (const std::string& name : names) {
+    charts.push_back({.title = curve_title(name)});
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      charts.back().series.push_back(epoch_series(runs[i].name, runs[i].curves[name], i));
+    }
   }
   return charts;
 }
@@ -124,14 +140,44 @@ std::vector<Chart> probability_charts(const Value& fit) {
 std::vector<Chart> prediction_charts(const Value& targets) {
   std::vector<Chart> charts;
   for (const auto& [name, values] : targets.entries()) {
-    const Series points{.name = "predicted",
-                        .x = numbers_in(values.at("actual")),
-                        .y = numbers_in(values.at("predicted")),
-                        .style = Series::Style::dots};
-    charts.push_back(
-        {.title = "Predicted " + name, .x_label = "actual", .series = {points}, .diagonal = true});
+    const std::vector<double> actual = numbers_in(values.at("actual"));
+    std::vector<ScoredCase> rows;
+    for (const double predicted : numbers_in(values.at("predicted"))) {
+      rows.push_back(
+          {predicted, predicted, rows.size() < actual.size() ? actual[rows.size()] : NAN});
+    }
+    Series means{.name = "actual", .x = {}, .y = {}, .style = Series::Style::dots};
+    for (const CaseBin& bin : bin_cases(rows, std::clamp<std::size_t>(rows.size() / 10, 1, 25))) {
+      means.x.push_back(bin.predicted);
+      means.y.push_back(bin.actual);
+      means.spread.push_back(bin.spread);
+      means.labels.push_back(fmt::format("mean of {} actual values", bin.rows));
+    }
+    charts.push_back({.title = "Actual " + name,
+                      .caption =
+                          "The mean of rows with like predictions, in a band of one standard "
+                          "deviation of their errors.",
+                      .x_label = "predicted",
+                      .series = {means},
+                      .diagonal = true});
   }
   return charts;
+}
+
+Chart time_chart(const Value& timeline) {
+  const std::vector<double> times = numbers_in(timeline.at("times"));
+  Chart chart{.title = timeline.at("name").text(),
+              .caption = "Each point is the mean of at least five rows.",
+              .x_label = timeline.at("column").text(),
+              .x_scale = timeline.at("is_date").boolean() ? Scale::time : Scale::linear};
+  for (const char* name : {"actual", "predicted"}) {
+    Series& series = chart.series.emplace_back(Series{.name = name,
+                                                      .x = times,
+                                                      .y = numbers_in(timeline.at(name)),
+                                                      .colour = chart.series.size()});
+    series.y.resize(times.size(), NAN);
+  }
+  return chart;
 }
 
 }  // namespace descent

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "descent/config/yaml.hpp"
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
+#include "descent/fit/layout.hpp"
 #include "descent/report/findings.hpp"
 #include "descent/report/metric_tables.hpp"
+#include "descent/report/model_sections.hpp"
 #include "descent/report/page.hpp"
 #include "descent/report/run_charts.hpp"
 #include "descent/run/summary_file.hpp"
@@ -41,6 +44,36 @@ std::string run_subtitle(const RunRecord& run) {
       rows("test"));
 }
 
+bool has_several_networks(const RunRecord& run) {
+  return !run.summary.is_null() && !summary_from_value(run.summary).members.empty();
+}
+
+/// The listed members that are in the model, the heaviest first. Each has the mean of its folds'
+/// curves, and the steps and tensors of its first network.
+std::vector<RunRecord> counting_members(const RunRecord& run) {
+  if (run.summary.is_null() || !lists_members(run.summary)) {
+    return {};
+  }
+  Summary summary = summary_from_value(run.summary);
+  std::erase_if(summary.members, [](const PartSummary& member) { return member.weight == 0; });
+  std::ranges::stable_sort(summary.members, std::greater(), &PartSummary::weight);
+  std::vector<RunRecord> members;
+  for (const PartSummary& member : summary.members) {
+    const std::size_t folds = std::max<std::size_t>(summary.folds.size(), 1);
+    std::vector<std::filesystem::path> folders;
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+      folders.push_back(run.folder / network_folder(member.index, fold, folds));
+    }
+    members.push_back(
+        {.name = fmt::format("member {} (weight {:.2f})", member.index + 1, member.weight),
+         .config = {},
+         .curves = Curves::read_repeats(folders).first,
+         .summary = {},
+         .diagnostics = read_json_if_present(folders.front() / diagnostics_file_name)});
+  }
+  return members;
+}
+
 /// Of each held-out part, the two metrics that say most.
 std::vector<Page::Figure> headline_figures(const RunRecord& run, const Metrics& metrics) {
   const Metrics baseline = baseline_of(run.summary);
@@ -58,79 +91,15 @@ std::vector<Page::Figure> headline_figures(const RunRecord& run, const Metrics& 
   if (figures.empty()) {
     figures.push_back({"train loss", format_metric(value_of(metrics, "train_loss"))});
   }
-  figures.push_back({"best epoch", std::to_string(run.best_epoch())});
+  if (const Value* threshold = run.summary.find("threshold");
+      threshold != nullptr && !threshold->is_null()) {
+    figures.push_back({"threshold", threshold->is_map() ? "by label" : format_threshold(*threshold),
+                       threshold->is_map() ? format_threshold(*threshold) : ""});
+  }
+  if (!has_several_networks(run)) {
+    figures.push_back({"best epoch", std::to_string(run.best_epoch())});
+  }
   return figures;
-}
-
-/// For classes too many for a matrix.
-TextTable commonest_mistakes(const ConfusionMatrix& confusion,
-                             const std::vector<std::string>& classes) {
-  constexpr std::size_t max_shown = 30;
-  std::vector<std::tuple<std::int64_t, std::size_t, std::size_t>> mistakes;
-  for (std::size_t truth = 0; truth < classes.size(); ++truth) {
-    for (std::size_t guess = 0; guess < classes.size(); ++guess) {
-      if (guess != truth && confusion[truth][guess] > 0) {
-        mistakes.emplace_back(confusion[truth][guess], truth, guess);
-      }
-    }
-  }
-  std::ranges::sort(mistakes, std::greater());
-  mistakes.resize(std::min(mistakes.size(), max_shown));
-  TextTable table{{"true", "predicted", "rows"}};
-  for (const auto& [count, truth, guess] : mistakes) {
-    table.rows.push_back({classes[truth], classes[guess], std::to_string(count)});
-  }
-  return table;
-}
-
-void add_confusion(Page& page, const Value& fit, const std::string& caption) {
-  constexpr std::size_t max_classes = 40;
-  const auto classes = from_value<std::vector<std::string>>(fit.at("classes"));
-  const auto confusion = from_value<ConfusionMatrix>(fit.at("confusion"));
-  const auto fits = [&](const auto& counts) { return counts.size() == classes.size(); };
-  if (!fits(confusion) || !std::ranges::all_of(confusion, fits)) {
-    throw InputError("the confusion matrix does not fit the classes");
-  }
-  if (classes.size() <= max_classes) {
-    page.add_section("Confusion matrix", caption);
-    page.add_matrix(confusion_table(confusion, classes));
-  } else {
-    page.add_section("Commonest mistakes", caption);
-    page.add_table(commonest_mistakes(confusion, classes), 2);
-  }
-}
-
-void add_fit(Page& page, const Value& fit, bool is_refitted) {
-  const std::string caption =
-      fmt::format("The {} on {} {} rows.", is_refitted ? "model before its refit" : "saved model",
-                  format_count(fit.at("rows").number()), fit.at("part").text());
-  if (const Value* targets = fit.find("targets")) {
-    page.add_section("Predicted against actual", caption);
-    page.add_charts(prediction_charts(*targets));
-  }
-  if (fit.find("reliability") != nullptr) {
-    page.add_section("Probabilities", caption);
-    page.add_charts(probability_charts(fit));
-  }
-  if (fit.find("confusion") != nullptr) {
-    add_confusion(page, fit, caption);
-  }
-}
-
-void add_importance(Page& page, const Importance& importance) {
-  page.add_section(
-      "Column importance",
-      fmt::format("How the saved model does when one column is shuffled among {} {} rows, over {} "
-                  "shuffles. Columns that repeat each other can both look unimportant.",
-                  format_count(static_cast<double>(importance.rows)), importance.part,
-                  Importance::shuffles));
-  TextTable table{
-      {"column", "increase in loss", "standard deviation", "change in " + importance.metric}};
-  for (const Importance::Effect& effect : importance.effects) {
-    table.rows.push_back({effect.column, format_metric(effect.loss_increase),
-                          format_metric(effect.spread), format_metric(effect.metric_change)});
-  }
-  page.add_table(table, 1);
 }
 
 void add_generated_features(Page& page, const Value& features) {
@@ -170,6 +139,22 @@ void add_training(Page& page, const RunRecord& run) {
   }
 }
 
+void add_members_training(Page& page, const RunRecord& run, const std::vector<RunRecord>& members) {
+  constexpr std::size_t max_detailed = 3;
+  page.add_section("Epochs", "Of the members that are in the model, as the mean of any folds.");
+  page.add_charts(
+      overlaid_charts(members, {"validation_loss", "train_loss",
+                                "validation_" + headline_of(run.summary), "learning_rate"}));
+  for (const RunRecord& member : members | std::views::take(max_detailed)) {
+    if (member.diagnostics.find("steps") != nullptr) {
+      std::vector<Chart> charts = step_charts(member.diagnostics);
+      charts.erase(charts.begin(), charts.end() - 2);
+      page.add_section("Tensors of " + member.name, "Of its first network.");
+      page.add_charts(charts);
+    }
+  }
+}
+
 void add_metrics(Page& page, const Value& saved) {
   const Summary summary = summary_from_value(saved);
   const bool has_folds = saved.find("folds") != nullptr;
@@ -183,19 +168,38 @@ void add_metrics(Page& page, const Value& saved) {
             (baseline_of(saved).empty() ? "." : ". The baseline is the best constant prediction."));
     page.add_table(metrics_table(saved));
   }
+}
+
+void add_parts(Page& page, const Value& saved) {
+  const Summary summary = summary_from_value(saved);
+  const bool has_folds = saved.find("folds") != nullptr;
   const bool is_listed = lists_members(saved);
   if (is_listed) {
     page.add_section("Members",
-                     "Each by itself, on the held-out rows. The curves above are the first's. One "
-                     "of weight 0 is not in the model.");
+                     "Each by itself, on the held-out rows. One of weight 0 is not in the model.");
     page.add_table(member_table(saved, "members"));
   }
   if (has_folds || (!is_listed && !summary.members.empty())) {
     page.add_section(has_folds ? "Folds" : "Members",
                      is_listed
                          ? "The scores are the ensemble's, and the epochs the first member's."
-                         : "The curves above are their mean, and the best epoch is their median.");
+                         : "The curves below are their mean, and the best epoch is their median.");
     page.add_table(member_table(saved, has_folds ? "folds" : "members"));
+  }
+}
+
+void add_model(Page& page, const RunRecord& run, const std::optional<Importance>& importance) {
+  if (!run.summary.is_null()) {
+    add_metrics(page, run.summary);
+  }
+  if (const Value* stored = run.diagnostics.find("importance"); importance || stored != nullptr) {
+    add_importance(page, importance ? *importance : from_value<Importance>(*stored), run);
+  } else if (has_several_networks(run) && run.best_epoch() > 0) {
+    page.add_section("Which columns matter",
+                     "This was not measured, to save time. `trainer report --importance` adds it.");
+  }
+  if (const Value* fit = run.diagnostics.find("fit")) {
+    add_fit(page, *fit, run);
   }
 }
 
@@ -214,18 +218,19 @@ std::string run_page(const RunRecord& run, const std::optional<Importance>& impo
       page.add_finding("A threshold of expect was missed: " + sentence + '.');
     }
   }
-  for (const std::string& sentence : findings_about(run)) {
+  const std::vector<RunRecord> members = counting_members(run);
+  RunRecord leading = run;
+  leading.curves = members.empty() ? run.curves : members.front().curves;
+  for (const std::string& sentence : findings_about(leading)) {
     page.add_finding(sentence);
   }
-  add_training(page, run);
-  if (!run.summary.is_null()) {
-    add_metrics(page, run.summary);
+  if (!has_several_networks(run)) {
+    add_training(page, run);
   }
-  if (const Value* fit = run.diagnostics.find("fit")) {
-    add_fit(page, *fit, !run.summary.is_null() && summary_from_value(run.summary).refitted);
-  }
-  if (importance) {
-    add_importance(page, *importance);
+  add_model(page, run, importance);
+  if (has_several_networks(run)) {
+    add_parts(page, run.summary);
+    members.empty() ? add_training(page, run) : add_members_training(page, run, members);
   }
   if (const Value* features = run.diagnostics.find("generated")) {
     add_generated_features(page, *features);

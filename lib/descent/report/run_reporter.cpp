@@ -5,7 +5,8 @@
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
-#include "descent/report/loss_plot.hpp"
+#include "descent/report/chart_markup.hpp"
+#include "descent/report/importance.hpp"
 #include "descent/report/model_checks.hpp"
 #include "descent/report/plan_tables.hpp"
 #include "descent/report/run_page.hpp"
@@ -72,12 +73,26 @@ void RunReporter::on_checkpoint() {
   write_file(folder_ / diagnostics_file_name, to_json(recorded()), Sync::no);
 }
 
+void RunReporter::add_affordable_importance(const Plan& plan, const FitResult& result,
+                                            Value& diagnostics) const {
+  if (!writes_page_ || plan.description.empty() || result.summary.status != Status::completed) {
+    return;
+  }
+  const double share = std::min(0.05, plan.seconds_left() / (3 * result.summary.seconds));
+  if (const auto effort = ImportanceEffort::within(share, plan, *result.model, result.steps_taken);
+      effort.rows > 0) {
+    diagnostics.set("importance", to_value(measure_importance(*result.model, result.held_out,
+                                                              plan.table(), effort)));
+  }
+}
+
 void RunReporter::on_end(const Plan& plan, const FitResult& result) {
   events_->flush();
   draw_losses(plan, result.history, result.summary.best_epoch);
   Value diagnostics = recorded();
   if (result.model) {
-    diagnostics.set("fit", measure_fit(result.held_out, plan));
+    diagnostics.set("fit", measure_fit(*result.model, result.held_out, plan));
+    add_affordable_importance(plan, result, diagnostics);
     if (Value features = rank_generated_features(*result.model); !features.items().empty()) {
       diagnostics.set("generated", std::move(features));
     }
@@ -91,6 +106,7 @@ void RunReporter::on_end(const Plan& plan, const FitResult& result) {
   write_file(folder_ / diagnostics_file_name, to_json(diagnostics), Sync::no);
   if (writes_page_) {
     const RunRecord record{.name = folder_title(folder_),
+                           .folder = folder_,
                            .config = to_value(plan.config),
                            .curves = Curves::read(folder_),
                            .summary = summary_to_value(result.summary, plan),
@@ -101,18 +117,18 @@ void RunReporter::on_end(const Plan& plan, const FitResult& result) {
 
 void RunReporter::draw_losses(const Plan& plan, const std::vector<EpochRow>& history,
                               std::int64_t best_epoch) {
-  LossCurves curves{.title = fmt::format("{}: {} loss", join(plan.table().schema().targets),
-                                         plan.config.loss.type()),
-                    .train = {},
-                    .validation = {},
-                    .best_epoch = std::min<std::size_t>(best_epoch, history.size())};
+  std::vector<double> train;
+  std::vector<double> validation;
   for (const EpochRow& row : history) {
-    curves.train.push_back(value_of(row.metrics, "train_loss"));
+    train.push_back(value_of(row.metrics, "train_loss"));
     if (plan.row_counts().validation > 0) {
-      curves.validation.push_back(value_of(row.metrics, "validation_loss"));
+      validation.push_back(value_of(row.metrics, "validation_loss"));
     }
   }
-  write_file(folder_ / "loss.svg", loss_svg(curves), Sync::no);
+  Chart chart = loss_chart(train, validation, std::min<std::size_t>(best_epoch, history.size()));
+  chart.title = fmt::format("{}: {} loss", shortened(join(plan.table().schema().targets), 40),
+                            plan.config.loss.type());
+  write_file(folder_ / "loss.svg", chart_svg(chart), Sync::no);
   drawn_at_ = std::chrono::steady_clock::now();
 }
 

@@ -136,11 +136,12 @@ TextTable trial_entries_table(const TrialEntries& trials, const std::string& met
   return table;
 }
 
-/// Whether positive numbers span so much that a linear axis would crowd most of them together.
-bool wants_log_axis(const std::vector<double>& numbers) {
+/// Positive numbers may span so much that a linear axis would crowd most of them together.
+Scale scale_for(const std::vector<double>& numbers) {
   constexpr double wide = 20;
-  return !numbers.empty() && std::ranges::min(numbers) > 0 &&
-         std::ranges::max(numbers) >= wide * std::ranges::min(numbers);
+  const bool is_wide = !numbers.empty() && std::ranges::min(numbers) > 0 &&
+                       std::ranges::max(numbers) >= wide * std::ranges::min(numbers);
+  return is_wide ? Scale::logarithmic : Scale::linear;
 }
 
 std::vector<double> trial_values(const TrialEntries& valued) {
@@ -164,7 +165,7 @@ Chart trial_scatter(Chart chart, const TrialEntries& valued, const std::vector<d
     series.labels.push_back(valued[i].name());
   }
   chart.series = {stopped, completed, best};
-  chart.log_y = wants_log_axis(trial_values(valued));
+  chart.y_scale = scale_for(trial_values(valued));
   return chart;
 }
 
@@ -179,7 +180,7 @@ Chart parameter_chart(TrialEntries valued, const std::string& key) {
     for (const TrialEntry& trial : valued) {
       xs.push_back(trial.setting(key).number());
     }
-    chart.log_x = wants_log_axis(xs);
+    chart.x_scale = scale_for(xs);
     return trial_scatter(chart, valued, xs);
   }
   for (const TrialEntry& trial : valued) {
@@ -229,7 +230,7 @@ Chart trial_curves(const std::filesystem::path& folder, const TrialEntries& tria
                    const std::string& metric) {
   constexpr std::size_t coloured = 5;
   constexpr std::size_t detailed = 300;
-  constexpr std::size_t all_points = 24'000;
+  constexpr std::size_t all_points = 8000;
   const std::size_t rough = std::clamp<std::size_t>(all_points / (trials.size() + 1), 8, detailed);
   Chart chart{
       .title = curve_title(metric) + " by epoch",
@@ -241,7 +242,7 @@ Chart trial_curves(const std::filesystem::path& folder, const TrialEntries& tria
         epoch_series(trials[rank].name(), curve, rank, rank < coloured ? detailed : rough));
     chart.series.back().style = rank < coloured ? Series::Style::line : Series::Style::faint;
   }
-  chart.log_y = !higher_is_better(metric);
+  chart.y_scale = higher_is_better(metric) ? Scale::linear : Scale::logarithmic;
   return chart;
 }
 
@@ -267,7 +268,7 @@ std::string sweep_page(const std::filesystem::path& folder) {
   if (std::ranges::any_of(valued,
                           [](const TrialEntry& trial) { return trial["status"] == "pruned"; })) {
     // Rungs grow by a factor, so on this axis they lie evenly apart.
-    overview.front().log_x = true;
+    overview.front().x_scale = Scale::logarithmic;
     overview.push_back(rung_chart(valued, metric));
   }
   page.add_charts(overview);

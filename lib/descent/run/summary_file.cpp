@@ -117,6 +117,7 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
       output.classes.size() == 2) {
     value.set("positive", output.classes[output.positive]);
   }
+  value.set("threshold", summary.threshold);
   value.set("columns", columns);
   Value& leaking = value.set("leaking_inputs", Value::list());
   for (const Column& column : plan.table().columns()) {
@@ -157,6 +158,7 @@ Summary summary_from_value(const Value& value) {
   };
   summary.refitted = flag("refitted");
   summary.was_cut_short = flag("cut_short");
+  summary.threshold = value.find("threshold") != nullptr ? value.at("threshold") : Value();
   const auto read_parts = [&](std::string_view key, std::vector<PartSummary>& parts) {
     for (const Value& part :
          value.find(key) != nullptr ? value.at(key).items() : std::vector<Value>()) {

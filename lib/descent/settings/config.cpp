@@ -32,6 +32,10 @@ Value Codec<CountOrWord>::schema(const CountOrWord& fallback) {
 
 void ModelOptions::declare(Options& options) {
   architecture.declare(options);
+  options
+      .add("monotone", monotone,
+           "For a numeric column, whether the prediction is `increasing` or `decreasing` in it.")
+      .sparse();
   options.add("init_from", init_from,
               "A run folder or a safetensors file to take the first weights from, by name.");
   options.add(

@@ -29,6 +29,7 @@ struct Codec<CountOrWord> {
 
 struct ModelOptions {
   Architecture architecture;
+  Directions monotone;
   std::optional<std::filesystem::path> init_from;
   std::vector<std::string> init_skip;
   /// From 1.

@@ -12,12 +12,21 @@ namespace descent {
 enum class DecisionMetric : std::uint8_t { f1, balanced_accuracy, accuracy };
 std::vector<std::string> choice_names(DecisionMetric);
 
+/// What one wrong decision of each kind costs. Only their ratio matters to the threshold.
+struct DecisionCosts {
+  double false_positive = 1;
+  double false_negative = 1;
+
+  void declare(Options& options);
+};
+
 /// The `decision` section of a config. One of these is set.
 struct Decision {
   std::optional<double> threshold;
   std::optional<double> min_recall;
   std::optional<double> min_precision;
   std::optional<DecisionMetric> maximize;
+  std::optional<DecisionCosts> costs;
 
   void declare(Options& options);
 };

@@ -19,7 +19,7 @@ bool is_shared(const std::string& key) {
       "data*",         "train.fold*",      "train.refit",     "train.threads", "train.device",
       "train.workers", "train.time_limit", "train.max_steps", "model.init_*",  "ensemble*",
       "model.fresh_*", "sweep*",           "expect*",         "checkpoint*",   "calibration",
-      "decision*",     "preset",           "extends"};
+      "decision*",     "model.monotone*",  "preset",          "extends"};
   static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
                                             "data.max_categories", "data.text_*", "data.generate*"};
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };

@@ -12,6 +12,7 @@ std::vector<std::string> choice_names(SplitKind) {
 
 std::vector<std::string> choice_names(InferenceRules) { return {"full", "basic"}; }
 
+std::vector<std::string> choice_names(Direction) { return {"none", "increasing", "decreasing"}; }
 std::vector<std::string> choice_names(Normalize) {
   return {"standard", "robust", "quantile", "quantile_linear", "none"};
 }

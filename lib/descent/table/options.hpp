@@ -99,6 +99,12 @@ struct GenerateOptions {
   void declare(Options& options);
 };
 
+/// How a prediction must change as an input grows.
+enum class Direction : std::uint8_t { none, increasing, decreasing };
+std::vector<std::string> choice_names(Direction);
+/// By column.
+using Directions = std::map<std::string, Direction>;
+
 /// The `data` section of a config.
 struct DataOptions {
   std::vector<std::filesystem::path> train;
@@ -141,6 +147,8 @@ struct DataOptions {
   CacheChoice cache;
   /// No setting: the format version that a resumed run began with.
   int format = current_format;
+  /// No setting: those of `model.monotone`, by the table's own names and without `none`.
+  Directions monotone;
   /// No setting: the schema of a model whose inputs are to be read as it reads them.
   std::shared_ptr<const Schema> known;
   /// No setting: a table in memory, in the place of `train`.

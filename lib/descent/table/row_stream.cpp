@@ -49,8 +49,8 @@ std::vector<std::size_t> carried_places(const TableFile& file,
   for (const std::string& name : names) {
     const auto place = NameIndex(file.names()).find(name);
     if (!place) {
-      throw InputError(fmt::format("{} has no column {} to keep; {}", file.layout().name,
-                                   quote(name), suggest(name, file.names())));
+      throw InputError(fmt::format("{} has no column {}; {}", file.layout().name, quote(name),
+                                   suggest(name, file.names())));
     }
     places.push_back(*place);
   }

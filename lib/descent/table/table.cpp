@@ -56,6 +56,14 @@ std::vector<const Column*> Table::targets() const {
   return found;
 }
 
+std::vector<const Column*> Table::inputs() const {
+  std::vector<const Column*> found;
+  for (const Column& column : columns()) {
+    found.insert(found.end(), column.is_input() ? 1 : 0, &column);
+  }
+  return found;
+}
+
 std::vector<const Column*> Table::select(Role role, ColumnKind kind) const {
   std::vector<const Column*> selected;
   for (const Column& column : columns()) {

@@ -37,6 +37,8 @@ class Table {
   const Column& at(const std::string& name) const;
   /// In the file's order.
   std::vector<const Column*> select(Role role, ColumnKind kind) const;
+  /// The inputs of all kinds, in the file's order.
+  std::vector<const Column*> inputs() const;
   /// In the order in which the options name them. None if the rows were read without them.
   std::vector<const Column*> targets() const;
   Task task() const { return schema_->task; }

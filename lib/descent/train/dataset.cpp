@@ -2,18 +2,66 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "descent/core/error.hpp"
 #include "descent/core/machine.hpp"
+#include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/table/load.hpp"
+#include "descent/table/name_index.hpp"
+#include "descent/table/setting_error.hpp"
 
 namespace descent {
 namespace {
 
+/// A fine-tuned model keeps the directions that the config does not name, unless its outputs start
+/// afresh.
+Directions directions_for(const RunConfig& config, const Table& table,
+                          const InitialModel& initial) {
+  Directions directions;
+  if (initial.model && !config.model.skips("output.weight")) {
+    directions = initial.model->encoder().monotone();
+    std::erase_if(directions, [&](const auto& entry) {
+      return std::ranges::count(table.select(Role::input, ColumnKind::numeric), entry.first,
+                                &Column::name) == 0;
+    });
+  }
+  const std::vector<std::string> names = names_of(table.columns());
+  const NameIndex index(names);
+  for (const auto& [name, direction] : config.model.monotone) {
+    const std::string key = "model.monotone." + name;
+    const std::optional<std::size_t> place = index.find(name);
+    if (!place) {
+      throw SettingError(key, "the table has no such column; " + suggest(name, names));
+    }
+    const Column& column = table.columns()[*place];
+    if (direction != Direction::none &&
+        !(column.is_input() && column.kind == ColumnKind::numeric)) {
+      throw SettingError(
+          key, column.is_input()
+                   ? fmt::format("a direction needs numbers, and this column is {}; write it as "
+                                 "numbers, and list it in data.numeric",
+                                 name_of(column.kind))
+                   : "this column is no input; remove it here, or make it one");
+    }
+    directions[column.name] = direction;
+  }
+  std::erase_if(directions, [](const auto& entry) { return entry.second == Direction::none; });
+  return directions;
+}
+
 Encoder encoder_for(const RunConfig& config, const RowSet& rows, const InitialModel& initial,
                     Log& log) {
-  Encoder fresh = Encoder::fit(rows, config.data, log, output_form_of(config.loss));
+  DataOptions options = config.data;
+  options.monotone = directions_for(config, rows.table(), initial);
+  Encoder fresh = Encoder::fit(rows, options, log, output_form_of(config.loss));
+  if (!options.monotone.empty() && fresh.classes().size() > 2) {
+    throw SettingError("model.monotone",
+                       "a direction is for a regression, two classes or labels, since more classes "
+                       "have no one probability that should rise; remove this");
+  }
   const Model* kept = initial.kept_by(config.model);
   if (kept == nullptr) {
     return fresh;
@@ -86,7 +134,11 @@ Dataset encode_split(const RunConfig& config, std::shared_ptr<const Table> table
 Value dataset_settings(const RunConfig& config) {
   const Value train =
       Value::map({{"folds", to_value(config.train.folds)}, {"fold", to_value(config.train.fold)}});
-  return Value::map({{"data", to_value(config.data)}, {"train", train}});
+  Value settings = Value::map({{"data", to_value(config.data)}, {"train", train}});
+  if (!config.model.monotone.empty()) {
+    settings.set("model", Value::map({{"monotone", to_value(config.model.monotone)}}));
+  }
+  return settings;
 }
 
 std::string fingerprint_of(const Table& table) {

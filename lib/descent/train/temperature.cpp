@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "descent/kernels/exponential.hpp"
+#include "descent/nn/monotone.hpp"
 
 namespace descent {
 
@@ -47,10 +48,11 @@ TemperatureScan::Best TemperatureScan::best() const {
 
 void apply_temperature(Model::Network& network, double temperature) {
   for (Variable& variable : network.variables) {
-    if (variable.name.starts_with("output.")) {
+    const bool is_root = nn::MonotoneOutputs::is_output_root(variable.name);
+    if (is_root || variable.name.starts_with("output.")) {
       variable.value = variable.value.clone();
       for (float& weight : variable.value.values()) {
-        weight /= static_cast<float>(temperature);
+        weight /= static_cast<float>(is_root ? std::sqrt(temperature) : temperature);
       }
     }
   }

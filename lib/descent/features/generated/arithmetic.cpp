@@ -44,9 +44,10 @@ void combine(Operator op, const std::vector<double>& left, const std::vector<dou
 }
 
 /// Those that tell the most by themselves come first.
-std::vector<const Column*> operands_of(const Screen& screen) {
+std::vector<const Column*> operands_of(const Screen& screen, const Directions& monotone) {
   std::vector<const Column*> columns =
       screen.sample().table().select(Role::input, ColumnKind::numeric);
+  std::erase_if(columns, [&](const Column* column) { return monotone.contains(column->name); });
   std::ranges::stable_sort(columns, std::greater(),
                            [&](const Column* column) { return screen.gain_of(*column); });
   columns.resize(std::min(columns.size(), max_operands));
@@ -87,10 +88,11 @@ std::size_t ArithmeticFeature::count_candidates(const Table& table) {
 }
 
 std::vector<ArithmeticFeature> ArithmeticFeature::fit(const RowSet& rows, Screen& screen,
-                                                      std::size_t most) {
+                                                      std::size_t most,
+                                                      const Directions& monotone) {
   const Table& table = rows.table();
   const std::vector<const Column*> columns =
-      most > 0 ? operands_of(screen) : std::vector<const Column*>();
+      most > 0 ? operands_of(screen, monotone) : std::vector<const Column*>();
   std::vector<std::vector<double>> operands;
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (const Column* column : columns) {

@@ -33,8 +33,10 @@ struct ArithmeticFeature {
   void encode(const Table& table, const Column& first, const Column& second,
               std::span<const std::uint32_t> rows, Matrix encoded) const;
 
-  /// Those that the screen chooses, with their scores fitted to `rows`.
-  static std::vector<ArithmeticFeature> fit(const RowSet& rows, Screen& screen, std::size_t most);
+  /// Those that the screen chooses, with their scores fitted to `rows`. A monotone column is in
+  /// none, since the network could turn such a feature against its direction.
+  static std::vector<ArithmeticFeature> fit(const RowSet& rows, Screen& screen, std::size_t most,
+                                            const Directions& monotone);
   /// How many candidates that screens in this table.
   static std::size_t count_candidates(const Table& table);
 

@@ -50,7 +50,8 @@ GeneratedFeatures GeneratedFeatures::fit(const RowSet& rows,
                 features.sources);
   FittedCrosses fitted =
       fit_crosses(rows, features.sources, screen, options.generate->crosses, options);
-  features.arithmetic = ArithmeticFeature::fit(rows, screen, options.generate->arithmetic);
+  features.arithmetic =
+      ArithmeticFeature::fit(rows, screen, options.generate->arithmetic, options.monotone);
   features.crosses = std::move(fitted.features);
   features.out_of_fold = std::move(fitted.out_of_fold);
   drop_unused_sources(features);

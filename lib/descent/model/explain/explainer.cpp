@@ -3,65 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
-#include "descent/core/error.hpp"
+#include "descent/core/machine.hpp"
 #include "descent/core/random.hpp"
 #include "descent/core/text.hpp"
+#include "descent/model/explain/quadrature.hpp"
+#include "descent/table/name_index.hpp"
+#include "descent/table/row_stream.hpp"
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {
 
 constexpr std::size_t max_exact_columns = 4;
-/// For each row that is explained, unless it has more columns than that.
-constexpr std::size_t max_predictions = 96;
-
-std::vector<const Column*> inputs_of(const Table& table) {
-  std::vector<const Column*> inputs;
-  for (const Column& column : table.columns()) {
-    inputs.insert(inputs.end(), column.is_input() ? 1 : 0, &column);
-  }
-  return inputs;
-}
-
-/// One, or an even number, whose quantiles lie evenly around the median.
-std::size_t background_count(std::size_t columns) {
-  const std::size_t each = columns <= max_exact_columns ? (1U << columns) - 1 : 2 * columns - 1;
-  return std::clamp<std::size_t>(max_predictions / each / 2 * 2, 1, 10);
-}
-
-float cell_of_bin(const Histogram& histogram, const Column& column, std::size_t bin) {
-  if (!column.has_categories()) {
-    return static_cast<float>(histogram.medians[bin]);
-  }
-  const std::vector<std::string>& named = histogram.bins.categories;
-  const auto found = bin < named.size() ? std::ranges::find(column.categories, named[bin])
-                                        : column.categories.end();
-  // Other categories are an unknown one, but an unknown text would need its words.
-  const bool lacks_text = found == column.categories.end() && column.kind == ColumnKind::text;
-  return lacks_text ? NAN : static_cast<float>(found - column.categories.begin());
-}
-
-std::vector<float> typical_cells(const Histogram& histogram, const Column& column,
-                                 std::size_t count) {
-  std::vector<double> below(histogram.counts.size());
-  std::partial_sum(histogram.counts.begin(), histogram.counts.end(), below.begin());
-  const double filled_rows = below[below.size() - 2];
-  const auto filled =
-      static_cast<std::size_t>(std::round(static_cast<double>(count) * filled_rows / below.back()));
-  std::vector<float> cells(count, NAN);
-  for (std::size_t i = 0; i < filled; ++i) {
-    // A lone category is the most frequent one.
-    const double level = filled == 1 && column.has_categories()
-                             ? 0
-                             : (static_cast<double>(i) + 0.5) / static_cast<double>(filled);
-    cells[i] = cell_of_bin(histogram, column,
-                           std::ranges::upper_bound(below, level * filled_rows) - below.begin());
-  }
-  return cells;
-}
+/// So many background rows are walked from. Fewer would do for most models, but not for one whose
+/// columns interact strongly. A row that takes all orders counts for four.
+constexpr std::size_t max_walked_rows = 64;
+/// To choose those, each candidate is walked to so many pilot rows.
+constexpr std::size_t pilot_count = 8;
 
 std::optional<std::size_t> explained_output(const OutputHead& head,
                                             const std::optional<std::string>& name) {
@@ -73,7 +34,7 @@ std::optional<std::size_t> explained_output(const OutputHead& head,
   }
   const OutputEncoding& encoding = head.encoding();
   if (encoding.targets.size() > 1) {
-    throw InputError("the model has several targets; name the one to explain with --output: " +
+    throw InputError("the model has several targets; name the output to explain: " +
                      join(head.names()));
   }
   if (encoding.classes.empty()) {
@@ -82,146 +43,212 @@ std::optional<std::size_t> explained_output(const OutputHead& head,
   return encoding.classes.size() == 2 ? std::optional(encoding.positive) : std::nullopt;
 }
 
-/// The share of all orders of n columns in which one column follows a given set of this size.
-double shapley_weight(std::size_t size, std::size_t n) {
-  return std::tgamma(size + 1) * std::tgamma(n - size) / std::tgamma(n + 1);
+struct ExplainedValue {
+  std::size_t output;
+  double prediction;
+};
+
+std::vector<ExplainedValue> explained_values(const Model& model, const Table& table,
+                                             const Rows& rows, std::optional<std::size_t> output) {
+  std::vector<ExplainedValue> found;
+  BatchPredictor predictor(model, table);
+  predictor.for_rows(rows, [&](std::size_t, std::span<const double> values) {
+    const std::size_t own = output ? *output : predictor.head().predicted_class(values);
+    found.push_back({own, values[own]});
+  });
+  return found;
+}
+
+void subtract_means(MatrixView<double> matrix) {
+  for (std::size_t col = 0; col < matrix.cols; ++col) {
+    double mean = 0;
+    for (std::size_t row = 0; row < matrix.rows; ++row) {
+      mean += matrix(row, col) / static_cast<double>(matrix.rows);
+    }
+    for (std::size_t row = 0; row < matrix.rows; ++row) {
+      matrix(row, col) -= mean;
+    }
+  }
 }
 
 }  // namespace
 
-std::vector<std::vector<float>> background_rows(const Model& model, const Table& table) {
-  if (model.histograms.empty()) {
-    throw InputError(
-        "this model has no histograms of its training rows, which explaining needs; train it again "
-        "with this version");
-  }
-  const std::size_t count = background_count(inputs_of(table).size());
-  std::vector rows(count, std::vector<float>(table.row(0).size()));
-  for (const Histogram& histogram : model.histograms) {
-    const Column& column = table.at(histogram.bins.column);
-    std::vector<float> cells = typical_cells(histogram, column, count);
-    Random(0, column.name).shuffle(std::span(cells));
-    for (std::size_t row = 0; row < count; ++row) {
-      rows[row][column.slot + histogram.bins.part] = cells[row];
-    }
-  }
-  return rows;
-}
-
-Explainer::Explainer(const Model& model, const Table& table,
-                     const std::optional<std::string>& output)
-    : table_(table),
-      inputs_(inputs_of(table)),
-      background_(background_rows(model, table)),
+Explainer::Explainer(const Model& model, const std::optional<std::string>& output,
+                     std::optional<EditableTable> rows)
+    : model_(model),
       output_(explained_output(model.output_head(), output)),
-      mixed_(table),
-      predictor_(model, mixed_) {
-  const double share = 1 / static_cast<double>(background_.size());
-  std::vector<std::size_t> columns(inputs_.size());
-  std::iota(columns.begin(), columns.end(), 0);
-  add_coalition({0, add_order(columns), columns.size()});
-  for (std::size_t background = 0; background < background_.size(); ++background) {
-    const std::size_t empty = add_coalition({background, 0, 0});
-    terms_.push_back({empty, 0, share});
-    if (columns.size() <= max_exact_columns) {
-      add_subsets(background, empty);
-      continue;
-    }
-    Random(0, "orders").fork(background).shuffle(std::span(columns));
-    const int walks = 2 * columns.size() <= max_predictions + 1 ? 2 : 1;
-    for (int walk = 0; walk < walks; ++walk) {
-      add_walk(background, empty, columns, share / walks);
-      std::ranges::reverse(columns);
+      lacks_texts_(!rows && !model.encoder().texts().empty()),
+      background_(rows ? std::move(*rows)
+                       : background_rows(model, RowReader(*model.schema).table())),
+      inputs_(background_.table().inputs()),
+      baselines_(
+          rows || model.background.mean.empty()
+              ? mean_prediction(model, background_.table(), consecutive_rows(0, background_.rows()))
+              : model.background.mean) {
+  if (!std::ranges::all_of(baselines_, [](double mean) { return std::isfinite(mean); })) {
+    throw InputError("the prediction for a background row is not finite; check their units");
+  }
+  choose_walks();
+}
+
+std::vector<std::string> Explainer::columns() const {
+  std::vector<std::string> names(inputs_.size());
+  std::ranges::transform(inputs_, names.begin(), &Column::name);
+  return names;
+}
+
+/// Their weights sum to 1.
+std::vector<Explainer::Walk> Explainer::walks_from(std::size_t background_row,
+                                                   std::size_t pairs) const {
+  std::vector<Walk> walks;
+  Rows order = consecutive_rows(0, inputs_.size());
+  for (bool is_new = order.size() <= max_exact_columns; is_new;
+       is_new = std::ranges::next_permutation(order).found) {
+    walks.push_back({background_row, order});
+  }
+  Random random = Random(0, "orders").fork(background_row);
+  for (std::size_t pair = 0; pair < pairs && order.size() > max_exact_columns; ++pair) {
+    random.shuffle(std::span(order));
+    walks.push_back({background_row, order});
+    walks.push_back({background_row, {order.rbegin(), order.rend()}});
+  }
+  for (Walk& walk : walks) {
+    walk.weight = 1 / static_cast<double>(walks.size());
+  }
+  return walks;
+}
+
+void Explainer::choose_walks() {
+  const Rows candidates = sample_of_rows(consecutive_rows(0, background_.rows()),
+                                         background_size(background_.table().row(0).size()));
+  const std::size_t walked_rows = max_walked_rows / (inputs_.size() <= max_exact_columns ? 4 : 1);
+  std::vector<WeightedRow> chosen;
+  if (candidates.size() > walked_rows) {
+    const std::vector<double> deviations = describe_candidates(candidates);
+    const std::size_t width = deviations.size() / candidates.size();
+    chosen = choose_rows({deviations.data(), candidates.size(), width, width}, walked_rows);
+  }
+  for (std::size_t row = 0; row < candidates.size() && candidates.size() <= walked_rows; ++row) {
+    chosen.push_back({row, 1 / static_cast<double>(candidates.size())});
+  }
+  for (const auto& [row, weight] : chosen) {
+    for (Walk& walk :
+         walks_from(candidates[row], std::max<std::size_t>(walked_rows / 2 / chosen.size(), 1))) {
+      walk.weight *= weight;
+      walks_.push_back(std::move(walk));
     }
   }
 }
 
-std::size_t Explainer::add_order(const std::vector<std::size_t>& columns) {
-  std::vector<std::uint32_t>& ranks = ranks_.emplace_back(table_.row(0).size(), inputs_.size());
-  for (std::size_t rank = 0; rank < columns.size(); ++rank) {
-    const Column& column = *inputs_[columns[rank]];
-    std::fill_n(&ranks[column.slot], column.width(), rank);
+/// For each candidate, how the contributions that it gives the pilots differ from their mean over
+/// all candidates. After each pilot's follows how its prediction differs from the baseline.
+std::vector<double> Explainer::describe_candidates(const Rows& candidates) const {
+  const Table& table = background_.table();
+  const std::vector<ExplainedValue> values = explained_values(model_, table, candidates, output_);
+  Rows ranked = consecutive_rows(0, candidates.size());
+  std::ranges::stable_sort(ranked, {}, [&](std::uint32_t i) {
+    return std::pair(values[i].output, values[i].prediction);
+  });
+  const std::size_t each = inputs_.size() + 1;
+  std::vector<double> cells(candidates.size() * pilot_count * each);
+  const MatrixView<double> deviations{cells.data(), candidates.size(), pilot_count * each,
+                                      pilot_count * each};
+  std::vector<std::vector<Walk>> walks;
+  for (const std::uint32_t row : candidates) {
+    walks.push_back(walks_from(row, 1));
   }
-  return ranks_.size() - 1;
-}
-
-std::size_t Explainer::add_coalition(Coalition coalition) {
-  coalitions_.push_back(coalition);
-  return coalitions_.size() - 1;
-}
-
-void Explainer::add_subsets(std::size_t background, std::size_t empty) {
-  const std::size_t n = inputs_.size();
-  for (std::size_t subset = 0; subset < 1U << n; ++subset) {
-    std::vector<std::size_t> present;
-    for (std::size_t column = 0; column < n; ++column) {
-      present.insert(present.end(), subset >> column & 1U, column);
+  ThreadPool(std::min(pilot_count, usable_cores())).run(pilot_count, [&](std::size_t index) {
+    // The pilots are spread over the predictions and their classes.
+    const std::size_t pilot = ranked[ranked.size() * (4 * index + 3) / (4 * pilot_count)];
+    const std::size_t output = values[pilot].output;
+    const MatrixView<double> own = deviations.col_range(index * each, each);
+    std::vector<Task> tasks;
+    for (std::size_t row = 0; row < candidates.size(); ++row) {
+      for (const Walk& walk : walks[row]) {
+        tasks.push_back({&walk, candidates[pilot], output, own.row(row).subspan(1)});
+      }
     }
-    const std::size_t size = present.size();
-    const std::size_t known = size == 0 ? empty : 0;
-    const std::size_t coalition =
-        size == 0 || size == n ? known : add_coalition({background, add_order(present), size});
-    for (std::size_t column = 0; column < n; ++column) {
-      const double weight =
-          (subset >> column & 1U) != 0 ? shapley_weight(size - 1, n) : -shapley_weight(size, n);
-      terms_.push_back({coalition, 1 + column, weight / static_cast<double>(background_.size())});
+    RowMixer mixer(model_, table);
+    take_walks(mixer, table, tasks);
+    // The contributions sum to the pilot's prediction less the candidate's.
+    for (std::size_t row = 0; row < own.rows; ++row) {
+      own(row, 0) = values[pilot].prediction - baselines_[output] -
+                    std::reduce(own.row(row).begin() + 1, own.row(row).end());
+    }
+    subtract_means(lacks_texts_ ? own : own.col_range(1, inputs_.size()));
+  });
+  return cells;
+}
+
+void Explainer::take_walks(RowMixer& mixer, const Table& table, std::span<const Task> tasks) const {
+  for (std::size_t first = 0; first < tasks.size(); first += mixer.max_pairs()) {
+    const auto batch = tasks.subspan(first, std::min(mixer.max_pairs(), tasks.size() - first));
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      mixer.set_pair(i, background_.table(), batch[i].walk->background_row, table, batch[i].row);
+    }
+    mixer.start(batch.size());
+    Rows columns(batch.size());
+    // By task and column. They are added up afterwards, so that no cut into batches changes a sum.
+    std::vector<double> changes(batch.size() * inputs_.size());
+    std::vector<double> before(batch.size());
+    for (std::size_t step = 0; step <= inputs_.size(); ++step) {
+      if (step > 0) {
+        std::ranges::transform(batch, columns.begin(),
+                               [&](const Task& task) { return task.walk->order[step - 1]; });
+        mixer.exchange(columns);
+      }
+      const PredictedBatch predicted = mixer.predict();
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        const double now = predicted.values(i, batch[i].output);
+        changes[i * inputs_.size() + columns[i]] = now - std::exchange(before[i], now);
+      }
+    }
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      const Task& task = batch[i / inputs_.size()];
+      task.sums[i % inputs_.size()] += task.walk->weight * changes[i];
     }
   }
 }
 
-void Explainer::add_walk(std::size_t background, std::size_t empty,
-                         const std::vector<std::size_t>& columns, double weight) {
-  const std::size_t order = add_order(columns);
-  std::size_t before = empty;
-  for (std::size_t size = 1; size <= columns.size(); ++size) {
-    const std::size_t after = size == columns.size() ? 0 : add_coalition({background, order, size});
-    terms_.push_back({after, 1 + columns[size - 1], weight});
-    terms_.push_back({std::exchange(before, after), 1 + columns[size - 1], -weight});
+/// The walks begin at the mean prediction for their own rows, which is a little off the baseline.
+/// That gap is shared among the contributions by their size. If the background lacks its texts, the
+/// gap comes from that, and is the text columns' alone.
+void Explainer::close_gap(double prediction, std::span<double> parts) const {
+  const double gap = prediction - std::reduce(parts.begin(), parts.end());
+  const auto share_of = [&](std::size_t column) {
+    const bool takes_part = !lacks_texts_ || inputs_[column]->kind == ColumnKind::text;
+    return takes_part ? std::abs(parts[1 + column]) + 1e-150 : 0;
+  };
+  double total = 0;
+  for (std::size_t column = 0; column < inputs_.size(); ++column) {
+    total += share_of(column);
+  }
+  for (std::size_t column = 0; column < inputs_.size(); ++column) {
+    parts[1 + column] += gap * (share_of(column) / total);
   }
 }
 
-void Explainer::fill(std::size_t row, const Coalition& coalition, std::span<float> cells) const {
-  const std::span<const float> own = table_.row(row);
-  const std::span<const float> other = background_[coalition.background];
-  const std::span<const std::uint32_t> ranks = ranks_[coalition.order];
-  for (std::size_t slot = 0; slot < cells.size(); ++slot) {
-    cells[slot] = ranks[slot] < coalition.size ? own[slot] : other[slot];
-  }
-}
-
-void Explainer::for_rows(const Use& use) {
-  const std::size_t width = table_.row(0).size();
-  const std::size_t each = coalitions_.size();
-  const auto cells = std::make_shared<std::vector<float>>(BatchPredictor::max_rows * width);
-  // For the texts that the table's cells stand for.
-  mixed_ = table_;
-  mixed_.set_rows({cells, cells->data()}, BatchPredictor::max_rows);
-  std::vector<double> values(each);
-  std::vector<double> results(1 + inputs_.size());
-  std::size_t output = 0;
-  for (std::size_t first = 0; first < table_.rows() * each; first += BatchPredictor::max_rows) {
-    const std::size_t count = std::min(BatchPredictor::max_rows, table_.rows() * each - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      fill((first + i) / each, coalitions_[(first + i) % each],
-           std::span(*cells).subspan(i * width, width));
+void Explainer::for_rows(const Table& table, const Use& use) const {
+  constexpr std::size_t rows_at_once = 64;
+  const std::size_t each = 1 + inputs_.size();
+  std::optional<RowMixer> mixer;
+  for (std::size_t first = 0; first < table.rows(); first += rows_at_once) {
+    const Rows rows = consecutive_rows(first, std::min(rows_at_once, table.rows() - first));
+    const std::vector<ExplainedValue> values = explained_values(model_, table, rows, output_);
+    std::vector<double> cells(rows.size() * each);
+    const MatrixView<double> parts{cells.data(), rows.size(), each, each};
+    std::vector<Task> tasks;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      parts(i, 0) = baselines_[values[i].output];
+      for (const Walk& walk : walks_) {
+        tasks.push_back({&walk, rows[i], values[i].output, parts.row(i).subspan(1)});
+      }
     }
-    predictor_.for_rows(
-        consecutive_rows(0, count), [&](std::size_t i, std::span<const double> predicted) {
-          const std::size_t coalition = (first + i) % each;
-          if (coalition == 0) {
-            output = output_ ? *output_ : predictor_.head().predicted_class(predicted);
-          }
-          values[coalition] = predicted[output];
-          if (coalition + 1 == each) {
-            std::ranges::fill(results, 0);
-            for (const Term& term : terms_) {
-              // A contribution's weights sum to 0, so this changes only the rounding.
-              results[term.result] +=
-                  term.weight * (values[term.coalition] - (term.result > 0 ? values[0] : 0));
-            }
-            use((first + i) / each, results);
-          }
-        });
+    take_walks(mixer ? *mixer : mixer.emplace(model_, table), table, tasks);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      close_gap(values[i].prediction, parts.row(i));
+      use(rows[i], parts.row(i));
+    }
   }
 }
 

@@ -124,6 +124,15 @@ Ranking::Curve ClassAccumulator::curve_of(std::size_t label) {
   return scores_ <= max_scores ? labels_[label].ranking.curve() : Ranking::Curve();
 }
 
+Metrics ClassAccumulator::of_label(std::size_t label) {
+  const Ranking::Curve curve = curve_of(label);
+  return {{"roc_auc", curve.roc_auc()},
+          {"average_precision", curve.average_precision()},
+          {"precision", labels_[label].precision()},
+          {"recall", labels_[label].recall()},
+          {"f1", labels_[label].f1()}};
+}
+
 Metrics ClassAccumulator::result() {
   std::map<std::string, Mean> means;
   const auto add_decisions = [&](const BinaryAccumulator& label, bool is_reported) {

@@ -62,6 +62,8 @@ class ClassAccumulator {
                   std::span<const float> labels, double weight);
 
   Metrics result();
+  /// Of one class or label against the rest.
+  Metrics of_label(std::size_t label);
   const ConfusionMatrix& confusion() const { return confusion_; }
   /// Of the positive class, of each label, or of the likeliest of many classes.
   const Reliability& reliability() const { return reliability_; }

@@ -89,6 +89,13 @@ Metrics Scorer::result(const std::string& prefix) {
   return metrics;
 }
 
+Metrics Scorer::of_target(std::size_t target) {
+  if (task_ == Task::regression) {
+    return regression_metrics(std::span(errors_).subspan(target, 1));
+  }
+  return task_ == Task::multilabel ? classes_.of_label(target) : result();
+}
+
 Metrics score(BatchPredictor& predictor, std::span<const std::uint32_t> rows,
               const std::string& prefix) {
   Scorer scorer(predictor.model());

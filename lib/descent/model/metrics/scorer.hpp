@@ -21,6 +21,8 @@ class Scorer {
   /// NaN.
   Metrics result(const std::string& prefix = {});
 
+  /// The metrics of one target by itself.
+  Metrics of_target(std::size_t target);
   /// It has no classes in a regression.
   ClassAccumulator& classes() { return classes_; }
 

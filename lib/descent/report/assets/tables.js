@@ -49,7 +49,7 @@ function shadeMatrix(table) {
       const colour = column === row.sectionRowIndex ? "--c0" : "--c1";
       const strength = 55 * Math.sqrt(share);
       cell.style.background = `color-mix(in srgb, var(${colour}) ${strength}%, transparent)`;
-      cell.title = `${formatValue(100 * share, 3)}% of this row`;
+      cell.title = `${(100 * share).toFixed(1)}% of this row`;
       cell.classList.toggle("zero", share === 0);
     });
   }

@@ -15,6 +15,7 @@
 #include "descent/model/model_file.hpp"
 #include "descent/nn/batch_norm.hpp"
 #include "descent/nn/knot_choice.hpp"
+#include "descent/nn/monotone.hpp"
 #include "descent/nn/piecewise_linear.hpp"
 #include "descent/nn/trend.hpp"
 #include "descent/nn/trend_fit.hpp"
@@ -166,7 +167,8 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
   const RowShape shape = data.encoder.shape();
   const std::size_t most =
       std::max(min_rows, max_cells / (shape.numbers + shape.categories.size()));
-  const bool is_knots = variable.name == nn::PiecewiseLinear::knots_name;
+  const bool is_monotone = variable.name == nn::MonotoneInputs::knots_name;
+  const bool is_knots = is_monotone || variable.name == nn::PiecewiseLinear::knots_name;
   const RowSet drawn = is_knots ? RowSet::unweighted(*data.table, data.training_rows.resample(most))
                                 : data.training_rows.sample(most);
   const Rows& rows = drawn.rows();
@@ -175,7 +177,12 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
   Batcher(*data.table, data.encoder, RowUse::training).fill(rows, sample);
   std::ranges::transform(rows, sample.weights.begin(),
                          [&](std::uint32_t row) { return static_cast<float>(drawn.weight(row)); });
-  if (is_knots) {
+  if (is_monotone) {
+    for (std::size_t row = 0; const std::size_t place : shape.monotone.inputs) {
+      nn::choose_knots(sample.numbers.col_range(place, 1),
+                       variable.value.matrix().row_range(row++, 1));
+    }
+  } else if (is_knots) {
     nn::choose_knots(sample.numbers, variable.value.matrix());
   } else if (!is_slope) {
     nn::fit_ranges(sample.numbers, variable.value.matrix());
@@ -213,12 +220,16 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
                                                           : earlier_network->variables)
                               : *initial.file;
   const TensorIndex index(file.tensors);
+  const bool has_new_directions =
+      earlier_network != nullptr && earlier_network->encoder.monotone() != encoder.monotone();
   std::vector<NamedTensor> taken;
   std::vector<std::string> fresh;
   for (const nn::Weight& weight : network.weights()) {
-    // The slopes belong to the targets, as the output layer does.
-    const bool is_slope = weight.name == nn::Trend::slope_name;
-    if (options.skips(weight.name) || (is_slope && options.skips("output.weight")) ||
+    // The slopes and the monotone path belong to the targets, as the output layer does.
+    const bool is_monotone = weight.name.starts_with("monotone.");
+    const bool is_of_targets = is_monotone || weight.name == nn::Trend::slope_name;
+    if (options.skips(weight.name) || (is_of_targets && options.skips("output.weight")) ||
+        (is_monotone && has_new_directions) ||
         (!weight.fitted && resolve(config.run.recipe, weight.name).init.entry)) {
       fresh.push_back(weight.name);
     } else if (const std::string obstacle = obstacle_to(weight, index.find(weight.name), file);

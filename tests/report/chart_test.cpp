@@ -1,9 +1,9 @@
-#include "descent/report/loss_plot.hpp"
 
 #include <cmath>
 
 #include "descent/core/text.hpp"
 #include "descent/report/axis.hpp"
+#include "descent/report/chart_markup.hpp"
 #include "descent/report/markup.hpp"
 #include "support/checks.hpp"
 
@@ -22,12 +22,19 @@ std::string labels_of(const Axis& axis) {
 }  // namespace
 
 TEST_CASE("ticks are round numbers") {
-  CHECK(labels_of(counting_axis(3)) == "1 2 3");
-  CHECK(labels_of(counting_axis(20)) == "1 5 10 15 20");
-  CHECK(labels_of(value_axis(std::vector{0.13, 0.95})) == "0.0 0.2 0.4 0.6 0.8 1.0");
-  const Axis wide = value_axis(std::vector{0.002, 0.0, 7.0, HUGE_VAL});
+  CHECK(labels_of(value_axis(std::vector{1.0, 3.0})) == "1 2 3");
+  CHECK(labels_of(value_axis(std::vector{1.0, 20.0})) == "5 10 15 20");
+  CHECK(labels_of(value_axis(std::vector{0.13, 0.95})) == "0.2 0.4 0.6 0.8");
+  const Axis wide = value_axis(std::vector{0.001, 0.0, 10.0, HUGE_VAL});
   CHECK(labels_of(wide) == "0.001 0.01 0.1 1 10");
   CHECK(wide.fraction(0.1) == doctest::Approx(0.5));
+  const auto between = [](double first_day, double last_day) {
+    return labels_of(
+        value_axis(std::vector{86'400 * first_day, 86'400 * last_day}, Scale::time, 4));
+  };
+  CHECK(between(19'700, 20'100) == "2024-01 2024-07 2025-01");
+  CHECK(between(0.3, 1.1) == "12:00 18:00 1970-01-02");
+  CHECK(between(-4000, 4000) == "1960 1970 1980");
 }
 
 TEST_CASE("markup is escaped, and what XML cannot hold is replaced") {
@@ -36,11 +43,12 @@ TEST_CASE("markup is escaped, and what XML cannot hold is replaced") {
 }
 
 TEST_CASE("the plot has labels, both curves and the best epoch") {
-  check_mentions(loss_svg({"a<b", {1, 0.5, 0}, {1, 0.25, 0.5}, 2}),
-                 {">a&lt;b<", ">Epoch<", ">Loss<", ">Training<", ">Validation<",
-                  "M88.0 84.0h0L426.0 252.0L764.0 420.0", R"(cx="426.0" cy="336.0" r="5")",
-                  "Best: epoch 2, loss 0.25"});
-  CHECK_FALSE(contains(loss_svg({"", {1, 2}, {}, 0}), "Validation"));
+  Chart chart = loss_chart({1, 0.5, 0}, {1, 0.25, 0.5}, 2);
+  chart.title = "a<b";
+  // Each axis reaches 3% beyond its values, in a box of 676 by 336.
+  check_mentions(chart_svg(chart), {">a&lt;b<", ">epoch<", ">loss<", ">training<", ">validation<",
+                                    "M19 10h0L338 168L657 326", "best: epoch 2, loss 0.25"});
+  CHECK_FALSE(contains(chart_svg(loss_chart({1, 2}, {}, 0)), "validation"));
 }
 
 TEST_CASE("no losses give a broken coordinate") {
@@ -48,7 +56,7 @@ TEST_CASE("no losses give a broken coordinate") {
   const std::vector<std::vector<double>> cases{
       {}, {0}, {3}, {nan}, {1, nan, HUGE_VAL, 2}, {5e-324, 1e308}, {-1e308, 1e308}, {1, 1 + 1e-15}};
   for (const auto& losses : cases) {
-    const std::string svg = loss_svg({"", losses, losses, 2});
+    const std::string svg = chart_svg(loss_chart(losses, losses, 2));
     CHECK_FALSE(contains(svg, "nan"));
     CHECK_FALSE(contains(svg, "inf"));
     CHECK(svg.ends_with("</svg>\n"));
@@ -58,9 +66,9 @@ TEST_CASE("no losses give a broken coordinate") {
 TEST_CASE("a long run makes a small file that keeps its spike") {
   std::vector<double> losses(100'000, 0);
   losses[50'000] = 1;
-  const std::string svg = loss_svg({"", losses, {}, 0});
+  const std::string svg = chart_svg(loss_chart(losses, {}, 0));
   CHECK(svg.size() < 30'000);
-  CHECK(contains(svg, "L426.0 84.0"));
+  CHECK(contains(svg, "L338 10L"));
 }
 
 }  // namespace descent::test
