@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(descent VERSION 0.1.0 LANGUAGES CXX)
+project(descent VERSION 0.2.0 LANGUAGES CXX)
 
 option(DESCENT_BUILD_TRAINER "Build the trainer command and the modules that only it needs"
        ${PROJECT_IS_TOP_LEVEL})
 option(DESCENT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(DESCENT_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(DESCENT_BUILD_PYTHON "Build the Python module, which needs pybind11" OFF)
+option(DESCENT_BUNDLE "Build the libraries that descent uses from their sources, and link them in" OFF)
 option(DESCENT_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(DESCENT_WITH_MPI "Use MPI if it is found" ON)
 option(DESCENT_WITH_CUDA "Build for NVIDIA's GPUs if nvcc is found" ON)

@@ -143,7 +143,7 @@ class EvaluateCommand final : public Command {
     const descent::Model model = given_.load_model();
     const auto expectations =
         from_value<descent::Expectations>(given_.take_section("expect"), "expect");
-    std::vector<std::string> known = metric_names(model.encoder().task(), model.loss.type());
+    std::vector<std::string> known = metric_names(model.encoder().task(), model.loss.form());
     known.insert(known.end(), model.histograms.empty() ? 0 : 1, "drift");
     check_names(expectations, known, "this model has no such metric");
 

@@ -15,6 +15,8 @@ class ExportCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.value("MODEL", "", model_, "A model file or a run folder");
     arguments.value("--onnx", "FILE", onnx_, "Where the graph goes; - is standard output");
+    arguments.flag("--matrix", matrix_,
+                   "Take one matrix of floats and give one, for a model of numbers");
     arguments.examples("  trainer export runs/a --onnx model.onnx");
   }
 
@@ -27,7 +29,8 @@ class ExportCommand final : public Command {
     const descent::Model model = descent::load_model(model_);
     descent::protect_runs(onnx_, model_);
     descent::refuse_other_extension(onnx_, {".onnx"});
-    const std::string bytes = descent::export_onnx(model, console);
+    const std::string bytes = descent::export_onnx(
+        model, console, matrix_ ? descent::OnnxPorts::matrix : descent::OnnxPorts::columns);
     onnx_ == "-" ? print(bytes) : descent::write_file(onnx_, bytes);
     return exit_status::done;
   }
@@ -35,6 +38,7 @@ class ExportCommand final : public Command {
  private:
   std::string model_;
   std::string onnx_;
+  bool matrix_ = false;
 };
 
 }  // namespace

@@ -94,6 +94,8 @@ class PredictCommand final : public AnswerCommand {
     given.declare_threshold(arguments);
     arguments.value("--interval", "SHARE", interval_,
                     "Add bounds that hold this share of true values");
+    arguments.value("--layer", "NAME", layer_,
+                    "Write a layer's values instead: hidden1, hidden2, ..., or logits");
     arguments.examples(
         "  trainer predict runs/a new.csv --keep id --out predictions.csv\n"
         "  trainer predict runs/prices new.csv --interval 0.9\n"
@@ -105,10 +107,14 @@ class PredictCommand final : public AnswerCommand {
     if (!interval_.empty()) {
       wanted.interval = number_in("--interval", interval_);
     }
+    if (!layer_.empty()) {
+      wanted.layer = layer_;
+    }
     write_rows(model, sources, wanted, console);
   }
 
   std::string interval_;
+  std::string layer_;
 };
 
 class ExplainCommand final : public AnswerCommand {

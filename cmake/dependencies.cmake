@@ -1,8 +1,4 @@
-# The optimizer library needs only the first group.
 find_package(Threads REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
 
 if(DESCENT_WITH_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -12,6 +8,16 @@ endif()
 if(DESCENT_WITH_CUDA)
   find_package(CUDAToolkit 12.3 QUIET)
 endif()
+
+if(DESCENT_BUNDLE)
+  include(cmake/bundled.cmake)
+  return()
+endif()
+
+# The optimizer library needs only these three.
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
 
 if(DESCENT_BUILD_TRAINER)
   find_package(CLI11 REQUIRED)
@@ -25,14 +31,9 @@ if(DESCENT_BUILD_TRAINER)
   find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
   find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
   find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+  find_library(UTF8PROC_STATIC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 
-  # The shared libarchive needs libxml2 and ICU, which would triple the size of a wheel.
-  find_library(ARCHIVE_STATIC_LIBRARY libarchive.a)
-  if(SKBUILD AND ARCHIVE_STATIC_LIBRARY)
-    set(archive_target ${ARCHIVE_STATIC_LIBRARY} bz2 lzma nettle z zstd)
-  else()
-    set(archive_target LibArchive::LibArchive)
-  endif()
+  set(archive_target LibArchive::LibArchive)
 
   # Before 0.8, yaml-cpp's target had no namespace.
   if(TARGET yaml-cpp::yaml-cpp)

@@ -36,6 +36,38 @@ function(descent_install_output name destination)
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/${destination} COMPONENT trainer)
 endfunction()
 
+if(DESCENT_BUILD_TRAINER)
+  # Libraries outside the system's folders, such as a conda environment's, are found where they were.
+  set_target_properties(trainer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS trainer RUNTIME COMPONENT trainer)
+  install(DIRECTORY configs datasets examples DESTINATION ${CMAKE_INSTALL_DATADIR}/descent
+          COMPONENT trainer)
+  install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT trainer)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT trainer)
+  if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    add_custom_target(generated_files ALL)
+    descent_install_output(trainer.schema.json descent schema)
+    descent_install_output(trainer bash-completion/completions completion bash)
+    descent_install_output(_trainer zsh/vendor-completions completion zsh)
+  endif()
+
+  set_target_properties(descent_c PROPERTIES EXPORT_NAME c)
+  install(TARGETS descent_c EXPORT descent-c LIBRARY COMPONENT library
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(FILES lib/descent/c_api.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/descent
+          COMPONENT library)
+  file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+  configure_file(lib/c_api/descent_c.pc.in descent_c.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/descent_c.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+          COMPONENT library)
+endif()
+
+# The static libraries need the system's libraries beside them, so a bundled build leaves them out.
+if(DESCENT_BUNDLE)
+  install(DIRECTORY ${bundled_licences} DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT trainer)
+  return()
+endif()
+
 descent_install_library(descent descent descent.hpp optim/local_updater.hpp optim/updater.hpp)
 if(TARGET descent_mpi)
   descent_install_library(descent_mpi mpi distributed/mpi_cluster.hpp distributed/mpi_updater.hpp)
@@ -47,7 +79,7 @@ endif()
 
 configure_package_config_file(cmake/descent-config.cmake.in descent-config.cmake
                               INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
-write_basic_package_version_file(descent-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(descent-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/descent-config.cmake
               ${PROJECT_BINARY_DIR}/descent-config-version.cmake
         DESTINATION ${package_folder} COMPONENT library)
@@ -61,18 +93,7 @@ endif()
 descent_install_library(descent_training training
   config/foreign.hpp config/yaml.hpp formats/json.hpp formats/safetensors.hpp
   model/model_file.hpp model/onnx_export.hpp model/predictor.hpp model/table_prediction.hpp
-  train/fit.hpp)
+  train/fit.hpp nn/gradient_check.hpp nn/layer.hpp)
+descent_install_library(descent_command command command.hpp)
 
-# Libraries outside the system's folders, such as a conda environment's, are found where they were.
-set_target_properties(trainer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS trainer RUNTIME COMPONENT trainer)
-install(DIRECTORY configs datasets DESTINATION ${CMAKE_INSTALL_DATADIR}/descent COMPONENT trainer)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT trainer)
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT trainer)
-
-if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
-  add_custom_target(generated_files ALL)
-  descent_install_output(trainer.schema.json descent schema)
-  descent_install_output(trainer bash-completion/completions completion bash)
-  descent_install_output(_trainer zsh/vendor-completions completion zsh)
-endif()
+install(EXPORT descent-c NAMESPACE descent:: DESTINATION ${package_folder} COMPONENT library)

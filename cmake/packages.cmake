@@ -1,9 +1,12 @@
 # `cpack` makes one tarball of everything, and a .deb each of the command and the library.
 set(CPACK_GENERATOR TGZ DEB)
-set(DESCENT_MAINTAINER "The descent maintainers <descent@example.org>" CACHE STRING
-    "Who answers for the packages: a name and an address")
-set(CPACK_PACKAGE_CONTACT "${DESCENT_MAINTAINER}")
-set(CPACK_PACKAGE_VENDOR "The descent maintainers")
+# Whoever builds the packages answers for them, as with Debian's own tools.
+if(DEFINED ENV{DEBEMAIL})
+  string(STRIP "$ENV{DEBFULLNAME} <$ENV{DEBEMAIL}>" CPACK_PACKAGE_CONTACT)
+else()
+  set(CPACK_PACKAGE_CONTACT "Unknown")
+endif()
+set(CPACK_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Gradient descent for C++, and a trainer for tables")
 set(CPACK_PACKAGE_FILE_NAME
     descent-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})

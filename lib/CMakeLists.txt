@@ -53,3 +53,20 @@ target_link_libraries(descent_training
 if(TARGET descent_cuda)
   target_link_libraries(descent_training PUBLIC descent_cuda)
 endif()
+
+# descent::c is the C API. The linker drops all that prediction does not use, and with that the
+# need for the libraries that read files and configs.
+add_library(descent_c SHARED c_api/c_api.cpp c_api/fmt.cpp)
+add_library(descent::c ALIAS descent_c)
+descent_set_flags(descent_c)
+set_target_properties(descent_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(descent_c PRIVATE DESCENT_VERSION="${PROJECT_VERSION}")
+target_include_directories(descent_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+  PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(descent_c descent_training)
+target_link_libraries(descent_c PRIVATE
+  $<TARGET_FILE:descent_training> $<TARGET_FILE:descent> ${UTF8PROC_STATIC_LIBRARY} Threads::Threads)
+target_link_options(descent_c PRIVATE
+  LINKER:--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c_api/exports.map)
+set_property(TARGET descent_c PROPERTY LINK_DEPENDS $<TARGET_FILE:descent_training> $<TARGET_FILE:descent>)

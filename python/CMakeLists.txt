@@ -13,8 +13,5 @@ if(NOT SKBUILD)
   return()
 endif()
 
-# The wheel holds the module, the command, and the libraries that a Linux system may lack.
-set_target_properties(_native trainer PROPERTIES INSTALL_RPATH $ORIGIN/lib)
-install(TARGETS _native trainer RUNTIME_DEPENDENCY_SET needed DESTINATION descent)
-install(RUNTIME_DEPENDENCY_SET needed DESTINATION descent/lib
-        PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
+install(TARGETS _native trainer DESTINATION descent)
+install(DIRECTORY ${bundled_licences}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled)

@@ -69,6 +69,15 @@ find_program(DESCENT_PYTHON python3 HINTS /usr/bin)
 add_test(NAME schema COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/schema/schema_test.py)
 set_tests_properties(schema PROPERTIES ENVIRONMENT TRAINER=$<TARGET_FILE:trainer>)
 
+target_link_libraries(allocation_test PRIVATE descent::c)
+add_dependencies(allocation_test trainer)
+# A sanitized library cannot be loaded into a Python that is not.
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME c_api COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/c_api/c_api_test.py)
+  set_tests_properties(c_api PROPERTIES
+    ENVIRONMENT "TRAINER=$<TARGET_FILE:trainer>;LIBRARY=$<TARGET_FILE:descent_c>")
+endif()
+
 # The tests of what the optimizer library's threads share, for ThreadSanitizer.
 add_executable(threads_test EXCLUDE_FROM_ALL
   core/pipeline_test.cpp core/thread_pool_test.cpp optim/updater_test.cpp support/main.cpp)

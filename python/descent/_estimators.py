@@ -1,18 +1,20 @@
 """scikit-learn's interface to a model."""
 
 import json
+import pathlib
 import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from . import _frames, _native, _training
-from ._model import Model, Path
+from ._model import Model, Path, spelt_labels
 
 
 class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
@@ -23,26 +25,69 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         config: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
         verbose: bool | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.preset = preset
         self.time_limit = time_limit
         self.config = config
         self.random_state = random_state
         self.verbose = verbose
+        self.n_jobs = n_jobs
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of format 2 has no n_jobs.
+        super().__setstate__({"n_jobs": None} | state)
+
+    def set_params(self, **params: Any) -> Self:
+        """A name such as `config__model__dropout` sets one key of the config."""
+        nested = {name: params.pop(name) for name in list(params) if name.startswith("config__")}
+        super().set_params(**params)
+        for name, value in nested.items():
+            self.config = _with_key(self.config, name.split("__")[1:], value)
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep)
+        return params | (_nested_keys("config", self.config) if deep else {})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
-    def predict(self, X: Any, *, allow_drift: bool = False) -> np.ndarray:
+    def predict(self, X: Any, *, allow_drift: bool = True) -> np.ndarray:
         table = self._checked(X)
         return self.model_.predict(table, allow_drift=allow_drift)
 
-    def explain(self, X: Any, output: object = None, *, allow_drift: bool = False) -> Any:
+    def explain(
+        self, X: Any, output: object = None, *, background: Any = None, allow_drift: bool = True
+    ) -> Any:
         """See `Model.explain`."""
         table = self._checked(X)
-        return self.model_.explain(table, output, allow_drift=allow_drift)
+        return self.model_.explain(table, output, background=background, allow_drift=allow_drift)
+
+    def embed(self, X: Any, layer: str = "hidden", *, allow_drift: bool = True) -> np.ndarray:
+        """See `Model.embed`."""
+        table = self._checked(X)
+        return self.model_.embed(table, layer, allow_drift=allow_drift)
+
+    def evaluate(self, X: Any, y: Any, *, by: str = "", allow_drift: bool = True) -> dict[str, Any]:
+        """See `Model.evaluate`."""
+        table = self._checked(X)
+        return self.model_.evaluate(table, y, by=by, allow_drift=allow_drift)
+
+    def to_onnx(self, path: Path, *, matrix: bool | None = None) -> None:
+        """See `Model.to_onnx`. By default it takes a matrix if `fit` took numbers without names."""
+        check_is_fitted(self)
+        if matrix is None:
+            kinds = {self.summary_["columns"][name] for name in self.model_.columns}
+            matrix = not hasattr(self, "feature_names_in_") and kinds <= {"numeric", "ignored"}
+        self.model_.to_onnx(path, matrix=matrix)
+
+    def report(self, path: Path) -> None:
+        """Writes the page that a run calls report.html."""
+        check_is_fitted(self, "_page")
+        pathlib.Path(path).write_text(self._page, encoding="utf-8")
 
     def save(self, path: Path) -> None:
         """Writes the file that `trainer predict` and `descent.load` read."""
@@ -50,6 +95,7 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         self.model_.save(path)
 
     def _checked(self, X: Any, reset: bool = False) -> Any:
+        X = _frames.unpacked(X)
         if not reset:
             check_is_fitted(self)
             X = _frames.named_like(X, self.model_.columns)
@@ -78,6 +124,7 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         """By name, which is empty if it has none."""
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
+        y = _frames.unpacked(y)
         if hasattr(y, "infer_objects"):
             # Nullable and object columns would come back as floats, or be refused.
             y = y.astype(object).where(y.notna(), np.nan).infer_objects()
@@ -102,41 +149,98 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
             settings.setdefault("preset", self.preset)
         if self.time_limit is not None:
             settings["train"] = dict(settings.get("train", {}), time_limit=self.time_limit)
+        if self.n_jobs is not None:
+            settings["train"] = dict(
+                settings.get("train", {}), threads=effective_n_jobs(self.n_jobs)
+            )
         if isinstance(self.random_state, int | np.integer):
             settings["seed"] = self.random_state
         elif self.random_state is not None:
             settings["seed"] = check_random_state(self.random_state).randint(2**31)
         return settings
 
+    def _columns_of(self, y: Any) -> dict[str, np.ndarray]:
+        """The targets as the library is to read them."""
+        return self._targets(y)
+
     def _fit(
         self,
         X: Any,
+        y: Any,
         task: str,
-        targets: dict[str, Any],
-        sample_weight: Any,
+        by_row: dict[str, Any],
+        eval_set: Any,
         classes: np.ndarray | None = None,
     ) -> Self:
         table = _frames.to_arrow(self._checked(X, reset=True))
         names = table.column_names
         data: dict[str, Any] = {"task": task, "target": []}
-        for name, column in targets.items():
-            if name and name in names:
+        _frames.warn_of_other_order(X, y, "y")
+        for name, column in self._columns_of(y).items():
+            if name in names and _are_equal(table[name].to_numpy(), self._targets(y)[name]):
                 raise ValueError(f"X has the target's column {name!r}; drop it from X")
-            table = _with_column(table, name or "label", column, "y")
+            table = _frames.with_column(table, name or "label", column, "y")
             data["target"].append(table.column_names[-1])
-        if sample_weight is not None:
-            table = _with_column(table, "weight", np.asarray(sample_weight, float), "sample_weight")
-            data["weight"] = table.column_names[-1]
+        for argument, cells in by_row.items():
+            if cells is not None:
+                _frames.warn_of_other_order(X, cells, argument)
+                key, kind = ("group", None) if argument == "groups" else ("weight", float)
+                table = _frames.with_column(
+                    table, key, np.asarray(_frames.unpacked(cells), kind), argument
+                )
+                data[key] = table.column_names[-1]
+        settings = self._settings(data)
+        validation = None
+        if eval_set is not None:
+            validation = self._validation_table(eval_set, names, data["target"])
+            # A refit would train on these rows.
+            settings["train"] = {"refit": False} | dict(settings.get("train", {}))
+        labels = [] if classes is None else spelt_labels(classes)
         with _training.progress(self.verbose) as show:
-            native, summary = _native.fit(table, _training.to_json(self._settings(data)), show)
-        self.n_features_in_ = len(names)
+            fitted = _native.fit(table, validation, _training.to_json(settings), labels, show)
         if _frames.has_names(X):
             self.feature_names_in_ = np.array(names, dtype=object)
-        self.model_ = Model(native, classes)
-        self.summary_ = json.loads(summary)
+        self._keep(*fitted, names, classes)
         # After the model is kept, as only its decision falls short.
-        _training.checked_summary(summary)
+        _training.checked_summary(self.summary_)
         return self
+
+    def _validation_table(self, eval_set: Any, names: list[str], targets: list[str]) -> Any:
+        pairs = eval_set if isinstance(eval_set, list) else [eval_set]
+        if len(pairs) != 1 or len(pairs[0]) != 2:
+            raise ValueError("eval_set is one pair, (X, y)")
+        X, y = pairs[0]
+        _frames.warn_of_other_order(X, y, "y")
+        table = _frames.to_arrow(_frames.unpacked(X), names)
+        for name, column in zip(targets, self._columns_of(y).values(), strict=True):
+            table = _frames.with_column(table, name, column, "the y of eval_set")
+        return table
+
+    def _keep(
+        self,
+        native: _native.Model,
+        text: str,
+        held_out: bytearray,
+        names: list[str],
+        classes: np.ndarray | None,
+    ) -> None:
+        facts = json.loads(text)
+        self.n_features_in_ = len(names)
+        self.model_ = Model(native, classes)
+        self.model_.columns = names
+        self.model_.threads = None if self.n_jobs is None else effective_n_jobs(self.n_jobs)
+        self.summary_ = facts["summary"]
+        self.history_ = {name: np.array(values, float) for name, values in facts["history"].items()}
+        self._page: str = facts["page"]
+        increases = {effect["column"]: effect["loss_increase"] for effect in facts["effects"]}
+        shares = np.array([max(increases.get(name, 0), 0) for name in names], float)
+        self.feature_importances_ = shares / (shares.sum() or 1)
+        outputs = np.frombuffer(held_out).reshape(-1, len(self.model_.outputs))[
+            :, self.model_._order
+        ]
+        self.oof_prediction_ = (
+            None if not held_out else outputs[:, 0] if outputs.shape[1] == 1 else outputs
+        )
 
 
 class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[misc]
@@ -144,27 +248,42 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
 
     `config` holds any sections of a config file, which override the `preset`. `time_limit` is in
     seconds. `random_state` is the config's `seed`, which is 0 by default. `verbose` shows progress,
-    by default in a terminal or a notebook.
+    by default in a terminal or a notebook. `n_jobs` limits the threads, which are all cores by
+    default.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, eval_set: Any = None, groups: Any = None
+    ) -> Self:
+        """`eval_set` is a pair (X, y) of validation rows. Rows of one of `groups` stay together."""
+        targets = self._targets(y)
+        by_row = {"sample_weight": sample_weight, "groups": groups}
+        if len(targets) > 1:
+            task = dict(self.config or {}).get("data", {}).get("task", "multilabel")
+            return self._fit(X, y, task, by_row, eval_set)
+        [labels] = targets.values()
+        check_classification_targets(labels)
+        if sample_weight is not None and np.asarray(sample_weight).shape == labels.shape:
+            # A row of weight 0 is left out, and with it a class that only such rows have.
+            labels = labels[np.asarray(sample_weight, float) != 0]
+        return self._fit(X, y, "classification", by_row, eval_set, np.unique(labels))
+
+    def _columns_of(self, y: Any) -> dict[str, np.ndarray]:
         targets = self._targets(y)
         if len(targets) > 1:
-            return self._fit(X, "multilabel", targets, sample_weight)
+            return targets
         [(name, labels)] = targets.items()
-        check_classification_targets(labels)
         classes, places = np.unique(labels, return_inverse=True)
-        texts = np.array([str(label).strip() for label in classes], dtype=object)[places]
-        if sample_weight is not None and np.asarray(sample_weight).shape == places.shape:
-            # A row of weight 0 is left out, and with it a class that only such rows have.
-            classes = np.unique(labels[np.asarray(sample_weight, float) != 0])
-        return self._fit(X, "classification", {name: texts}, sample_weight, classes)
+        return {name: np.array(spelt_labels(classes), dtype=object)[places]}
 
     @property
-    def classes_(self) -> np.ndarray:
+    def classes_(self) -> np.ndarray | list[np.ndarray]:
+        """For several labels it is [0, 1] for each, as in scikit-learn."""
+        if self.model_.task == "multilabel":
+            return [np.array([0, 1]) for _ in self.model_.outputs]
         return self.model_.classes_
 
-    def predict_proba(self, X: Any, *, allow_drift: bool = False) -> np.ndarray:
+    def predict_proba(self, X: Any, *, allow_drift: bool = True) -> np.ndarray:
         table = self._checked(X)
         return self.model_.predict_proba(table, allow_drift=allow_drift)
 
@@ -172,25 +291,46 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
 class TabularRegressor(RegressorMixin, _TabularEstimator):  # type: ignore[misc]
     """Predicts one number or several. The parameters are those of `TabularClassifier`."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        return self._fit(X, "regression", self._targets(y), sample_weight)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, eval_set: Any = None, groups: Any = None
+    ) -> Self:
+        """See `TabularClassifier.fit`."""
+        return self._fit(
+            X, y, "regression", {"sample_weight": sample_weight, "groups": groups}, eval_set
+        )
 
     def predict_interval(
-        self, X: Any, coverage: float = 0.9, *, allow_drift: bool = False
+        self, X: Any, coverage: float = 0.9, *, allow_drift: bool = True
     ) -> np.ndarray:
         """See `Model.predict_interval`."""
         table = self._checked(X)
         return self.model_.predict_interval(table, coverage, allow_drift=allow_drift)
 
-    def predict_quantiles(self, X: Any, *, allow_drift: bool = False) -> np.ndarray:
+    def predict_quantiles(self, X: Any, *, allow_drift: bool = True) -> np.ndarray:
         """See `Model.predict_quantiles`."""
         table = self._checked(X)
         return self.model_.predict_quantiles(table, allow_drift=allow_drift)
 
 
-def _with_column(table: Any, name: str, cells: Any, argument: str) -> Any:
-    if cells.shape != (table.num_rows,):
-        raise ValueError(f"{argument} needs one value for each of the {table.num_rows} rows of X")
-    while name in table.column_names:
-        name += "_"
-    return table.append_column(*_frames.to_field(name, cells))
+def _are_equal(first: np.ndarray, second: np.ndarray) -> bool:
+    return bool(
+        np.array_equal(first, second, equal_nan=first.dtype.kind == second.dtype.kind == "f")
+    )
+
+
+def _with_key(section: Any, keys: list[str], value: object) -> dict[str, Any]:
+    """A changed copy. A text such as `adamw` is short for a section of that type."""
+    own = {"type": section} if isinstance(section, str) else dict(section or {})
+    own[keys[0]] = _with_key(own.get(keys[0]), keys[1:], value) if keys[1:] else value
+    return own
+
+
+def _nested_keys(name: str, section: object) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for key, value in section.items() if isinstance(section, Mapping) else ():
+        keys |= (
+            _nested_keys(f"{name}__{key}", value)
+            if isinstance(value, Mapping)
+            else {f"{name}__{key}": value}
+        )
+    return keys

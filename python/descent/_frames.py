@@ -1,7 +1,8 @@
 """Hands the tables of pandas, Polars, PyArrow and NumPy over as Arrow's."""
 
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,10 +16,24 @@ def is_from(library: str, table: object) -> bool:
     return library in sys.modules and isinstance(table, sys.modules[library].DataFrame)
 
 
+def is_dict_rows(table: object) -> bool:
+    return isinstance(table, list) and len(table) > 0 and isinstance(table[0], Mapping)
+
+
+def unpacked(table: Any) -> Any:
+    """A sparse matrix as a dense one, a masked array with missing cells, and a dict as one row."""
+    if hasattr(table, "toarray"):
+        return table.toarray()
+    if isinstance(table, np.ma.MaskedArray):
+        kind = float if table.dtype.kind in "fiub" else object
+        return table.astype(kind).filled(np.nan) if table.mask.any() else table.data
+    return [table] if isinstance(table, Mapping) else table
+
+
 def has_names(table: Any) -> bool:
     if is_from("pandas", table):
         return any(name != place for place, name in enumerate(table.columns))
-    return hasattr(table, "__arrow_c_stream__")
+    return hasattr(table, "__arrow_c_stream__") or is_dict_rows(table)
 
 
 def named_like(table: Any, names: Sequence[str]) -> Any:
@@ -49,6 +64,11 @@ def to_arrow(table: Any, names: Sequence[str] | None = None) -> Any:
     """Columns without names get `names`, or c1, c2, ..., as in a file without a header."""
     import pyarrow as pa
 
+    if is_dict_rows(table):
+        keys = list(dict.fromkeys(key for row in table for key in row))
+        return _table_of(
+            [str(key) for key in keys], [_objects([row.get(key) for row in table]) for key in keys]
+        )
     if is_from("pandas", table):
         columns = [column for _, column in table.items()]
     elif type(table).__name__ == "Series":
@@ -63,12 +83,50 @@ def to_arrow(table: Any, names: Sequence[str] | None = None) -> Any:
         names = [f"c{place + 1}" for place in range(len(columns))]
     elif len(names) != len(columns):
         raise ValueError(f"the table has {len(columns)} columns, but the model takes {len(names)}")
+    return _table_of(names, columns)
+
+
+def with_column(table: Any, name: str, cells: Any, argument: str) -> Any:
+    """Appends a column to an Arrow table, under a name that the table does not have yet."""
+    if cells.shape != (table.num_rows,):
+        raise ValueError(f"{argument} needs one value for each of the {table.num_rows} rows of X")
+    while name in table.column_names:
+        name += "_"
+    return table.append_column(*to_field(name, cells))
+
+
+def warn_of_other_order(table: Any, cells: Any, argument: str) -> None:
+    """Rows are matched by their place, as in scikit-learn, though pandas would match the index."""
+    if is_from("pandas", table) and isinstance(
+        getattr(cells, "index", None), sys.modules["pandas"].Index
+    ):
+        own, other = table.index, cells.index
+        if len(own) == len(other) and not own.equals(other) and other.isin(own).all():
+            message = (
+                f"the index of {argument} has the labels of X's in another order, and rows are "
+                f"matched by their place; to match them by index, pass {argument}.loc[X.index]"
+            )
+            warnings.warn(message, stacklevel=4)
+
+
+def _objects(cells: list[Any]) -> np.ndarray:
+    return np.fromiter(cells, object, len(cells))
+
+
+def _table_of(names: Sequence[str], columns: list[Any]) -> Any:
+    import pyarrow as pa
+
     pairs = [to_field(name, cells) for name, cells in zip(names, columns, strict=True)]
     return pa.table([column for _, column in pairs], schema=pa.schema(field for field, _ in pairs))
 
 
-def few_rows(table: Any, names: Sequence[str]) -> list[dict[str, str]] | None:
-    """The cells as texts, if the table is short and holds only plain numbers and strings."""
+def few_rows(table: Any, names: Sequence[str]) -> list[dict[str, object]] | None:
+    """The rows as dicts, if the table is short and holds only plain numbers and strings."""
+    if is_dict_rows(table) and len(table) <= FEW_ROWS:
+        keys = list(dict.fromkeys(key for row in table for key in row))
+        return _plain_rows(
+            [str(key) for key in keys], [[row.get(key) for key in keys] for row in table]
+        )
     is_array = isinstance(table, np.ndarray) and table.ndim == 2
     if not (is_array or is_from("pandas", table) or is_from("polars", table)):
         return None
@@ -79,10 +137,12 @@ def few_rows(table: Any, names: Sequence[str]) -> list[dict[str, str]] | None:
     else:
         rows = (table if is_array else table.to_numpy(object)).tolist()
     names = [str(name) for name in list(table.columns)] if has_names(table) else names
+    return _plain_rows(names, rows) if len(set(names)) == table.shape[1] else None
+
+
+def _plain_rows(names: Sequence[str], rows: list[Any]) -> list[dict[str, object]] | None:
     is_plain = all(isinstance(cell, str | int | float | None) for row in rows for cell in row)
-    if not is_plain or len(set(names)) != table.shape[1]:
-        return None
-    return [dict(zip(names, map(_text_of, row), strict=True)) for row in rows]
+    return [dict(zip(names, row, strict=True)) for row in rows] if is_plain else None
 
 
 def like(table: Any, numbers: np.ndarray, headings: list[str]) -> Any:
@@ -95,8 +155,6 @@ def like(table: Any, numbers: np.ndarray, headings: list[str]) -> Any:
 
 
 def _as_matrix(table: Any) -> np.ndarray:
-    if isinstance(table, np.ma.MaskedArray):
-        table = table.tolist()
     # A list of rows may mix numbers and strings, which NumPy would all turn into strings.
     matrix = np.asarray(table, dtype=object if isinstance(table, list) else None)
     if matrix.ndim != 2:
@@ -106,7 +164,3 @@ def _as_matrix(table: Any) -> np.ndarray:
 
 def _is_missing(cell: Any) -> bool:
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
-
-
-def _text_of(cell: str | float | None) -> str:
-    return "" if cell is None or cell != cell else str(cell)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,71 +15,106 @@ Path = str | os.PathLike[str]
 class Model:
     """Columns are matched by name, or in a table without names by their place.
 
-    `allow_drift` only warns of an input that is all missing, or far outside its training range.
+    An input that is all missing, or far outside its training range, gets a warning. With
+    `allow_drift=False` it is an error.
     """
+
+    # How many threads a prediction takes; None is all cores.
+    threads: int | None = None
 
     def __init__(self, native: _native.Model, classes: np.ndarray | None = None) -> None:
         facts = json.loads(native.describe())
         self._native = native
-        self._targets: int = facts["targets"]
+        self._targets = len(facts["targets"])
         self._thresholds: list[float] | float = facts["thresholds"] or 0.5
-        # Python writes numbers with a point.
-        self._takes_texts: bool = facts["decimal"] != "comma"
         self.task: str = facts["task"]
         self.columns: list[str] = facts["columns"]
         # The classes, labels, targets or quantiles, as the model spells and orders them.
         self.outputs: list[str] = facts["outputs"]
         self.classes_ = _typed(self.outputs) if classes is None else classes
-        texts = self.outputs if classes is None else [str(label).strip() for label in classes]
-        if sorted(texts) != sorted(self.outputs):
-            raise ValueError(
-                f"the labels {texts} are read as the classes {self.outputs}; "
-                "give each a text of its own that is not empty, nor another spelling of a number"
-            )
+        texts = self.outputs if classes is None else spelt_labels(classes)
+        own_places = {text: place for place, text in enumerate(self.outputs)}
         self._places = {text: place for place, text in enumerate(texts)}
-        self._order = [self.outputs.index(text) for text in texts]
+        self._order = [own_places[text] for text in texts]
 
-    def predict(self, table: Any, *, allow_drift: bool = False) -> np.ndarray:
+    def predict(self, table: Any, *, allow_drift: bool = True) -> np.ndarray:
         """Each row's class; for labels a row of 0 and 1; or the targets' values."""
-        _, labels, numbers = self._predictions(table, allow_drift)
-        if self.task == "classification":
+        is_class = self.task == "classification"
+        _, labels, numbers = self._answers(table, allow_drift, only_labels=is_class)
+        if is_class:
             return self.classes_[[self._places[label] for label in labels]]
         if self.task == "multilabel":
             return (numbers > np.array(self._thresholds)).astype(int)
         return numbers[:, 0] if self._targets == 1 else numbers
 
-    def predict_proba(self, table: Any, *, allow_drift: bool = False) -> np.ndarray:
+    def predict_proba(self, table: Any, *, allow_drift: bool = True) -> np.ndarray:
         """A column for each of `classes_`."""
         if self.task == "regression":
             raise ValueError("a regression has no probabilities; use predict")
-        return self._predictions(table, allow_drift)[2][:, self._order]
+        return self._answers(table, allow_drift)[2][:, self._order]
 
-    def predict_quantiles(self, table: Any, *, allow_drift: bool = False) -> np.ndarray:
+    def predict_quantiles(self, table: Any, *, allow_drift: bool = True) -> np.ndarray:
         """A column for each level of a quantile loss."""
-        headings, _, numbers = self._predictions(table, allow_drift)
+        headings, _, numbers = self._answers(table, allow_drift)
         if not headings[-1].startswith("quantile_"):
             raise ValueError("this model has no quantiles; train it with the loss `quantile`")
         return numbers[:, 1:]
 
     def predict_interval(
-        self, table: Any, coverage: float = 0.9, *, allow_drift: bool = False
+        self, table: Any, coverage: float = 0.9, *, allow_drift: bool = True
     ) -> np.ndarray:
         """A lower and an upper bound for each row; for several targets, of the shape (n, k, 2)."""
-        numbers = self._answers(table, allow_drift, interval=coverage)[2][:, -2 * self._targets :]
+        numbers = self._answers(table, allow_drift, coverage=float(coverage))[2][
+            :, -2 * self._targets :
+        ]
         return numbers if self._targets == 1 else numbers.reshape(-1, self._targets, 2)
 
-    def explain(self, table: Any, output: object = None, *, allow_drift: bool = False) -> Any:
+    def embed(self, table: Any, layer: str = "hidden", *, allow_drift: bool = True) -> np.ndarray:
+        """The values of the last hidden layer, or of `hidden1`, `hidden2`, ..., or `logits`."""
+        return self._answers(table, allow_drift, layer=layer)[2]
+
+    def explain(
+        self, table: Any, output: object = None, *, background: Any = None, allow_drift: bool = True
+    ) -> Any:
         """`baseline` and each input's contribution; a frame for pandas or Polars, else an array.
 
         `output` is the class, label or target; by default the positive or the predicted class.
+        `background` has real rows to compare with, in place of the model's synthetic ones.
         """
         name = None if output is None else str(output)
-        headings, _, numbers = self._answers(table, allow_drift, explains=True, output=name)
+        request = _request(
+            explains=True, output=name, allow_drift=allow_drift, threads=self.threads
+        )
+        usual = None if background is None else self._arrow(background)
+        headings, _, numbers = _unpacked(*self._native.answer(self._arrow(table), request, usual))
         return _frames.like(table, numbers, headings)
+
+    def evaluate(
+        self, table: Any, y: Any = None, *, by: str = "", allow_drift: bool = True
+    ) -> dict[str, Any]:
+        """What `trainer evaluate --json` prints. Without `y`, the table has the targets."""
+        frame = self._arrow(table)
+        if y is not None:
+            _frames.warn_of_other_order(table, y, "y")
+            names = json.loads(self._native.describe())["targets"]
+            cells = np.asarray(_frames.unpacked(y)).reshape(len(y), -1)
+            if cells.shape[1] != len(names):
+                raise ValueError(f"y needs a column for each of the targets {names}")
+            is_class = self.task == "classification" and len(names) == 1
+            for name, column in zip(names, cells.T, strict=True):
+                frame = frame.drop_columns([name] if name in frame.column_names else [])
+                given = np.array(spelt_labels(column), dtype=object) if is_class else column
+                frame = _frames.with_column(frame, name, given, "y")
+        scores: dict[str, Any] = json.loads(self._native.evaluate(frame, by, allow_drift))
+        return scores
 
     def save(self, path: Path) -> None:
         """Writes the file that `trainer predict` and `load` read."""
         self._native.save(os.fsencode(path))
+
+    def to_onnx(self, path: Path, *, matrix: bool = False) -> None:
+        """Writes an ONNX graph with an input for each column, or with one `matrix` of floats."""
+        self._native.to_onnx(os.fsencode(path), matrix)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_native": self._native.to_bytes()}
@@ -86,24 +122,29 @@ class Model:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _native=_native.from_bytes(state["_native"]))
 
-    def _predictions(
-        self, table: Any, allow_drift: bool
-    ) -> tuple[list[str], list[str], np.ndarray]:
-        table = _frames.named_like(table, self.columns)
-        if self._takes_texts and (rows := _frames.few_rows(table, self.columns)):
-            return _unpacked(*self._native.predict_rows(rows))
-        return self._answers(table, allow_drift)
+    def _arrow(self, table: Any) -> Any:
+        return _frames.to_arrow(
+            _frames.named_like(_frames.unpacked(table), self.columns), self.columns
+        )
 
     def _answers(
-        self,
-        table: Any,
-        allow_drift: bool,
-        interval: float | None = None,
-        explains: bool = False,
-        output: str | None = None,
+        self, table: Any, allow_drift: bool, **wanted: object
     ) -> tuple[list[str], list[str], np.ndarray]:
-        frame = _frames.to_arrow(_frames.named_like(table, self.columns), self.columns)
-        return _unpacked(*self._native.answer(frame, interval, explains, output, allow_drift))
+        table = _frames.named_like(_frames.unpacked(table), self.columns)
+        if rows := _frames.few_rows(table, self.columns):
+            return _unpacked(*self._native.answer_rows(rows, _request(**wanted)))
+        request = _request(allow_drift=allow_drift, threads=self.threads, **wanted)
+        return _unpacked(*self._native.answer(self._arrow(table), request, None))
+
+
+def spelt_labels(labels: np.ndarray) -> list[str]:
+    """Labels as the model's classes are spelt."""
+    return [str(label).strip() for label in labels]
+
+
+@lru_cache
+def _request(**wanted: object) -> str:
+    return json.dumps(wanted)
 
 
 def load(path: Path) -> Model:
@@ -114,7 +155,7 @@ def load(path: Path) -> Model:
 def _unpacked(
     headings: list[str], labels: list[str], numbers: bytearray
 ) -> tuple[list[str], list[str], np.ndarray]:
-    return headings, labels, np.frombuffer(numbers).reshape(-1, len(headings))
+    return headings, labels, np.frombuffer(numbers).reshape(-1, max(len(headings), 1))
 
 
 def _typed(labels: list[str]) -> np.ndarray:

@@ -13,29 +13,33 @@ Path = str | os.PathLike[str]
 
 
 def train(
-    config: Path,
+    config: Path | Mapping[str, Any],
     out: Path | None = None,
     *,
     set: Mapping[str, Any] | None = None,
     resume: bool = False,
     overwrite: bool = False,
     verbose: bool | None = None,
+    on_epoch: Callable[[dict[str, float]], object] | None = None,
 ) -> dict[str, Any]:
     """Does what `trainer --config` does, and returns the run's summary.
 
+    `config` is a file, or a dict of sections whose paths are relative to the working folder.
+    `on_epoch` is given each epoch's metrics, and a true result stops the run as Ctrl-C does.
     `set` overrides dotted keys, as in {"train.epochs": 5}. After Ctrl-C, `resume` goes on.
     """
     if resume and (overwrite or out is None):
         raise ValueError("resume needs `out`, the folder to continue in, and excludes `overwrite`")
     overrides = [f"{key}={to_json(value)}" for key, value in (set or {}).items()]
     existing = "resume" if resume else "overwrite" if overwrite else "refuse"
+    file, text = ("run", to_json(config)) if isinstance(config, Mapping) else (config, "")
     with progress(verbose) as show:
-        text = _native.train(os.fsencode(config), os.fsencode(out or ""), overrides, existing, show)
-    return checked_summary(text)
+        folder = os.fsencode(out or "")
+        text = _native.train(os.fsencode(file), text, folder, overrides, existing, show, on_epoch)
+    return checked_summary(json.loads(text))
 
 
-def checked_summary(text: str) -> dict[str, Any]:
-    summary: dict[str, Any] = json.loads(text)
+def checked_summary(summary: dict[str, Any]) -> dict[str, Any]:
     if summary["message"]:
         raise ValueError(summary["message"])
     return summary
@@ -44,10 +48,15 @@ def checked_summary(text: str) -> dict[str, Any]:
 def to_json(settings: object) -> str:
     """Paths, and NumPy's numbers and arrays, may stand in a config too."""
 
-    def plain(value: Any) -> object:
-        return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
+    def plain(value: Any) -> Any:
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(value, Mapping):
+            return {str(plain(key)): plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
 
-    return json.dumps(settings, default=plain, allow_nan=False, ensure_ascii=False)
+    return json.dumps(plain(settings), allow_nan=False, ensure_ascii=False)
 
 
 @contextmanager

@@ -1,9 +1,13 @@
 // descent._native, whose interface is in _native.pyi.
 
+#include <fmt/format.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <cmath>
+
 #include "background.hpp"
+#include "descent/core/text.hpp"
 #include "descent/fit/fit_plan.hpp"
 #include "descent/fit/planner.hpp"
 #include "descent/formats/json.hpp"
@@ -11,93 +15,20 @@
 #include "descent/io/arrow/arrow_table.hpp"
 #include "descent/model/model_file.hpp"
 #include "descent/model/table_prediction.hpp"
+#include "descent/report/diagnostics.hpp"
+#include "descent/report/run_page.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/run/migration.hpp"
 #include "descent/run/run.hpp"
 #include "descent/run/summary_file.hpp"
 #include "descent/settings/read_config.hpp"
 #include "descent/table/row_stream.hpp"
+#include "native_model.hpp"
 
 namespace descent::python {
 namespace {
 
 namespace py = pybind11;
-
-std::shared_ptr<const ArrowTable> table_of(const py::object& frame) {
-  const py::object capsule = frame.attr("__arrow_c_stream__")();
-  void* stream = PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream");
-  return stream != nullptr ? import_arrow_stream(*static_cast<ArrowArrayStream*>(stream))
-                           : throw py::error_already_set();
-}
-
-py::tuple tuple_of(const PredictionTable& table) {
-  const auto bytes = std::as_bytes(std::span(table.numbers));
-  return py::make_tuple(
-      table.headings, table.labels,
-      py::bytearray(static_cast<const char*>(static_cast<const void*>(bytes.data())),
-                    bytes.size()));
-}
-
-class NativeModel {
- public:
-  explicit NativeModel(Model model) : model_(std::move(model)) {}
-
-  const Model& model() const { return model_; }
-
-  std::string describe() const {
-    const OutputHead head = model_.output_head();
-    Value columns = Value::list();
-    for (const Column& column : model_.schema->columns) {
-      if (column.role != Role::target && column.role != Role::weight) {
-        columns.push_back(column.name);
-      }
-    }
-    return to_json(Value::map({{"task", name_of(head.task())},
-                               {"outputs", Value::list_of(head.names())},
-                               {"targets", head.encoding().targets.size()},
-                               {"thresholds", Value::list_of(model_.head.thresholds)},
-                               {"decimal", name_of(model_.schema->decimal)},
-                               {"columns", columns}}));
-  }
-
-  py::tuple answer(const py::object& frame, std::optional<double> interval, bool explains,
-                   const std::optional<std::string>& output, bool allow_drift) const {
-    const TableSource source{"the table", {}, table_of(frame)};
-    MemoryLog log;
-    PredictionTable table;
-    {
-      const py::gil_scoped_release others_may_run;
-      const auto explainer = explains ? std::make_shared<Explainer>(model_, output) : nullptr;
-      predict_in_parts(model_, {source}, {.allow_drift = allow_drift}, log, {interval, explainer},
-                       [&](PredictionTable& part) {
-                         table.headings = part.headings;
-                         std::ranges::move(part.labels, std::back_inserter(table.labels));
-                         std::ranges::copy(part.numbers, std::back_inserter(table.numbers));
-                       });
-    }
-    issue_warnings(log);
-    return tuple_of(table);
-  }
-
-  /// It keeps its buffers, which the GIL guards.
-  py::tuple predict_rows(const std::vector<NamedRow>& rows) {
-    if (!predictor_) {
-      predictor_.emplace(model_, reader_.emplace(*model_.schema).table());
-    }
-    MemoryLog log;
-    reader_->read(rows, log);
-    PredictionTable table;
-    table.add(*predictor_, rows.size());
-    // This may let another thread run.
-    issue_warnings(log);
-    return tuple_of(table);
-  }
-
- private:
-  Model model_;
-  std::optional<RowReader> reader_;
-  std::optional<RowPredictor> predictor_;
-};
 
 void check_converged(const Summary& summary) {
   if (summary.status == Status::diverged) {
@@ -105,48 +36,119 @@ void check_converged(const Summary& summary) {
   }
 }
 
-py::tuple fit_frame(const py::object& frame, const std::string& settings, py::object show) {
-  const Config config = config_for_frame(parse_json(settings), table_of(frame));
-  Background background(std::move(show));
-  FitResult result;
-  std::string summary;
-  background.run([&] {
-    const Plan plan = plan_run(config, background, [&] { return background.should_stop({}); });
-    result = fit(plan, background);
-    summary = to_json(summary_to_value(result.summary, plan));
-  });
-  check_converged(result.summary);
-  return py::make_tuple(std::make_unique<NativeModel>(std::move(result.model.value())), summary);
+void check_classes(const Table& table, std::vector<std::string> labels) {
+  std::vector<std::string> classes = table.classes();
+  std::ranges::sort(classes);
+  std::ranges::sort(labels);
+  if (!labels.empty() && classes != labels) {
+    std::vector<std::string> lost;
+    std::ranges::set_difference(labels, classes, std::back_inserter(lost));
+    throw InputError(fmt::format(
+        "y: the label {} is read as a missing one, or as another spelling of a label; give each a "
+        "text of its own that is not empty, and differs by more than letter case",
+        quote(lost.empty() ? "" : lost.front())));
+  }
 }
 
-std::string train_file(const std::string& file, const std::string& out,
-                       const std::vector<std::string>& overrides, const std::string& existing,
-                       py::object show) {
-  const bool resumes = existing == "resume";
-  Background background(std::move(show));
-  std::string saved;
-  background.run([&] {
-    Config config = read_config(
-        file, overrides, resumes && std::filesystem::exists(out) ? Start::resumed : Start::fresh);
+/// For each record of the training table in turn, the outputs of the model that held it out, or
+/// NaN.
+std::vector<double> held_out_outputs(const Plan& plan, const FitResult& result,
+                                     std::size_t records) {
+  constexpr std::size_t max_outputs = 100;
+  const Table& table = plan.table();
+  const std::size_t width = result.model->outputs();
+  if (width > max_outputs) {
+    return {};
+  }
+  std::vector<double> outputs(records * width, NAN);
+  ThreadPool(table.threads()).run(result.held_out.size(), [&](std::size_t index) {
+    const HeldOut& part = result.held_out[index];
+    Rows rows = part.split.validation;
+    std::erase_if(rows, [&](std::uint32_t row) { return row >= table.file_rows().train; });
+    BatchPredictor(part.model, table)
+        .for_rows(rows, [&](std::size_t row, std::span<const double> values) {
+          std::ranges::copy(values, &outputs.at((table.labels().record_of(row) - 1) * width));
+        });
+  });
+  return outputs;
+}
+
+struct Fitted {
+  Model model;
+  /// JSON of the summary, the history, the importance of each input, and the page.
+  std::string facts;
+  std::vector<double> held_out;
+};
+
+Fitted describe_fit(const Plan& plan, const FitResult& result, std::size_t records) {
+  const std::optional<Importance> importance = affordable_importance(plan, result, true);
+  RunRecord record{.name = join(plan.table().schema().targets),
+                   .config = to_value(plan.config),
+                   .curves = Curves::of(result.history),
+                   .summary = summary_to_value(result.summary, plan),
+                   .diagnostics = Value::map()};
+  add_diagnostics(plan, result, importance, record.diagnostics);
+  Value history = Value::map();
+  for (std::size_t col = 0; col < record.curves.names.size(); ++col) {
+    history.set(record.curves.names[col], Value::list_of(record.curves.columns[col]));
+  }
+  return {result.model.value(),
+          to_json(Value::map({{"summary", record.summary},
+                              {"history", history},
+                              {"effects", to_value(importance.value().effects)},
+                              {"page", run_page(record)}})),
+          held_out_outputs(plan, result, records)};
+}
+
+py::tuple fit_frame(const py::object& frame, const py::object& validation,
+                    const std::string& settings, const std::vector<std::string>& labels,
+                    const py::object& show) {
+  const Config config =
+      config_for_frames(parse_json(settings), {table_of(frame), table_of(validation)});
+  const auto work = [=, records = py::len(frame)](Background& job) {
+    Planner planner(job, [&] { return job.should_stop({}); });
+    check_classes(*planner.table_of(config), labels);
+    const Plan plan = planner.plan(config, job);
+    const FitResult result = fit(plan, job);
+    check_converged(result.summary);
+    return describe_fit(plan, result, records);
+  };
+  Fitted fitted = Background::run(work, {show});
+  return py::make_tuple(std::make_unique<NativeModel>(std::move(fitted.model)), fitted.facts,
+                        bytes_of(fitted.held_out));
+}
+
+/// The config is a file, or else JSON.
+std::string train_config(const std::string& file, const std::string& json, const std::string& out,
+                         const std::vector<std::string>& overrides, const std::string& existing,
+                         const py::object& show, const py::object& on_epoch) {
+  // An interrupted run may still hold its folder.
+  Background::wait_for_abandoned();
+  const auto work = [=](Background& job) {
+    const bool resumes = existing == "resume";
+    const Start start = resumes && std::filesystem::exists(out) ? Start::resumed : Start::fresh;
+    Config config = json.empty() ? read_config(file, overrides, start)
+                                 : config_of_map(parse_json(json), overrides, start);
     RunOptions options{
         out,
         resumes ? Existing::resume
                 : (existing == "overwrite" ? Existing::overwrite : Existing::refuse),
         [](const auto& folder) { return std::make_unique<RunReporter>(folder, true); },
-        MemoryLog(&background)};
+        MemoryLog(&job)};
     const Plan plan = plan_run(resumes ? config_for_folder(std::move(config), out) : config,
-                               options.earlier, [&] { return background.should_stop({}); });
+                               options.earlier, [&] { return job.should_stop({}); });
     options.folder = out.empty() ? new_run_folder(file) : options.folder;
-    const Summary summary = run(plan, options, background);
+    const Summary summary = run(plan, options, job);
     check_converged(summary);
-    saved = to_json(summary_to_value(summary, plan, options.folder));
-  });
-  return saved;
+    return to_json(summary_to_value(summary, plan, options.folder));
+  };
+  return Background::run(work, {show, on_epoch});
 }
 
 void raise_as(PyObject* type, const std::string& message) {
   // A message may quote a file's bytes.
-  PyErr_SetObject(type, py::bytes(message).attr("decode")("utf-8", "replace").ptr());
+  PyErr_SetObject(type,
+                  py::bytes(in_python_terms(message)).attr("decode")("utf-8", "replace").ptr());
 }
 
 void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
@@ -167,7 +169,9 @@ void define(py::module_& module) {
   py::class_<NativeModel>(module, "Model")
       .def("describe", &NativeModel::describe)
       .def("answer", &NativeModel::answer)
-      .def("predict_rows", &NativeModel::predict_rows)
+      .def("answer_rows", &NativeModel::answer_rows)
+      .def("evaluate", &NativeModel::evaluate)
+      .def("to_onnx", &NativeModel::to_onnx)
       .def("save",
            [](const NativeModel& self, const std::string& path) { save_model(path, self.model()); })
       .def("to_bytes", [](const NativeModel& self) {
@@ -181,7 +185,8 @@ void define(py::module_& module) {
     return std::make_unique<NativeModel>(load_model(path));
   });
   module.def("fit", fit_frame);
-  module.def("train", train_file);
+  module.def("train", train_config);
+  py::module_::import("atexit").attr("register")(py::cpp_function(Background::wait_for_abandoned));
 }
 
 }  // namespace

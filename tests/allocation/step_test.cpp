@@ -1,6 +1,8 @@
 #include <atomic>
+#include <cmath>
 #include <cstdlib>
 
+#include "descent/c_api.h"
 #include "descent/fit/planner.hpp"
 #include "descent/report/run_reporter.hpp"
 #include "descent/settings/read_config.hpp"
@@ -81,6 +83,35 @@ TEST_CASE("a step allocates nothing, with every kind of layer") {
 
 TEST_CASE("a step allocates nothing, with generated features") {
   CHECK(allocations_in_steady_steps({"data.generate={}", "data.target=flipper_length_mm"}) == 0);
+}
+
+TEST_CASE("a warm predictor of the C API allocates nothing, for any numbers and known categories") {
+  const Project project;
+  project.train("out", {"preset=tabular", "train.epochs=2", "train.folds=2"});
+  DescentModel* model = nullptr;
+  DescentPredictor* predictor = nullptr;
+  REQUIRE(descent_load_file((project / "out").c_str(), &model) == DESCENT_OK);
+  REQUIRE(descent_create_predictor(model, &predictor) == DESCENT_OK);
+  const std::size_t width = descent_input_count(model);
+  std::vector<double> numbers(300 * width, NAN);
+  std::vector<const char*> texts(numbers.size());
+  std::vector<double> outputs(300 * descent_output_count(model));
+  REQUIRE(descent_predict(predictor, 1, numbers.data(), texts.data(), outputs.data(), nullptr) ==
+          DESCENT_OK);
+  descent_free_model(model);
+  // The island, and the bill's length.
+  for (std::size_t row = 0; row < 300; ++row) {
+    texts[row * width] = row % 2 == 0 ? "Dream" : "Biscoe";
+    numbers[row * width + 1] = 35 + 0.07 * static_cast<double>(row);
+  }
+  const long before = allocations;
+  const DescentStatus status =
+      descent_predict(predictor, 300, numbers.data(), texts.data(), outputs.data(), nullptr);
+  const long made = allocations - before;
+  CHECK(status == DESCENT_OK);
+  CHECK(made == 0);
+  CHECK(outputs.front() != outputs.at(outputs.size() - 3));
+  descent_free_predictor(predictor);
 }
 
 TEST_CASE("sampling diagnostics allocates nothing, however long the run") {

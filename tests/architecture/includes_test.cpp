@@ -37,6 +37,7 @@ bool may_use(const std::string& user, const std::string& used) {
       {"compare", {"run"}},
       {"sweep", {"compare"}},
       {"report", {"compare"}},
+      {"c_api.h", {}},
       {"descent.hpp", {"optim", "autodiff"}},
   };
   REQUIRE_MESSAGE(arrows.contains(user), "give the module ", user, " its arrows");

@@ -136,11 +136,11 @@ TEST_CASE("weights have a mean of 1 over the training rows") {
 }
 
 TEST_CASE("several columns of 0 and 1, or of true and false, are labels") {
-  CsvFixture fixture("x,a,b\n1,TRUE,0\n2,false,1\n");
+  CsvFixture fixture("x,a,b\n1,TRUE,1\n2,false,0\n");
   fixture.options.target = {"b", "a"};
   const Encoder encoder = fit_on(fixture, {0, 1});
   CHECK(encoder.task() == Task::multilabel);
-  CHECK(encode_all(fixture.load(), encoder).targets == Floats{0, 1, 1, 0});
+  CHECK(encode_all(fixture.load(), encoder).targets == Floats{1, 1, 0, 0});
   fixture.options.task = Task::multilabel;
   fixture.options.target = {"x", "a"};
   check_mentions(fixture.error(), {"rows.csv:3", "multilabel"});

@@ -31,8 +31,7 @@ struct EpochCounter : descent::Observer {
 
 }  // namespace
 
-TEST_CASE(
-    "a row's answer is the same alone, in a later batch, and after the weights have changed") {
+TEST_CASE("a row's answer is the same alone and in a later batch") {
   const Project project;
   const WorkingFolder folder(project.path());
   const Config config = parse_config(R"(
@@ -47,15 +46,6 @@ TEST_CASE(
   Predictor used(model);
   const Prediction before = used.predict(row);
   CHECK(used.predict_rows(std::vector(600, row)).back().values == before.values);
-
-  for (const Variable& variable : model.networks.front().variables) {
-    for (float& weight :
-         variable.name.ends_with(".weight") ? variable.value.values() : std::span<float>()) {
-      weight *= 2;
-    }
-  }
-  CHECK(used.predict(row).values != before.values);
-  CHECK(used.predict(row).values == Predictor(model).predict(row).values);
 }
 
 TEST_CASE("the manual's example trains and predicts, and leaves no file") {

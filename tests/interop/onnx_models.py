@@ -11,6 +11,7 @@ import unicodedata
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pandas as pd
 from onnx_agreement import TOLERANCE, largest_error, open_exported, predicted_columns, raw_columns
 
@@ -27,7 +28,7 @@ TARGETS = {
     "mixed": ["margin"],
     "labels": ["red", "tall", "old one"],
 }
-ACTIVATIONS = ["relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"]
+ACTIVATIONS = ["relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu", "linear"]
 BINS = "model.number_embedding={type: piecewise_linear, bins: %d, width: 3}"
 WAVES = "model.number_embedding={type: periodic, frequencies: 5, sigma: 0.3, width: 3}"
 VECTORS = "model.category_embedding={width: 3, min_categories: %d}"
@@ -199,6 +200,19 @@ def check_inputs_named_as_outputs(trainer: str, folder: Path) -> None:
     assert largest_error(got, predicted_columns(trainer, model, folder / "train.csv")) <= TOLERANCE
 
 
+def check_matrix_export(trainer: str, folder: Path) -> None:
+    inputs = ["größe 身長", "Add", "rating"]
+    for task in ("classes", "values"):
+        table = make_table(200, seed=4)[inputs + TARGETS[task]]
+        table.to_csv(folder / "train.csv", index=False)
+        model = train(trainer, folder, task, inputs, [])
+        graph = subprocess.check_output([trainer, "export", model, "--onnx", "-", "--matrix"])
+        matrix = table[inputs].to_numpy(np.float32)
+        [outputs] = onnxruntime.InferenceSession(graph).run(None, {"inputs": matrix})
+        expected = list(predicted_columns(trainer, model, folder / "train.csv").values())
+        assert np.allclose(outputs.T, expected[-outputs.shape[1] :], rtol=1e-5, atol=1e-4)
+
+
 def main(trainer: str, folder: Path) -> None:
     training = make_table(600, seed=0)
     training.to_csv(folder / "train.csv", index=False)
@@ -212,6 +226,7 @@ def main(trainer: str, folder: Path) -> None:
             error.add_note(f"in the case {case}")
             raise
     check_inputs_named_as_outputs(trainer, folder)
+    check_matrix_export(trainer, folder)
     print(f"ONNX Runtime agrees with predict on {len(errors)} models, to {max(errors):.1e}")
 
 

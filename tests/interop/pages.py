@@ -71,6 +71,7 @@ def check_charts(page: Page) -> None:
     listed = page.locator("figure:has(.legend button)").first
     listed.locator(".legend button").first.click()
     assert listed.locator(".plot:visible g.off").count() == 1, "the legend hides no curve"
+    listed.locator(".legend button").first.click()
 
 
 def check_sorting(table: Locator) -> None:

@@ -111,6 +111,7 @@ const std::map<Activation, double (*)(double)> exact_activations{
     {Activation::gelu, [](double x) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; }},
     {Activation::silu, [](double x) { return x / (1 + std::exp(-x)); }},
     {Activation::leaky_relu, [](double x) { return x > 0 ? x : 0.01 * x; }},
+    {Activation::linear, [](double x) { return x; }},
     {Activation::selu,
      [](double x) {
        return 1.0507009873554805 * (x > 0 ? x : 1.6732632423543772 * std::expm1(x));

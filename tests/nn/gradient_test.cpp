@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "descent/nn/gradient_check.hpp"
 #include "nn/fixture.hpp"
 #include "support/checks.hpp"
 
@@ -159,6 +160,32 @@ TEST_CASE("a pass replaces the gradients, and an accumulating one adds to them")
       }
     }
   }
+}
+
+namespace {
+
+/// The squared error, with half of its gradient.
+struct WrongLoss {
+  static constexpr std::string_view type = "wrong";
+  void declare(Options&) {}
+  static void evaluate(const LossRows& rows) {
+    loss::mean_over_outputs(
+        rows, [](double z, double y) { return loss::LossAndGradient{(z - y) * (z - y), z - y}; });
+  }
+};
+
+}  // namespace
+
+TEST_CASE("the users' gradient check passes each built-in loss and layer, and fails a wrong one") {
+  for (const Loss& known : Loss::registry().defaults()) {
+    if (known.form().task != Task::automatic) {
+      CHECK(check_gradients({.hidden = {4, 4}}, known).largest_error < 0.01);
+    }
+  }
+  for (const Architecture& architecture : layer_kinds()) {
+    CHECK(check_gradients(architecture, loss::Huber{}).largest_error < 0.01);
+  }
+  CHECK(check_gradients({.hidden = {4}}, WrongLoss{}).largest_error > 0.1);
 }
 
 TEST_CASE("logits of 10,000 give a finite loss and gradient") {

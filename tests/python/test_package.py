@@ -25,6 +25,7 @@ QUICK = {"model": {"hidden": [16]}, "optimizer": {"learning_rate": 0.02}, "train
 ENDLESS = {"train": {"epochs": 10**8}}
 EXCEPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": "repeated rows fall into other batches",
+    "check_sample_weight_equivalence_on_sparse_data": "the same",
 }
 
 
@@ -135,12 +136,12 @@ def test_other_threads_run_and_ctrl_c_stops_it(frame, capsys):
     assert np.float64(1e-308) / 1000 > 0
 
 
-def test_the_wheel_carries_its_libraries():
+def test_the_wheel_needs_only_the_c_library():
     folder = Path(descent.__file__).parent
     for program in (folder / "trainer", *folder.glob("_native*.so")):
         found = subprocess.check_output(["ldd", program], text=True)
         outside = [line for line in found.splitlines() if "=>" in line and str(folder) not in line]
-        assert all(re.match(r"\s*lib(c|m|gcc_s|stdc\+\+)\.so", line) for line in outside), outside
+        assert all(re.match(r"\s*lib(c|m)\.so", line) for line in outside), outside
 
 
 def test_the_readmes_example_runs():

@@ -46,7 +46,7 @@ Choice choose_for_precision(Ranking::Curve curve, double goal) {
                       best.precision())};
 }
 
-struct ScoredRow {
+struct ScoredLabel {
   bool is_true;
   double probability;
   double weight;
@@ -57,7 +57,7 @@ double logistic(double logit) { return 1 / (1 + std::exp(-logit)); }
 /// A row is worth flagging once its true odds exceed false_positive / false_negative (Elkan, 2001).
 /// The threshold with the least cost on the rows themselves would be far noisier. So this fits the
 /// true logit as slope * logit + shift (Platt, 1999), and solves that for those odds.
-double threshold_for_costs(const std::vector<ScoredRow>& rows, const DecisionCosts& costs) {
+double threshold_for_costs(const std::vector<ScoredLabel>& rows, const DecisionCosts& costs) {
   double slope = 1;
   double shift = 0;
   for (int round = 0; round < 30; ++round) {
@@ -87,7 +87,7 @@ double threshold_for_costs(const std::vector<ScoredRow>& rows, const DecisionCos
   return logistic((std::log(costs.false_positive / costs.false_negative) - shift) / slope);
 }
 
-Choice choose_on(const std::vector<ScoredRow>& rows, const Decision& decision) {
+Choice choose_on(const std::vector<ScoredLabel>& rows, const Decision& decision) {
   Ranking ranking;
   for (const auto& [is_true, probability, weight] : rows) {
     ranking.add(is_true, probability, weight);
@@ -125,14 +125,14 @@ Thresholds choose_thresholds(const Decision& decision, const OutputHead& head,
   }
   for (std::size_t i = 0; i < chosen.values.size(); ++i) {
     const std::size_t output = head.task() == Task::multilabel ? i : head.encoding().positive;
-    std::vector<ScoredRow> rows;
+    std::vector<ScoredLabel> rows;
     for (std::size_t row = 0, at = output; row < predictions.rows(); ++row, at += width) {
       if (!std::isnan(predictions.labels[at])) {
         rows.push_back(
             {predictions.labels[at] != 0, probabilities[at], predictions.row_weights[row]});
       }
     }
-    const auto trues = std::ranges::count(rows, true, &ScoredRow::is_true);
+    const auto trues = std::ranges::count(rows, true, &ScoredLabel::is_true);
     const auto [threshold, fault] = choose_on(rows, decision);
     if (constexpr std::ptrdiff_t few = 20; trues < few && chosen.doubt.empty()) {
       chosen.doubt = fmt::format(

@@ -13,6 +13,7 @@
 #include "descent/model/metrics/metrics.hpp"
 #include "descent/run/judged_rows.hpp"
 #include "descent/settings/config.hpp"
+#include "descent/settings/config_checks.hpp"
 
 namespace descent {
 namespace {
@@ -167,6 +168,12 @@ Design design_of(const std::vector<const SavedRun*>& runs, const Scores& scores,
 }  // namespace
 
 Pairing pair_runs(const std::vector<Candidate>& candidates, const std::string& metric, Log& log) {
+  if (Metric::registry().find(metric) == nullptr) {
+    throw InputError(fmt::format(
+        "this program has no metric {}, and so cannot tell which values are better; {}. For a "
+        "metric of your own, use the program that registers it",
+        quote(metric), suggest(metric, epoch_metric_names(Task::automatic, Loss()))));
+  }
   std::vector<RunsByRows> all;
   std::ranges::transform(candidates, std::back_inserter(all),
                          [&](const Candidate& one) { return scored_runs(one, metric); });

@@ -93,6 +93,8 @@ __device__ inline void execute(const kernels::Activate& operation, Block block) 
       return activate_row<formulas::leaky_relu>(operation.job, row);
     case kernels::Activation::selu:
       return activate_row<formulas::selu>(operation.job, row);
+    case kernels::Activation::linear:
+      return activate_row<formulas::linear>(operation.job, row);
   }
 }
 

@@ -203,15 +203,21 @@ Name read_texts(Builder& graph, const Name& input, const Name& places, const Col
 
 }  // namespace
 
-Cells add_inputs(Builder& graph, const Schema& schema) {
+Cells add_inputs(Builder& graph, const Schema& schema, bool as_matrix) {
   std::map<std::size_t, std::pair<const Column*, Name>> by_slot;
-  for (const Column& column : schema.columns) {
+  const std::size_t count = std::ranges::count_if(schema.columns, &Column::is_given_to_predict);
+  const Name matrix =
+      as_matrix ? graph.cast(graph.input("inputs", Type::float32, count), Type::float64) : "";
+  for (std::size_t place = 0; const Column& column : schema.columns) {
     if (column.is_input()) {
-      by_slot[column.slot].first = &column;
+      by_slot[column.slot] = {&column, as_matrix ? graph.column(matrix, place) : ""};
     }
+    place += column.is_given_to_predict() ? 1 : 0;
   }
   for (auto& [column, input] : by_slot | std::views::values) {
-    input = graph.input(column->name, column->has_categories() ? Type::string : Type::float64);
+    input = as_matrix ? input
+                      : graph.input(column->name,
+                                    column->has_categories() ? Type::string : Type::float64);
   }
   Cells cells;
   std::vector<Name> numbers;

@@ -23,6 +23,7 @@ struct Cells {
 };
 
 /// Declares an input for each of the schema's. Call it first, so that they get their own names.
-Cells add_inputs(Builder& graph, const Schema& schema);
+/// With `as_matrix` it declares one, which has them as its columns in the file's order.
+Cells add_inputs(Builder& graph, const Schema& schema, bool as_matrix);
 
 }  // namespace descent::onnx

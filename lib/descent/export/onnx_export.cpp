@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 #include "descent/export/onnx_head.hpp"
 #include "descent/export/onnx_network.hpp"
@@ -32,8 +33,8 @@ Name decode(Builder& graph, const Name& raw, const OutputEncoding& encoding) {
                      {graph.apply("Mul", {outputs, graph.list(scales)}), graph.list(centers)});
 }
 
-Name mean_prediction(Builder& graph, const Model& model) {
-  const Cells cells = add_inputs(graph, *model.schema);
+Name mean_prediction(Builder& graph, const Model& model, bool as_matrix) {
+  const Cells cells = add_inputs(graph, *model.schema, as_matrix);
   const Table table(*model.schema);
   std::vector<Name> decoded;
   for (std::size_t i = 0; i < model.networks.size(); ++i) {
@@ -76,8 +77,15 @@ std::vector<std::string> output_headings(const Model& model, Log& log) {
 }  // namespace
 }  // namespace onnx
 
-std::string export_onnx(const Model& model, Log& log) {
+std::string export_onnx(const Model& model, Log& log, OnnxPorts ports) {
+  const bool as_matrix = ports == OnnxPorts::matrix;
   for (const Column& column : model.schema->columns) {
+    if (as_matrix && column.is_input() && column.kind != ColumnKind::numeric) {
+      throw InputError(
+          fmt::format("one matrix takes only numbers, and the column {} is {}; export with an "
+                      "input for each column",
+                      quote(column.name), name_of(column.kind)));
+    }
     if (std::ranges::any_of(
             column.forms, [&](const std::string& form) { return !sentinel_cell(column, form); })) {
       log.warn(
@@ -87,8 +95,12 @@ std::string export_onnx(const Model& model, Log& log) {
     }
   }
   onnx::Builder graph;
-  const onnx::Name means = onnx::mean_prediction(graph, model);
-  onnx::add_outputs(graph, means, model.output_head(), onnx::output_headings(model, log));
+  const onnx::Name means = onnx::mean_prediction(graph, model, as_matrix);
+  if (as_matrix) {
+    onnx::add_output_matrix(graph, means, model.output_head());
+  } else {
+    onnx::add_outputs(graph, means, model.output_head(), onnx::output_headings(model, log));
+  }
   return graph.file();
 }
 

@@ -102,4 +102,14 @@ void add_outputs(Builder& graph, const Name& means, const OutputHead& head,
   }
 }
 
+void add_output_matrix(Builder& graph, const Name& means, const OutputHead& head) {
+  std::vector<Name> columns;
+  for (const Name& amount :
+       head.has_label() ? std::vector<Name>() : amounts_of(graph, means, head.encoding())) {
+    columns.push_back(graph.reshape(amount, {1}));
+  }
+  const Name all = head.has_label() ? calibrated(graph, means, head) : graph.join(columns);
+  graph.output("outputs", Type::float32, graph.cast(all, Type::float32), head.names().size());
+}
+
 }  // namespace descent::onnx

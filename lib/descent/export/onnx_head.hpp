@@ -10,4 +10,8 @@ namespace descent::onnx {
 void add_outputs(Builder& graph, const Name& means, const OutputHead& head,
                  std::span<const std::string> headings);
 
+/// In their place, one matrix of floats called `outputs`, with a column for each of the head's
+/// names.
+void add_output_matrix(Builder& graph, const Name& means, const OutputHead& head);
+
 }  // namespace descent::onnx

@@ -71,6 +71,8 @@ class LayerGraph final : public nn::Graph {
         return graph_.apply("LeakyRelu", {x});
       case selu:
         return graph_.apply("Selu", {x});
+      case linear:
+        return x;
     }
     throw Error("an activation has no ONNX operator");
   }

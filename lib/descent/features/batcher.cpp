@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -102,7 +103,7 @@ void Batcher::bind_targets(const Encoder& encoder) {
       transformed_targets_.push_back(&bound_column(*table_, encoding.name, ColumnKind::numeric));
       continue;
     }
-    if (encoder.task() != Task::classification) {
+    if (encoder.task() != Task::classification || output_->targets.size() > 1) {
       numeric_targets_.add(bound_column(*table_, encoding.name, ColumnKind::numeric), encoding);
       // The losses pass over a missing target.
       numeric_targets_.fill.back() = NAN;
@@ -151,7 +152,9 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch,
 float Batcher::weight_of(std::span<const float> cells) const {
   double weight = weights_.of_row(weight_column_, cells);
   if (!weights_.classes.empty()) {
-    const std::int32_t label = class_targets_.front().code_in(cells.data());
+    const std::int32_t label = class_targets_.empty()
+                                   ? static_cast<std::int32_t>(table_->class_in(cells))
+                                   : class_targets_.front().code_in(cells.data());
     weight *= label == unseen_category ? 0 : weights_.classes[label];
   }
   return static_cast<float>(weight / weights_.mean);
@@ -181,6 +184,12 @@ void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::si
     batch.codes(row, column) = categories_[column].code_in(cells.data());
   }
   numeric_targets_.apply(cells.data(), batch.targets.row(row).data());
+  if (output_->task == Task::classification && !numeric_targets_.runs.empty()) {
+    // Rounded probabilities miss 1 by a little.
+    const std::span<float> shares = batch.targets.row(row);
+    const float sum = std::reduce(shares.begin(), shares.end());
+    std::ranges::for_each(shares, [=](float& share) { share /= sum; });
+  }
   for (std::size_t column = 0; column < transformed_targets_.size(); ++column) {
     batch.targets(row, column) =
         output_->encode_target(column, transformed_targets_[column]->value_in(cells));

@@ -19,7 +19,7 @@ class EncodedOutputs {
   std::size_t count() const { return count_; }
   float of(std::uint32_t row, std::size_t output) const {
     const std::span<const float> cells = table_->row(row);
-    if (table_->task() != Task::classification) {
+    if (!targets_.front()->has_categories()) {
       return cells[targets_[output]->slot];
     }
     return static_cast<std::size_t>(cells[targets_.front()->slot]) == output ? 1 : 0;

@@ -49,7 +49,7 @@ MonotoneShape monotone_shape_of(const Encoder& encoder) {
 }
 
 void check_saved_encoder(const Encoder& encoder) {
-  std::vector<std::string> names = encoder.target_names();
+  std::vector<std::string> names;
   for (const NumberEncoding& encoding : encoder.numbers()) {
     names.push_back(encoding.name);
   }
@@ -77,8 +77,9 @@ void check_saved_encoder(const Encoder& encoder) {
         quote(source.name) + " cannot be crossed");
   }
   require_distinct(names);
+  require_distinct(encoder.target_names());
   require_distinct(encoder.classes());
-  require_saved(names.size() > encoder.output().targets.size(), "it lacks inputs");
+  require_saved(!names.empty(), "it lacks inputs");
   const std::size_t weights = encoder.weights().classes.size();
   require_saved(weights == 0 || weights == encoder.classes().size(), "each class needs one weight");
 }

@@ -43,7 +43,7 @@ std::size_t positive_class(const Table& table, const std::vector<std::string>& c
   if (given) {
     return place_of_class(*given, classes, "data.positive");
   }
-  if (classes.size() != 2) {
+  if (classes.size() != 2 || table.schema().has_class_columns()) {
     return 1;
   }
   const std::optional<std::size_t> affirmative = affirmative_class(classes);
@@ -148,7 +148,9 @@ OutputEncoding OutputEncoding::fit(const RowSet& rows, const DataOptions& option
     for (const Column* target : table.targets()) {
       encoding.targets.push_back({.name = target->name});
     }
-    encoding.classes = sorted_classes(table.targets().front()->categories, table.schema().decimal);
+    encoding.classes = table.schema().has_class_columns()
+                           ? table.classes()
+                           : sorted_classes(table.classes(), table.schema().decimal);
   }
   encoding.positive = positive_class(table, encoding.classes, options.positive);
   return encoding;
@@ -181,8 +183,10 @@ OutputEncoding OutputEncoding::read(const Value& encoder) {
   const std::size_t classes = encoding.classes.size();
   require_saved(encoding.task != Task::automatic, "it lacks a task");
   require_saved(targets > 0 && encoding.has_floor.size() == targets, "it lacks a target");
-  require_saved(encoding.task == Task::classification ? classes > 1 && targets == 1 : classes == 0,
-                "classification, and it alone, has one target of several classes");
+  require_saved(encoding.task == Task::classification
+                    ? classes > 1 && (targets == 1 || targets == classes)
+                    : classes == 0,
+                "classification, and it alone, has several classes");
   require_saved(encoding.positive < 2, "the positive class is one of two");
   require_saved(
       encoding.form.quantiles.empty() || (targets == 1 && encoding.task == Task::regression),

@@ -44,7 +44,7 @@ WeightEncoding WeightEncoding::fit(const RowSet& rows, const std::vector<std::st
   if (columns.empty() && wanted.empty()) {
     return {};
   }
-  const Column& target = *rows.table().targets().front();
+  const std::vector<std::string>& classes = rows.table().classes();
   const NameIndex places(labels);
   std::vector<double> amounts(labels.size());
   double total = 0;
@@ -53,8 +53,7 @@ WeightEncoding WeightEncoding::fit(const RowSet& rows, const std::vector<std::st
     const double amount = columns.empty() ? 1 : columns.front()->value_in(cells);
     total += amount;
     if (!wanted.empty()) {
-      amounts[*places.find(target.categories[static_cast<std::size_t>(cells[target.slot])])] +=
-          amount;
+      amounts[*places.find(classes[rows.table().class_in(cells)])] += amount;
     }
   }
   const auto count = static_cast<double>(rows.size());

@@ -70,8 +70,7 @@ Value table_settings(const RunConfig& config, const Model* kept) {
 }
 
 void check_fit_options(const Config& config, const Table& table, Problems& problems) {
-  if (config.run.decision && table.task() != Task::multilabel &&
-      table.targets().front()->categories.size() != 2) {
+  if (config.run.decision && table.task() != Task::multilabel && table.classes().size() != 2) {
     config.report(problems, "decision",
                   "a threshold is for two classes or for labels; remove this");
   }

@@ -92,10 +92,9 @@ Split split_for_refit(const Plan& plan) {
   Split split = union_of({{rows.train, {}, rows.test}, {rows.validation}, {rows.unscored}});
   // A held-out file may have classes that the model has no output for.
   const Table& table = plan.table();
-  const Column& target = *table.targets().front();
+  const std::size_t classes = table.classes().size();
   std::erase_if(split.train, [&](std::uint32_t row) {
-    return table.task() == Task::classification &&
-           static_cast<std::size_t>(table.row(row)[target.slot]) >= target.categories.size();
+    return table.task() == Task::classification && table.class_in(table.row(row)) >= classes;
   });
   return split;
 }

@@ -117,8 +117,8 @@ std::string attribute_message(const Attribute& attribute) {
   return bytes;
 }
 
-/// A ValueInfoProto for a vector of any length.
-std::string vector_message(const Name& name, Type element) {
+/// A ValueInfoProto for any number of rows: a vector, or a matrix of so many columns.
+std::string vector_message(const Name& name, Type element, std::size_t columns) {
   std::string bytes;
   pbf_writer message(bytes);
   message.add_string(field::value_name, name);
@@ -128,6 +128,11 @@ std::string vector_message(const Name& name, Type element) {
     tensor.add_enum(field::type_element, static_cast<std::int32_t>(element));
     pbf_writer shape(tensor, field::type_shape);
     pbf_writer(shape, field::shape_axis).add_string(field::axis_name, "rows");
+    if (columns > 0) {
+      constexpr std::uint32_t axis_length = 1;
+      pbf_writer(shape, field::shape_axis)
+          .add_int64(axis_length, static_cast<std::int64_t>(columns));
+    }
   }
   return bytes;
 }
@@ -176,16 +181,16 @@ void Builder::add_node(const std::string& op, const std::vector<Name>& operands,
   add_field(field::graph_node, bytes);
 }
 
-Name Builder::input(const std::string& name, Type type) {
+Name Builder::input(const std::string& name, Type type, std::size_t columns) {
   Name given = unused_name(name);
-  add_field(field::graph_input, vector_message(given, type));
+  add_field(field::graph_input, vector_message(given, type, columns));
   return given;
 }
 
-Name Builder::output(const std::string& name, Type type, const Name& source) {
+Name Builder::output(const std::string& name, Type type, const Name& source, std::size_t columns) {
   Name given = unused_name(name);
   add_node("Identity", {source}, given, {});
-  add_field(field::graph_output, vector_message(given, type));
+  add_field(field::graph_output, vector_message(given, type, columns));
   return given;
 }
 

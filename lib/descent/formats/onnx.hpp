@@ -35,8 +35,9 @@ class Builder {
   /// Whatever takes the graph beyond `max_bytes` throws InputError.
   explicit Builder(std::size_t max_bytes = format_limit) : max_bytes_(max_bytes) {}
 
-  Name input(const std::string& name, Type type);
-  Name output(const std::string& name, Type type, const Name& source);
+  /// With `columns` above 0, these two are matrices.
+  Name input(const std::string& name, Type type, std::size_t columns = 0);
+  Name output(const std::string& name, Type type, const Name& source, std::size_t columns = 0);
 
   /// For float, double, std::int32_t, std::int64_t and std::string; in row-major order.
   template <class T>

@@ -9,10 +9,10 @@
 namespace descent::kernels {
 
 /// As PyTorch defines them: `gelu` is the exact one, and `leaky_relu` has the slope 0.01.
-enum class Activation : std::uint8_t { relu, tanh, sigmoid, gelu, silu, leaky_relu, selu };
+enum class Activation : std::uint8_t { relu, tanh, sigmoid, gelu, silu, leaky_relu, selu, linear };
 
 inline std::vector<std::string> choice_names(Activation) {
-  return {"relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu"};
+  return {"relu", "tanh", "sigmoid", "gelu", "silu", "leaky_relu", "selu", "linear"};
 }
 
 /// output = f(input), or with slopes f(input) + slopes * (input - f(input)). All have one shape.

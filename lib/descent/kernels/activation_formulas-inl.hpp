@@ -59,6 +59,8 @@ HWY_INLINE Tangent selu(Vector x) {
           scale * hn::IfThenElse(x > all(0), all(1), negative + alpha)};
 }
 
+HWY_INLINE Tangent linear(Vector x) { return {x, all(1)}; }
+
 /// f(x) + slope * (x - f(x)), and its derivative by x.
 HWY_INLINE Tangent with_slope(Tangent f, Vector x, Vector slope) {
   return {hn::MulAdd(slope, x - f.value, f.value),

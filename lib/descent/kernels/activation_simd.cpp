@@ -82,9 +82,10 @@ void activate_with(const Activating& job) {
 
 void map_activation(Activation activation, const Activating& job) {
   // In the order of Activation.
-  static constexpr std::array maps{
-      activate_with<relu>, activate_with<tanh>,       activate_with<sigmoid>, activate_with<gelu>,
-      activate_with<silu>, activate_with<leaky_relu>, activate_with<selu>};
+  static constexpr std::array maps{activate_with<relu>,    activate_with<tanh>,
+                                   activate_with<sigmoid>, activate_with<gelu>,
+                                   activate_with<silu>,    activate_with<leaky_relu>,
+                                   activate_with<selu>,    activate_with<linear>};
   maps.at(static_cast<std::size_t>(activation))(job);
 }
 
@@ -100,16 +101,15 @@ void map_sine(Matrix numbers) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include "descent/kernels/dispatch.hpp"
+
 namespace descent::kernels {
 
-HWY_EXPORT(map_activation);
-HWY_EXPORT(map_sine);
-
 void activate(Activation activation, const Activating& job) {
-  HWY_DYNAMIC_DISPATCH(map_activation)(activation, job);
+  DESCENT_DISPATCH(map_activation)(activation, job);
 }
 
-void sine_of_turns(Matrix numbers) { HWY_DYNAMIC_DISPATCH(map_sine)(numbers); }
+void sine_of_turns(Matrix numbers) { DESCENT_DISPATCH(map_sine)(numbers); }
 
 }  // namespace descent::kernels
 #endif

@@ -19,7 +19,12 @@ void use_instruction_set(std::string_view name);
 
 enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
 
-/// What `vectorised` loops may use under the present instruction set.
-VectorUnit vector_unit();
+namespace detail {
+/// It is the baseline until the program's static objects are made.
+extern VectorUnit present_unit;
+}  // namespace detail
+
+/// What the kernels may use under the present instruction set.
+inline VectorUnit vector_unit() { return detail::present_unit; }
 
 }  // namespace descent::kernels

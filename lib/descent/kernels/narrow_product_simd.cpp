@@ -74,20 +74,19 @@ bool dots_pay(const Product& product) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace descent::kernels {
+#include "descent/kernels/dispatch.hpp"
 
-HWY_EXPORT(dot_rows);
-HWY_EXPORT(dots_pay);
+namespace descent::kernels {
 
 bool detail::is_narrow(const Product& product) {
   return product.gate.data == nullptr && product.left.col_step == 1 &&
-         product.right.row_step == 1 && HWY_DYNAMIC_DISPATCH(dots_pay)(product);
+         product.right.row_step == 1 && DESCENT_DISPATCH(dots_pay)(product);
 }
 
 void detail::multiply_narrow(const Product& product, ThreadPool& pool) {
   constexpr std::size_t block = 64;
   pool.run_blocks(product.result.rows, block, [&](std::size_t first, std::size_t count) {
-    HWY_DYNAMIC_DISPATCH(dot_rows)(product, first, count);
+    DESCENT_DISPATCH(dot_rows)(product, first, count);
   });
 }
 

@@ -351,12 +351,11 @@ void multiply_blocks(const Product& product, ThreadPool& pool) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include "descent/kernels/dispatch.hpp"
+
 namespace descent::kernels {
 
-HWY_EXPORT(multiply_blocks);
-HWY_EXPORT(transpose_matrix);
-
-void transpose(ConstMatrix from, Matrix to) { HWY_DYNAMIC_DISPATCH(transpose_matrix)(from, to); }
+void transpose(ConstMatrix from, Matrix to) { DESCENT_DISPATCH(transpose_matrix)(from, to); }
 
 void multiply(const Product& product, ThreadPool& pool) {
   const std::size_t elements = product.result.rows * product.result.cols;
@@ -373,7 +372,7 @@ void multiply(const Product& product, ThreadPool& pool) {
   if (detail::is_narrow(product)) {
     detail::multiply_narrow(product, sharers);
   } else {
-    HWY_DYNAMIC_DISPATCH(multiply_blocks)(product, sharers);
+    DESCENT_DISPATCH(multiply_blocks)(product, sharers);
   }
 }
 

@@ -26,6 +26,8 @@ BatchPredictor::BatchPredictor(const Model& model, const Table& table, const Bin
       labels_(table, model.encoder()),
       batch_rows_(batch_rows_for(model)),
       decoded_(model.outputs()) {
+  means_.reserve(batch_rows_ * model.outputs());
+  values_.reserve(means_.capacity());
   for (const Model::Network& network : model.networks) {
     networks_.push_back(bind(network, batch_rows_));
   }

@@ -49,6 +49,9 @@ class BatchPredictor {
   const OutputHead& head() const { return head_; }
   const Labels& labels() const { return labels_; }
 
+  /// Says that the weights will not change, so that what is derived from them is kept between
+  /// calls.
+  void keep_derived_weights() { has_fixed_weights_ = true; }
   /// See BoundNetwork::expect_often.
   void expect_often(std::span<const std::uint32_t> rows);
 
@@ -57,7 +60,9 @@ class BatchPredictor {
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
     for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
-      use(predict({rows, first, std::min(batch_rows_, rows.size() - first)}));
+      use(predict({rows, first, std::min(batch_rows_, rows.size() - first),
+                   has_fixed_weights_ && has_predicted_}));
+      has_predicted_ = true;
     }
   }
 
@@ -80,6 +85,8 @@ class BatchPredictor {
   Labels labels_;
   std::size_t batch_rows_;
   std::vector<std::unique_ptr<BoundNetwork>> networks_;
+  bool has_fixed_weights_ = false;
+  bool has_predicted_ = false;
   std::vector<double> decoded_;
   std::vector<double> means_;
   std::vector<double> values_;

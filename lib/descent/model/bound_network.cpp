@@ -26,7 +26,9 @@ class NetworkOnCpu final : public BoundNetwork {
     }
     network_.use_head(head);
     return network_.forward(
-        {.batch = encoded, .executor = pool_, .repeats_weights = rows.first > 0 || head > 0});
+        {.batch = encoded,
+         .executor = pool_,
+         .repeats_weights = rows.repeats_weights || rows.first > 0 || head > 0});
   }
 
   Batch batch(const Part& rows) const override { return buffer_.first(rows.count); }

@@ -17,6 +17,8 @@ class BoundNetwork {
     std::span<const std::uint32_t> all;
     std::size_t first;
     std::size_t count;
+    /// Whether the weights are as they were in the last prediction.
+    bool repeats_weights = false;
   };
 
   virtual ~BoundNetwork() = default;

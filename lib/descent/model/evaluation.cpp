@@ -148,7 +148,10 @@ Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& so
                         {},
                         segments.result()};
   for (const std::string& target : model.encoder().target_names()) {
-    evaluation.targets.push_back({target, 0, meters->scorer.of_target(evaluation.targets.size())});
+    evaluation.targets.push_back(
+        {target, 0,
+         meters->scorer.of_target(evaluation.targets.size(),
+                                  model.encoder().output().targets.size())});
   }
   return evaluation;
 }

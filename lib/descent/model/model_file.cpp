@@ -95,7 +95,27 @@ void check_outputs_agree(const Model& model) {
   }
 }
 
+template <class Kind>
+void require_type(const Value& stored, std::string_view kind) {
+  const Value* type = stored.find("type");
+  if (type != nullptr && std::ranges::count(Kind::registry().names(), type->text()) == 0) {
+    throw InputError(
+        fmt::format("it needs the {} {}, which this program lacks; use the program that trained "
+                    "it, or register that type in this one",
+                    kind, quote(type->text())));
+  }
+}
+
+Architecture stored_architecture(const Value& stored) {
+  const Value* hidden = stored.find("hidden");
+  for (const Value& layer : hidden != nullptr ? hidden->items() : std::vector<Value>()) {
+    require_type<LayerType>(layer, "layer");
+  }
+  return from_value<Architecture>(stored);
+}
+
 Model unpack_model(const Value& content, const TensorIndex& file) {
+  require_type<Loss>(content.at("loss"), "loss");
   Model model{.loss = from_value<Loss>(content.at("loss")),
               .networks = {},
               .schema = std::make_shared<const Schema>(Schema::from_value(content.at("schema"))),
@@ -109,11 +129,10 @@ Model unpack_model(const Value& content, const TensorIndex& file) {
   for (const Value& stored : members) {
     const std::string prefix = network_prefix(model.networks.size(), members.size());
     const Value* own = stored.find("architecture");
-    Model::Network member{
-        from_value<Architecture>(own != nullptr ? *own : content.at("architecture")),
-        stored_encoder(encoders[model.networks.size()], file, prefix, model),
-        {},
-        stored.at("weight").number()};
+    Model::Network member{stored_architecture(own != nullptr ? *own : content.at("architecture")),
+                          stored_encoder(encoders[model.networks.size()], file, prefix, model),
+                          {},
+                          stored.at("weight").number()};
     if (member.weight <= 0 || member.weight > 1) {
       throw InputError("a member's weight is no share");
     }

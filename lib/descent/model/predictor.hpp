@@ -20,7 +20,7 @@ struct Prediction {
 };
 
 /// A model that is ready for raw rows. It keeps its buffers between calls, so each thread needs its
-/// own; they share the weights.
+/// own; they share the weights, which must not change meanwhile.
 class Predictor {
  public:
   explicit Predictor(Model model, std::optional<double> interval = std::nullopt);
@@ -28,7 +28,7 @@ class Predictor {
   Predictor& operator=(Predictor&&) noexcept;
   ~Predictor();
 
-  /// `predict({{"age", "39"}, {"job", "nurse"}})`. An empty text is a missing cell. Throws
+  /// `predict({{"age", 39}, {"job", "nurse"}})`. NaN or an empty text is a missing cell. Throws
   /// InputError for a bad one.
   Prediction predict(const NamedRow& row);
   /// Faster than one call for each.

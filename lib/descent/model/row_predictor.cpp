@@ -11,6 +11,13 @@ namespace descent {
 
 RowPredictor::RowPredictor(const Model& model, const Table& table, const PredictionOptions& wanted)
     : table_(table), head_(model.output_head()), explainer_(wanted.explainer) {
+  if (wanted.layer) {
+    if (wanted.interval) {
+      throw InputError("a layer's values have no interval; ask for one of the two");
+    }
+    headings_ = layer_.emplace(model, table, *wanted.layer).headings();
+    return;
+  }
   const OutputEncoding& encoding = head_.encoding();
   if (!head_.has_label() && encoding.transform == TargetTransform::none &&
       !encoding.form.has_log_link) {
@@ -23,8 +30,8 @@ RowPredictor::RowPredictor(const Model& model, const Table& table, const Predict
     }
     return;
   }
-  predictor_.emplace(model, table);
-  fields_ = head_.fields();
+  predictor_.emplace(model, table).keep_derived_weights();
+  fields_ = wanted.only_labels ? std::vector<OutputHead::Field>() : head_.fields();
   headings_.assign(has_label() ? 1 : 0, "prediction");
   std::ranges::transform(fields_, std::back_inserter(headings_), &OutputHead::Field::heading);
   if (wanted.interval) {
@@ -67,8 +74,8 @@ void RowPredictor::collect_numbers(std::size_t row, std::span<const double> valu
 
 void RowPredictor::for_rows(std::span<const std::uint32_t> rows, std::size_t rows_before,
                             const std::function<void(const Row&)>& use) {
-  const auto deliver = [&](const Row& answer) {
-    if (!std::ranges::all_of(answer.numbers, [](double value) { return std::isfinite(value); })) {
+  const auto deliver = [&](const Row& answer, std::span<const double> checked) {
+    if (!std::ranges::all_of(checked, [](double value) { return std::isfinite(value); })) {
       throw InputError(
           fmt::format("row {}: its numbers are so far from the training rows' that the "
                       "prediction is not finite; check their units",
@@ -77,13 +84,21 @@ void RowPredictor::for_rows(std::span<const std::uint32_t> rows, std::size_t row
     use(answer);
   };
   if (explainer_) {
-    explainer_->for_rows(
-        table_, [&](std::size_t row, std::span<const double> parts) { deliver({row, {}, parts}); });
+    explainer_->for_rows(table_, [&](std::size_t row, std::span<const double> parts) {
+      deliver({row, {}, parts}, parts);
+    });
+    return;
+  }
+  if (layer_) {
+    layer_->for_rows(rows, [&](std::size_t row, std::span<const float> values) {
+      numbers_.assign(values.begin(), values.end());
+      deliver({row, {}, numbers_}, numbers_);
+    });
     return;
   }
   predictor_->for_rows(rows, [&](std::size_t row, std::span<const double> values) {
     collect_numbers(row, values);
-    deliver({row, head_.label_of(values), numbers_});
+    deliver({row, head_.label_of(values), numbers_}, numbers_.empty() ? values : numbers_);
   });
 }
 

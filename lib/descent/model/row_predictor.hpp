@@ -8,16 +8,10 @@
 
 #include "descent/formats/csv_writer.hpp"
 #include "descent/model/explain/explainer.hpp"
+#include "descent/model/layer_reader.hpp"
+#include "descent/model/prediction_options.hpp"
 
 namespace descent {
-
-/// What is asked of a model for each row. By default, its prediction.
-struct PredictionOptions {
-  /// Adds `lower` and `upper`, which hold about this share of the true values between them.
-  std::optional<double> interval{};
-  /// In the prediction's place: `baseline`, and each input's contribution.
-  std::shared_ptr<const Explainer> explainer{};
-};
 
 /// A model and the options of a prediction, bound to a table. The first two arguments must outlive
 /// it.
@@ -63,6 +57,7 @@ class RowPredictor {
   std::vector<std::string> headings_;
   std::optional<BatchPredictor> predictor_;
   std::shared_ptr<const Explainer> explainer_;
+  std::optional<LayerReader> layer_;
   std::vector<IntervalWidth> widths_;
   std::vector<double> numbers_;
   /// Up to this, a float has all the digits that the network gave.

@@ -20,7 +20,7 @@ void prepare_stream(StreamOptions& options, const Model& model, const Prediction
   constexpr std::size_t max_explained_rows = 64;
   options.max_chunk_rows =
       wanted.explainer ? max_explained_rows : max_cells_of_chunk / model.outputs() + 1;
-  options.parallelism.threads = usable_cores();
+  options.parallelism.threads = wanted.threads.value_or(usable_cores());
 }
 
 std::vector<std::string> headings_of(std::vector<std::string> carried,

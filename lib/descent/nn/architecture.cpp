@@ -4,6 +4,11 @@
 
 namespace descent {
 
+Registry<LayerType>& LayerType::registry() {
+  static auto types = Registry<LayerType>().add<LayerType::Dense>();
+  return types;
+}
+
 void HiddenLayer::declare(Options& options) {
   options.add("width", width, "The layer's units.").required().at_least(1).at_most(1e9);
   options.add("activation", activation, "Replaces the model's.").sparse();
@@ -12,15 +17,25 @@ void HiddenLayer::declare(Options& options) {
   options.add("batch_norm", batch_norm, "Replaces the model's.").sparse();
   options.add("residual", residual, "Replaces the model's.").sparse();
   options.add("learned_slope", learned_slope, "Replaces the model's.").sparse();
+  type.declare(options);
 }
 
 void Codec<HiddenLayer>::read(const Value& value, HiddenLayer& target, const Place& place) {
   if (value.is_map()) {
+    Value own_keys = value;
+    if (const Value* type = value.find("type"); type != nullptr && !type->is_null()) {
+      const auto index = read_choice(*type, LayerType::registry().names(), place / "type");
+      if (!index) {
+        return;
+      }
+      target.type = LayerType::registry().defaults()[*index];
+    }
+    own_keys.erase("type");
     Options options;
     target.declare(options);
-    options.read(value, place);
+    options.read(own_keys, place);
     for (const auto& [key, own] : value.entries()) {
-      if (key != "activation" && is_word(own, "none")) {
+      if (key != "activation" && target.type.is_dense() && is_word(own, "none")) {
         (place / key)
             .report(own, "write 0 or false to switch it off, or remove it to follow the model");
       }
@@ -39,15 +54,27 @@ void Codec<HiddenLayer>::read(const Value& value, HiddenLayer& target, const Pla
 Value Codec<HiddenLayer>::write(HiddenLayer source) {
   Options options;
   source.declare(options);
-  const Value all = options.write();
+  const Value all =
+      source.type.is_dense() ? options.write() : detail::write_typed(options, source.type.type());
   return all.entries().size() == 1 ? all.at("width") : all;
 }
 
 Value Codec<HiddenLayer>::schema(HiddenLayer fallback) {
   Options options;
   fallback.declare(options);
-  return any_of(
-      {Value::map({{"type", "integer"}, {"minimum", 1}, {"maximum", 1e9}}), options.schema()});
+  std::vector forms{Value::map({{"type", "integer"}, {"minimum", 1}, {"maximum", 1e9}}),
+                    options.schema()};
+  for (const LayerType& type : LayerType::registry().defaults()) {
+    Options own;
+    fallback.type = type;
+    fallback.declare(own);
+    if (!type.is_dense()) {
+      forms.push_back(detail::typed_schema(own, type.type()));
+      forms.back().erase("title");
+      forms.back().find("required")->push_back("type");
+    }
+  }
+  return any_of(std::move(forms));
 }
 
 LayerOptions Architecture::options_of(std::size_t layer) const {

@@ -7,6 +7,7 @@
 #include "descent/core/initializer.hpp"
 #include "descent/kernels/activation.hpp"
 #include "descent/nn/embeddings.hpp"
+#include "descent/nn/layer_type.hpp"
 
 namespace descent {
 
@@ -31,6 +32,7 @@ struct HiddenLayer {
   std::optional<bool> batch_norm;
   std::optional<bool> residual;
   std::optional<bool> learned_slope;
+  LayerType type;
 
   void declare(Options& options);
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "descent/core/error.hpp"
 #include "descent/nn/graph.hpp"
 #include "descent/nn/pass.hpp"
 
@@ -17,8 +18,12 @@ class Layer {
   /// `wants_input_gradient`, returns the gradient by the last input.
   virtual Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) = 0;
 
-  /// Adds to the graph what `forward` does outside training, with the weights as they are now.
-  virtual Graph::Node describe(const Graph::Node& input, Graph& graph) = 0;
+  /// Adds to the graph what `forward` does outside training, with the weights as they are now. A
+  /// layer that leaves this out cannot be exported.
+  virtual Graph::Node describe(const Graph::Node& /*input*/, Graph& /*graph*/) {
+    throw InputError(
+        "this model has a layer of your own without `describe`, which an export needs");
+  }
 };
 
 }  // namespace descent::nn

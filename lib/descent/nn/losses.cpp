@@ -8,54 +8,9 @@
 
 namespace descent::loss {
 
-/// One row of LossRows. `loss` has one element.
-struct LossRow {
-  std::span<const float> outputs;
-  std::span<const float> targets;
-  std::span<double> loss;
-  std::span<float> gradients;
-  /// What the gradients are multiplied by.
-  float factor;
-};
-
-template <class Work>
-struct OnLossRow {
-  Work work;
-  double scale;
-
-  template <class Lanes, class... Spans>
-  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, std::span<const float> weight,
-                                      Spans... spans) const {
-    work(lanes, LossRow{spans..., static_cast<float>(scale * weight[0])});
-  }
-};
-
-struct LossAndGradient {
-  double loss;
-  double gradient;
-};
-
-/// For a loss that is the mean of `term(output, target)` over the outputs. A missing target adds
-/// nothing.
-template <class Term>
-struct MeanOverOutputs {
-  Term term;
-
-  template <class Lanes>
-  DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
-    const double share = 1 / static_cast<double>(row.outputs.size());
-    const double sum = lanes.accumulate(0.0, row.outputs.size(), [&](std::size_t col) {
-      const LossAndGradient result = std::isnan(row.targets[col])
-                                         ? LossAndGradient{0, 0}
-                                         : term(row.outputs[col], row.targets[col]);
-      row.gradients[col] = static_cast<float>(share * result.gradient) * row.factor;
-      return share * result.loss;
-    });
-    lanes.set(row.loss, [=](std::size_t) { return sum; });
-  }
-};
-
 /// With s = z - max(z), which cannot overflow exp: loss = log(sum(exp(s))) - sum(q * s).
+/// A row's target is the place of its class, or with `IsSoft` each class's probability.
+template <bool IsSoft>
 struct SoftmaxCrossEntropy {
   /// q is `spread` on each class, and `on_label` more on the true one.
   float spread;
@@ -65,8 +20,15 @@ struct SoftmaxCrossEntropy {
   DESCENT_HOST_DEVICE void operator()(const Lanes& lanes, const LossRow& row) const {
     const std::span<const float> z = row.outputs;
     const auto label = static_cast<std::uint32_t>(row.targets[0]);
+    const auto share_of = [&](std::size_t col) {
+      return IsSoft ? row.targets[col] : (static_cast<std::uint32_t>(col) == label ? 1.0F : 0.0F);
+    };
     const float largest = lanes.largest(z);
-    double expected = on_label * (z[label] - largest);
+    double expected =
+        IsSoft ? on_label * lanes.accumulate(
+                                0.0, z.size(),
+                                [&](std::size_t col) { return share_of(col) * (z[col] - largest); })
+               : on_label * (z[label] - largest);
     if (spread > 0) {
       expected += spread * lanes.accumulate(0.0, z.size(),
                                             [&](std::size_t col) { return z[col] - largest; });
@@ -74,7 +36,7 @@ struct SoftmaxCrossEntropy {
     const float sum = lanes.set_by_sum(
         row.gradients, [&](std::size_t col) { return kernels::exp_of_negative(z[col] - largest); },
         [&](std::size_t col, float power, float total) {
-          const float target = spread + (static_cast<std::uint32_t>(col) == label ? on_label : 0);
+          const float target = spread + on_label * share_of(col);
           return (power * (1 / total) - target) * row.factor;
         });
     lanes.set(row.loss.first(1), [&](std::size_t) { return std::log(sum) - expected; });
@@ -138,22 +100,6 @@ struct AddPinball {
   }
 };
 
-namespace {
-
-template <class Work>
-void for_loss_rows(const LossRows& rows, Work work) {
-  rows.executor.for_rows(rows.outputs.rows, rows.outputs.cols, OnLossRow<Work>{work, rows.scale},
-                         as_column(rows.weights), rows.outputs, rows.targets,
-                         as_column(rows.losses), rows.gradients);
-}
-
-template <class Term>
-void mean_over_outputs(const LossRows& rows, Term term) {
-  for_loss_rows(rows, MeanOverOutputs<Term>{term});
-}
-
-}  // namespace
-
 void Auto::evaluate(const LossRows&) {
   throw Error("the loss `auto` was not resolved to a task's");
 }
@@ -168,7 +114,11 @@ void CrossEntropy::evaluate(const LossRows& rows) const {
   const auto spread =
       static_cast<float>(label_smoothing / static_cast<double>(rows.gradients.cols));
   const auto on_label = static_cast<float>(1 - label_smoothing);
-  for_loss_rows(rows, SoftmaxCrossEntropy{spread, on_label});
+  if (rows.targets.cols > 1) {
+    for_loss_rows(rows, SoftmaxCrossEntropy<true>{spread, on_label});
+  } else {
+    for_loss_rows(rows, SoftmaxCrossEntropy<false>{spread, on_label});
+  }
 }
 
 void BinaryCrossEntropy::evaluate(const LossRows& rows) { mean_over_outputs(rows, LogisticTerm()); }

@@ -13,6 +13,7 @@ struct Auto {
 
   void declare(Options&) {}
   static void evaluate(const LossRows& rows);
+  static LossForm form() { return {Task::automatic}; }
 };
 
 /// -sum(q * log(softmax(z))), where q puts `label_smoothing` evenly on all classes and the rest on
@@ -23,6 +24,7 @@ struct CrossEntropy {
 
   void declare(Options& options);
   void evaluate(const LossRows& rows) const;
+  static LossForm form() { return {Task::classification}; }
 };
 
 /// -y * log(sigmoid(z)) - (1 - y) * log(1 - sigmoid(z)).
@@ -31,6 +33,7 @@ struct BinaryCrossEntropy {
 
   void declare(Options&) {}
   static void evaluate(const LossRows& rows);
+  static LossForm form() { return {Task::multilabel}; }
 };
 
 /// (z - y)^2.
@@ -77,6 +80,7 @@ struct Tweedie {
 
   void declare(Options& options);
   void evaluate(const LossRows& rows) const;
+  LossForm form() const { return {.link = Link::log, .deviance_power = power}; }
 };
 
 struct Poisson {
@@ -84,6 +88,7 @@ struct Poisson {
 
   void declare(Options&) {}
   static void evaluate(const LossRows& rows) { Tweedie{1}.evaluate(rows); }
+  static LossForm form() { return Tweedie{1}.form(); }
 };
 
 constexpr double pinball(double y, double estimate, double level) {
@@ -97,6 +102,7 @@ struct Quantile {
 
   void declare(Options& options);
   void evaluate(const LossRows& rows) const;
+  LossForm form() const { return {.quantiles = quantiles}; }
 };
 
 }  // namespace descent::loss

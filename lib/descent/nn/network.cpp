@@ -23,11 +23,14 @@ namespace descent {
 
 template <class Kind, class... Arguments>
 Kind& Network::append(Arguments&&... arguments) {
-  auto layer = std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
-  Kind& appended = *layer;
+  const auto layer = std::make_shared<Kind>(std::forward<Arguments>(arguments)...);
+  append_layer(layer);
+  return *layer;
+}
+
+void Network::append_layer(std::shared_ptr<nn::Layer> layer) {
   owners_.resize(storage_.weights().size(), layers_.size());
   layers_.push_back(std::move(layer));
-  return appended;
 }
 
 Network::Network(const Architecture& architecture, const RowShape& rows)
@@ -42,6 +45,7 @@ Network::Network(const Architecture& architecture, const RowShape& rows)
   first_dense_ = layers_.size();
   for (std::size_t layer = 0; layer < architecture.hidden.size(); ++layer) {
     inputs = append_hidden(architecture, layer, inputs);
+    hidden_ends_.push_back(layers_.size());
   }
   const bool is_linear = architecture.hidden.empty();
   if (heads_ > 1 && !is_linear) {
@@ -94,26 +98,45 @@ nn::DenseInputs Network::append_inputs(const Architecture& architecture, const R
   return {width, one_hot};
 }
 
+nn::Dense* Network::append_product(const Architecture& architecture, std::size_t layer,
+                                   nn::DenseInputs inputs) {
+  const LayerType& type = architecture.hidden[layer].type;
+  const auto units = static_cast<std::size_t>(architecture.hidden[layer].width);
+  const std::string name = fmt::format("{}{}", type.type(), layer + 1);
+  if (type.is_dense()) {
+    return &append<nn::Dense>(storage_, name, inputs, units, architecture.init);
+  }
+  // Only a dense layer can take one-hot categories.
+  if (layer == 0) {
+    append<nn::Dense>(storage_, "projection", inputs, units, architecture.init);
+    inputs.numbers = units;
+  }
+  append_layer(type.make({storage_, name, inputs.numbers, units}));
+  return nullptr;
+}
+
 nn::DenseInputs Network::append_hidden(const Architecture& architecture, std::size_t layer,
                                        const nn::DenseInputs& inputs) {
   const auto units = static_cast<std::size_t>(architecture.hidden[layer].width);
   const LayerOptions options = architecture.options_of(layer);
   const std::string number = std::to_string(layer + 1);
   nn::Fork* fork = options.residual ? &append<nn::Fork>() : nullptr;
-  auto& dense = append<nn::Dense>(storage_, "dense" + number, inputs, units, architecture.init);
+  nn::Dense* dense = append_product(architecture, layer, inputs);
   if (options.batch_norm) {
     append<nn::BatchNorm>(storage_, "batch_norm" + number, units);
   }
   if (options.layer_norm) {
     append<nn::LayerNorm>(storage_, "norm" + number, units);
   }
-  const bool is_beside_bypass = options.residual || (layer + 1 < architecture.hidden.size() &&
-                                                     architecture.options_of(layer + 1).residual);
-  const bool is_plain_relu = options.activation == kernels::Activation::relu &&
+  // A fused ReLU leaves its slope to the next dense layer, which must be the only one to follow.
+  const bool feeds_dense =
+      layer + 1 == architecture.hidden.size() || (!architecture.options_of(layer + 1).residual &&
+                                                  architecture.hidden[layer + 1].type.is_dense());
+  const bool is_plain_relu = options.activation == kernels::Activation::relu && dense != nullptr &&
                              !options.layer_norm && !options.batch_norm && !options.learned_slope &&
-                             !is_beside_bypass && heads_ == 1;
+                             !options.residual && feeds_dense && heads_ == 1;
   if (is_plain_relu) {
-    dense.fuse_relu();
+    dense->fuse_relu();
   } else if (options.learned_slope) {
     append<nn::SlopedActivation>(storage_, "activation" + number, options.activation, units);
   } else {

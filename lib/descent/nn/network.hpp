@@ -39,6 +39,11 @@ class Network {
   /// The raw outputs (logits, for classes), valid until the next pass.
   Matrix forward(const nn::Pass& pass);
 
+  /// What the hidden layer at this index hands on, valid until the next pass.
+  Matrix forward_to_hidden(std::size_t layer, const nn::Pass& pass) {
+    return forward_through(0, hidden_ends_.at(layer), pass.batch.numbers, pass);
+  }
+
   // All layers before the first dense one treat each input by itself, so that layer's sums have a
   // term for each input. With these, a caller can change an input by changing its term.
   nn::Dense& first_dense() const;
@@ -61,6 +66,10 @@ class Network {
  private:
   template <class Kind, class... Arguments>
   Kind& append(Arguments&&... arguments);
+  void append_layer(std::shared_ptr<nn::Layer> layer);
+  /// Returns the dense layer, or null for one of another type.
+  nn::Dense* append_product(const Architecture& architecture, std::size_t layer,
+                            nn::DenseInputs inputs);
   // Each of these returns what its layers hand on.
   std::size_t append_number_embedding(const NumberEmbedding& kind, std::size_t numbers);
   nn::DenseInputs append_inputs(const Architecture& architecture, const RowShape& rows);
@@ -75,7 +84,9 @@ class Network {
   std::size_t heads_;
   std::size_t head_ = 0;
   nn::Storage storage_;
-  std::vector<std::unique_ptr<nn::Layer>> layers_;
+  std::vector<std::shared_ptr<nn::Layer>> layers_;
+  /// For each hidden layer, the end of its layers.
+  std::vector<std::size_t> hidden_ends_;
   /// For each weight, the layer that it belongs to.
   std::vector<std::size_t> owners_;
   /// No gradient is needed below this layer.

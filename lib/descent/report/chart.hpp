@@ -46,6 +46,8 @@ struct Chart {
   std::string y_label{};
   /// Higher values do not stretch the y axis.
   double ceiling = HUGE_VAL;
+  /// The y axis holds these too, so that several charts can share one.
+  std::vector<double> y_extent{};
 };
 
 /// A line by epoch of about `max_points` points at most. Of a longer one, the ends and each

@@ -62,7 +62,7 @@ class Plot {
   Plot(const Chart& chart, Scale y_scale, double width, double height)
       : chart_(chart), width_(width), height_(height) {
     std::vector<double> xs;
-    std::vector<double> ys;
+    std::vector<double> ys = chart.y_extent;
     for (const Series& series : chart.series) {
       std::ranges::copy(series.x, std::back_inserter(chart.diagonal ? ys : xs));
       std::ranges::copy(series.y, std::back_inserter(ys));
@@ -187,9 +187,12 @@ class Plot {
         steps += is_joined ? 'L' + point(series, i) : 'M' + point(series, i) + "h0";
       }
     }
-    return fmt::format(R"(<g class="{}" data-series="{}">{}<path class="curve" d="{}" {}/></g>)"
-                       "\n",
-                       classes_of(series), index, band(series), steps, stroke_of(series));
+    return steps.empty()
+               ? ""
+               : fmt::format(
+                     R"(<g class="{}" data-series="{}">{}<path class="curve" d="{}" {}/></g>)"
+                     "\n",
+                     classes_of(series), index, band(series), steps, stroke_of(series));
   }
 
   const Chart& chart_;

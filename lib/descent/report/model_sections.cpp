@@ -158,9 +158,13 @@ void add_importance(Page& page, const Importance& importance, const RunRecord& r
           importance.shuffles > 1 ? fmt::format(", over {} shuffles", importance.shuffles) : ""));
   page.add_table(importance_table(importance, setting_in(run.config, "model", "monotone")), 1);
   std::vector<Chart> charts;
+  std::vector<double> all_means;
   for (const Importance::Curve& curve : importance.curves) {
     charts.push_back(effect_chart(curve, importance.outputs));
+    std::ranges::copy(curve.means | std::views::join, std::back_inserter(all_means));
   }
+  // On an axis of its own, a slight effect would look as large as any.
+  std::ranges::for_each(charts, [&](Chart& chart) { chart.y_extent = all_means; });
   page.add_charts(charts);
 }
 

@@ -51,7 +51,7 @@ bool has_several_networks(const RunRecord& run) {
 /// The listed members that are in the model, the heaviest first. Each has the mean of its folds'
 /// curves, and the steps and tensors of its first network.
 std::vector<RunRecord> counting_members(const RunRecord& run) {
-  if (run.summary.is_null() || !lists_members(run.summary)) {
+  if (run.folder.empty() || run.summary.is_null() || !lists_members(run.summary)) {
     return {};
   }
   Summary summary = summary_from_value(run.summary);

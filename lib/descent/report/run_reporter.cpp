@@ -6,9 +6,8 @@
 #include "descent/core/text.hpp"
 #include "descent/formats/json.hpp"
 #include "descent/report/chart_markup.hpp"
-#include "descent/report/importance.hpp"
+#include "descent/report/diagnostics.hpp"
 #include "descent/report/model_checks.hpp"
-#include "descent/report/plan_tables.hpp"
 #include "descent/report/run_page.hpp"
 #include "descent/run/summary_file.hpp"
 
@@ -73,36 +72,19 @@ void RunReporter::on_checkpoint() {
   write_file(folder_ / diagnostics_file_name, to_json(recorded()), Sync::no);
 }
 
-void RunReporter::add_affordable_importance(const Plan& plan, const FitResult& result,
-                                            Value& diagnostics) const {
-  if (!writes_page_ || plan.description.empty() || result.summary.status != Status::completed) {
-    return;
-  }
-  const double share = std::min(0.05, plan.seconds_left() / (3 * result.summary.seconds));
-  if (const auto effort = ImportanceEffort::within(share, plan, *result.model, result.steps_taken);
-      effort.rows > 0) {
-    diagnostics.set("importance", to_value(measure_importance(*result.model, result.held_out,
-                                                              plan.table(), effort)));
-  }
-}
-
 void RunReporter::on_end(const Plan& plan, const FitResult& result) {
   events_->flush();
   draw_losses(plan, result.history, result.summary.best_epoch);
   Value diagnostics = recorded();
-  if (result.model) {
-    diagnostics.set("fit", measure_fit(*result.model, result.held_out, plan));
-    add_affordable_importance(plan, result, diagnostics);
-    if (Value features = rank_generated_features(*result.model); !features.items().empty()) {
-      diagnostics.set("generated", std::move(features));
-    }
-  }
+  const bool leads_with_model = writes_page_ && !plan.description.empty();
+  add_diagnostics(plan, result,
+                  leads_with_model ? affordable_importance(plan, result, false) : std::nullopt,
+                  diagnostics);
   if (const bool is_one_network = std::exchange(recording_, std::nullopt).has_value();
       is_one_network && result.model) {
     diagnostics.set("layers", count_dead_units(result.held_out.front().model, plan.first()));
   }
   diagnostics.set("data", fingerprint_of(plan.table()));
-  diagnostics.set("parameters", table_to_value(parameter_table(plan.first())));
   write_file(folder_ / diagnostics_file_name, to_json(diagnostics), Sync::no);
   if (writes_page_) {
     const RunRecord record{.name = folder_title(folder_),

@@ -36,9 +36,6 @@ class RunReporter final : public Reporter {
 
   void start_recording(const Trainer& trainer);
   Value recorded() const;
-  /// A run of several networks spends a twentieth of its training's work on this, unasked.
-  void add_affordable_importance(const Plan& plan, const FitResult& result,
-                                 Value& diagnostics) const;
   void draw_losses(const Plan& plan, const std::vector<EpochRow>& history, std::int64_t best_epoch);
 
   std::filesystem::path folder_;

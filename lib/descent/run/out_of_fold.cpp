@@ -84,11 +84,9 @@ class OutOfFoldWriter {
     const auto probability_of = [&](const std::string& label) {
       return static_cast<float>(answer.numbers[*classes_.find(label)]);
     };
-    const Column& target = *targets_.front();
     csv_.text(answer.label);
     csv_.number(probability_of(answer.label));
-    csv_.number(probability_of(
-        target.categories[static_cast<std::size_t>(table_.row(answer.row)[target.slot])]));
+    csv_.number(probability_of(table_.classes()[table_.class_in(table_.row(answer.row))]));
   }
 
   const Table& table_;

@@ -66,6 +66,21 @@ Curves Curves::read(const std::filesystem::path& folder) {
   return curves;
 }
 
+Curves Curves::of(const std::vector<EpochRow>& history) {
+  Curves curves;
+  for (const EpochRow& row : history) {
+    Metrics all{{"epoch", static_cast<double>(row.epoch)}, {"learning_rate", row.learning_rate}};
+    all.insert(all.end(), row.metrics.begin(), row.metrics.end());
+    curves.names.resize(all.size());
+    curves.columns.resize(all.size());
+    for (std::size_t col = 0; col < all.size(); ++col) {
+      curves.names[col] = all[col].name;
+      curves.columns[col].push_back(all[col].value);
+    }
+  }
+  return curves;
+}
+
 std::pair<Curves, Curves> Curves::read_repeats(const std::vector<std::filesystem::path>& folders) {
   std::vector<Curves> all;
   std::ranges::transform(folders, std::back_inserter(all), read);
@@ -110,8 +125,10 @@ std::vector<std::string> Curves::scores() const {
                              "mae",      "r2",       "pinball", "deviance"};
   std::vector<std::string> found;
   for (const std::string& name : names) {
-    if (name.starts_with("validation_") &&
-        std::ranges::any_of(shown, [&](const char* end) { return name.ends_with(end); })) {
+    const MetricRegistry::Entry* entry = Metric::registry().find(name);
+    if (name.starts_with("validation_") && entry != nullptr &&
+        (entry->make_sum != nullptr ||
+         std::ranges::any_of(shown, [&](const char* end) { return name.ends_with(end); }))) {
       found.push_back(name);
     }
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "descent/core/value.hpp"
+#include "descent/train/progress.hpp"
 
 namespace descent {
 
@@ -18,6 +19,7 @@ struct Curves {
   /// Empty for a folder without the file. A last line that is still being written is left out.
   static Curves read(const std::filesystem::path& folder);
 
+  static Curves of(const std::vector<EpochRow>& history);
   /// Over runs of the same settings, the mean and the standard deviation in each epoch. A run that
   /// has stopped early goes on counting with its last row.
   static std::pair<Curves, Curves> read_repeats(const std::vector<std::filesystem::path>& folders);

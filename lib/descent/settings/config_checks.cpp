@@ -73,7 +73,7 @@ void check_metrics(const Config& config, Task task, Problems& problems) {
   }
   check_sweep_metric(config, task, problems);
   check_held_out_uses(config, task, problems);
-  for (const std::string& metric : metric_names(task, config.run.loss.type())) {
+  for (const std::string& metric : metric_names(task, config.run.loss.form())) {
     known.push_back("test_" + metric);
   }
   for (const auto& [metric, bounds] : config.run.expect) {
@@ -146,11 +146,11 @@ void check_against_network(const Config& config, const Network& network, Problem
 
 void check_against_task(const Config& config, Task task, Problems& problems) {
   check_metrics(config, task, problems);
-  const std::string_view loss = config.run.loss.type();
-  if (task != Task::automatic && loss != "auto" && !is_among(loss, losses_for(task))) {
+  const Task own = config.run.loss.form().task;
+  if (task != Task::automatic && own != Task::automatic && own != task) {
     config.report(problems, "loss",
-                  fmt::format("{} does not fit {}; choose from {}, or set data.task", loss,
-                              name_of(task), join(losses_for(task))));
+                  fmt::format("{} does not fit {}; choose from {}, or set data.task",
+                              config.run.loss.type(), name_of(task), join(losses_for(task))));
   }
 }
 
@@ -225,7 +225,7 @@ void warn_of_idle_updates(const RunConfig& config, RunLength run, Log& log) {
 
 std::vector<std::string> epoch_metric_names(Task task, const Loss& loss) {
   std::vector<std::string> names{"train_loss"};
-  for (const std::string& metric : metric_names(task, loss.type())) {
+  for (const std::string& metric : metric_names(task, loss.form())) {
     names.push_back("validation_" + metric);
   }
   return names;

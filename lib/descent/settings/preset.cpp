@@ -214,7 +214,7 @@ TableShape shape_of(const Table& table, const DataOptions& options) {
                      inputs_of_a_text * count(ColumnKind::text),
           .categories = count(ColumnKind::categorical) + count(ColumnKind::text),
           .texts = count(ColumnKind::text),
-          .classes = table.targets().front()->categories.size(),
+          .classes = table.classes().size(),
           .groups = options.group ? count_groups(table, options) : table.file_rows().train};
 }
 

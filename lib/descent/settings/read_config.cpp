@@ -67,10 +67,10 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
   return config;
 }
 
-Config config_of_map(Value map, const std::vector<std::string>& overrides) {
+Config config_of_map(Value map, const std::vector<std::string>& overrides, Start start) {
   Problems problems;
-  Config config =
-      config_from(stack_config(std::move(map), overrides, given_stack_rules(), problems), problems);
+  Config config = config_from(
+      stack_config(std::move(map), overrides, given_stack_rules(), problems), problems, start);
   problems.throw_if_any();
   return config;
 }
@@ -82,22 +82,24 @@ Config parse_config(const std::string& yaml, const std::vector<std::string>& ove
   return config_of_map(std::move(map), overrides);
 }
 
-Config config_for_frame(Value map, std::shared_ptr<const ArrowTable> frame) {
+Config config_for_frames(Value map, Frames frames) {
   Problems problems;
-  Value tree = stack_config(std::move(map), {"data.train=frame"}, given_stack_rules(), problems);
-  Config config = config_from(std::move(tree), problems, Start::fresh, std::move(frame));
+  std::vector<std::string> stand_ins{"data.train=frame", "data.validation=frame"};
+  stand_ins.resize(frames.validation ? 2 : 1);
+  Value tree = stack_config(std::move(map), stand_ins, given_stack_rules(), problems);
+  Config config = config_from(std::move(tree), problems, Start::fresh, std::move(frames));
   problems.throw_if_any();
   return config;
 }
 
-Config config_from(Value tree, Problems& problems, Start start,
-                   std::shared_ptr<const ArrowTable> frame) {
+Config config_from(Value tree, Problems& problems, Start start, Frames frames) {
   Config config = read_given_settings(std::move(tree), problems);
   if (problems.count() == 0) {
     listed_members(config, problems);
   }
   config.start = start;
-  config.run.data.frame = std::move(frame);
+  config.run.data.frame = std::move(frames.train);
+  config.run.data.validation_frame = std::move(frames.validation);
   check_files_exist(config, problems);
   check_against_network(config, stand_in_network(config.run.model.architecture, 1), problems);
   check_against_task(config, config.run.data.task, problems);

@@ -19,8 +19,8 @@ namespace descent {
 namespace {
 
 /// The keys of `data` that change the table, but leave its rows.
-const std::vector<std::string> column_keys{"ignore",  "categorical", "numeric",
-                                           "columns", "cache",       "id"};
+const std::vector<std::string> column_keys{"inputs",  "ignore", "categorical", "numeric",
+                                           "columns", "cache",  "id"};
 
 Value without_keys(Value map, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {

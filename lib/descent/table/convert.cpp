@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "descent/core/text.hpp"
 #include "descent/io/cells/markers.hpp"
@@ -70,7 +71,7 @@ class ColumnConverter {
     values.reserve(parsed_->dictionary.size());
     for (const DictionaryEntry& entry : parsed_->dictionary) {
       const Converted converted = convert_entry(entry);
-      const std::optional<std::size_t> form = converted.is_odd && column_->is_input()
+      const std::optional<std::size_t> form = converted.is_odd && column_->role == Role::input
                                                   ? find_form(entry, converted.fault)
                                                   : std::nullopt;
       if (!form && is_refused(entry, converted)) {
@@ -153,7 +154,7 @@ class ColumnConverter {
   }
 
   bool is_label() const {
-    return column_->role == Role::target && schema_->task == Task::multilabel;
+    return column_->role == Role::target && schema_->task != Task::regression;
   }
   bool may_have_gaps() const { return column_->role == Role::input || column_->role == Role::time; }
 
@@ -278,6 +279,11 @@ class ColumnConverter {
   }
 
   Converted checked(double number) const {
+    if (is_label() && schema_->has_class_columns()) {
+      return number >= 0 && number <= 1
+                 ? Converted{number}
+                 : refused("is no probability from 0 to 1, as a class's column must hold");
+    }
     if (is_label() && number != 0 && number != 1) {
       return refused("is not 0, 1, true, false, yes or no, as a multilabel target must be");
     }
@@ -353,6 +359,26 @@ class ColumnConverter {
   double largest_bare_ = largest_cell;
 };
 
+/// Rounded probabilities may miss 1 by a little.
+void check_class_columns(const Schema& schema, ParsedChunk& chunk, std::span<const float> cells,
+                         std::size_t width) {
+  const auto target = std::ranges::find_if(schema.columns, [](const Column& column) {
+    return column.role == Role::target && column.kind != ColumnKind::ignored;
+  });
+  for (std::size_t row = 0; target != schema.columns.end() && row < chunk.rows(); ++row) {
+    const std::span<const float> own =
+        cells.subspan(row * width, width).last(schema.targets.size());
+    if (const double sum = std::accumulate(own.begin(), own.end(), 0.0);
+        !(std::abs(sum - 1) <= 0.051)) {
+      throw InputError(fmt::format(
+          "{} is one of the classes' columns, and this row's {}; make them sum to 1, or for labels "
+          "that may occur together set data.task: multilabel",
+          chunk.describe_cell(row, target - schema.columns.begin()),
+          std::isnan(sum) ? "have a missing cell" : fmt::format("sum to {:.3g}", sum)));
+    }
+  }
+}
+
 }  // namespace
 
 void UnknownCells::operator+=(const UnknownCells& later) {
@@ -426,6 +452,9 @@ UnknownCells Converter::convert_with(ParsedChunk& chunk, const Dialect& dialect,
     const std::string text(cause.is_ambiguous ? "" : trim(chunk.cell_text(row, faulty_column)));
     throw CellError({{chunk.describe_cell(row, faulty_column) + ' ' + cause.fault, column.name,
                       column.kind, column.role, text}});
+  }
+  if (schema_.has_class_columns()) {
+    check_class_columns(schema_, chunk, cells, width_);
   }
   chunk.source().throw_failure();
   return unknown;

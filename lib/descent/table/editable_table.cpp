@@ -24,12 +24,15 @@ void EditableTable::set_row(std::size_t index, const Table& source, std::size_t 
   const std::span<const float> cells = source.row(source_row);
   std::ranges::copy(cells, row(index).begin());
   for (const Column* column : texts_) {
-    if (const std::size_t known = column->categories.size();
-        cells[column->slot] >= static_cast<float>(known)) {
-      table_.unknown_texts(*column)[index] = source.text_in(*column, cells);
-      row(index)[column->slot] = static_cast<float>(known + index);
+    if (cells[column->slot] >= static_cast<float>(column->categories.size())) {
+      set_text(index, *column, source.text_in(*column, cells));
     }
   }
+}
+
+void EditableTable::set_text(std::size_t index, const Column& column, std::string_view text) {
+  table_.unknown_texts(column)[index] = text;
+  row(index)[column.slot] = static_cast<float>(column.categories.size() + index);
 }
 
 }  // namespace descent

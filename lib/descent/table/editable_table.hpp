@@ -22,6 +22,8 @@ class EditableTable {
   std::size_t rows() const { return table_.rows(); }
   std::span<float> row(std::size_t index) { return {cells_->data() + index * width_, width_}; }
   void resize(std::size_t rows);
+  /// Gives a text column a text that is none of its categories.
+  void set_text(std::size_t index, const Column& column, std::string_view text);
   /// Copies a row of a table that has the same columns, with the texts that its cells stand for.
   void set_row(std::size_t index, const Table& source, std::size_t source_row);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
@@ -105,6 +106,17 @@ void add_annotations_as_markers(Schema& schema, const TableFile& file) {
   }
 }
 
+/// Whether each row has exactly one of its labels.
+bool is_one_hot(const Schema& schema, std::span<const float> cells) {
+  const std::size_t width = schema.width();
+  bool holds = schema.task == Task::multilabel && schema.format == current_format;
+  for (std::size_t first = 0; holds && first < cells.size(); first += width) {
+    const std::span<const float> labels = cells.subspan(first, width).last(schema.targets.size());
+    holds = std::reduce(labels.begin(), labels.end()) == 1;
+  }
+  return holds;
+}
+
 class Loader {
  public:
   Loader(const DataOptions& options, const Value& config, Log& log, Parallelism parallelism,
@@ -160,6 +172,13 @@ class Loader {
     }
     for (std::size_t index = 0; index < schema.columns.size(); ++index) {
       take_categories(schema, index, *rows);
+    }
+    if (options_.task == Task::automatic && !options_.known &&
+        is_one_hot(schema, cells_->cells())) {
+      schema.task = Task::classification;
+      log_->info(
+          "task: classification after all, as each row has just one of those labels (data.task "
+          "overrides this)");
     }
     take_forms(schema, *rows, counts.train, *log_);
     log_dialect(schema, files_, *log_);

@@ -21,4 +21,13 @@ class NameIndex {
   std::multimap<std::string, std::size_t> folded_;
 };
 
+/// The places of the names that a glob such as `p*` matches. There are none for a text without a
+/// wildcard, or one that names a column itself.
+std::vector<std::size_t> glob_places(const std::string& glob, const NameIndex& index,
+                                     const std::vector<std::string>& names);
+
+/// Puts its matches in the place of each glob that has any.
+std::vector<std::string> expand_names(const std::vector<std::string>& wanted,
+                                      const std::vector<std::string>& names);
+
 }  // namespace descent

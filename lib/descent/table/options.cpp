@@ -2,10 +2,6 @@
 
 namespace descent {
 
-std::vector<std::string> choice_names(Task) {
-  return {"auto", "classification", "regression", "multilabel"};
-}
-
 std::vector<std::string> choice_names(SplitKind) {
   return {"auto", "stratified", "random", "grouped", "time"};
 }
@@ -155,7 +151,9 @@ void declare_rows(DataOptions& data, Options& options) {
 }
 
 void declare_targets(DataOptions& data, Options& options) {
-  options.add("target", data.target, "The column to predict, or a list of numeric or 0/1 columns.")
+  options
+      .add("target", data.target,
+           "The column to predict, or a list or glob of numeric or 0/1 columns.")
       .required()
       .usually_one();
   options.add("task", data.task,
@@ -177,12 +175,11 @@ void declare_targets(DataOptions& data, Options& options) {
               "Learn the target's logarithm. Predictions are in its own units.");
   options.add("keep_nonnegative", data.keep_nonnegative,
               "Predict no negative value for a target that has none.");
-  options.check(
-      "target", [&data] { return data.task != Task::classification || data.target.size() == 1; },
-      "classification takes one target column; several 0/1 columns are `task: multilabel`");
 }
 
 void declare_inputs(DataOptions& data, Options& options) {
+  options.add("inputs", data.inputs,
+              "If any are listed, only these columns are inputs. A target may be one too.");
   options.add("ignore", data.ignore, "Columns to leave out.");
   options.add("categorical", data.categorical,
               "Columns to read as categories, whatever they hold.");

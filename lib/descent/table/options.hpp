@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "descent/core/options.hpp"
+#include "descent/core/task.hpp"
 #include "descent/io/read_options.hpp"
 #include "descent/table/cell_options.hpp"
 
@@ -16,9 +17,6 @@ namespace descent {
 
 struct ArrowTable;
 struct Schema;
-
-enum class Task : std::uint8_t { automatic, classification, regression, multilabel };
-std::vector<std::string> choice_names(Task);
 
 /// The version of the files that this release writes.
 inline constexpr int current_format = 3;
@@ -115,6 +113,7 @@ struct DataOptions {
   std::vector<std::string> split_by;
   std::vector<std::string> target;
   Task task = Task::automatic;
+  std::vector<std::string> inputs;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
   Normalize normalize = Normalize::standard;
@@ -153,6 +152,8 @@ struct DataOptions {
   std::shared_ptr<const Schema> known;
   /// No setting: a table in memory, in the place of `train`.
   std::shared_ptr<const ArrowTable> frame;
+  /// No setting: the same for `validation`.
+  std::shared_ptr<const ArrowTable> validation_frame;
 
   void declare(Options& options);
   InferenceRules rules() const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -18,6 +19,9 @@ Schema schema_for_reading(Schema schema, const StreamOptions& options) {
   schema.apply(options.cells);
   schema.format = current_format;
   for (Column& column : schema.columns) {
+    if (column.is_also_input && !options.with_targets) {
+      column.role = Role::input;
+    }
     const bool scores = column.role == Role::target || column.role == Role::weight;
     if (column.role != Role::input && !(options.with_targets && scores)) {
       column.kind = ColumnKind::ignored;
@@ -57,23 +61,56 @@ std::vector<std::size_t> carried_places(const TableFile& file,
   return places;
 }
 
-/// In the order of the schema's columns.
-Chunk chunk_of(const std::vector<NamedRow>& rows, const Schema& schema) {
-  Chunk chunk{schema.columns.size()};
+/// The cells of the rows, in the order of the schema's columns. Null for a column that is not read.
+std::vector<const Cell*> cells_by_column(const std::vector<NamedRow>& rows, const Schema& schema) {
+  std::vector<const Cell*> cells;
+  std::vector<const Cell*> by_place;
   std::vector<std::string> names;
   ColumnPlaces places;
-  std::vector<std::string_view> texts(chunk.width);
   for (const NamedRow& row : rows) {
-    const std::size_t line = chunk.rows() + 1;
-    if (line == 1 || !std::ranges::equal(row, names, {}, &NamedRow::value_type::first)) {
+    if (cells.empty() || !std::ranges::equal(row, names, {}, &NamedRow::value_type::first)) {
       names.clear();
       std::ranges::transform(row, std::back_inserter(names), &NamedRow::value_type::first);
-      places = match_columns(schema, names, fmt::format("row {}", line));
+      places = match_columns(schema, names, fmt::format("row {}", &row - rows.data() + 1));
     }
-    for (std::size_t index = 0; index < places.size(); ++index) {
-      texts[index] = places[index] ? row.at(names[*places[index]]) : std::string_view();
+    by_place.clear();
+    std::ranges::transform(row, std::back_inserter(by_place),
+                           [](const auto& entry) { return &entry.second; });
+    for (const std::optional<std::size_t>& place : places) {
+      cells.push_back(place ? by_place[*place] : nullptr);
     }
-    chunk.add_row(line, texts);
+  }
+  return cells;
+}
+
+/// A column that has numbers and no text is stored as numbers, as in a Parquet file. Beside a text,
+/// a number is spelt out.
+Chunk chunk_of(const std::vector<NamedRow>& rows, const Schema& schema) {
+  const std::vector<const Cell*> cells = cells_by_column(rows, schema);
+  Chunk chunk{schema.columns.size(), std::vector(schema.columns.size(), CellType::untyped)};
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    CellType& type = chunk.types[i % chunk.width];
+    type = cells[i] != nullptr && cells[i]->number ? CellType::real : type;
+  }
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    CellType& type = chunk.types[i % chunk.width];
+    type = cells[i] != nullptr && !cells[i]->text.empty() ? CellType::untyped : type;
+  }
+  chunk.texts.resize(cells.size());
+  chunk.numbers.resize(cells.size(), NAN);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] == nullptr || !cells[i]->number) {
+      chunk.texts[i] = cells[i] != nullptr ? std::string_view(cells[i]->text) : "";
+    } else if (const double number = *cells[i]->number; chunk.stores_numbers(i % chunk.width)) {
+      chunk.numbers[i] = number;
+    } else if (!std::isnan(number)) {
+      std::string& spelt = chunk.copies.emplace_back(format_number(number));
+      std::ranges::replace(spelt, '.', schema.decimal == Decimal::comma ? ',' : '.');
+      chunk.texts[i] = spelt;
+    }
+  }
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    chunk.lines.push_back({row + 1});
   }
   return chunk;
 }
@@ -105,6 +142,7 @@ void RowStream::adapt_to_first(const TableFile& file) {
         fmt::format("it has no column {}, so there is nothing to score", quote(targets.front())));
     use_schema(schema_for_reading(converter_->schema(), {}));
   }
+  options_.carry = expand_names(options_.carry, file.names());
   if (const Column* id = converter_->schema().id();
       id != nullptr && has(id->name) && !NameIndex(options_.carry).find(id->name)) {
     options_.carry.insert(options_.carry.begin(), id->name);

@@ -108,6 +108,7 @@ void Column::declare(Options& options) {
   options.add("lowest_cell", lowest_cell, "In training.");
   options.add("highest_cell", highest_cell, "In training.");
   options.add("is_id", is_id, "Whether it names the row.");
+  options.add("is_also_input", is_also_input, "Whether a target is an input too.");
   options.add("is_mostly_filled", is_mostly_filled, "In training.");
 }
 
@@ -185,9 +186,16 @@ void Schema::assign_slots() {
       }
     }
   }
+  std::map<std::string_view, Column*> by_name;
+  for (Column& column : columns) {
+    if (column.role == Role::target) {
+      by_name[column.name] = &column;
+    }
+  }
   for (const std::string& name : targets) {
-    Column& target = *std::ranges::find(columns, name, &Column::name);
-    target.slot = std::exchange(slot, slot + target.width());
+    if (Column* target = by_name[name]) {
+      target->slot = std::exchange(slot, slot + target->width());
+    }
   }
 }
 

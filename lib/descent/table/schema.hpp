@@ -78,6 +78,8 @@ struct Column {
   bool is_mostly_filled = false;
   /// Whether its text names the row. It is then no input, but may be a group or a time.
   bool is_id = false;
+  /// Whether it is a target that is an input too, as in an autoencoder.
+  bool is_also_input = false;
 
   // These are not saved.
   /// Where its cell stands in a row of a table. An ignored column has no cell.
@@ -90,7 +92,14 @@ struct Column {
   std::string note = {};
 
   void declare(Options& options);
-  bool is_input() const { return role == Role::input && kind != ColumnKind::ignored; }
+  bool is_input() const {
+    return (role == Role::input || is_also_input) && kind != ColumnKind::ignored;
+  }
+  /// Whether a matrix without names has it. That has the ignored columns too, so that it can be
+  /// the matrix that the model was trained on.
+  bool is_given_to_predict() const {
+    return role == Role::input || role == Role::time || is_also_input;
+  }
   /// A text column is a categorical one whose unknown categories keep their text.
   bool has_categories() const {
     return kind == ColumnKind::categorical || kind == ColumnKind::text;
@@ -134,6 +143,8 @@ struct Schema {
   /// Throws InputError for what `to_value` could not have written.
   static Schema from_value(const Value& value);
 
+  /// Whether each class has a target column, which holds its probability.
+  bool has_class_columns() const { return task == Task::classification && targets.size() > 1; }
   /// The column of `data.id`, or null.
   const Column* id() const;
   /// The cells in a row. It visits every column, so call it outside a loop over them.

@@ -85,8 +85,10 @@ DataSources find_sources(const DataOptions& options, const Value& config, Proble
   return {options.frame
               ? std::vector<TableSource>{{"the table", {}, options.frame}}
               : paired_sources("train", options.train, labels.train, order, config, problems),
-          paired_sources("validation", options.validation.files, labels.validation, order, config,
-                         problems),
+          options.validation_frame
+              ? std::vector<TableSource>{{"eval_set", {}, options.validation_frame}}
+              : paired_sources("validation", options.validation.files, labels.validation, order,
+                               config, problems),
           paired_sources("test", options.test.files, labels.test, order, config, problems)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,7 +36,20 @@ struct StreamOptions {
   Parallelism parallelism = {};
 };
 
-/// Column names and the texts of their cells.
-using NamedRow = std::map<std::string, std::string>;
+/// A cell that a program gives: a number, or a text as a file would hold it. NaN and an empty text
+/// are missing cells.
+struct Cell {
+  Cell(std::string spelt = {}) : text(std::move(spelt)) {}
+  Cell(const char* spelt) : text(spelt) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  Cell(Number value) : number(static_cast<double>(value)) {}
+
+  std::string text;
+  std::optional<double> number;
+};
+
+/// Cells by the names of their columns.
+using NamedRow = std::map<std::string, Cell>;
 
 }  // namespace descent

@@ -50,10 +50,22 @@ const Column& Table::at(const std::string& name) const {
 }
 
 std::vector<const Column*> Table::targets() const {
-  auto found = select(
-      Role::target, task() == Task::classification ? ColumnKind::categorical : ColumnKind::numeric);
+  auto found = select(Role::target, task() == Task::classification && !schema_->has_class_columns()
+                                        ? ColumnKind::categorical
+                                        : ColumnKind::numeric);
   std::ranges::sort(found, {}, &Column::slot);
   return found;
+}
+
+const std::vector<std::string>& Table::classes() const {
+  return schema_->has_class_columns() ? schema_->targets : at(schema_->targets.front()).categories;
+}
+
+std::size_t Table::class_in(std::span<const float> cells) const {
+  // The targets are the last cells of a row.
+  const std::span<const float> own = cells.last(schema_->targets.size());
+  return own.size() > 1 ? std::ranges::max_element(own) - own.begin()
+                        : static_cast<std::size_t>(own.front());
 }
 
 std::vector<const Column*> Table::inputs() const {
@@ -67,7 +79,7 @@ std::vector<const Column*> Table::inputs() const {
 std::vector<const Column*> Table::select(Role role, ColumnKind kind) const {
   std::vector<const Column*> selected;
   for (const Column& column : columns()) {
-    if (column.role == role && column.kind == kind) {
+    if ((role == Role::input ? column.is_input() : column.role == role) && column.kind == kind) {
       selected.push_back(&column);
     }
   }

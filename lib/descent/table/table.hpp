@@ -41,6 +41,10 @@ class Table {
   std::vector<const Column*> inputs() const;
   /// In the order in which the options name them. None if the rows were read without them.
   std::vector<const Column*> targets() const;
+  /// The categories of the target, or the names of the classes' columns. Empty for other tasks.
+  const std::vector<std::string>& classes() const;
+  /// The place among those of a row's class, or of its likeliest. One past the last is unknown.
+  std::size_t class_in(std::span<const float> cells) const;
   Task task() const { return schema_->task; }
 
   const RowLabels& labels() const { return *labels_; }

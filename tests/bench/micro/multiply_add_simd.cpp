@@ -44,11 +44,11 @@ std::size_t run_chains() {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include "descent/kernels/dispatch.hpp"
+
 namespace descent::bench {
 
-HWY_EXPORT(run_chains);
-
-std::size_t multiply_add() { return HWY_DYNAMIC_DISPATCH(run_chains)(); }
+std::size_t multiply_add() { return DESCENT_DISPATCH(run_chains)(); }
 
 }  // namespace descent::bench
 #endif

@@ -78,7 +78,7 @@ TEST_CASE("metrics agree with scikit-learn") {
     }
     const Metrics ours =
         task == Task::regression ? regression_metrics(errors) : accumulator.classes.result();
-    CHECK(peer.at("metrics").entries().size() + 1 == metric_names(task, "auto").size());
+    CHECK(peer.at("metrics").entries().size() + 1 == metric_names(task, LossForm()).size());
     for (const Metric& theirs : metrics_from_value(peer.at("metrics"))) {
       CAPTURE(theirs.name);
       CHECK(value_of(ours, theirs.name) == doctest::Approx(theirs.value).epsilon(1e-12));

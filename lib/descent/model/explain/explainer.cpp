@@ -33,7 +33,7 @@ std::optional<std::size_t> explained_output(const OutputHead& head,
                                                 suggest(*name, head.names())));
   }
   const OutputEncoding& encoding = head.encoding();
-  if (encoding.targets.size() > 1) {
+  if (encoding.targets.size() > 1 && encoding.classes.empty()) {
     throw InputError("the model has several targets; name the output to explain: " +
                      join(head.names()));
   }

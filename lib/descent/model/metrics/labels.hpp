@@ -10,7 +10,7 @@ class Labels {
   Labels(const Table& table, const Encoder& encoder)
       : table_(table), weights_(encoder.weights()), targets_(table.targets()) {
     if (!targets_.empty()) {
-      classes_ = places_among(targets_.front()->categories, encoder.classes());
+      classes_ = places_among(table.classes(), encoder.classes());
       weight_column_ = weights_.column.empty() ? nullptr : &table.at(weights_.column);
     }
   }
@@ -21,7 +21,7 @@ class Labels {
   /// Empty for a class that the encoder lacks.
   std::optional<std::size_t> class_of(std::size_t row) const {
     const std::int32_t place =
-        classes_[std::min(static_cast<std::size_t>(value(row, 0)), classes_.size() - 1)];
+        classes_[std::min(table_.class_in(table_.row(row)), classes_.size() - 1)];
     return place == unseen_category ? std::nullopt : std::optional<std::size_t>(place);
   }
 

@@ -7,30 +7,71 @@
 #include <cmath>
 #include <limits>
 
+#include "descent/core/error.hpp"
 #include "descent/core/text.hpp"
 
 namespace descent {
 
-std::vector<std::string> metric_names(Task task, std::string_view loss) {
-  std::vector<std::string> names{"loss"};
-  const auto add_if = [&](bool fits, std::initializer_list<std::string> more) {
-    names.insert(names.end(), more.begin(), fits ? more.end() : more.begin());
-  };
-  const bool has_classes = task != Task::regression;
-  const bool has_numbers = task == Task::regression || task == Task::automatic;
-  add_if(has_classes, {"accuracy"});
-  add_if(has_classes && task != Task::multilabel, {"balanced_accuracy"});
-  add_if(has_classes, {"macro_f1", "roc_auc", "log_loss", "average_precision", "precision",
-                       "recall", "f1", "brier", "calibration_error"});
-  add_if(has_numbers, {"rmse", "mae", "r2", "rmsle"});
-  add_if(has_numbers && (loss.empty() || loss == "quantile"), {"pinball"});
-  add_if(has_numbers && (loss.empty() || loss == "poisson" || loss == "tweedie"), {"deviance"});
+MetricRegistry& Metric::registry() {
+  const std::vector classes{Task::classification, Task::multilabel};
+  const std::vector numbers{Task::regression};
+  static MetricRegistry known(
+      {{"loss", false, {Task::classification, Task::multilabel, Task::regression}},
+       {"accuracy", true, classes},
+       {"balanced_accuracy", true, {Task::classification}},
+       {"macro_f1", true, classes},
+       {"roc_auc", true, classes},
+       {"log_loss", false, classes},
+       {"average_precision", true, classes},
+       {"precision", true, classes},
+       {"recall", true, classes},
+       {"f1", true, classes},
+       {"brier", false, classes},
+       {"calibration_error", false, classes},
+       {"rmse", false, numbers},
+       {"mae", false, numbers},
+       {"r2", true, numbers},
+       {"rmsle", false, numbers},
+       {"pinball", false, numbers, [](const LossForm& loss) { return !loss.quantiles.empty(); }},
+       {"deviance", false, numbers, [](const LossForm& loss) { return loss.deviance_power > 0; }}});
+  return known;
+}
+
+MetricRegistry& MetricRegistry::add(Entry entry) {
+  std::erase_if(entries_, [&](const Entry& known) {
+    return known.name == entry.name && known.make_sum != nullptr;
+  });
+  if (find(entry.name) != nullptr) {
+    throw InputError(quote(entry.name) + " is a built-in metric; give yours another name");
+  }
+  entries_.push_back(std::move(entry));
+  return *this;
+}
+
+const MetricRegistry::Entry* MetricRegistry::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    const std::string_view prefix =
+        name.substr(0, name.size() - std::min(name.size(), entry.name.size()));
+    return name.ends_with(entry.name) &&
+           (prefix.empty() || prefix == "train_" || prefix == "validation_" || prefix == "test_");
+  });
+  return found != entries_.end() ? &*found : nullptr;
+}
+
+std::vector<std::string> metric_names(Task task, const std::optional<LossForm>& loss) {
+  std::vector<std::string> names;
+  for (const MetricRegistry::Entry& entry : Metric::registry().entries()) {
+    if ((task == Task::automatic || std::ranges::count(entry.tasks, task) > 0) &&
+        (!loss || entry.suits_loss == nullptr || entry.suits_loss(*loss))) {
+      names.push_back(entry.name);
+    }
+  }
   return names;
 }
 
 bool higher_is_better(std::string_view metric) {
-  return std::ranges::any_of(std::array{"accuracy", "f1", "auc", "r2", "precision", "recall"},
-                             [&](const char* end) { return metric.ends_with(end); });
+  const MetricRegistry::Entry* entry = Metric::registry().find(metric);
+  return entry != nullptr && entry->higher_is_better;
 }
 
 double value_of(const Metrics& metrics, std::string_view name) {

@@ -11,11 +11,17 @@ namespace descent {
 
 Scorer::Scorer(const Model& model)
     : task_(model.encoder().task()),
-      names_(metric_names(task_, model.loss.type())),
-      tweedie_power_(tweedie_power_of(model.loss)),
+      names_(metric_names(task_, model.loss.form())),
+      tweedie_power_(model.loss.form().deviance_power),
       meter_(model.loss, model.outputs(), BatchPredictor::max_rows),
       classes_(model.encoder().output()),
-      errors_(task_ == Task::regression ? model.encoder().output().targets.size() : 0) {}
+      errors_(task_ == Task::regression ? model.encoder().output().targets.size() : 0) {
+  for (const std::string& name : names_) {
+    if (const auto make_sum = Metric::registry().find(name)->make_sum) {
+      registered_.emplace_back(name, make_sum());
+    }
+  }
+}
 
 void Scorer::add(BatchPredictor& predictor, std::span<const std::uint32_t> rows) {
   predictor.for_batches(rows,
@@ -45,7 +51,12 @@ void Scorer::add_row(const BatchPredictor& predictor, const PredictedBatch& pred
   const Labels& labels = predictor.labels();
   if (!std::ranges::all_of(predicted.raw.row(i), [](float raw) { return std::isfinite(raw); })) {
     all_finite_ = false;
-  } else if (task_ == Task::classification) {
+    return;
+  }
+  if (!registered_.empty()) {
+    add_to_registered(predictor, values, row);
+  }
+  if (task_ == Task::classification) {
     classes_.add_class(predictor.head(), values, labels.class_of(row),
                        labels.weight_in_metrics(row));
   } else if (task_ == Task::multilabel) {
@@ -53,6 +64,21 @@ void Scorer::add_row(const BatchPredictor& predictor, const PredictedBatch& pred
                         labels.weight_in_metrics(row));
   } else {
     add_amounts(predictor, values, row);
+  }
+}
+
+void Scorer::add_to_registered(const BatchPredictor& predictor, std::span<const double> values,
+                               std::size_t row) {
+  const Labels& labels = predictor.labels();
+  predicted_.resize(errors_.empty() ? values.size() : errors_.size());
+  actual_.resize(predicted_.size());
+  for (std::size_t i = 0; i < predicted_.size(); ++i) {
+    predicted_[i] = values[errors_.empty() ? i : predictor.head().output_of(i)];
+    actual_[i] = task_ == Task::classification ? static_cast<double>(labels.class_of(row) == i)
+                                               : labels.value(row, i);
+  }
+  for (const auto& [name, sum] : registered_) {
+    sum->add({predicted_, actual_, labels.weight_in_metrics(row)});
   }
 }
 
@@ -81,6 +107,9 @@ Metrics Scorer::result(const std::string& prefix) {
   Metrics known = task_ == Task::regression ? regression_metrics(errors_) : classes_.result();
   known.push_back({"loss", meter_.totals().front() / rows_});
   known.push_back({tweedie_power_ > 0 ? "deviance" : "pinball", own_error_ / own_weight_});
+  for (const auto& [name, sum] : registered_) {
+    known.push_back({name, sum->result()});
+  }
   Metrics metrics;
   for (const std::string& name : names_) {
     metrics.push_back({prefix + name, all_finite_ ? value_of(known, name)
@@ -89,11 +118,11 @@ Metrics Scorer::result(const std::string& prefix) {
   return metrics;
 }
 
-Metrics Scorer::of_target(std::size_t target) {
+Metrics Scorer::of_target(std::size_t target, std::size_t targets) {
   if (task_ == Task::regression) {
     return regression_metrics(std::span(errors_).subspan(target, 1));
   }
-  return task_ == Task::multilabel ? classes_.of_label(target) : result();
+  return targets > 1 ? classes_.of_label(target) : result();
 }
 
 Metrics score(BatchPredictor& predictor, std::span<const std::uint32_t> rows,

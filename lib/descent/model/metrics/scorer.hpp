@@ -21,8 +21,8 @@ class Scorer {
   /// NaN.
   Metrics result(const std::string& prefix = {});
 
-  /// The metrics of one target by itself.
-  Metrics of_target(std::size_t target);
+  /// The metrics of one of so many targets by itself.
+  Metrics of_target(std::size_t target, std::size_t targets);
   /// It has no classes in a regression.
   ClassAccumulator& classes() { return classes_; }
 
@@ -31,12 +31,19 @@ class Scorer {
   void add_amounts(const BatchPredictor& predictor, std::span<const double> values,
                    std::size_t row);
 
+  void add_to_registered(const BatchPredictor& predictor, std::span<const double> values,
+                         std::size_t row);
+
   Task task_;
   std::vector<std::string> names_;
   double tweedie_power_;
   LossMeter meter_;
   ClassAccumulator classes_;
   std::vector<ErrorAccumulator> errors_;
+  /// The metrics that a program has registered, and the row that they are given.
+  std::vector<std::pair<std::string, std::unique_ptr<MetricSum>>> registered_;
+  std::vector<double> predicted_;
+  std::vector<double> actual_;
   /// The pinball loss or the deviance, summed over outputs and rows, and the weight of those.
   double own_error_ = 0;
   double own_weight_ = 0;

@@ -78,7 +78,8 @@ void ignore_useless_inputs(Schema& schema, std::span<const ColumnStatistics> sta
   std::map<std::string_view, std::vector<Column*>> useless;
   for (std::size_t index = 0; index < statistics.size(); ++index) {
     if (Column& column = schema.columns[index]; column.is_input()) {
-      useless[reason_to_ignore(column, statistics[index], schema)].push_back(&column);
+      useless[column.is_also_input ? "" : reason_to_ignore(column, statistics[index], schema)]
+          .push_back(&column);
     }
   }
   // With nothing else to learn from, 1, 2, 3, ... is meant as an input.
@@ -228,8 +229,13 @@ bool has_literal_markers(const Column& column, const Schema& schema) {
 void infer_column(Column& column, const ColumnStatistics& stats, const Schema& schema, Log& log) {
   const bool is_full = schema.rules == InferenceRules::full;
   if (column.role == Role::target) {
-    column.kind =
-        schema.task == Task::classification ? ColumnKind::categorical : ColumnKind::numeric;
+    column.kind = schema.task == Task::classification && !schema.has_class_columns()
+                      ? ColumnKind::categorical
+                      : ColumnKind::numeric;
+    if (column.is_also_input && column.kind == ColumnKind::categorical) {
+      throw InputError("data.inputs: the classes of " + quote(column.name) +
+                       " are the target, and cannot be an input too; remove it there");
+    }
   } else if (column.kind == ColumnKind::automatic && is_stored_as_codes(column, stats)) {
     column.kind = ColumnKind::categorical;
   } else if (column.kind == ColumnKind::automatic && schema.format == current_format &&
@@ -272,7 +278,7 @@ Schema infer_schema(Schema requested, std::span<const ColumnStatistics> statisti
   Schema schema = std::move(requested);
   for (std::size_t index = 0; schema.detects_text && index < statistics.size(); ++index) {
     if (Column& column = schema.columns[index];
-        column.is_input() && time != column.name && column.kind == ColumnKind::automatic &&
+        column.role == Role::input && time != column.name && column.kind == ColumnKind::automatic &&
         (holds_text(statistics[index]) ||
          (schema.format == current_format && holds_names(statistics[index]) &&
           kind_of(statistics[index], schema) == ColumnKind::categorical))) {

@@ -34,6 +34,7 @@ void merge_column(Column& known, const Column& wanted, bool keeps_targets) {
   }
   known.role = wanted.role;
   known.is_id = wanted.is_id;
+  known.is_also_input = wanted.is_also_input;
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ void mark_inputs_that_give(const Column& target, Schema& schema, std::span<const
            error_of_neighbours(sorted, are_classes) <= tolerated_share * by_chance / 2;
   };
   for (Column& input : schema.columns) {
-    if (input.is_input() && gives_target(input)) {
+    if (input.is_input() && !input.is_also_input && gives_target(input)) {
       input.gives_target_away = true;
     }
   }

@@ -258,7 +258,7 @@ void find_sentinels(Schema& schema, const Schema& requested, std::span<float> ce
       continue;
     }
     const bool is_target = column.role == Role::target;
-    const bool may_adopt = column.is_input() &&
+    const bool may_adopt = column.is_input() && !column.is_also_input &&
                            requested.columns[index].kind == ColumnKind::automatic &&
                            schema.format == current_format;
     ColumnSample sample(column, cells, width, max_rows);

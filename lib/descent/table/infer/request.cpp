@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "descent/core/text.hpp"
@@ -18,6 +19,9 @@ namespace {
 bool go_together(std::string_view earlier, std::string_view later) {
   if (earlier == later) {
     return later != "target";
+  }
+  if (later == "inputs") {
+    return earlier != "weight" && earlier != "group" && earlier != "id";
   }
   if (later == "ignore") {
     return earlier != "target";
@@ -39,11 +43,28 @@ class NameResolver {
   NameResolver(const TableFile& file, const Value& config, Problems& problems)
       : file_(&file), index_(file.names()), config_(&config), problems_(&problems) {}
 
+  /// A glob passes over the columns that are already meant for something else.
   void resolve(const std::string& key, std::vector<std::string>& names) {
-    for (std::size_t item = 0; item < names.size(); ++item) {
-      if (respell(key, std::to_string(item), names[item])) {
-        claim(key, std::to_string(item), names[item], key);
+    std::vector<std::string> written = std::exchange(names, {});
+    for (std::size_t item = 0; item < written.size(); ++item) {
+      const std::vector<std::size_t> matches = glob_places(written[item], index_, file_->names());
+      for (const std::size_t place : matches) {
+        if (const std::string& name = file_->names()[place]; is_free(name, key, written[item])) {
+          claim(key, std::to_string(item), names.emplace_back(name), key);
+        }
       }
+      if (key == "target") {
+        target_globs_.insert(written[item]);
+      }
+      if (matches.empty() && respell(key, std::to_string(item), written[item])) {
+        claim(key, std::to_string(item), names.emplace_back(written[item]), key);
+      }
+    }
+    if (names.empty() && !written.empty() && problems_->count() == 0 &&
+        (key == "inputs" || key == "target")) {
+      object(key, "0",
+             "each column that this matches is meant for something else; for a target "
+             "that is an input too, write the same name or glob under both keys");
     }
   }
 
@@ -81,6 +102,17 @@ class NameResolver {
   }
 
  private:
+  /// A target that is an input by accident would give itself away. So a glob of inputs takes in a
+  /// target only if the targets are named by the very same glob.
+  bool is_free(const std::string& name, const std::string& key, const std::string& glob) {
+    return std::ranges::all_of(uses_[name], [&](const auto& use) {
+      if (use.first == "target" && key != "target") {
+        return key == "inputs" && target_globs_.contains(glob);
+      }
+      return use.first != key && go_together(use.first, key);
+    });
+  }
+
   bool respell(const std::string& key, const std::string& item, std::string& name) {
     const auto place = index_.find(name);
     if (place) {
@@ -100,6 +132,7 @@ class NameResolver {
   NameIndex index_;
   const Value* config_;
   Problems* problems_;
+  std::set<std::string> target_globs_;
   /// For each column, what is said of it, and by which key.
   std::map<std::string, std::map<std::string, std::string>> uses_;
 };
@@ -159,6 +192,13 @@ void assign_roles(const DataOptions& options, Schema& schema) {
     named(name).role = Role::target;
   }
   const ColumnKind time_kind = options.time ? named(*options.time).kind : ColumnKind::automatic;
+  const std::set<std::string> inputs(options.inputs.begin(), options.inputs.end());
+  for (Column& column : schema.columns) {
+    column.is_also_input = column.role == Role::target && inputs.contains(column.name);
+    if (column.role == Role::input && !inputs.empty() && !inputs.contains(column.name)) {
+      column.kind = ColumnKind::ignored;
+    }
+  }
   for (const std::string& name : options.ignore) {
     named(name).kind = ColumnKind::ignored;
   }
@@ -199,6 +239,7 @@ DataOptions with_file_names(DataOptions options, const TableFile& file, const Va
   check_declared_types(options, resolver);
   resolver.resolve("id", options.id);
   resolver.resolve("ignore", options.ignore);
+  resolver.resolve("inputs", options.inputs);
   resolver.resolve("rename", options.cells.rename.columns);
   resolver.resolve("date_order", options.cells.date_order.columns);
   return options;

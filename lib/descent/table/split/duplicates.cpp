@@ -116,10 +116,9 @@ bool looks_resampled(const Table& table, const Rows& distinct,
     double distinct = 0;
     double copies = 0;
   };
-  const Column& target = *table.targets().front();
-  std::vector<Counts> classes(target.categories.size());
+  std::vector<Counts> classes(table.classes().size());
   for (const std::uint32_t row : distinct) {
-    Counts& own = classes[static_cast<std::size_t>(table.row(row)[target.slot])];
+    Counts& own = classes[table.class_in(table.row(row))];
     own.distinct += 1;
     own.copies += copies.contains(row) ? static_cast<double>(copies.at(row)) : 0;
   }

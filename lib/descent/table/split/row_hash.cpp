@@ -118,7 +118,7 @@ std::vector<std::uint64_t> hash_rows_by(const Table& table, const std::vector<st
   const NameIndex index(table.schema().layout.names);
   std::vector<const Column*> columns;
   bool has_id = false;
-  for (const std::string& name : names) {
+  for (const std::string& name : expand_names(names, table.schema().layout.names)) {
     const std::optional<std::size_t> place = index.find(name);
     if (!place) {
       throw SettingError("data.split_by", fmt::format("there is no column {}; {}", quote(name),

@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "descent/command.hpp"
 #include "descent/core/text.hpp"
 #include "descent/kernels/instruction_set.hpp"
 #include "exit_status.hpp"
@@ -51,7 +52,7 @@ bool is_parallel(const std::vector<std::string>& words) {
          !has("--help") && !has("-h") && !has("--version");
 }
 
-int run_command(int argc, char** argv) {
+int parse_and_run(int argc, char** argv) {
   // A file size limit is then a failed write, like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   if (const std::string name = environment("DESCENT_KERNEL"); !name.empty()) {
@@ -67,7 +68,7 @@ int dispatch(int argc, char** argv) {
   occupy_standard_streams();
   const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
   const bool json = std::ranges::count(words, "--json") > 0;
-  const auto command = [=] { return run_command(argc, argv); };
+  const auto command = [=] { return parse_and_run(argc, argv); };
   return run_reporting_errors(json, [&] {
     return is_parallel(words) ? command() : run_once(descent::join(words, "\n"), json, command);
   });
@@ -76,6 +77,6 @@ int dispatch(int argc, char** argv) {
 }  // namespace
 }  // namespace trainer
 
-int main(int argc, char** argv) {
+int descent::run_command(int argc, char** argv) {
   return trainer::run_reporting_errors(false, [=] { return trainer::dispatch(argc, argv); });
 }

@@ -1,0 +1,3 @@
+#include "descent/command.hpp"
+
+int main(int argc, char** argv) { return descent::run_command(argc, argv); }

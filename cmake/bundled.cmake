@@ -1,0 +1,122 @@
+# Builds the libraries from their sources, as static ones. That is how the wheel and the
+# self-contained tarball are made, and it needs nothing but a compiler. The sources are downloaded,
+# unless the variable DESCENT_SOURCES names a folder that has a copy of each under its name below.
+include(FetchContent)
+enable_language(C)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)
+endif()
+set(bundled_licences ${PROJECT_BINARY_DIR}/licences)
+
+# Sets NAME_SOURCE_DIR, and keeps a copy of the licence.
+function(descent_fetch name url)
+  string(TOUPPER ${name} upper)
+  if(DEFINED ENV{DESCENT_SOURCES})
+    set(FETCHCONTENT_SOURCE_DIR_${upper} $ENV{DESCENT_SOURCES}/${name})
+  endif()
+  FetchContent_Declare(${name} URL ${url} SOURCE_SUBDIR not-its-own-build)
+  FetchContent_MakeAvailable(${name})
+  set(folder ${${name}_SOURCE_DIR})
+  set(${name}_SOURCE_DIR ${folder} PARENT_SCOPE)
+  file(GLOB licences ${folder}/LICENSE* ${folder}/COPYING*)
+  if(name STREQUAL "zlib")
+    set(licences ${folder}/README)
+  elseif(NOT licences)
+    message(FATAL_ERROR "the sources of ${name} in ${folder} have no licence")
+  endif()
+  file(COPY ${licences} DESTINATION ${bundled_licences}/${name})
+endfunction()
+
+# A library of the sources that match the globs, or of headers alone if there are none.
+function(descent_bundle target folder headers)
+  add_library(${target} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(${target} SYSTEM INTERFACE ${folder}/${headers})
+  if(ARGN)
+    list(TRANSFORM ARGN PREPEND ${folder}/)
+    file(GLOB sources ${ARGN})
+    string(MAKE_C_IDENTIFIER bundled_${target} own)
+    add_library(${own} STATIC EXCLUDE_FROM_ALL ${sources})
+    target_include_directories(${own} PRIVATE ${folder}/${headers})
+    target_compile_options(${own} PRIVATE -O2 -w -ffunction-sections -fdata-sections)
+    target_link_libraries(${target} INTERFACE ${own})
+  endif()
+endfunction()
+
+set(github https://github.com)
+descent_fetch(bzip2 https://sourceware.org/pub/bzip2/bzip2-1.0.8.tar.gz)
+descent_fetch(cli11 ${github}/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz)
+descent_fetch(eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz)
+descent_fetch(fast_float ${github}/fastfloat/fast_float/archive/refs/tags/v3.9.0.tar.gz)
+descent_fetch(fmt ${github}/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz)
+descent_fetch(highway ${github}/google/highway/archive/refs/tags/1.0.3.tar.gz)
+descent_fetch(json ${github}/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz)
+descent_fetch(libarchive ${github}/libarchive/libarchive/archive/refs/tags/v3.6.2.tar.gz)
+descent_fetch(protozero ${github}/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz)
+descent_fetch(spdlog ${github}/gabime/spdlog/archive/refs/tags/v1.10.0.tar.gz)
+descent_fetch(utf8proc ${github}/JuliaStrings/utf8proc/archive/refs/tags/v2.8.0.tar.gz)
+descent_fetch(xxhash ${github}/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz)
+descent_fetch(xz ${github}/tukaani-project/xz/archive/refs/tags/v5.4.1.tar.gz)
+descent_fetch(yaml_cpp ${github}/jbeder/yaml-cpp/archive/refs/tags/yaml-cpp-0.7.0.tar.gz)
+descent_fetch(zlib ${github}/madler/zlib/archive/refs/tags/v1.2.13.tar.gz)
+descent_fetch(zstd ${github}/facebook/zstd/archive/refs/tags/v1.5.4.tar.gz)
+
+descent_bundle(CLI11::CLI11 ${cli11_SOURCE_DIR} include)
+descent_bundle(Eigen3::Eigen ${eigen_SOURCE_DIR} .)
+descent_bundle(FastFloat::fast_float ${fast_float_SOURCE_DIR} include)
+descent_bundle(fmt::fmt ${fmt_SOURCE_DIR} include src/format.cc)
+descent_bundle(hwy::hwy ${highway_SOURCE_DIR} .)
+descent_bundle(nlohmann_json::nlohmann_json ${json_SOURCE_DIR} include)
+descent_bundle(spdlog::spdlog ${spdlog_SOURCE_DIR} include)
+descent_bundle(utf8proc ${utf8proc_SOURCE_DIR} . utf8proc.c)
+descent_bundle(yaml-cpp::yaml-cpp ${yaml_cpp_SOURCE_DIR} include src/*.cpp)
+descent_bundle(ZLIB::ZLIB ${zlib_SOURCE_DIR} .
+               adler32.c crc32.c deflate.c inf*.c trees.c zutil.c compress.c)
+descent_bundle(bzip2 ${bzip2_SOURCE_DIR} .
+               blocksort.c bzlib.c *compress.c crctable.c huffman.c randtable.c)
+descent_bundle(zstd ${zstd_SOURCE_DIR} lib lib/common/*.c lib/decompress/*.c)
+target_compile_definitions(spdlog::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+target_compile_definitions(bundled_zstd PRIVATE ZSTD_DISABLE_ASM)
+# Newer compilers no longer include this for it.
+target_compile_options(bundled_yaml_cpp__yaml_cpp PRIVATE -include cstdint)
+set_target_properties(bundled_yaml_cpp__yaml_cpp PROPERTIES CXX_STANDARD 17)
+set(XXHASH_INCLUDE_DIR ${xxhash_SOURCE_DIR})
+set(PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
+set(UTF8PROC_INCLUDE_DIR ${utf8proc_SOURCE_DIR})
+set(UTF8PROC_LIBRARY utf8proc)
+set(UTF8PROC_STATIC_LIBRARY utf8proc)
+
+# These two need their own builds, which probe the system. libarchive is told of our decompressors
+# instead of looking for the system's.
+function(descent_add_archive)
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(BUILD_SHARED_LIBS OFF)
+  set(BUILD_TESTING OFF)
+  set(CREATE_XZ_SYMLINKS OFF)
+  set(CREATE_LZMA_SYMLINKS OFF)
+  add_subdirectory(${xz_SOURCE_DIR} bundled/xz EXCLUDE_FROM_ALL)
+  foreach(feature ACL BZip2 CAT CNG CPIO EXPAT ICONV LIBB2 LIBXML2 LZ4 LZMA OPENSSL PCREPOSIX TAR
+                  TEST WERROR XATTR ZLIB ZSTD INSTALL)
+    set(ENABLE_${feature} OFF)
+  endforeach()
+  set(CMAKE_DISABLE_FIND_PACKAGE_PkgConfig ON)
+  set(LIBMD_FOUND FALSE CACHE INTERNAL "")
+  add_subdirectory(${libarchive_SOURCE_DIR} bundled/libarchive EXCLUDE_FROM_ALL)
+  target_compile_options(archive_static PRIVATE -w)
+  target_compile_definitions(archive_static PRIVATE HAVE_ZLIB_H=1 HAVE_LIBZ=1 HAVE_BZLIB_H=1
+    HAVE_LIBBZ2=1 HAVE_LZMA_H=1 HAVE_LIBLZMA=1 HAVE_ZSTD_H=1 HAVE_LIBZSTD=1)
+  target_include_directories(archive_static
+    PRIVATE ${zlib_SOURCE_DIR} ${bzip2_SOURCE_DIR} ${zstd_SOURCE_DIR}/lib ${xz_SOURCE_DIR}/src/liblzma/api
+    INTERFACE ${libarchive_SOURCE_DIR}/libarchive)
+  set_property(TARGET archive_static PROPERTY INTERFACE_LINK_LIBRARIES bzip2 liblzma zstd ZLIB::ZLIB)
+endfunction()
+descent_add_archive()
+set(archive_target archive_static)
+set(yaml_target yaml-cpp::yaml-cpp)
+
+# With a C++ runtime of its own, a program runs on older systems, and the Python module cannot load
+# an older runtime than the next package needs.
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--gc-sections)
+file(WRITE ${bundled_licences}/libstdc++/LICENSE
+     "GCC's C++ runtime is under the GNU GPL, version 3, with the GCC Runtime Library Exception.\n")

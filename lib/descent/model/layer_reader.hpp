@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "descent/features/batcher.hpp"
+#include "descent/model/batch_predictor.hpp"
+#include "descent/nn/network.hpp"
+
+namespace descent {
+
+/// Gives a hidden layer's values, or the logits, for rows of a table. The model and the table must
+/// outlive it.
+///
+/// The networks of an ensemble have unrelated hidden units, so a hidden layer is that of the
+/// heaviest network, and of its first head. The logits are the whole model's, before calibration.
+class LayerReader {
+ public:
+  /// `layer` is `logits`, `hiddenN` with N from 1, or `hidden` for the last. Throws InputError if
+  /// the model lacks it.
+  LayerReader(const Model& model, const Table& table, const std::string& layer);
+
+  const std::vector<std::string>& headings() const { return headings_; }
+  void for_rows(std::span<const std::uint32_t> rows,
+                const std::function<void(std::size_t, std::span<const float>)>& use);
+
+ private:
+  struct Hidden {
+    Hidden(const Model::Network& trained, const Table& table, std::size_t index);
+
+    std::size_t layer;
+    Batcher batcher;
+    BatchBuffer buffer;
+    Network network;
+  };
+
+  std::vector<std::string> headings_;
+  std::optional<BatchPredictor> logits_;
+  std::optional<Hidden> hidden_;
+};
+
+}  // namespace descent
