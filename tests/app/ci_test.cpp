@@ -68,7 +68,7 @@ TEST_CASE("a missed threshold is exit status 4, with what was expected and what 
 }
 
 TEST_CASE("the manual's shell loop runs") {
-  const std::string page = read_file(source_file("docs/ci.md"));
+  const std::string page = read_file(source_file("docs/reference/scripting.md"));
   const std::size_t start = page.find("for rate in");
   const Project project;
   const Finished finished =

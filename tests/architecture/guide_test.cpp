@@ -28,9 +28,9 @@ TEST_CASE("every C++ block of the guides stands in an example that is run") {
     examples += unindented(entry.path());
   }
   constexpr std::string_view opening = "```cpp";
-  const std::string guide = unindented(source_file("docs/library.md")) +
-                            unindented(source_file("docs/fit.md")) +
-                            unindented(source_file("docs/gpu.md"));
+  const std::string guide = unindented(source_file("docs/cpp/optimizer-library.md")) +
+                            unindented(source_file("docs/cpp/training-library.md")) +
+                            unindented(source_file("docs/reference/gpu.md"));
   REQUIRE(contains(guide, opening));
   for (auto at = guide.find(opening); at != std::string::npos; at = guide.find(opening, at)) {
     at += opening.size();

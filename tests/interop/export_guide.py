@@ -1,4 +1,4 @@
-"""Runs the commands and the Python of docs/export.md, and compares their results with predict's.
+"""Runs the commands and the Python of docs/reference/export.md, and compares their results with predict's.
 
 Usage: python tests/interop/export_guide.py build/trainer
 """
@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def follow_section(heading: str, trainer: Path, name: str = "penguins") -> dict:
     """Returns the variables that its Python leaves. `name` takes the place of the penguins."""
-    guide = (ROOT / "docs/export.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/reference/export.md").read_text(encoding="utf-8")
     section = guide.split(f"\n## {heading}\n")[1].split("\n## ")[0].replace("penguins", name)
     environment = os.environ | {"PATH": f"{trainer.parent}{os.pathsep}{os.environ['PATH']}"}
     variables = {}

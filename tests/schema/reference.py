@@ -1,4 +1,4 @@
-"""Writes the lists of keys in docs/config.md from `trainer schema`: reference.py TRAINER."""
+"""Writes the lists of keys in docs/reference/config.md from `trainer schema`: reference.py TRAINER."""
 
 import json
 import re
