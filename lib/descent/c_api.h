@@ -27,16 +27,16 @@ typedef enum DescentStatus {
   DESCENT_BAD_INPUT = 2
 } DescentStatus;
 
-/* The message of this thread's last failure. It is valid until the thread's next one. */
+/* The message of this thread's last failure. It is valid until the thread's next failure. */
 const char* descent_last_error(void);
-/* Such as "0.2.0". */
+/* The library's version, such as "0.2.0". */
 const char* descent_version(void);
 
 /* `path` is a model file, or the folder of a finished run or sweep. */
 DescentStatus descent_load_file(const char* path, DescentModel** model);
-/* The bytes of a model file. They are copied. */
+/* Loads a model from the bytes of a model file. The bytes are copied. */
 DescentStatus descent_load_memory(const void* bytes, size_t size, DescentModel** model);
-/* The model's predictors stay usable. It does nothing for NULL. */
+/* Predictors that were created from the model stay usable. Freeing NULL does nothing. */
 void descent_free_model(DescentModel* model);
 
 /* The texts below live as long as the model. They are NULL for an index that is out of range. */
@@ -47,7 +47,7 @@ const char* descent_task(const DescentModel* model);
  * weights and the groups. */
 size_t descent_input_count(const DescentModel* model);
 const char* descent_input_name(const DescentModel* model, size_t input);
-/* "numeric", "categorical", "date" or "text"; or "ignored" for one whose cell is not looked at. */
+/* "numeric", "categorical", "date" or "text"; or "ignored" for an input that is never read. */
 const char* descent_input_kind(const DescentModel* model, size_t input);
 /* A prediction has these outputs: each class's or label's probability, or each target's value or
  * quantile. */
@@ -59,18 +59,19 @@ double descent_label_threshold(const DescentModel* model, size_t output);
 DescentStatus descent_create_predictor(const DescentModel* model, DescentPredictor** predictor);
 void descent_free_predictor(DescentPredictor* predictor);
 
-/* Predicts so many rows. `numbers` and `texts` have one element for each input of each row, row
- * after row, and either may be NULL. A cell is its text if that is not NULL, and else its number. A
- * text is UTF-8, and is read as a cell of a file is. NaN and "" are missing cells.
+/* Predicts `rows` rows. `numbers` and `texts` have one element for each input of each row, row
+ * after row, and either may be NULL. A cell's text is used if it is not NULL, and otherwise its
+ * number. A text is UTF-8, and is parsed like a cell of a file. NaN and "" are missing cells.
  *
  * `outputs` gets the outputs of each row. If `classes` is not NULL, it gets for each row the index
- * of the predicted class, under the model's threshold or class weights; or -1 for another task.
+ * of the predicted class, under the model's threshold or class weights. The index is -1 unless the
+ * task is classification.
  *
  * After its first call, a predictor allocates nothing for numbers in numeric inputs, for known
  * categories, and for other cells that it has seen before. */
 DescentStatus descent_predict(DescentPredictor* predictor, size_t rows, const double* numbers,
                               const char* const* texts, double* outputs, int32_t* classes);
-/* The same for a row-major matrix of floats. */
+/* Like descent_predict, but the inputs and the outputs are row-major matrices of floats. */
 DescentStatus descent_predict_matrix(DescentPredictor* predictor, size_t rows, const float* inputs,
                                      float* outputs);
 

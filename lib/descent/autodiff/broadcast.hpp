@@ -17,7 +17,8 @@ decltype(auto) repeated(Dense& dense, Index row, Index col) {
   return dense(dense.rows() == 1 ? 0 : row, dense.cols() == 1 ? 0 : col);
 }
 
-/// Passes nothing on where nothing arrives, so an infinite slope at an unused element does no harm.
+/// The chain rule. An upstream gradient of 0 gives 0, so an infinite derivative at an unused
+/// element does no harm.
 inline double chain(double upstream, double slope) { return upstream == 0 ? 0 : upstream * slope; }
 
 inline Expression map_elements(const Expression& x, Unary function, Unary slope) {

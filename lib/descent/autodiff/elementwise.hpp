@@ -5,8 +5,8 @@
 
 #include "descent/autodiff/broadcast.hpp"
 
-// Each function is given as its value and then its slope by each operand. Two operands broadcast
-// as in NumPy: an axis of extent 1 repeats to match the other's.
+// Each function is defined by its value, followed by its derivative with respect to each operand.
+// Two operands broadcast as in NumPy: an axis of extent 1 repeats to match the other's.
 namespace descent::autodiff {
 namespace detail {
 
@@ -40,7 +40,8 @@ inline Expression operator*(const Expression& left, const Expression& right) {
       [](double, double b) { return b; }, [](double a, double) { return a; });
 }
 
-/// Beside an Eigen matrix, `*` would read as the matrix product. Say `matmul` or `.array()`.
+/// With an Eigen matrix, `*` would look like the matrix product, so it is not allowed. Use `matmul`
+/// or `.array()`.
 template <class Dense>
 void operator*(const Eigen::MatrixBase<Dense>&, const Expression&) = delete;
 template <class Dense>
@@ -64,7 +65,7 @@ inline Expression pow(const Expression& base, const Expression& exponent) {
       [](double a, double b) { return a == 0 ? 0 : std::pow(a, b) * std::log(a); });
 }
 
-/// A NaN on either side stays one.
+/// The result is NaN if either operand is NaN.
 inline Expression maximum(const Expression& left, const Expression& right) {
   return detail::broadcast(
       "maximum", left, right, [](double a, double b) { return a > b || std::isnan(a) ? a : b; },

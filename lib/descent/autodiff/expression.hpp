@@ -17,7 +17,8 @@ using Index = Eigen::Index;
 /// Every value on a tape is a matrix of doubles; a scalar is 1 by 1.
 using Values = Eigen::MatrixXd;
 
-/// Given the loss's gradient by an operation's result, adds to its gradient by one operand.
+/// Takes the loss's gradient with respect to an operation's result, and adds to the loss's gradient
+/// with respect to one operand.
 using Pullback = std::function<void(const Values& upstream, Values& gradient)>;
 
 namespace detail {
@@ -38,8 +39,8 @@ using Steps = std::vector<Step>;
 
 }  // namespace detail
 
-/// A computed matrix. If it depends on a watched variable, the tape knows how; if not, it is a
-/// constant, as numbers and Eigen matrices become wherever an expression is expected.
+/// A computed matrix. If it depends on a watched variable, the tape records how. Otherwise it is a
+/// constant. Numbers and Eigen matrices convert to constants wherever an expression is expected.
 class Expression {
  public:
   struct Operand;
@@ -50,7 +51,7 @@ class Expression {
   Expression(const Eigen::DenseBase<Dense>& dense)
       : Expression(Values(dense.derived().matrix().template cast<double>())) {}
 
-  /// The result of an operation. Every function of the tape is made with this, and yours can be.
+  /// Creates the result of an operation. Every built-in function uses this, and so can yours.
   static Expression derived(Values values, std::vector<Operand> operands);
 
   const Values& values() const { return *values_; }
@@ -91,7 +92,8 @@ class Expression {
     position_ = steps->size() - 1;
   }
 
-  /// The steps that this is one of, which must be `expected` unless that is null.
+  /// Returns the steps of the tape that this expression is on. They must be `expected`, unless that
+  /// is null.
   std::shared_ptr<detail::Steps> steps(const std::shared_ptr<detail::Steps>& expected) const {
     auto own = steps_.lock();
     if (!own || (expected && own != expected)) {

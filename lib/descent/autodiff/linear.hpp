@@ -11,8 +11,9 @@ inline Expression transpose(const Expression& x) {
   return Expression::derived(x.values().transpose(), {{x, pullback}});
 }
 
-/// The matrix product. Eigen's is slow to compile, so this is a template, which costs only those
-/// who call it, and its transposes are copies, so that one form of product serves for all three.
+/// The matrix product. Eigen's product is slow to compile, so this is a template, and only its
+/// callers pay for it. Transposes are copied, so that one form of product serves for the result and
+/// both gradients.
 template <class Dense = Values>
 Expression matmul(const Expression& a, const Expression& b) {
   if (a.cols() != b.rows()) {

@@ -69,7 +69,7 @@ inline Expression logsumexp(const Expression& x) {
   return log(row_sums(exp(x - peaks))) + peaks;
 }
 
-/// Of each row.
+/// The log-softmax of each row.
 inline Expression log_softmax(const Expression& x) {
   const Expression shifted = x - detail::row_peaks(x);
   return shifted - log(row_sums(exp(shifted)));

@@ -16,7 +16,7 @@ class Tape {
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
 
-  /// The variable's present values. The shape [n] becomes a column.
+  /// Returns the variable's current values as an expression. The shape [n] becomes a column.
   Expression watch(const Variable& variable) {
     auto found = watched_.find(variable.name);
     if (found == watched_.end()) {
@@ -55,7 +55,8 @@ class Tape {
     Expression leaf;
   };
 
-  /// The loss's gradient by each step; empty for one that the loss does not use.
+  /// The loss's gradient with respect to each step. It is empty for a step that the loss does not
+  /// use.
   using Adjoints = std::vector<std::optional<Values>>;
 
   Adjoints walk_back(const Expression& loss) const {

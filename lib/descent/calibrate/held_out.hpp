@@ -5,7 +5,8 @@
 
 namespace descent {
 
-/// A model, and in `split.validation` rows that had no say in it but for the choice of its epochs.
+/// A model and its split. The rows in `split.validation` did not influence the model, except in the
+/// choice of its epochs.
 struct HeldOut {
   Model model;
   Split split;

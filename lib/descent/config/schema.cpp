@@ -252,9 +252,14 @@ Value optional_key(const Value& schema, const char* help) {
 
 Value file_schema(const Value& declared, const std::vector<std::string>& presets) {
   Value properties = Value::map(
-      {{"extends", optional_key(Codec<std::vector<std::filesystem::path>>::schema({}),
-                                "Configs to merge under this one; a later one wins.")},
-       {"preset", optional_key(one_of_words(presets), "A recipe to merge under all else.")}});
+      {{"extends",
+        optional_key(
+            Codec<std::vector<std::filesystem::path>>::schema({}),
+            "Config files that this one builds on. A later file overrides an earlier one.")},
+       {"preset",
+        optional_key(
+            one_of_words(presets),
+            "A built-in set of settings to start from. Every other setting overrides it.")}});
   SchemaWidener widener;
   const Value settings = widener.widen(declared, "");
   for (const auto& [key, option] : settings.at("properties").entries()) {

@@ -13,17 +13,20 @@
 
 namespace descent {
 
-/// What stacking must know about the meaning of a config.
+/// Stacking merges the layers of a config: its files, overrides and preset. These rules are what it
+/// must know about the meaning of the keys.
 struct StackRules {
-  /// The keys of one type of a section such as "optimizer"; an empty `type` is the section's
-  /// default. Gives nullopt if the section has no types, or not this one. `type` is in lower case.
+  /// Returns the keys of one type of a section such as "optimizer". `type` is in lower case, and is
+  /// empty for the section's default type. Returns nullopt if the section has no types, or not this
+  /// one.
   std::function<std::optional<std::vector<std::string>>(std::string_view section,
                                                         std::string_view type)>
       keys_of;
-  /// The names of lists that a layer below the config may supply, as a preset does. An override of
-  /// an item of such a list waits in the tree for `take_item_edits`, if the config lacks the list.
+  /// The names of lists that a lower layer, such as a preset, may supply. If the config lacks such
+  /// a list, an override of one of its items stays in the tree until `take_item_edits` collects it.
   std::vector<std::string> lower_lists{};
-  /// For a section, keys that stand in for each other. One of them drops those of lower layers.
+  /// For each section, the keys that are alternatives to each other. Setting one of them drops the
+  /// others from lower layers.
   std::map<std::string, std::vector<std::string>, std::less<>> alternatives{};
 };
 
@@ -34,17 +37,19 @@ struct StackRules {
 Value load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                   const StackRules& rules, Problems& problems);
 
-/// The same with a map in the file's place.
+/// Like `load_config`, but takes a map instead of a file.
 Value stack_config(Value tree, const std::vector<std::string>& overrides, const StackRules& rules,
                    Problems& problems);
 
 /// Stacks one more layer on a tree, which may be null.
 Value stack_over(Value base, Value layer, const StackRules& rules);
 
-/// Removes the overrides that wait for a lower list, and gives them by their dotted keys.
+/// Removes the overrides that were waiting for one of the `lower_lists`, and returns them with
+/// their dotted keys.
 std::vector<Value::Entry> take_item_edits(Value& tree, const StackRules& rules);
 
-/// What `--set` does. It is `set_key`, but another tool's optimizer may stand for several sections.
+/// Applies one `--set`. It works like `set_key`, except that a Keras or TF.js optimizer may set
+/// several sections.
 void apply_override(Value& config, const std::string& key, Value value, const StackRules& rules,
                     Problems& problems);
 

@@ -10,12 +10,12 @@
 
 namespace descent {
 
-/// The code of a category that training never saw. It sets no input at all.
+/// The code of a category that training never saw. It activates none of the network's inputs.
 inline constexpr std::int32_t unseen_category = -1;
 
-/// The numbers in which a network's outputs must be monotone.
+/// Describes the numeric inputs in which a network's outputs must be monotone.
 struct MonotoneShape {
-  /// Their places among the numbers.
+  /// The indices of those inputs among a row's numbers.
   std::vector<std::int32_t> inputs{};
   /// For each of them, 1 if the prediction rises with it, and -1 if it falls.
   std::vector<float> input_signs{};
@@ -27,13 +27,13 @@ struct MonotoneShape {
   bool operator==(const MonotoneShape&) const = default;
 };
 
-/// What an encoded row consists of. The encoder states it and the network is built to it.
+/// The layout of an encoded row. The encoder determines it, and the network is built to match.
 struct RowShape {
   /// Scaled numbers: the numeric columns in the file's order, then the numbers derived from them.
   std::size_t numbers = 0;
   /// For each categorical column, how many codes it has.
   std::vector<std::size_t> categories;
-  /// One class index, or one number for each target column.
+  /// The number of targets in a row: one class index, or one number for each target column.
   std::size_t targets = 0;
   /// The network's outputs: one for each class, target column or quantile.
   std::size_t outputs = 0;
@@ -47,7 +47,7 @@ struct Batch {
   Matrix targets;
   /// How much each row counts in the loss.
   std::span<float> weights;
-  /// Each row's place in its table. It keys the row's dropout mask.
+  /// Each row's index in its table. The row's dropout mask is derived from it.
   std::span<std::uint32_t> ids;
 
   std::size_t rows() const { return ids.size(); }

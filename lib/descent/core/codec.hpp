@@ -19,7 +19,7 @@ namespace descent {
 ///     static Value write(const T& source);
 ///     static Value schema(const T& fallback);  // JSON Schema
 ///
-/// `read` reports to `place` instead of throwing, and never meets a null.
+/// `read` reports problems to `place` instead of throwing. It is never called with a null value.
 template <class T>
 struct Codec;
 
@@ -39,11 +39,11 @@ template <>
 struct Codec<double> : ScalarCodec<double> {};
 template <>
 struct Codec<std::string> : ScalarCodec<std::string> {};
-/// A path is relative to the file that wrote it, and absolute once read.
+/// A relative path is resolved against the config file that contains it. Once read, it is absolute.
 template <>
 struct Codec<std::filesystem::path> : ScalarCodec<std::filesystem::path> {};
 
-/// A map of any keys, left for its owner to check.
+/// A map with arbitrary keys. The struct that declares the option must check them.
 template <>
 struct Codec<Value> {
   static void read(const Value& value, Value& target, const Place&) { target = value; }
@@ -61,7 +61,8 @@ std::optional<std::size_t> read_choice(const Value& value, const std::vector<std
 /// JSON Schema's `anyOf`.
 Value any_of(std::vector<Value> schemas);
 
-/// An enum is an option once a function `choice_names(Enum)` beside it lists its names in order.
+/// An enum can be an option if its namespace has a function `choice_names(Enum)` that lists its
+/// names in order.
 template <class Enum>
   requires std::is_enum_v<Enum>
 std::string name_of(Enum choice) {
@@ -142,7 +143,7 @@ struct Codec<std::map<std::string, T>> {
   }
 };
 
-/// Whether `none` is a value of T's own, so that it cannot also mean "not set".
+/// Whether `none` is an ordinary value of T. If so, it cannot also mean "not set".
 template <class T>
 inline constexpr bool has_own_none = std::is_same_v<T, std::string> || std::is_enum_v<T>;
 template <class T>

@@ -11,8 +11,10 @@
 
 namespace descent {
 
-/// A plain struct that a config can pick by its `type`. That is tested first: asking whether a
-/// Component is copyable would try its converting constructor, which asks for Typed again.
+/// A plain struct that a config can pick by its `type`.
+///
+/// The check for `type` must come first. Asking whether a Component is copyable would try its
+/// converting constructor, which would evaluate Typed again.
 template <class T>
 concept Typed = requires {
   { T::type } -> std::convertible_to<std::string_view>;
@@ -59,7 +61,7 @@ class Component {
 template <class Kind>
 class Registry {
  public:
-  /// A type of the same name is replaced.
+  /// Registers T. It replaces any registered type of the same name.
   template <Typed T>
   Registry& add() {
     std::erase_if(defaults_, [](const Kind& known) { return known.type() == T::type; });
@@ -97,7 +99,8 @@ Value write_typed(const Options& options, std::string_view type);
 Value typed_schema(const Options& options, std::string_view type);
 }  // namespace detail
 
-/// `{type: NAME, ...}` or just `NAME`. Without a `type`, the default's type stays.
+/// A config writes a component as `{type: NAME, ...}`, or as just `NAME`. A map without `type`
+/// keeps the default's type.
 template <ComponentKind Kind>
 struct Codec<Kind> {
   static void read(const Value& value, Kind& target, const Place& place) {

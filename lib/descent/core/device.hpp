@@ -14,10 +14,11 @@ namespace descent {
 class DeviceBackend;
 class DeviceQueue;
 
-/// Where numbers lie and are computed: the CPU by default, or a GPU. Copies are the same device.
+/// Where numbers are stored and computed: the CPU by default, or a GPU. A copy of a Device refers
+/// to the same device.
 ///
-/// A GPU's work is queued, and takes effect in the order of the queue. Copying to the CPU waits for
-/// it. Any thread may use a device.
+/// Work for a GPU is queued, and takes effect in the order of the queue. A copy to the CPU waits
+/// for the queued work. Any thread may use a device.
 class Device {
  public:
   Device() = default;
@@ -30,21 +31,22 @@ class Device {
   double free_memory() const;
   bool operator==(const Device&) const = default;
 
-  /// The same GPU with a queue of its own, whose work runs beside this one's. It counts as another
-  /// device, so tensors move between the two by copying.
+  /// Returns the same GPU with a new queue, whose work runs concurrently with this one's. The
+  /// result counts as another device, so tensors move between the two by copying.
   Device fork() const;
   /// Returns once all the queued work is done.
   void wait() const;
   /// Says that a training step ends here. The queue is sent to the GPU in whole steps.
   void end_step() const;
 
-  /// Uninitialized, and aligned for any vector. Throws SystemError if a GPU's memory runs out.
+  /// Allocates uninitialized memory that is aligned for any SIMD vector. Throws SystemError if a
+  /// GPU's memory runs out.
   std::shared_ptr<void> allocate(std::size_t bytes) const;
 
   // Here `bytes` is a multiple of four.
 
   void fill(void* to, std::size_t bytes, std::uint32_t word) const;
-  /// `to` lies on this device, and `from` on `source`.
+  /// `to` is an address on this device, and `from` is an address on `source`.
   void copy(void* to, const Device& source, const void* from, std::size_t bytes) const;
 
   /// Queues an operation on a GPU. Throws InputError if the GPU has no code for it.
@@ -80,7 +82,8 @@ class DeviceArray {
     return {data(), rows, cols, cols};
   }
 
-  /// These two copy the first elements from the CPU and to it.
+  /// `write` copies from the CPU into the array's first elements, and `read` copies those to the
+  /// CPU.
   void write(std::span<const T> from) const {
     device_.copy(data(), Device(), from.data(), from.size_bytes());
   }

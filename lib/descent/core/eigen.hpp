@@ -8,7 +8,7 @@
 #include "descent/core/error.hpp"
 #include "descent/core/tensor.hpp"
 
-// Only in a header, so that Eigen is compiled with the caller's flags and no others.
+// These adapters are header-only, so that Eigen is compiled only with the caller's flags.
 namespace descent {
 
 /// An Eigen matrix, array, map or block whose floats can be written in place.
@@ -39,7 +39,8 @@ Tensor wrap(Dense& dense) {
 
 using TensorMap = Eigen::Map<Eigen::MatrixXf, Eigen::Unaligned, Eigen::Stride<-1, -1>>;
 
-/// The tensor's own floats as a matrix, whatever their layout. It does not keep them alive.
+/// Views the tensor's floats as an Eigen matrix, whatever their layout. The view does not keep them
+/// alive.
 inline TensorMap view(const Tensor& tensor) {
   const auto rows = static_cast<Eigen::Index>(tensor.rows());
   const auto cols = static_cast<Eigen::Index>(tensor.cols());
@@ -47,8 +48,8 @@ inline TensorMap view(const Tensor& tensor) {
   return {tensor.data(), rows, cols, {by_rows ? 1 : rows, by_rows ? cols : 1}};
 }
 
-/// A tensor with floats of its own: for what cannot be wrapped, such as an expression, a temporary,
-/// a constant or doubles.
+/// Copies `dense` into a new tensor. Use it for what cannot be wrapped, such as an expression, a
+/// temporary, a const matrix or a matrix of doubles.
 template <class Dense>
 Tensor copy_of(const Eigen::DenseBase<Dense>& dense) {
   Tensor tensor = Tensor::zeros(shape_of(dense));

@@ -10,7 +10,7 @@ namespace descent {
 /// Holds any Typed struct with `void fill(const Tensor&, Random&) const`.
 class Initializer : public Component {
  public:
-  /// Xavier.
+  /// The default initializer is Xavier.
   Initializer();
 
   template <Typed T>

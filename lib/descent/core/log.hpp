@@ -5,7 +5,8 @@
 
 namespace descent {
 
-/// Where the library tells of its guesses and doubts. The library itself prints nothing.
+/// Receives the library's notes on what it guessed, and its warnings. The library itself prints
+/// nothing.
 class Log {
  public:
   virtual ~Log() = default;
@@ -24,7 +25,7 @@ class MemoryLog final : public Log {
   MemoryLog() = default;
   explicit MemoryLog(Log* next) : next_(next) {}
 
-  /// From now on; null for nowhere.
+  /// Forwards later messages to `next`. Null stops the forwarding.
   void pass_on_to(Log* next) { next_ = next; }
 
   void info(const std::string& message) override {

@@ -7,8 +7,9 @@
 
 namespace descent {
 
-/// The cores that this process may use, within its CPU affinity and its container's quota.
-/// `neighbours` processes share the machine, and `sharers` of them, this one included, its CPU set.
+/// The number of cores that this process may use, within its CPU affinity and its container's
+/// quota. `neighbours` is the number of processes that share the machine. `sharers` is how many of
+/// those, including this one, share its CPU set.
 std::size_t usable_cores(std::size_t neighbours = 1, std::size_t sharers = 1);
 
 /// The cores of this process's CPU affinity, by their numbers.

@@ -41,7 +41,7 @@ constexpr MatrixView<const T> read_only(MatrixView<T> view) {
   return view;
 }
 
-/// A matrix with one of the elements in each row.
+/// Views the elements as a matrix of one column.
 template <class T>
 constexpr MatrixView<T> as_column(std::span<T> elements) {
   return {elements.data(), elements.size(), 1, 1};

@@ -22,13 +22,13 @@ struct Grid {
   static constexpr std::size_t block_threads = 256;
   static constexpr std::size_t warp_threads = 32;
   static constexpr std::size_t block_warps = block_threads / warp_threads;
-  /// In a long array a thread takes so many elements, so that several loads are under way. In a
-  /// short one it takes one, and is done sooner.
+  /// In an array longer than `max_short`, each thread takes this many elements, so that several
+  /// loads are in flight. In a shorter array each thread takes one element, which finishes sooner.
   static constexpr std::size_t thread_elements = 4;
   static constexpr std::size_t max_short = 30'000;
 
   std::size_t blocks = 0;
-  /// Above zero if each of so many rows has a warp of its own.
+  /// If each row has a warp of its own, this is the number of rows. Otherwise it is 0.
   std::size_t rows = 0;
 
   static Grid of_threads(std::size_t threads) { return {divide_up(threads, block_threads)}; }
@@ -67,7 +67,7 @@ Access access_to(T* array, std::size_t size) {
 
 /// What the operations of one type have in common.
 struct OperationKind {
-  /// That of `Entry<Operation>`. A device finds its code for the operation by this name.
+  /// The type of `Entry<Operation>`. A device finds its code for the operation by this type's name.
   const std::type_info& type;
   /// For a device that is simulated on the CPU.
   void (*run_on_cpu)(const void* operation);

@@ -21,9 +21,9 @@ class Option {
   Option& at_most(double bound);
   Option& below(double bound);
   Option& required();
-  /// A list of one is written as its item.
+  /// When the option is written out, a list of one item is written as just that item.
   Option& usually_one();
-  /// Left out when it is unset, or an empty map.
+  /// When the options are written out, this one is omitted if it is unset or an empty map.
   Option& sparse();
 
  private:
@@ -70,16 +70,18 @@ class Options {
     return adopt(std::make_unique<Member<T>>(key, member, help));
   }
 
-  /// A condition on several options, tested once they are read and blamed on `key`.
+  /// Adds a condition that involves several options. It is tested after they have been read, and a
+  /// failure is reported at `key`.
   void check(std::string_view key, std::function<bool()> holds, std::string_view message);
 
-  /// `owner` names the section's type in the message about a key that it lacks.
+  /// Reads the options from a map. `owner` names the section's type in the message about an unknown
+  /// key.
   void read(const Value& map, const Place& place, std::string_view owner = {});
   Value write() const;
   Value schema() const;
   std::vector<std::string> keys() const;
 
-  /// The members of type T with their keys, also those in an optional or a list.
+  /// Returns the members of type T with their keys, including those inside an optional or a list.
   template <class T>
   std::vector<std::pair<std::string, T*>> members() const {
     std::vector<std::pair<std::string, T*>> found;
@@ -164,7 +166,8 @@ Value to_value(const T& source) {
   return Codec<T>::write(source);
 }
 
-/// Reads over the defaults. Throws one InputError with every problem; `key` prefixes their keys.
+/// Reads a T, with defaults for the keys that `value` lacks. Throws one InputError that lists every
+/// problem. In the messages, `key` is put before each option's key.
 template <class T>
 T from_value(const Value& value, const std::string& key = {}) {
   Problems problems;
@@ -176,7 +179,7 @@ T from_value(const Value& value, const std::string& key = {}) {
   return target;
 }
 
-/// Gives a struct that was filled in C++ the checks that a config gets.
+/// Checks a struct that was filled in C++, just as if it had been read from a config.
 template <Declared T>
 void validate(T section, const std::string& key = {}) {
   Problems problems;

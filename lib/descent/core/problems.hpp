@@ -39,7 +39,8 @@ class Place {
   std::string key_;
 };
 
-/// Where the value at a dotted `key` was written, or else its nearest ancestor that was.
+/// Returns where the value at a dotted `key` was written. If it has no origin, the nearest
+/// enclosing value that has one is used.
 Origin origin_of(const Value& root, std::string_view key);
 
 }  // namespace descent

@@ -15,15 +15,18 @@ namespace descent {
 using Shape = std::vector<std::size_t>;
 
 std::size_t element_count(const Shape& shape);
-/// "[64, 16]".
+/// Formats a shape as, for example, "[64, 16]".
 std::string format_shape(const Shape& shape);
 
 /// Column-major exists so that a caller's Eigen matrix can be wrapped as it is.
 enum class Layout : std::uint8_t { row_major, column_major };
 
-/// A handle to dense floats. Copies share them; `clone` makes new ones.
-/// Seen as a matrix, its rows are the first axis and its columns all the others.
-/// The floats lie on the CPU, or on a GPU. Those on a GPU are read through a copy: `to(Device())`.
+/// A handle to a dense array of floats. Copies of a tensor share its floats, and `clone` duplicates
+/// them.
+///
+/// Seen as a matrix, a tensor's rows are its first axis, and its columns are all the other axes,
+/// flattened. The floats are on the CPU or on a GPU. To read a tensor that is on a GPU, first copy
+/// it with `to(Device())`.
 class Tensor {
  public:
   Tensor() = default;
@@ -37,10 +40,11 @@ class Tensor {
   /// Zeros with the shape, the layout and the device of another tensor.
   static Tensor zeros_like(const Tensor& other);
 
-  /// A row-major tensor within this one's memory, which it keeps alive.
+  /// Returns a row-major tensor that shares this tensor's memory from element `offset` on. The
+  /// slice keeps that memory alive.
   Tensor slice(std::size_t offset, Shape shape) const;
   Tensor clone() const;
-  /// This tensor if it lies on that device, and else a copy there.
+  /// Returns this tensor if it is already on `device`, and otherwise a copy on `device`.
   Tensor to(const Device& device) const;
   /// Copies the elements of a tensor of the same shape, whatever its layout and its device.
   void assign(const Tensor& source) const;
@@ -53,14 +57,14 @@ class Tensor {
   std::size_t rows() const { return shape_.empty() ? 1 : shape_.front(); }
   std::size_t cols() const { return cols_; }
 
-  /// This and the next three throw InputError for a tensor on a GPU.
+  /// `data`, `values` and the two index operators throw InputError for a tensor on a GPU.
   float* data() const {
     if (!device_.is_cpu()) [[unlikely]] {
       refuse_access();
     }
     return data_.get();
   }
-  /// In memory order.
+  /// All the elements, in memory order.
   std::span<float> values() const { return {data(), size_}; }
   float& operator[](std::size_t index) const { return data()[index]; }
   float& operator()(std::size_t row, std::size_t col) const {
@@ -69,7 +73,8 @@ class Tensor {
 
   /// Where the floats begin, in the memory of the tensor's device.
   float* address() const { return data_.get(); }
-  /// That memory as a row-major matrix: the transpose, for a column-major tensor.
+  /// Views the tensor's memory as a row-major matrix. For a column-major tensor, that is the
+  /// transpose.
   Matrix matrix() const {
     return layout_ == Layout::row_major ? Matrix{address(), rows(), cols_, cols_}
                                         : Matrix{address(), cols_, rows(), rows()};

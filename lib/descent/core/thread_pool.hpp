@@ -6,9 +6,9 @@
 
 namespace descent {
 
-/// Threads that share the pieces of one job. The caller is one of them and never waits for a thread
-/// that has not begun a piece, so a thread pool larger than the machine costs little.
-/// One thread at a time may give a thread pool of several its jobs.
+/// Threads that share the pieces of one job. The calling thread works too. It never waits for a
+/// thread that has not begun a piece, so having more threads than cores costs little. If the pool
+/// has more than one thread, only one caller at a time may run a job on it.
 class ThreadPool {
  public:
   explicit ThreadPool(std::size_t threads);

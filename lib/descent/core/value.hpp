@@ -20,7 +20,8 @@ struct Source {
 /// Where a value was written. Values made by code have no source.
 struct Origin {
   std::shared_ptr<const Source> source;
-  /// From 1; 0 where lines mean nothing. For a map's entry it is the key's line.
+  /// The line number, from 1. It is 0 if the source has no meaningful lines. For an entry of a map,
+  /// it is the line of the key.
   int line = 0;
 
   /// "run.yaml:12", or empty.
@@ -75,7 +76,7 @@ class Value {
   std::int64_t integer() const;
   /// An integer or a real.
   double number() const;
-  /// Any scalar as it was spelt: a column named `010` is not the column `10`.
+  /// Returns any scalar as it was spelt, so that a column named `010` stays distinct from `10`.
   const std::string& text() const;
   Value& spelt(std::string spelling);
 
@@ -99,7 +100,8 @@ class Value {
   /// For a message: "the text 'abc'", "a list".
   std::string describe() const;
 
-  /// Equal content. Origins, spellings and the order of keys do not count; 1 equals 1.0.
+  /// Compares the content only. Origins, spellings and the order of keys are ignored, and 1 equals
+  /// 1.0.
   bool operator==(const Value& other) const;
 
  private:

@@ -8,7 +8,7 @@
 
 namespace descent {
 
-/// Named numbers for an optimizer to move. Copies share the numbers.
+/// A named tensor that an optimizer updates. Copies of a variable share its numbers.
 struct Variable {
   std::string name;
   Tensor value;
@@ -17,7 +17,7 @@ struct Variable {
 
 using Variables = std::vector<Variable>;
 
-/// The same variables with their values on that device. Those that lie elsewhere are copied.
+/// Returns the same variables with their values on `device`. Values on another device are copied.
 inline Variables to_device(Variables variables, const Device& device) {
   for (Variable& variable : variables) {
     variable.value = variable.value.to(device);

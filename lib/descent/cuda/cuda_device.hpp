@@ -4,9 +4,9 @@
 
 namespace descent {
 
-/// An NVIDIA GPU, counted from 0 among those that CUDA_VISIBLE_DEVICES leaves. The same index
-/// always gives the same device. Throws InputError, with the reason, if there is no such GPU to
-/// use.
+/// Returns an NVIDIA GPU. `index` counts from 0 among the GPUs that CUDA_VISIBLE_DEVICES makes
+/// visible. The same index always gives the same device. Throws InputError, with the reason, if
+/// there is no such GPU to use.
 Device cuda_device(int index = 0);
 
 }  // namespace descent

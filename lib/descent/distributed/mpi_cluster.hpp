@@ -7,10 +7,12 @@
 
 namespace descent {
 
-/// The ranks of MPI_COMM_WORLD. It starts MPI unless the caller has, and then also ends it.
+/// The ranks of MPI_COMM_WORLD. If the caller has not initialized MPI, this class initializes it
+/// and later finalizes it.
 ///
-/// Every exchange opens with a roll call of one fixed size. A rank that fails answers the next roll
-/// call, whichever exchange the others have come to, so none of them is left waiting.
+/// Every exchange opens with a roll call, which is a message of one fixed size. A rank that fails
+/// answers the next roll call, whichever exchange the others have reached, so none of them is left
+/// waiting.
 class MpiCluster final : public Cluster {
  public:
   MpiCluster();

@@ -6,8 +6,9 @@
 
 namespace descent {
 
-/// Averages gradients by rows over all ranks, in one large all-reduce. Each rank then applies the
-/// same mean to its own optimizer, so all keep the same values and refuse the same steps.
+/// Averages the gradients over all ranks, weighted by their rows, in one large all-reduce. Each
+/// rank then applies the same mean to its own optimizer, so all keep the same values and refuse the
+/// same steps.
 class MpiUpdater final : public PlainUpdater {
  public:
   explicit MpiUpdater(MpiCluster& cluster) : cluster_(cluster) {}
@@ -21,7 +22,8 @@ class MpiUpdater final : public PlainUpdater {
   void refuse_together(const std::function<void()>& work) override;
   std::size_t place_of(const Gradient& gradient);
   void mark(std::span<const Gradient> gradients);
-  /// Sums the tally over the ranks; returns the share of them all. A fault on one throws on all.
+  /// Sums `tally_` over the ranks, and returns their combined share. A fault on one rank throws on
+  /// all.
   Share count(std::span<const Gradient> gradients, const Share& share);
   void weigh(std::size_t place, const Gradient& gradient, double weight) const;
 
@@ -29,7 +31,7 @@ class MpiUpdater final : public PlainUpdater {
   /// The gradients of all trainable variables, one after the other, and a view of each.
   Tensor flat_;
   Gradients parts_;
-  /// Those of the parts that any rank had a gradient for, if not all.
+  /// If some parts got no gradient from any rank, this holds only the other parts.
   Gradients given_;
   std::map<std::string, std::size_t> places_;
   /// For each variable, how many ranks have a gradient; then the faults, rows and summed loss.

@@ -11,17 +11,19 @@
 
 namespace descent {
 
-/// A row that is trained on must not see its own target in a target encoding.
+/// What rows are encoded for. In training, a row must not see its own target in a target encoding.
 enum class RowUse : std::uint8_t { prediction, training };
 
-/// An encoder bound to a table. Both must outlive it.
+/// Encodes rows of a table into batches. The table and the encoder must outlive it.
 class Batcher {
  public:
-  /// Throws InputError if the table lacks one of the encoder's inputs. If it has no targets,
-  /// a batch's are left as they are. A class that the encoder lacks is `unseen_category`.
+  /// Throws InputError if the table lacks one of the encoder's inputs. If the table has no targets,
+  /// `fill` leaves a batch's targets as they are. A class that the encoder lacks is encoded as
+  /// `unseen_category`.
   Batcher(const Table& table, const Encoder& encoder, RowUse use = RowUse::prediction);
 
-  /// Encodes the rows into a batch of as many. Allocates nothing; threads may call it at once.
+  /// Encodes the rows into a batch with as many rows. It allocates nothing, and several threads may
+  /// call it at once.
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
   void fill(std::span<const std::uint32_t> rows, const Batch& batch, ThreadPool& pool) const;
 
@@ -67,7 +69,7 @@ class Batcher {
   Scaler numbers_;
   std::vector<Ranked> ranked_;
   std::vector<std::size_t> flagged_slots_;
-  /// Each a slot, and the place of a form among its column's.
+  /// Each pair is a slot, and the index of a form among its column's forms.
   std::vector<std::pair<std::size_t, std::size_t>> forms_;
   BoundFeatures generated_;
   std::size_t first_generated_;

@@ -31,16 +31,19 @@ struct CategoryEncoding {
   std::vector<std::string> categories;
   /// Whether a missing cell has a code of its own, after the others.
   bool missing = false;
-  /// Whether the rare categories share a code, after that. Else an unknown one sets no input.
+  /// Whether the rare categories share one pooled code, which comes last. Without a pool, an
+  /// unknown category activates no input.
   bool has_pool = false;
-  /// If any are named here, they alone are in the pool. Else it takes all that have no code.
+  /// If this lists any categories, only they are in the pool. Otherwise the pool takes every
+  /// category that has no code.
   std::vector<std::string> pooled = {};
 
   std::size_t codes() const { return categories.size() + (missing ? 1 : 0) + (has_pool ? 1 : 0); }
   std::int32_t missing_code() const {
     return missing ? static_cast<std::int32_t>(categories.size()) : unseen_category;
   }
-  /// The code of each of these categories, and last that of one beyond them.
+  /// Returns the code of each of `names`, followed by the code for a category that is not among
+  /// them.
   std::vector<std::int32_t> codes_for(const std::vector<std::string>& names) const;
 
   CodeLookup bind(const Column& column) const {
@@ -54,8 +57,8 @@ struct CategoryEncoding {
   static CategoryEncoding from_value(const Value& value);
 };
 
-/// The place among `known` of each of the `names`, and last of one beyond them;
-/// `unseen_category` for those that it lacks.
+/// Returns the index in `known` of each of `names`, followed by one entry for a name that is not
+/// among them. A name that `known` lacks gets `unseen_category`.
 std::vector<std::int32_t> places_among(const std::vector<std::string>& names,
                                        const std::vector<std::string>& known);
 

@@ -16,9 +16,11 @@ struct DateEncoding {
   std::string name;
   double center = 0;
   double scale = 1;
-  /// In seconds: those of a year, a week and a day over which the training rows vary.
+  /// The periods in seconds. A year, a week and a day are each included if the training rows vary
+  /// over them.
   std::vector<double> periods = {};
-  /// Whether (day - 16) / 9 is an input, which is about standard.
+  /// Whether (day - 16) / 9 is an input. That has a mean of about 0 and a standard deviation of
+  /// about 1.
   bool has_day_of_month = false;
   /// Whether a last input tells the model that the date was missing.
   bool flagged = false;
@@ -26,7 +28,7 @@ struct DateEncoding {
   std::size_t inputs() const {
     return 1 + 2 * periods.size() + (has_day_of_month ? 1 : 0) + (flagged ? 1 : 0);
   }
-  /// Writes so many. NaN is a missing date.
+  /// Writes `inputs()` numbers. NaN is a missing date.
   void encode(double seconds, float* encoded) const;
 
   static DateEncoding fit(const RowSet& rows, const Column& column, const DataOptions& options);

@@ -17,16 +17,17 @@
 
 namespace descent {
 
-/// What was learnt from the training rows about turning a table's cells into a network's inputs
-/// and targets. Columns are known by name, so it fits any table that has them.
+/// Turns a table's cells into a network's inputs and targets, as learnt from the training rows. It
+/// finds columns by name, so it works on any table that has them.
 class Encoder {
  public:
   static Encoder fit(const RowSet& rows, const DataOptions& options, Log& log,
                      const OutputForm& form = {});
 
-  /// This encoder, with the categories and classes that one fitted on other rows of the same inputs
-  /// adds. A column gets them if it `may_grow` from its codes to the new number. The targets'
-  /// scaling stays if asked, and if they are the same.
+  /// Returns this encoder, extended with the new categories and classes of `fresh`, which was
+  /// fitted on other rows of the same inputs. A column gets its new categories only if
+  /// `may_grow(old codes, new codes)` is true. The targets keep their scaling if `keeps_targets` is
+  /// set and they are the same targets.
   Encoder extended_by(const Encoder& fresh, bool keeps_targets,
                       const std::function<bool(std::size_t, std::size_t)>& may_grow) const;
 
@@ -38,8 +39,8 @@ class Encoder {
                             std::span<const float> projections);
 
   RowShape shape() const;
-  /// For each of a batch's numbers, the one column that it is computed from. A generated feature
-  /// has several, and an empty name here.
+  /// For each of a batch's numbers, the column that it is computed from. A generated feature has
+  /// several columns, so its name here is empty.
   std::vector<std::string_view> columns_of_numbers() const;
   const OutputEncoding& output() const { return output_; }
   Task task() const { return output_.task; }
@@ -48,13 +49,13 @@ class Encoder {
 
   const std::vector<NumberEncoding>& numbers() const { return *numbers_; }
   const std::vector<CategoryEncoding>& categories() const { return categories_; }
-  /// Their inputs follow the flags of the missing numbers.
+  /// In a batch, the inputs of the forms follow the flags for missing numbers.
   const std::vector<FormEncoding>& forms() const { return forms_; }
-  /// Their inputs follow those of the forms.
+  /// In a batch, the generated inputs follow those of the forms.
   const GeneratedFeatures& generated() const { return *generated_; }
   std::size_t first_generated_input() const;
   const std::vector<DateEncoding>& dates() const { return dates_; }
-  /// Each of these columns is also among the last of the categories.
+  /// Each text column is also one of the last entries of `categories()`.
   const std::vector<TextEncoding>& texts() const { return texts_; }
   /// The numeric columns in which the prediction is monotone.
   const Directions& monotone() const { return monotone_; }
@@ -63,7 +64,7 @@ class Encoder {
  private:
   using Numbers = std::vector<NumberEncoding>;
 
-  /// Copies share them, as a wide table's quantiles are large.
+  /// Copies of an encoder share these, because a wide table's quantiles are large.
   std::shared_ptr<const Numbers> numbers_ = std::make_shared<Numbers>();
   std::vector<FormEncoding> forms_;
   std::shared_ptr<const GeneratedFeatures> generated_ = std::make_shared<GeneratedFeatures>();
@@ -75,8 +76,8 @@ class Encoder {
   Directions monotone_;
 };
 
-/// What a model keeps of its table's schema: of the categories, only those that an encoder names.
-/// Other forms are hidden.
+/// Returns the part of a table's schema that a model keeps. It keeps only the categories that an
+/// encoder names, and hides the forms that none names.
 Schema schema_for_model(Schema schema, std::span<const Encoder* const> encoders);
 
 }  // namespace descent

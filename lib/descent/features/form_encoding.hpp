@@ -7,8 +7,9 @@
 
 namespace descent {
 
-/// A column's odd cells have no value, as its missing ones. Each of their frequent forms has an
-/// input of 0 or 1 besides.
+/// Encodes the odd cells of a column of numbers or dates, such as `<LOD` or `10 - 20`. An odd cell
+/// has no value, like a missing one. In addition, each frequent form (pattern) of odd cell has an
+/// input of 0 or 1.
 struct FormEncoding {
   std::string name;
   /// Sorted.
@@ -16,7 +17,7 @@ struct FormEncoding {
 
   void declare(Options& options);
 
-  /// One for each input that has such forms in these rows.
+  /// Returns an encoding for each input column that has frequent forms in these rows.
   static std::vector<FormEncoding> fit(const RowSet& rows, const DataOptions& options);
 };
 

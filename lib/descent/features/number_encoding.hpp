@@ -40,9 +40,10 @@ struct NumberEncoding {
   static std::vector<NumberEncoding> fit(const RowSet& rows,
                                          const std::vector<const Column*>& columns,
                                          Normalize normalize);
-  /// These append its knots and scores to `quantiles`, and take them off its front. A column that
-  /// has knots puts its other numbers there too, and its value is only its name: a wide ensemble's
-  /// would else take longer to parse than all its weights take to read.
+  /// `to_value` appends the knots and scores to `quantiles`, and `from_value` takes them off its
+  /// front. A column that has knots puts its other numbers there too, and its Value is only its
+  /// name. Otherwise a wide ensemble's encoders would take longer to parse than all its weights
+  /// take to read.
   Value to_value(std::vector<float>& quantiles) const;
   static NumberEncoding from_value(const Value& value, std::span<const float>& quantiles);
 };

@@ -17,7 +17,7 @@
 namespace descent {
 
 inline constexpr std::size_t trigram_length = 3;
-/// Longer words and pairs are no terms.
+/// Longer words and pairs are not used as terms.
 inline constexpr std::size_t max_term_length = 32;
 
 /// Spaces, control characters, and the punctuation of the Latin and the East Asian scripts.
@@ -40,7 +40,7 @@ inline char32_t folded(char32_t character) {
 
 std::u32string folded(std::string_view text);
 
-/// Some characters of a folded text, by their hash.
+/// A run of characters in a folded text, represented by its hash.
 struct Term {
   std::uint64_t hash = 0;
   std::size_t length = 0;
@@ -121,14 +121,15 @@ class Vocabulary {
     });
   }
 
-  /// The terms, with commas between them. Reading throws InputError for one of no possible length.
+  /// Writes the terms with commas between them. `from_text` throws InputError for a term of an
+  /// impossible length.
   std::string to_text() const;
   static Vocabulary from_text(const std::string& text);
 
  private:
   static constexpr std::uint32_t unused = UINT32_MAX;
 
-  /// The term's, or the unused one where it would go.
+  /// Returns the term's bucket, or the unused bucket where it would go.
   std::size_t bucket_of(std::uint64_t hash) const {
     const std::size_t mask = buckets_.size() - 1;
     std::size_t bucket = (hash >> 40U) & mask;

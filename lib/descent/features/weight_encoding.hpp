@@ -9,19 +9,19 @@
 
 namespace descent {
 
-/// A row counts (its cell in `column`) * (its class's weight) / mean.
+/// A row's weight is (its cell in `column`) * (its class's weight) / mean.
 struct WeightEncoding {
-  /// Empty if there is none.
+  /// The name of the weight column. It is empty if there is none.
   std::string column;
   /// Stands in for the column in a file that lacks it.
   double fill = 1;
   /// In the order of the classes; empty if they weigh the same.
   std::vector<double> classes;
   double mean = 1;
-  /// Whether all metrics heed the column, and not the loss alone.
+  /// Whether all metrics use the weight column, and not only the loss.
   bool in_metrics = true;
 
-  /// A row's cell of the weight column, or 1 if that is null.
+  /// Returns a row's cell of the weight column, or 1 if `weights` is null.
   double of_row(const Column* weights, std::span<const float> cells) const {
     const double cell = weights != nullptr ? weights->value_in(cells) : 1;
     return std::isnan(cell) ? fill : cell;

@@ -14,9 +14,10 @@ class CsvWriter {
  public:
   explicit CsvWriter(Formulas formulas = Formulas::defuse) : formulas_(formulas) {}
 
-  /// A text that is just a signed number, such as the label `-1`, is no formula.
+  /// A text that is just a signed number, such as the label `-1`, does not count as a formula.
   void text(std::string_view cell);
-  /// With the fewest digits that read back the same. One that is not finite leaves the cell empty.
+  /// Writes the fewest digits that read back as the same number. A number that is not finite leaves
+  /// the cell empty.
   void number(double cell);
   void number(float cell);
   void end_row();

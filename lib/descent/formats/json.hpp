@@ -10,7 +10,7 @@ namespace descent {
 /// Throws InputError for text that is no JSON.
 Value parse_json(std::string_view text);
 
-/// On one line. A non-finite number becomes null.
+/// Writes JSON on one line. A non-finite number becomes null.
 std::string to_json(const Value& value);
 
 /// Indented for people, with a final line break.

@@ -17,16 +17,17 @@ struct TensorFile {
   std::vector<NamedTensor> tensors{};
   /// Without the checksum that saving adds.
   std::map<std::string, std::string> metadata{};
-  /// After loading: whether the file had our checksum, which then matched.
+  /// Loading sets this if the file had descent's checksum. The checksum then matched.
   bool checksummed = false;
-  /// After loading: the tensors that hold no floating-point numbers, each with its dtype.
+  /// Loading lists here the tensors that it skipped because they hold no floating-point numbers,
+  /// each with its dtype.
   std::map<std::string, std::string> skipped{};
 
   /// Null if there is none.
   const Tensor* find(std::string_view name) const;
 };
 
-/// For looking up many tensors. The list must outlive it.
+/// An index for looking up many tensors by name. The list must outlive it.
 class TensorIndex {
  public:
   explicit TensorIndex(const std::vector<NamedTensor>& tensors) {
@@ -48,14 +49,15 @@ class TensorIndex {
 /// What `save_safetensors` writes.
 std::string safetensors_bytes(const TensorFile& file);
 
-/// Atomically, as F32, with a checksum in the metadata. Equal content gives equal bytes.
+/// Saves the file atomically, as F32, with a checksum in the metadata. Equal content gives equal
+/// bytes.
 void save_safetensors(const std::filesystem::path& path, const TensorFile& file,
                       Sync sync = Sync::yes);
 
 /// F16, BF16, F32 and F64 become float. Throws InputError for a damaged or foreign file.
 TensorFile load_safetensors(const std::filesystem::path& path);
 
-/// The same from memory; `name` is for messages.
+/// Like `load_safetensors`, but reads from memory. `name` is used in messages.
 TensorFile parse_safetensors(std::string_view bytes, std::string_view name);
 
 }  // namespace descent

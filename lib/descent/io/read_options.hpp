@@ -23,8 +23,8 @@ enum class FileKind : std::uint8_t {
 };
 std::vector<std::string> choice_names(FileKind);
 
-/// What a source says of a column's cells. A `single` is a real that was stored in 32 bits. The
-/// text of a `zoned_date` is in UTC.
+/// The type that a source declares for a column's cells. A `single` is a real that was stored in 32
+/// bits. The text of a `zoned_date` is in UTC.
 enum class CellType : std::uint8_t {
   untyped,
   real,
@@ -42,7 +42,7 @@ std::vector<std::string> choice_names(Escape);
 
 namespace file_limits {
 constexpr std::size_t columns = 1'000'000;
-/// Of a row of text, and so of a cell.
+/// The most bytes in a row of text, and so in a cell.
 constexpr std::size_t row_bytes = std::size_t{1} << 26U;
 /// A compressed file may unpack to this many bytes, plus `unpacked_ratio` times what has been read
 /// of it.
@@ -71,27 +71,28 @@ struct ReadOptions {
   Guessed<std::int64_t> skip_rows = {};
   Guessed<std::string> encoding = {};
   Guessed<Escape> escape = {};
-  /// Of a workbook.
+  /// The sheet to read from a workbook.
   Guessed<std::string> sheet = {};
   /// The highest feature index of a LIBSVM file.
   Guessed<std::int64_t> features = {};
 
-  /// No key sets this: a smoke run reads only the beginning of each file.
+  /// A smoke run sets this to read only the beginning of each file. It is not a config key.
   std::size_t max_rows = SIZE_MAX;
-  /// No key sets this either: runs and models of formats 1 and 2 took a pandas period for its
-  /// number.
+  /// Whether a pandas period is read as text. Runs and models of formats 1 and 2 read it as its
+  /// number instead. This is not a config key.
   bool spells_periods = true;
 
   void declare(Options& options);
-  /// A space stands for runs of spaces and tabs.
+  /// The separator, unless it is `auto`. A space stands for runs of spaces and tabs.
   std::optional<char> given_separator() const;
 };
 
-/// How the first training file was laid out. A model keeps it, since it settles what a later file
-/// leaves open: whether that has a header, what its columns are called if not, and how wide a
-/// LIBSVM file is.
+/// How the first training file was laid out. A model keeps this to settle what a later file leaves
+/// open: whether it has a header, what its columns are called if it has none, and how wide a LIBSVM
+/// file is.
 struct TrainingLayout {
-  /// Of every column, in the file's order. Empty while that file itself is read.
+  /// The names of all columns, in the file's order. It is empty while that file itself is being
+  /// read.
   std::vector<std::string> names = {};
   bool has_header = true;
   std::string separator = ",";
@@ -114,11 +115,13 @@ struct TrainingLayout {
 /// What is known of a file before it is opened.
 struct Expected {
   TrainingLayout training = {};
-  /// A later file may lack them, all together. In the first file, they reveal a header.
+  /// The target columns. A later file may lack all of them, but not just some. In the first file,
+  /// finding these names shows that there is a header.
   std::vector<std::string> targets = {};
-  /// Categories and markers: they are data, though they may look like units or a label of totals.
+  /// Known categories and markers of missing cells. They are read as data even if they look like
+  /// units, or like the label of a row of totals.
   std::vector<std::string> known_words = {};
-  /// Whether each record below the header is a row, also one of units, totals or blanks.
+  /// Whether every record below the header is kept as a row, even one of units, totals or blanks.
   bool keeps_all_records = false;
 };
 

@@ -17,11 +17,11 @@ inline std::vector<std::string> choice_names(Activation) {
 
 /// output = f(input), or with slopes f(input) + slopes * (input - f(input)). All have one shape.
 struct Activating {
-  /// Is replaced by the output's derivative by it.
+  /// Each input is overwritten with the output's derivative with respect to it.
   Matrix input;
   Matrix output;
   ConstMatrix slopes = {};
-  /// Gets the output's derivative by the slopes, if there are any.
+  /// If there are slopes, this gets the output's derivative with respect to them.
   Matrix by_slopes = {};
 };
 

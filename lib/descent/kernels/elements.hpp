@@ -50,7 +50,7 @@ struct Times {
   DESCENT_HOST_DEVICE float operator()(float x, float y) const { return x * y; }
 };
 
-/// In double, so that no finite floats overflow the sum.
+/// This computes in double, so that finite floats cannot overflow the sum.
 struct Square {
   DESCENT_HOST_DEVICE double operator()(double x) const { return x * x; }
 };

@@ -7,7 +7,8 @@
 
 namespace descent::kernels {
 
-/// Passes over one array cut it alike, so that a thread finds its blocks in its own cache.
+/// Every pass over an array cuts it into blocks of this size, so that a thread finds its blocks in
+/// its own cache.
 inline constexpr std::size_t element_block = 8192;
 
 /// Calls `element(arrays[i]...)` for each i below `size`, vectorised and shared among the thread

@@ -73,7 +73,8 @@ class Executor {
         [&] { return std::array{access_to(views)...}; });
   }
 
-  /// Sets each of the sums to that of `term(matrices(row, col)...)` over the rows, or adds to it.
+  /// Sets `sums[col]` to the sum of `term(matrices(row, col)...)` over the rows. With `accumulate`,
+  /// it adds to `sums[col]` instead.
   template <class Term, class... Views>
   void sum_columns(std::size_t rows, std::span<float> sums, bool accumulate, Term term,
                    Views... matrices) const {
@@ -85,13 +86,14 @@ class Executor {
         });
   }
 
-  /// Sums rows into the rows of a table that their keys pick, in an order that only the shapes and
-  /// the keys decide. For each row and group, and each tap below `Terms::taps`:
+  /// Adds values to the rows of a table that their keys pick. The order of the additions depends
+  /// only on the shapes and the keys. For each row and group, and each tap below `Terms::taps`:
   ///
   ///     table(keys(group).first + key(row, group) + tap, col) += value(row, group, tap, col)
   ///
-  /// Those are functions of `Terms{views...}`. A negative key adds nothing. The groups' ranges must
-  /// not overlap, and start from zero unless `accumulate` is set.
+  /// `keys`, `key` and `value` are functions of `Terms{views...}`. A negative key adds nothing. The
+  /// groups' ranges of keys must not overlap. Their rows of the table are first set to zero, unless
+  /// `accumulate` is set.
   template <class Terms, class... Views>
   void scatter(ScatterShape shape, Matrix table, bool accumulate, Views... views) const {
     run(Scatter<Terms>{shape, table, accumulate, Terms{views...}},

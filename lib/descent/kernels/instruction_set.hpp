@@ -10,11 +10,11 @@ namespace descent::kernels {
 /// The instruction set that the kernels run on, such as "AVX2": by default the machine's best.
 std::string instruction_set();
 
-/// Those that both this build and this machine have, best first.
+/// The instruction sets that both this build and this machine have, best first.
 std::vector<std::string> available_instruction_sets();
 
-/// Picks one for the whole process, for example to get the bits of an older machine.
-/// No kernel may be running.
+/// Picks an instruction set for the whole process, for example to reproduce an older machine's
+/// results bit for bit. No kernel may be running.
 void use_instruction_set(std::string_view name);
 
 enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };

@@ -6,18 +6,20 @@
 
 #include "descent/kernels/reduction.hpp"
 
-// Work on a row is written once, against the loops of its `lanes`. On the CPU the lanes are those
-// of a vector unit, and on a GPU they are the threads of a warp (cuda/lanes.cuh). So the work must
-// store to memory only inside these loops, and each of their calls only to its own places.
+// Work on a row is written once, in terms of the loops of its `lanes`. On the CPU the lanes are
+// those of a vector unit, and on a GPU they are the threads of a warp (cuda/lanes.cuh). The work
+// must therefore store to memory only inside these loops, and each iteration must store only to its
+// own elements.
 namespace descent::kernels {
 
-/// Lanes that have only some columns of a row, as the threads of a thread pool share it.
+/// Lanes that cover only some columns of a row, for when the threads of a thread pool share the
+/// row.
 struct StripLanes {
   std::size_t row;
   std::size_t first;
   std::size_t end;
 
-  /// to[col] = value_of(col). Of `to`, that may read only the element at `col`.
+  /// Sets to[col] = value_of(col). `value_of` must read no element of `to` but the one at `col`.
   template <class T, class ValueOf>
   void set(std::span<T> to, const ValueOf& value_of) const {
     DESCENT_INDEPENDENT
@@ -27,8 +29,8 @@ struct StripLanes {
   }
 };
 
-/// Lanes that have a whole row. A term may be evaluated more than once. That of `accumulate`
-/// may store at its index, but not where it reads.
+/// Lanes that cover a whole row. A term may be evaluated more than once. The term of `accumulate`
+/// may store at its own index, but not to memory that it reads.
 struct RowLanes {
   std::size_t row;
 
@@ -53,7 +55,7 @@ struct RowLanes {
     }
   }
 
-  /// For a long row, since several partial sums run side by side. This term must store nothing.
+  /// Sums a long row, with several partial sums side by side. The term must not store to memory.
   template <class Term>
   float sum(std::size_t count, const Term& term) const {
     return sum_in_lanes<float>(count, term);
@@ -65,7 +67,7 @@ struct RowLanes {
     return scan(start, count, term, [](std::size_t, Sum) {});
   }
 
-  /// The same, and calls `use(i, the sum up to and with term(i))`.
+  /// Like `accumulate`, but also calls `use(i, sum)` with the sum up to and including term(i).
   template <class Sum, class Term, class Use>
   Sum scan(Sum start, std::size_t count, const Term& term, const Use& use) const {
     for (std::size_t i = 0; i < count; ++i) {

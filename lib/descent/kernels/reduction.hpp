@@ -22,7 +22,7 @@ Sum sum_in_lanes(std::size_t count, const Term& term) {
       sums[lane] += term(first + lane);
     }
   }
-  // In halves, which takes four dependent additions and not sixteen.
+  // Adding in halves takes four dependent additions instead of sixteen.
 #pragma GCC unroll 4
   for (std::size_t half = lanes / 2; half > 0; half /= 2) {
     for (std::size_t lane = 0; lane < half; ++lane) {
@@ -42,7 +42,7 @@ bool all_finite(std::span<const float> numbers, ThreadPool& pool = ThreadPool::s
 template <class Term>
 void add_column_sums(std::size_t rows, std::size_t cols, float* sums, Term term) {
   vectorised([=] {
-    // So many sums stay in registers.
+    // This many sums stay in registers.
     constexpr std::size_t held = 64;
     const std::size_t whole = cols / held * held;
     for (std::size_t first = 0; first < whole; first += held) {

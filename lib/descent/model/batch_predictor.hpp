@@ -11,15 +11,17 @@
 
 namespace descent {
 
-/// What a model makes of some rows.
+/// A model's predictions for one batch of rows.
 struct PredictedBatch {
-  /// As the first network encodes them. From a GPU, the inputs are left out.
+  /// The rows as the first network encodes them. If that network runs on a GPU, the inputs are left
+  /// out.
   Batch batch;
-  /// What the loss is taken of: logits or encoded values. An ensemble's are those of its mean.
+  /// The logits or encoded values that the loss is computed from. For an ensemble, they are derived
+  /// from its mean prediction.
   ConstMatrix raw;
-  /// The members' weighted mean of their decoded outputs.
+  /// The weighted mean of the networks' decoded outputs.
   MatrixView<const double> means;
-  /// What the output head makes of that.
+  /// The final predictions, which the output head computes from `means`.
   MatrixView<const double> values;
 
   std::size_t rows() const { return batch.rows(); }
@@ -29,20 +31,21 @@ struct PredictedBatch {
   }
 };
 
-/// A model bound to a table. It reads the model's variables afresh in each call, so it can watch
-/// them being trained. The model, the table, and the executor's thread pool and device must outlive
-/// it.
+/// Predicts the rows of one table with one model. It reads the model's variables afresh in each
+/// call, so it can follow them while they are trained. The model, the table, and the executor's
+/// thread pool and device must outlive it.
 class BatchPredictor {
  public:
   static constexpr std::size_t max_rows = 256;
 
-  /// Binds one of the model's networks for batches of so many rows.
+  /// A function that binds one of the model's networks, for batches of the given number of rows.
   using Bind = std::function<std::unique_ptr<BoundNetwork>(const Model::Network&, std::size_t)>;
 
   BatchPredictor(const Model& model, const Table& table, kernels::Executor executor = {});
   BatchPredictor(const Model& model, const Table& table, const Bind& bind);
 
-  /// Fewer than `max_rows`, where all networks' buffers would else outweigh their weights.
+  /// The batch size for this model. It is below `max_rows` if the networks' buffers would otherwise
+  /// take more memory than their weights.
   static std::size_t batch_rows_for(const Model& model);
 
   const Model& model() const { return model_; }
@@ -55,8 +58,8 @@ class BatchPredictor {
   /// See BoundNetwork::expect_often.
   void expect_often(std::span<const std::uint32_t> rows);
 
-  /// Calls `use(const PredictedBatch&)` for the rows, in order, a batch at a time. It must leave
-  /// the weights as they are.
+  /// Calls `use(const PredictedBatch&)` for the rows, in order, a batch at a time. `use` must not
+  /// change the weights.
   template <class Use>
   void for_batches(std::span<const std::uint32_t> rows, const Use& use) {
     for (std::size_t first = 0; first < rows.size(); first += batch_rows_) {
@@ -76,7 +79,7 @@ class BatchPredictor {
     });
   }
 
-  /// One batch. The result is valid until the next.
+  /// Predicts one batch. The result is valid until the next batch is predicted.
   PredictedBatch predict(const BoundNetwork::Part& rows);
 
  private:

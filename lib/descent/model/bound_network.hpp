@@ -9,10 +9,11 @@
 
 namespace descent {
 
-/// One network of a model, bound to a table. It computes on some device, and answers on the CPU.
+/// One network of a model, bound to a table. It may compute on any device, but its results are on
+/// the CPU.
 class BoundNetwork {
  public:
-  /// Some of the rows that are being predicted. Their batches come in order, from the first.
+  /// One batch of the rows that are being predicted. The batches come in order, from the first.
   struct Part {
     std::span<const std::uint32_t> all;
     std::size_t first;
@@ -28,12 +29,13 @@ class BoundNetwork {
 
   /// The raw outputs of one head. Head 0 must come first.
   virtual Matrix forward(const Part& rows, std::size_t head) = 0;
-  /// The targets, the weights and the places of the rows that were just predicted.
+  /// The targets, the weights and the table indices of the rows that were just predicted.
   virtual Batch batch(const Part& rows) const = 0;
 };
 
-/// For batches of up to `batch_rows` rows. Variables that lie on the executor's device are read
-/// afresh for each prediction, and others are copied there once. The arguments must outlive it.
+/// Binds a network for batches of up to `batch_rows` rows. Variables on the executor's device are
+/// read afresh for each prediction; others are copied there once. The arguments must outlive the
+/// result.
 std::unique_ptr<BoundNetwork> bind_network(const Model::Network& network, const Table& table,
                                            std::size_t batch_rows, kernels::Executor executor);
 

@@ -21,19 +21,21 @@ struct PartScores {
 struct Evaluation {
   Metrics metrics;
   ConfusionMatrix confusion;
-  /// Those with a target, if the table has that column.
+  /// The number of rows. If the table has the target column, only rows with a target count.
   std::size_t rows = 0;
-  /// Those of the best constant prediction.
+  /// The metrics of the best constant prediction.
   Metrics baseline{};
-  /// By column, its population stability index. Null for a model without histograms.
+  /// A map from each column to its population stability index. It is null for a model without
+  /// histograms.
   Value drift{};
-  /// One for each target.
+  /// The scores of each target.
   std::vector<PartScores> targets{};
-  /// One for each value of the column that was asked for, the largest first.
+  /// The scores for each value of `segment_column`. The value with the most rows comes first.
   std::vector<PartScores> segments{};
 };
 
-/// A table without the targets' columns gives the drift alone. `segment_column` may be empty.
+/// Scores a model on a table. If the table lacks the target columns, only the drift is measured.
+/// `segment_column` may be empty.
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
                           StreamOptions options, Log& log, const std::string& segment_column = {});
 

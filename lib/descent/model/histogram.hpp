@@ -6,14 +6,15 @@
 
 #include "descent/table/split/row_set.hpp"
 
-// How the training rows are distributed, one column at a time, so that no row can be told from it.
+// The distribution of the training rows. It is stored one column at a time, so that no row can be
+// recovered from it.
 namespace descent {
 
-/// Sorts the cells of one column into a few bins: those that are listed, one for all others, and
-/// last one for missing cells.
+/// Sorts the cells of one column into a few bins. The bins that `ends` or `categories` list come
+/// first. They are followed by one bin for all other values, and one for missing cells.
 struct Bins {
   std::string column;
-  /// 1 for the time of day of a date.
+  /// Which of the column's cells is binned. It is 1 for the time of day of a date, and otherwise 0.
   std::int64_t part = 0;
   /// Each bin's upper end, for numbers and dates.
   std::vector<double> ends{};
@@ -22,11 +23,11 @@ struct Bins {
   void declare(Options& options);
   std::size_t count() const { return ends.size() + categories.size() + 2; }
   std::size_t of_number(double cell) const;
-  /// Throws InputError unless they fit one of the schema's inputs.
+  /// Throws InputError unless the bins fit one of the table's input columns.
   void check_fits(const Table& inputs) const;
 };
 
-/// Bins that are bound to a table. They must outlive this.
+/// Finds the bin of a row in a particular table. The bins must outlive the lookup.
 class BinLookup {
  public:
   BinLookup(const Bins& bins, const Table& table);
@@ -37,36 +38,41 @@ class BinLookup {
  private:
   const Bins* bins_;
   std::size_t slot_;
-  /// For each of the table's categories, and then for unknown ones. Empty for numbers.
+  /// The bin of each of the table's categories, and last that of unknown ones. It is empty for
+  /// numbers.
   std::vector<std::uint8_t> of_category_;
 };
 
 struct Histogram {
   Bins bins;
-  /// Of a sample of the rows.
+  /// How many rows fall in each bin, counted on a sample of the rows.
   std::vector<std::int64_t> counts{};
-  /// Of each bin of numbers.
+  /// The median of each bin, if the bins hold numbers.
   std::vector<double> medians{};
 
   void declare(Options& options);
   void check_fits(const Table& inputs) const;
 
-  /// About the deciles. A number that fills a bin by itself gets its own.
+  /// Cuts the numbers into bins of about equal counts: deciles, by default. A value that is
+  /// frequent enough to fill a bin gets a bin of its own.
   static Histogram of_numbers(std::vector<double> cells, std::ptrdiff_t bins = 10);
 };
 
-/// One for each cell of the model's inputs, in their order. Only its categories are named.
-/// Each row counts once, as do the new rows that they are compared with.
+/// Returns one histogram for each cell of the model's input columns, in their order. Only
+/// categories that the model's schema lists are named. Row weights are ignored, as they are for the
+/// new rows that the histograms are compared with.
 std::vector<Histogram> make_histograms(const Schema& model, const RowSet& rows);
 
-/// Counts new rows into the bins of the training rows. Both arguments must outlive it.
+/// Measures drift by counting new rows into the bins of the training rows. Both arguments of the
+/// constructor must outlive the meter.
 class DriftMeter {
  public:
   DriftMeter(const std::vector<Histogram>& training, const Table& table);
 
-  /// All rows that the table shows now.
+  /// Counts all the rows that the table holds now.
   void add();
-  /// By column, the population stability index: the sum of (p - q) log(p / q) over the bins.
+  /// Returns a map from each column to its population stability index: the sum of (p - q) log(p /
+  /// q) over the bins.
   Value result() const;
 
  private:

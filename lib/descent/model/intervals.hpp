@@ -4,12 +4,12 @@
 
 namespace descent {
 
-/// Normalized conformal prediction for one target (Papadopoulos et al., 2008). An interval reaches
-/// score * spread to each side of the prediction. The spread is a product of factors, each of which
-/// follows the bin of one input or of the prediction itself.
+/// Normalized conformal prediction for one target (Papadopoulos et al., 2008). An interval extends
+/// by score * spread on each side of the prediction. The spread is a product of factors. Each
+/// factor's value depends on the bin that one input, or the prediction itself, falls in.
 struct ConformalModel {
   struct Factor {
-    /// Without a column's name, they are of the prediction.
+    /// If the bins name no column, they apply to the prediction.
     Bins bins;
     std::vector<double> values{};
 
@@ -17,7 +17,8 @@ struct ConformalModel {
   };
 
   std::vector<Factor> factors{};
-  /// Quantiles of |error| / spread on held-out rows, at as many of `levels` as those rows allow.
+  /// Quantiles of |error| / spread on held-out rows. There is one for each of the `levels` that the
+  /// number of those rows supports.
   std::vector<double> scores{};
 
   void declare(Options& options);
@@ -27,7 +28,8 @@ struct ConformalModel {
   static const std::vector<double>& levels();
 };
 
-/// One that is bound to a table and a coverage. The first two arguments must outlive it.
+/// Computes the widths of a ConformalModel's intervals, for one table and one coverage. The model
+/// and the table must outlive it.
 class IntervalWidth {
  public:
   /// Throws InputError if the model had too few rows for that coverage.

@@ -11,11 +11,12 @@
 
 namespace descent {
 
-/// Gives a hidden layer's values, or the logits, for rows of a table. The model and the table must
-/// outlive it.
+/// Reads a hidden layer's values, or the logits, for rows of a table. The model and the table must
+/// outlive the reader.
 ///
-/// The networks of an ensemble have unrelated hidden units, so a hidden layer is that of the
-/// heaviest network, and of its first head. The logits are the whole model's, before calibration.
+/// The hidden units of an ensemble's networks are unrelated to each other. A hidden layer is
+/// therefore read from the first head of the network with the largest weight. The logits are those
+/// of the whole model, before calibration.
 class LayerReader {
  public:
   /// `layer` is `logits`, `hiddenN` with N from 1, or `hidden` for the last. Throws InputError if

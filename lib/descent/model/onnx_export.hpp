@@ -7,11 +7,12 @@
 
 namespace descent {
 
-/// A graph has an input and an output for each column, or one matrix of floats for each side.
+/// The inputs and outputs of an exported graph. With `columns`, it has one for each column. With
+/// `matrix`, it takes one matrix of floats and returns one.
 enum class OnnxPorts : std::uint8_t { columns, matrix };
 
-/// The bytes of an ONNX file that takes raw columns and gives those of `predict`. It warns
-/// of an output that cannot have its name, and throws InputError if the model is too large.
+/// Returns the bytes of an ONNX file that takes raw columns and returns the columns that `predict`
+/// writes. It warns if an output cannot keep its name. Throws InputError if the model is too large.
 std::string export_onnx(const Model& model, Log& log, OnnxPorts ports = OnnxPorts::columns);
 
 }  // namespace descent

@@ -10,15 +10,18 @@ class Explainer;
 
 /// What is asked of a model for each row. By default, its prediction.
 struct PredictionOptions {
-  /// Adds `lower` and `upper`, which hold about this share of the true values between them.
+  /// The coverage of a prediction interval, such as 0.9. It adds the columns `lower` and `upper`,
+  /// between which about this share of the true values lie.
   std::optional<double> interval{};
-  /// Gives `baseline` and each input's contribution, in the prediction's place.
+  /// If this is set, each row gets `baseline` and each input's contribution instead of its
+  /// prediction.
   std::shared_ptr<const Explainer> explainer{};
-  /// Gives this layer's values in the prediction's place: `logits`, or such as `hidden2`.
+  /// If this is set, each row gets this layer's values instead of its prediction. It is `logits`,
+  /// or a hidden layer such as `hidden2`.
   std::optional<std::string> layer{};
   /// Leaves out the probabilities of the classes.
   bool only_labels = false;
-  /// For a table of files or frames. By default it takes every core.
+  /// The number of threads for predicting files or data frames. By default every core is used.
   std::optional<std::size_t> threads{};
 };
 

@@ -13,14 +13,17 @@ namespace descent {
 struct Prediction {
   /// The class, or the labels with `|` between them; empty for regression.
   std::string label;
-  /// By class or label, its probability; or by target, its value, and any such as `quantile_0.1`.
+  /// The probability of each class or label, by name. For regression, it has the value of each
+  /// target, and any quantiles under names such as `quantile_0.1`.
   std::map<std::string, double> values;
-  /// By target, its lower and upper bound, if the Predictor was given a coverage.
+  /// The lower and upper bound of each target. It is filled only if the Predictor was given an
+  /// `interval`, which is the coverage, such as 0.9.
   std::map<std::string, std::pair<double, double>> intervals;
 };
 
-/// A model that is ready for raw rows. It keeps its buffers between calls, so each thread needs its
-/// own; they share the weights, which must not change meanwhile.
+/// Predicts raw rows with a model. A Predictor keeps its buffers between calls, so each thread
+/// needs its own. Predictors of one model share its weights, which must not change while they are
+/// in use.
 class Predictor {
  public:
   explicit Predictor(Model model, std::optional<double> interval = std::nullopt);
@@ -28,12 +31,12 @@ class Predictor {
   Predictor& operator=(Predictor&&) noexcept;
   ~Predictor();
 
-  /// `predict({{"age", 39}, {"job", "nurse"}})`. NaN or an empty text is a missing cell. Throws
-  /// InputError for a bad one.
+  /// Predicts one row, as in `predict({{"age", 39}, {"job", "nurse"}})`. NaN or an empty text is a
+  /// missing cell. Throws InputError for an invalid cell.
   Prediction predict(const NamedRow& row);
-  /// Faster than one call for each.
+  /// Predicts several rows. This is faster than calling `predict` for each.
   std::vector<Prediction> predict_rows(const std::vector<NamedRow>& rows);
-  /// What was doubtful about the rows of the last call: an unknown category, or a value far outside
+  /// Warnings about the rows of the last call, such as an unknown category, or a value far outside
   /// the training range.
   const std::vector<std::string>& warnings() const;
 

@@ -13,8 +13,7 @@
 
 namespace descent {
 
-/// A model and the options of a prediction, bound to a table. The first two arguments must outlive
-/// it.
+/// Predicts the rows of a table as PredictionOptions ask. The model and the table must outlive it.
 class RowPredictor {
  public:
   struct Row {
@@ -31,8 +30,9 @@ class RowPredictor {
   bool has_label() const { return predictor_ && head_.has_label(); }
   const std::vector<std::string>& headings() const { return headings_; }
 
-  /// Throws InputError for a number that is not finite; `rows_before` is for that message. An
-  /// explanation is of all the table's rows.
+  /// Calls `use` for each row. Throws InputError if a result is not finite; `rows_before` is added
+  /// to the row number in that message. With an explainer, all the table's rows are explained,
+  /// whatever `rows` lists.
   void for_rows(std::span<const std::uint32_t> rows, std::size_t rows_before,
                 const std::function<void(const Row&)>& use);
   /// `Writer` is CsvWriter or ArrowBlocks.
@@ -60,7 +60,7 @@ class RowPredictor {
   std::optional<LayerReader> layer_;
   std::vector<IntervalWidth> widths_;
   std::vector<double> numbers_;
-  /// Up to this, a float has all the digits that the network gave.
+  /// Up to this magnitude, a float holds all the digits that the network gave.
   double largest_float_ = HUGE_VAL;
 };
 

@@ -11,12 +11,16 @@ Registry<LayerType>& LayerType::registry() {
 
 void HiddenLayer::declare(Options& options) {
   options.add("width", width, "The layer's units.").required().at_least(1).at_most(1e9);
-  options.add("activation", activation, "Replaces the model's.").sparse();
-  options.add("dropout", dropout, "Replaces the model's.").at_least(0).below(1).sparse();
-  options.add("layer_norm", layer_norm, "Replaces the model's.").sparse();
-  options.add("batch_norm", batch_norm, "Replaces the model's.").sparse();
-  options.add("residual", residual, "Replaces the model's.").sparse();
-  options.add("learned_slope", learned_slope, "Replaces the model's.").sparse();
+  options.add("activation", activation, "Overrides the model's setting for this layer.").sparse();
+  options.add("dropout", dropout, "Overrides the model's setting for this layer.")
+      .at_least(0)
+      .below(1)
+      .sparse();
+  options.add("layer_norm", layer_norm, "Overrides the model's setting for this layer.").sparse();
+  options.add("batch_norm", batch_norm, "Overrides the model's setting for this layer.").sparse();
+  options.add("residual", residual, "Overrides the model's setting for this layer.").sparse();
+  options.add("learned_slope", learned_slope, "Overrides the model's setting for this layer.")
+      .sparse();
   type.declare(options);
 }
 
@@ -111,7 +115,9 @@ void Architecture::declare(Options& options) {
       },
       "a layer with `residual: true` must follow a hidden layer of its width");
   options.add("activation", activation, "The function after each hidden layer.");
-  options.add("dropout", dropout, "The share of hidden units that each training row goes without.")
+  options
+      .add("dropout", dropout,
+           "The share of hidden units that are dropped at random for each training row.")
       .at_least(0)
       .below(1);
   options.add("init", init, "How the layers' weights start. Biases start at zero.");
@@ -124,11 +130,13 @@ void Architecture::declare(Options& options) {
               "Normalize each hidden unit over the batch, before its activation.");
   options.add("residual", residual,
               "A hidden layer as wide as the one before adds its input to its output.");
-  options.add("learned_slope", learned_slope,
-              "Each unit learns how far to straighten its activation.");
+  options.add(
+      "learned_slope", learned_slope,
+      "Each unit learns a blend of its activation and the identity. With `relu`, this is PReLU.");
   options
       .add("heads", heads,
-           "An ensemble of networks that share nearly all weights; each row trains one.")
+           "The size of an ensemble whose networks share nearly all weights. At each step, a row "
+           "trains one of them.")
       .at_least(1)
       .at_most(1000);
   options.add("extrapolate", extrapolate,

@@ -11,7 +11,7 @@
 
 namespace descent {
 
-/// What follows one hidden layer's product.
+/// The operations that follow a hidden layer's matrix product.
 struct LayerOptions {
   kernels::Activation activation = kernels::Activation::relu;
   double dropout = 0;
@@ -37,7 +37,7 @@ struct HiddenLayer {
   void declare(Options& options);
 };
 
-/// A map, or just the width.
+/// A config gives a hidden layer as a map, or as just its width.
 template <>
 struct Codec<HiddenLayer> {
   static void read(const Value& value, HiddenLayer& target, const Place& place);
@@ -66,7 +66,8 @@ struct Architecture {
   bool embeds(std::size_t codes) const {
     return category_embedding && std::cmp_greater_equal(codes, category_embedding->min_categories);
   }
-  /// Of the hidden layer at this index. It is `residual` only if it has the width for that.
+  /// The options in effect for the hidden layer at this index. `residual` is set only if the layer
+  /// is as wide as the hidden layer before it.
   LayerOptions options_of(std::size_t layer) const;
   bool any_layer_has(bool LayerOptions::* option) const;
 };

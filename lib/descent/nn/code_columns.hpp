@@ -8,7 +8,7 @@
 
 namespace descent::nn {
 
-/// One of a batch's categorical columns, and the numbers that a layer gives its codes.
+/// One of a batch's categorical columns. A layer numbers this column's codes from `first_code` on.
 struct CodeColumn {
   std::int32_t place;
   std::int32_t first_code;
@@ -29,7 +29,7 @@ class CodeColumns {
   std::size_t codes() const { return codes_; }
   kernels::ScatterShape scatter_shape(std::size_t rows) const { return {rows, size(), max_codes_}; }
 
-  /// Has the storage keep a copy of the columns on its device, which `on_device` then gives.
+  /// Has the storage keep a copy of the columns on its device. `on_device` returns that copy.
   void place_in(Storage& storage) { copy_ = &storage.add_constants(columns_); }
   MatrixView<const CodeColumn> on_device() const {
     return as_column(copy_->in_every_row<CodeColumn>().row(0));

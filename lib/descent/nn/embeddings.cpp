@@ -10,7 +10,9 @@ void declare_width(Options& options, std::int64_t& width) {
 }  // namespace
 
 void embedding::PiecewiseLinear::declare(Options& options) {
-  options.add("bins", bins, "At most so many pieces, cut at the training rows' quantiles.")
+  options
+      .add("bins", bins,
+           "The most linear pieces for each input. They are cut at the training rows' quantiles.")
       .at_least(1)
       .at_most(1e5);
   declare_width(options, width);
@@ -20,7 +22,9 @@ void embedding::Periodic::declare(Options& options) {
   options.add("frequencies", frequencies, "How many learned waves each input has.")
       .at_least(1)
       .at_most(1e4);
-  options.add("sigma", sigma, "The spread of the first frequencies, in turns per unit.").above(0);
+  options
+      .add("sigma", sigma, "The standard deviation of the initial frequencies, in cycles per unit.")
+      .above(0);
   declare_width(options, width);
 }
 

@@ -33,7 +33,7 @@ struct Periodic {
 
 }  // namespace embedding
 
-/// One of the structs above.
+/// Holds one of the structs in the namespace `embedding`.
 class NumberEmbedding : public Component {
  public:
   NumberEmbedding() : NumberEmbedding(embedding::None{}) {}

@@ -9,15 +9,16 @@
 
 namespace descent::nn {
 
-/// Straight between its knots, and constant beyond them.
+/// A piecewise-linear function. It is constant beyond its first and last knots.
 struct Polyline {
-  /// At least two, rising.
+  /// There are at least two knots, in increasing order.
   std::span<const float> knots;
   /// One row for each knot.
   ConstMatrix values;
 };
 
-/// What layers describe themselves to, for export. Shapes broadcast as in NumPy.
+/// A computation graph for export. Each layer adds its operations to it in `describe`. Shapes
+/// broadcast as in NumPy.
 class Graph {
  public:
   /// The name of a tensor of floats. Unless it is a constant, its first axis is the batch's rows.
@@ -40,15 +41,17 @@ class Graph {
 
   /// x W^T + bias.
   virtual Node affine(const Node& x, const Node& weights, const Node& bias) = 0;
-  /// [rows, columns, in] by [columns, in, out] gives [rows, columns, out].
+  /// Multiplies each column's vector by that column's own matrix. `x` is [rows, columns, in],
+  /// `weights` is [columns, in, out], and the result is [rows, columns, out].
   virtual Node product_by_column(const Node& x, const Node& weights) = 0;
   virtual Node layer_norm(const Node& x, const Node& weight, const Node& bias, float epsilon) = 0;
-  /// [rows, columns], through one line for each column, gives [rows, columns, the lines' width].
+  /// Applies one polyline to each column. `x` is [rows, columns], and the result is [rows, columns,
+  /// width of the polylines' values].
   virtual Node interpolate(const Node& x, std::span<const Polyline> lines) = 0;
 
   virtual Node reshape(const Node& x, const Shape& row_shape) = 0;
   virtual Node columns(const Node& x, std::span<const std::int32_t> places) = 0;
-  /// Matrices side by side.
+  /// Concatenates matrices side by side.
   virtual Node join(const std::vector<Node>& parts) = 0;
 };
 

@@ -6,16 +6,17 @@
 
 namespace descent::nn {
 
-/// Rows in, rows out. A layer may work in place on the matrix that it is handed, in either
-/// direction.
+/// A layer of a network, which maps a matrix of input rows to a matrix of output rows. Both
+/// `forward` and `backward` may work in place on the matrix that they are given.
 class Layer {
  public:
   virtual ~Layer() = default;
 
   virtual Matrix forward(Matrix input, const Pass& pass) = 0;
 
-  /// From the loss's gradient by the last output: sets the gradients of the trained weights and, if
-  /// `wants_input_gradient`, returns the gradient by the last input.
+  /// `gradient` is the loss's gradient with respect to the output of the latest `forward`. This
+  /// sets the gradients of the trained weights. If `wants_input_gradient` is set, it also returns
+  /// the gradient with respect to that call's input.
   virtual Matrix backward(Matrix gradient, const Pass& pass, bool wants_input_gradient) = 0;
 
   /// Adds to the graph what `forward` does outside training, with the weights as they are now. A

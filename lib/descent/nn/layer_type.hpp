@@ -12,18 +12,19 @@ class Layer;
 class Storage;
 }  // namespace nn
 
-/// What a hidden layer is to be made for.
+/// What a LayerType needs to know in order to create a hidden layer.
 struct LayerSite {
-  /// The layer describes its weights and buffers to this.
+  /// The layer declares its weights and buffers here.
   nn::Storage& storage;
-  /// Its weights' names begin with this, such as `gated2` for the second layer.
+  /// The prefix for the names of the layer's weights, such as `gated2` for the second layer.
   std::string name;
   std::size_t inputs;
   std::size_t width;
 };
 
-/// The kind of a hidden layer, by value. It takes the place of the dense product, and the layer's
-/// norms, activation and dropout follow it. It holds a struct with a `type`, a `declare`, and
+/// Holds the type of a hidden layer, by value. A layer of your own replaces the dense matrix
+/// product; normalization, activation and dropout still follow it. The type is a struct with a
+/// `type`, a `declare`, and
 ///
 ///     std::unique_ptr<nn::Layer> make(const LayerSite& site) const;
 class LayerType : public Component {

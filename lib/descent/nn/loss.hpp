@@ -15,37 +15,40 @@ struct LossRows {
   ConstMatrix targets;
   std::span<const float> weights;
   double scale;
-  /// Gets each row's loss.
+  /// The loss function writes each row's loss here.
   std::span<double> losses;
-  /// Gets the gradient by each row's outputs of scale * weight * loss.
+  /// The loss function writes here the gradient of scale * weight * loss with respect to each row's
+  /// outputs.
   Matrix gradients;
-  /// For the device that all these lie on.
+  /// Runs loops on the device that holds all of these arrays.
   kernels::Executor executor{};
 };
 
-/// How a regression's output z stands for the predicted mean: as it is, or as exp(z).
+/// The link function of a regression. The predicted mean is the output z itself under `identity`,
+/// and exp(z) under `log`.
 enum class Link : std::uint8_t { identity, log };
 
-/// What a loss says of itself. All else follows from this, and nothing from its name.
+/// The properties that a loss declares. The trainer relies on these, and never on the loss's name.
 struct LossForm {
-  /// Classes have an output each, which is a logit, and so have labels.
+  /// For classification and multi-label tasks, the network outputs one logit for each class or
+  /// label.
   Task task = Task::regression;
   /// Under `identity` the targets are standardised. Under `log` they are scaled to a mean of 1.
   Link link = Link::identity;
-  /// If there are any, the one target has an output for each of these levels. Else each target has
-  /// one output.
+  /// If this lists any levels, there is one target, with an output for each level. Otherwise each
+  /// target has one output.
   std::vector<double> quantiles{};
   /// If it is above 0, the metric `deviance` is that of a Tweedie distribution of this power.
   double deviance_power = 0;
 };
 
-/// Any loss, by value. It holds a struct with a `type`, a `declare`, and
+/// Holds a loss of any type, by value. The type is a struct with a `type`, a `declare`, and
 ///
 ///     void evaluate(const LossRows& rows) const;
 ///     LossForm form() const;  // may be left out for a plain regression
 class Loss : public Component {
  public:
-  /// Auto.
+  /// The default is `auto`, which stands for the task's usual loss.
   Loss();
 
   template <Typed T>
@@ -101,8 +104,8 @@ struct LossAndGradient {
   double gradient;
 };
 
-/// For a loss that is the mean of `term(output, target)` over the outputs. A missing target adds
-/// nothing.
+/// Computes one row's loss as the mean of `term(output, target)` over the outputs. A missing target
+/// adds nothing.
 template <class Term>
 struct MeanOverOutputs {
   Term term;
@@ -138,10 +141,11 @@ void mean_over_outputs(const LossRows& rows, Term term) {
 
 }  // namespace loss
 
-/// A loss with the memory that it needs, and running totals of it.
+/// Evaluates a loss batch by batch, and keeps running totals of it. It owns the buffers that the
+/// loss needs.
 class LossMeter {
  public:
-  /// Which total a batch counts in, and whether that starts from zero with it.
+  /// Which total a batch is added to, and whether that total is first reset to zero.
   struct Count {
     std::size_t total;
     bool restarts;
@@ -150,11 +154,13 @@ class LossMeter {
   LossMeter(Loss loss, std::size_t outputs, std::size_t max_rows, kernels::Executor executor = {},
             std::size_t totals = 1);
 
-  /// Adds weight * loss to a total. The CPU adds row by row, so no cut into batches changes the
-  /// sum. Returns the gradient by the outputs of `scale` times what was added.
+  /// Adds each row's weight * loss to a total. The CPU adds row by row, so the sum does not depend
+  /// on how the rows are batched. Returns the gradient of `scale` times the added amount, with
+  /// respect to the outputs.
   Matrix add(ConstMatrix outputs, const Batch& batch, double scale = 1, Count count = {0, false});
 
-  /// This waits for a GPU. The numbers are valid until the next call.
+  /// Returns the totals. On a GPU it waits for the queued work. The numbers are valid until the
+  /// next call.
   std::span<const double> totals();
 
  private:

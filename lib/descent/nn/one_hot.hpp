@@ -5,17 +5,19 @@
 
 namespace descent::nn {
 
-/// The part of a dense layer whose inputs are indicators of categories. To multiply by one is to
-/// pick a column of the weights, so the indicators are never made.
+/// The part of a dense layer whose inputs are one-hot categories. Multiplying by a one-hot vector
+/// just picks a column of the weights, so those vectors are never built.
 class OneHot {
  public:
   OneHot(Storage& storage, CodeColumns columns, std::size_t units);
 
   std::size_t codes() const { return columns_.codes(); }
 
-  /// output = bias + each row's columns of `weights`, which is [units, codes].
+  /// Sets each output row to the bias plus the columns of `weights` that the row's codes pick.
+  /// `weights` is [units, codes].
   void gather(ConstMatrix weights, ConstMatrix bias, Matrix output, const Pass& pass) const;
-  /// The gradient by `weights`, from that by `output`.
+  /// Computes the gradient with respect to the weights from the gradient with respect to the
+  /// output.
   void scatter(ConstMatrix gradient, Matrix weight_gradient, const Pass& pass) const;
   /// What `gather` adds to the bias, column by column.
   std::vector<Graph::Node> describe(const std::string& name, ConstMatrix weights,

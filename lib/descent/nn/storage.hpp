@@ -13,7 +13,7 @@ struct Weight {
   std::string name;
   Shape shape;
   Initializer init;
-  /// Taken from the training rows, and no parameter of the optimizer's.
+  /// Whether the weight is computed from the training rows, and not updated by the optimizer.
   bool fitted = false;
 
   Tensor value{};
@@ -21,16 +21,17 @@ struct Weight {
   Tensor gradient{};
   bool trained = false;
 
-  /// A double, since a weight that is only described may be beyond any machine.
+  /// The number of elements. It is a double because a weight that is not yet allocated may be
+  /// larger than any machine can hold.
   double size() const;
   /// The value as a matrix whose rows are all the same.
   ConstMatrix in_every_row() const { return {value.address(), 1, value.size(), 0}; }
 };
 
-/// Uniform within 1 / sqrt(fan).
+/// Draws uniformly between -1 / sqrt(fan) and 1 / sqrt(fan).
 Initializer uniform_for_fan(std::size_t fan);
 
-/// Numbers that a layer needs whatever the batch's size.
+/// Working memory of a layer, whose size does not depend on the batch size.
 struct Scratch {
   std::size_t size = 0;
   float* data = nullptr;
@@ -39,7 +40,7 @@ struct Scratch {
   ConstMatrix in_every_row() const { return {data, 1, size, 0}; }
 };
 
-/// Bytes that a layer knows from the start, and reads on its device.
+/// Constant data that a layer supplies when it is built, and later reads on its device.
 struct Constants {
   std::vector<std::byte> bytes;
   std::shared_ptr<void> memory{};
@@ -51,7 +52,8 @@ struct Constants {
   }
 };
 
-/// An odd number of cache lines, so that a column's elements spread over all the cache's sets.
+/// The row stride for a matrix of this width. It is an odd number of cache lines, so that a
+/// column's elements spread over all the cache's sets.
 std::size_t stride_for(std::size_t width);
 
 /// Numbers that a layer keeps for each row of a batch.
@@ -65,7 +67,8 @@ struct Buffer {
   Matrix rows(std::size_t count) const { return {data, count, width, stride}; }
 };
 
-/// All the memory of one network: first described, so that its size is known, and then allocated.
+/// All the memory of one network. The layers first declare what they need, so that the total size
+/// is known before `bind` allocates it.
 class Storage {
  public:
   Weight& add_weight(std::string name, Shape shape, Initializer init);
@@ -77,15 +80,16 @@ class Storage {
     return constants_.emplace_back(Constants{{bytes.begin(), bytes.end()}});
   }
   const Buffer& add_buffer(std::size_t width);
-  /// One that only the backward pass needs.
+  /// Adds a buffer that only the backward pass needs.
   const Buffer& add_training_buffer(std::size_t width);
 
   const std::deque<Weight>& weights() const { return weights_; }
   double bytes_per_row() const;
   double scratch_bytes() const;
 
-  /// Takes each weight's value from the variable of its name, which it shares and does not copy.
-  /// For training, the trainable ones get gradients. All else is put on the variables' device.
+  /// Binds each weight to the variable of the same name, whose memory it shares. With `training`,
+  /// the trainable weights also get gradients. All other memory is allocated on the variables'
+  /// device.
   void bind(const Variables& variables, std::size_t max_rows, bool training);
 
   const Gradients& gradients() const { return gradients_; }

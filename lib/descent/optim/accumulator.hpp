@@ -7,26 +7,27 @@
 
 namespace descent {
 
-/// Throws InputError unless `rows` can weigh a batch.
+/// Throws InputError unless `rows` is a valid weight for a batch.
 void check_rows(double rows);
 
-/// Joins the gradients of several batches into that of the mean loss over all their rows. While the
-/// names stay the same, it allocates nothing.
+/// Combines the gradients of several batches into the gradient of the mean loss over all their
+/// rows. It allocates nothing as long as the gradients' names stay the same.
 class GradientAccumulator {
  public:
-  /// The sums lie on this device, wherever the gradients do.
+  /// The sums are kept on `device`, even if the gradients are on another one.
   explicit GradientAccumulator(Device device = {}) : device_(std::move(device)) {}
 
-  /// `gradients` are dense, and those of the mean loss over `rows` rows. One that a batch lacks
-  /// counts as zero there. Throws, with nothing changed, if a shape differs from the earlier
-  /// batches'.
+  /// Adds one batch. `gradients` are the dense gradients of its mean loss over `rows` rows. A
+  /// gradient that the batch lacks counts as zero for that batch. If a shape differs from that of
+  /// an earlier batch, the call throws and changes nothing.
   void add(std::span<const Gradient> gradients, double rows);
   void add(const Gradients& gradients, double rows) { add(std::span(gradients), rows); }
 
-  /// In the order in which they first came, and valid until the next `add`, which starts afresh.
+  /// Returns the mean gradients, in the order in which they were first added. They are valid until
+  /// the next `add`, which starts a new mean.
   const Gradients& take_mean();
 
-  /// Starts afresh.
+  /// Forgets the batches that were added so far.
   void discard();
 
  private:
@@ -37,7 +38,7 @@ class GradientAccumulator {
   Gradients sums_;
   std::vector<bool> is_begun_;
   std::map<std::string, std::size_t> places_;
-  /// The sums without those that no batch had this time, if there are such.
+  /// If some sums got no gradient from any batch of this mean, this holds only the other sums.
   Gradients partial_;
   double rows_ = 0;
 };

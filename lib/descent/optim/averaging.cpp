@@ -8,7 +8,9 @@ namespace descent {
 
 void Averaging::declare(Options& options) {
   options.add("decay", decay, "Share of the average that each update keeps.").at_least(0).below(1);
-  options.add("warmup", warmup, "Keep less during the first updates.");
+  options.add(
+      "warmup", warmup,
+      "Use a lower decay during the first updates, so that the earliest weights fade quickly.");
 }
 
 std::vector<SlotSpec> Averaging::slots() {

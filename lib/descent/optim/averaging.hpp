@@ -4,14 +4,16 @@
 #include "descent/optim/slots.hpp"
 #include "descent/optim/update.hpp"
 
-// These work around any rule, on every variable that is trained.
+// Averaging works with any rule, and applies to every variable that is trained.
 namespace descent {
 
-/// A moving average of the weights. A tensor's first update copies it; then
+/// An exponential moving average of the weights. A tensor's first update copies the tensor into its
+/// average. Each later update computes
 ///
 ///     average = decay * average + (1 - decay) * w
 ///
-/// With `warmup` the decay is at most (1 + n) / (10 + n) after n updates, so the start fades.
+/// With `warmup`, the decay after n updates is at most (1 + n) / (10 + n), so that the earliest
+/// weights fade quickly.
 struct Averaging {
   double decay = 0.99;
   bool warmup = false;
@@ -19,7 +21,7 @@ struct Averaging {
   void declare(Options& options);
   static std::vector<SlotSpec> slots();
   void record(const Update& update) const;
-  /// The average among a tensor's slots; null until one has been recorded.
+  /// Finds the average among a tensor's slots. Returns null until an average has been recorded.
   static const Tensor* find_in(std::span<const NamedTensor> slots);
 };
 

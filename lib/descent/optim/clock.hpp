@@ -4,7 +4,7 @@
 
 namespace descent {
 
-/// When an update happens. Both count from 0.
+/// The step and the epoch at which an update happens. Both count from 0.
 struct Clock {
   std::int64_t step = 0;
   std::int64_t epoch = 0;

@@ -16,7 +16,7 @@ struct Outcome {
   std::string message{};
 };
 
-/// Thrown from a call that needs all ranks, when one of them has concluded instead.
+/// A call that needs all ranks throws this if one of them has called `conclude` instead.
 class JobEnded : public Error {
  public:
   explicit JobEnded(const Outcome& outcome) : Error(outcome.message), status_(outcome.status) {}
@@ -26,9 +26,9 @@ class JobEnded : public Error {
   int status_;
 };
 
-/// The processes of one job. This base is a process on its own; MpiCluster is several.
-/// All ranks make the same calls in the same order, and each ends with `conclude`, after an error
-/// too.
+/// The processes (ranks) of one job. This base class is a single process, and MpiCluster has
+/// several. All ranks must make the same calls in the same order. Each must end with `conclude`,
+/// even after an error.
 class Cluster {
  public:
   virtual ~Cluster() = default;
@@ -41,10 +41,10 @@ class Cluster {
   virtual std::size_t cores() const { return usable_cores(); }
   bool leads() const { return rank() == 0; }
 
-  /// The cluster must outlive it.
+  /// The cluster must outlive the updater.
   virtual std::unique_ptr<Updater> make_updater() { return std::make_unique<PlainUpdater>(); }
 
-  /// The bytes of rank `root`.
+  /// Returns, on every rank, the bytes that rank `root` passed.
   virtual std::string broadcast(std::string bytes, std::size_t /*root*/) { return bytes; }
   /// Gives the tensor the values that it has on rank 0.
   void take_from_lead(const Tensor& tensor) {
@@ -52,11 +52,12 @@ class Cluster {
                           tensor.size() * sizeof(float));
     broadcast(own, 0).copy(reinterpret_cast<char*>(tensor.data()), own.size());
   }
-  /// The largest of all ranks' numbers, which are at least 0.
+  /// Returns the largest of the numbers that the ranks pass. The numbers must not be negative.
   virtual int largest(int number) { return number; }
 
-  /// Releases the ranks that wait for this one. Returns the outcome of the lowest rank that failed,
-  /// or else of the lowest that concluded, and gives the same to all.
+  /// Ends this rank's part in the job, and releases the ranks that wait for it. All ranks get the
+  /// same outcome: that of the lowest rank that failed or, if none failed, of the lowest that
+  /// concluded.
   virtual Outcome conclude(Outcome own) { return own; }
 
   static Cluster& alone() {

@@ -19,10 +19,10 @@ concept ValueConstraint = Typed<T> && requires(const T& constraint, Targets targ
   constraint.limit_values(targets, clock);
 };
 
-/// Any constraint, by value.
+/// Holds a constraint of any type, by value.
 class Constraint : public Component {
  public:
-  /// None.
+  /// The default is `none`, which limits nothing.
   Constraint();
 
   template <class T>
@@ -66,7 +66,8 @@ class Constraint : public Component {
   Limit limit_values_ = nullptr;
 };
 
-/// Applied in order, those on gradients before the rule and those on values after it.
+/// Constraints are applied in order. Gradient constraints run before the rule, and value
+/// constraints run after it.
 using Constraints = std::vector<Constraint>;
 
 }  // namespace descent

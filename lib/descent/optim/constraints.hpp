@@ -31,7 +31,8 @@ struct ClipNorm {
   void limit_gradients(Targets targets, Clock clock) const;
 };
 
-/// The same with one norm over all the tensors under it (Pascanu et al., 2013).
+/// Like ClipNorm, but with one norm over all the tensors that the constraint applies to (Pascanu et
+/// al., 2013).
 struct ClipGlobalNorm {
   static constexpr std::string_view type = "clip_global_norm";
   double threshold = 1;

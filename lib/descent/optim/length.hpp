@@ -8,7 +8,8 @@
 
 namespace descent {
 
-/// What lengths are measured against. A count of 0 is not known.
+/// The size of a run, which converts epochs and percentages into steps. A count of 0 means that it
+/// is not known.
 struct RunLength {
   std::int64_t steps = 0;
   std::int64_t steps_per_epoch = 0;
@@ -26,13 +27,13 @@ struct Length {
   Length(double how_many, Unit of) : amount(how_many), unit(of) {}
 
   static Length epochs(double count) { return {count, Unit::epochs}; }
-  /// Of the whole run.
+  /// A percentage of the whole run.
   static Length percent(double share) { return {share, Unit::percent}; }
 
-  /// The nearest whole number, but at least 1 of a length above 0. Throws InputError if the run
-  /// does not tell what the unit is.
+  /// Returns the nearest whole number of steps. A length above 0 gives at least 1. Throws
+  /// InputError if `run` lacks the count that the unit needs, such as `steps_per_epoch` for epochs.
   std::int64_t steps_in(RunLength run) const;
-  /// Makes it a number of steps.
+  /// Converts this length to steps, in place.
   void fix(RunLength run);
 
   bool operator==(const Length&) const = default;
@@ -44,7 +45,7 @@ struct Epochs : Length {
   explicit Epochs(Length length) : Length(length) {}
 
   std::int64_t steps_in(RunLength run) const;
-  /// Makes it a bare number, rounded up.
+  /// Converts this length in place to a bare number of epochs, rounded up.
   void fix(RunLength run);
 };
 

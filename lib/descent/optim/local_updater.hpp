@@ -11,17 +11,20 @@
 
 namespace descent {
 
-/// Serves several threads. Each hands in its gradients and waits. When all are in, they are
-/// averaged by rows in the workers' order, so the order of arrival changes no bit, and worker 0's
-/// thread applies the mean once. If that is refused, every worker gets the error and nothing has
-/// changed.
+/// An updater for several worker threads in one process. Each worker hands in its gradients and
+/// waits for the others. The gradients are then averaged, weighted by each worker's rows. They are
+/// summed in the workers' order, so the result does not depend on who arrived first. Worker 0's
+/// thread applies the mean once. If the optimizer refuses the update, every worker gets the error
+/// and nothing has changed.
 class LocalUpdater final : public Updater {
  public:
-  /// `next` gets the mean as one share; an MPI updater there joins it with other processes'.
+  /// The mean is passed on to `next`, as if it came from one worker. If `next` is an MPI updater,
+  /// it averages that with the means of the other processes.
   explicit LocalUpdater(std::size_t workers,
                         std::unique_ptr<Updater> next = std::make_unique<PlainUpdater>());
-  /// The mean is taken and the update is made on this device, wherever the workers' gradients lie.
-  /// A variable that lies elsewhere is copied there, and gets its new values after each update.
+  /// The mean and the update are computed on `device`, wherever the workers' gradients are. A
+  /// variable on another device is copied to `device`, and the original gets the new values after
+  /// each update.
   LocalUpdater(std::size_t workers, Device device,
                std::unique_ptr<Updater> next = std::make_unique<PlainUpdater>());
 
@@ -29,20 +32,20 @@ class LocalUpdater final : public Updater {
   Optimizer& optimizer() override { return next_->optimizer(); }
   double apply(const Gradients& gradients, const Share& share) override;
   void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) override;
-  /// The losses are evaluated side by side, but not each on its own worker's thread. One that
-  /// cannot go on must throw, and not call `fail`.
+  /// The workers' losses are evaluated in parallel, but not necessarily on their own workers'
+  /// threads. A loss that cannot go on must throw; it must not call `fail`.
   double minimize(Objective& loss, const Share& share) override;
 
-  /// For a worker that cannot go on: all who wait, now or later, get its error.
+  /// A worker that cannot go on calls this. Every worker that waits, now or later, gets the error.
   void fail(std::exception_ptr error);
 
  private:
   struct Request {
     std::span<const Gradient> gradients;
-    /// Set for the update of one parameter.
+    /// This is set only for the update of a single parameter.
     std::optional<std::int64_t> step;
     Share share;
-    /// Set in place of the gradients.
+    /// `minimize` sets this instead of the gradients.
     Objective* loss = nullptr;
   };
 

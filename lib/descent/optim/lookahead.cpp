@@ -13,7 +13,11 @@ struct LookaheadPull {
 
 void Lookahead::declare(Options& options) {
   options.add("period", period, "Updates between two pulls.").at_least(1).at_most(1e6);
-  options.add("alpha", alpha, "How far the slow weights follow.").above(0).at_most(1);
+  options
+      .add("alpha", alpha,
+           "The share of the way that the slow weights move towards the current ones at each pull.")
+      .above(0)
+      .at_most(1);
 }
 
 std::vector<SlotSpec> Lookahead::slots() { return {{"slow"}, SlotSpec::scalar("slow_age", -1)}; }

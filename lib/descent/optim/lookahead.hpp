@@ -4,7 +4,7 @@
 #include "descent/optim/slots.hpp"
 #include "descent/optim/update.hpp"
 
-// These work around any rule, on every variable that is trained.
+// Lookahead works with any rule, and applies to every variable that is trained.
 namespace descent {
 
 /// Lookahead (Zhang et al., 2019), around any rule. After every `period` updates of a tensor:

@@ -15,18 +15,20 @@ namespace descent {
 
 /// How an optimizer runs, as opposed to what it computes.
 struct OptimizerSettings {
-  /// By default the rule's type.
+  /// If this is empty, the optimizer is named after its rule's type.
   std::string name{};
-  /// The length of the run, for schedules without `total_steps` of their own, and for lengths in
-  /// percent.
+  /// The length of the run. Schedules without a `total_steps` of their own use it, and so do
+  /// lengths in percent.
   std::int64_t total_steps = 0;
-  /// For schedules with lengths in epochs.
+  /// Schedules need this if they have lengths in epochs.
   std::int64_t steps_per_epoch = 0;
   /// Makes every call safe from several threads at once.
   bool use_locking = false;
-  /// Switch off only if you check gradients elsewhere.
+  /// Whether to refuse gradients that contain NaN or infinity. Switch it off only if you check the
+  /// gradients elsewhere.
   bool check_finite = true;
-  /// Threads for large tensors; they change no bit. The thread pool must outlive the optimizer.
+  /// Threads that share the work on large tensors. The results are the same, bit for bit, with any
+  /// number of threads. The thread pool must outlive the optimizer.
   ThreadPool* pool = nullptr;
 };
 
@@ -36,7 +38,7 @@ using GlobalStep = std::atomic<std::int64_t>;
 struct StepOptions {
   /// The variables to compute gradients for; by default all that are trained.
   std::optional<Variables> variables{};
-  /// Rises by one with the update.
+  /// If this is set, the update adds one to it.
   GlobalStep* global_step = nullptr;
 };
 
@@ -54,8 +56,9 @@ struct OptimizerWeights {
 
 using StepFunction = std::function<double(std::int64_t step)>;
 
-/// Moves variables by their gradients as a recipe says: regularizer, gradient constraints, decay,
-/// rule, value constraints. A call that is refused throws and changes nothing.
+/// Updates variables from their gradients, as a recipe says. Each update applies, in this order,
+/// the regularizer, the gradient constraints, the weight decay, the rule and the value constraints.
+/// A call that is refused throws and changes nothing.
 class Optimizer {
  public:
   Optimizer(Recipe recipe, const Variables& variables, OptimizerSettings settings = {});
@@ -70,13 +73,15 @@ class Optimizer {
   const Variable& variable(const std::string& name) const;
   Recipe recipe() const;
 
-  /// Adds a spec for exactly this variable, once, before its first update. `spec.match` is ignored.
+  /// Gives one variable settings of its own. Call it at most once for a variable, and before that
+  /// variable's first update. `spec.match` is ignored.
   void register_spec(const std::string& variable, ParamSpec spec);
 
   // Updating
 
-  /// compute_gradients, then apply_gradients; `sam` and `lbfgs` evaluate the loss more often, and
-  /// work only through this. Returns the loss before the update.
+  /// Calls compute_gradients and then apply_gradients, and returns the loss before the update.
+  /// `sam` and `lbfgs` evaluate the loss several times in a step, so they work only through
+  /// `minimize`.
   double minimize(Objective& loss, const StepOptions& options = {});
   double minimize(Objective&& loss, const StepOptions& options = {}) {
     return minimize(loss, options);
@@ -87,7 +92,7 @@ class Optimizer {
     return compute_gradients(loss, options);
   }
 
-  /// One step. A variable without a gradient is skipped. The gradients are only read.
+  /// Takes one step. A variable without a gradient is skipped. The gradients are not modified.
   void apply_gradients(const Gradients& gradients, GlobalStep* global_step = nullptr);
   template <std::same_as<std::map<std::string, Tensor>> Map>
   void apply_gradients(const Map& by_name, GlobalStep* global_step = nullptr) {
@@ -98,46 +103,50 @@ class Optimizer {
     apply_gradients(gradients, global_step);
   }
 
-  /// Updates one variable as of `step`, and leaves the step count alone. A given `rate` stands for
-  /// learning_rate * schedule(step); lr_mult still applies.
+  /// Updates one variable as if the step count were `step`, and does not advance the step count. If
+  /// `rate` is given, it replaces learning_rate * schedule(step); lr_mult still applies.
   void apply_gradient(const Gradient& gradient, std::int64_t step, std::optional<double> rate = {});
 
-  // Time and rates. The setters reach the top-level rule, not the `optimizer` of a `params` entry.
+  // Time and rates. The setters change the recipe's top-level rule. They do not change the
+  // `optimizer` of a `params` entry.
 
   /// The number of updates so far, which is the step of the next one.
   std::int64_t iterations() const;
-  /// For rules, regularizers, constraints and schedules that ask.
+  /// Sets the epoch that rules, regularizers, constraints and schedules see in their Clock.
   void set_epoch(std::int64_t epoch);
-  /// Tells schedules such as reduce_on_plateau how it is going. Lower is better.
+  /// Reports a loss to schedules that react to one, such as reduce_on_plateau. Lower is better.
   void observe(double loss);
 
-  /// The rate of the next update, with the schedule's factor.
+  /// The learning rate of the next update, including the schedule's factor.
   double learning_rate() const;
-  /// The schedule's factor still multiplies it.
+  /// Sets the base learning rate. The schedule's factor still multiplies it.
   void set_learning_rate(double rate);
   void set_learning_rate(StepFunction rate);
-  /// The rule's `momentum` or `beta1`.
+  /// Sets the rule's `momentum` or `beta1`, whichever it has.
   void set_momentum(double momentum);
   void set_momentum(StepFunction momentum);
 
   // State
 
-  /// A handle to `<variable>/<slot>`, made now if this is its first use.
+  /// Returns a handle to the slot `<variable>/<slot>`, and creates the slot on its first use. A
+  /// slot is a tensor of optimizer state, such as Adam's `m`.
   Tensor slot(const std::string& variable, const std::string& slot);
-  /// The same for a slot of your own, which is then saved with the others.
+  /// Like `slot`, but for a slot that you define. It is saved with the other slots.
   Tensor add_slot(const std::string& variable, const SlotSpec& spec);
-  /// State that belongs to no variable; a scalar unless `spec` has a shape.
+  /// Adds state that belongs to no variable. It is a scalar unless `spec` has a shape.
   Tensor add_state(const SlotSpec& spec);
-  /// The slot names in use, without their variables, sorted.
+  /// The sorted names of the slots in use, without the `<variable>/` prefix.
   std::vector<std::string> slot_names() const;
 
-  /// Makes all slots that are still missing, so the result fits any optimizer like this one.
+  /// Returns a copy of the optimizer's state. Slots that do not exist yet are created first, so the
+  /// result fits any optimizer with the same recipe and variables.
   OptimizerWeights get_weights();
-  /// The same without the copy: the tensors change with the next update.
+  /// Like `get_weights`, but without copying. The tensors change with the next update.
   OptimizerWeights view_weights();
   void set_weights(const OptimizerWeights& weights);
 
-  /// Exchanges the variables' values with their moving averages. Call it again before updating.
+  /// Swaps the variables' values with their moving averages. Call it again to swap them back before
+  /// the next update.
   void swap_averages();
 
  private:

@@ -4,14 +4,14 @@
 
 namespace descent {
 
-/// How much a rule, regularizer or constraint must see at once. A type states it in a member
-/// function `reach()`; without one it is taken to need its whole tensor.
+/// How much of the data a rule, regularizer or constraint must see at once. A type states this in a
+/// member function `reach()`. A type without one is assumed to need a whole tensor.
 enum class Reach : std::uint8_t {
   /// Each element or each row can be treated alone, so row-sparse gradients work.
   element,
   row,
   tensor,
-  /// All the tensors under it together, so one parameter cannot be updated by itself.
+  /// The component needs all of its tensors together, so one parameter cannot be updated by itself.
   tensors
 };
 

@@ -15,14 +15,15 @@
 
 namespace descent {
 
-/// What differs for the parameters whose names match. A section replaces the recipe's whole.
+/// Settings that override the recipe's for the parameters whose names match. A section such as
+/// `optimizer` replaces the recipe's section as a whole; the two are not merged.
 struct ParamSpec {
   /// A glob such as "*.bias".
   std::string match{};
   std::optional<double> lr_mult{};
   std::optional<double> decay_mult{};
   std::optional<bool> frozen{};
-  /// For whoever makes the variables; an optimizer leaves their first values alone.
+  /// This is for the code that creates the variables. An optimizer does not initialize them.
   std::optional<Initializer> init{};
   std::optional<Rule> optimizer{};
   std::optional<Schedule> schedule{};
@@ -38,7 +39,8 @@ struct Recipe {
   Schedule schedule{};
   Regularizer regularizer{};
   Constraints constraint{};
-  /// Every entry that matches applies, a later one replacing an earlier one key by key.
+  /// Every entry that matches a parameter applies to it. If two entries set the same key, the later
+  /// one wins.
   std::vector<ParamSpec> params{};
   /// A factor on the momentum or beta1 of `optimizer`.
   std::optional<Schedule> momentum_schedule{};
@@ -52,7 +54,7 @@ struct Recipe {
   /// Whether a step evaluates the loss more than once.
   bool reevaluates_loss() const { return sam || uses_lbfgs(); }
 
-  /// Each schedule with its dotted key. They point into this recipe.
+  /// Returns each schedule with its dotted config key. The pointers point into this recipe.
   std::vector<std::pair<std::string, Schedule*>> schedules();
   /// See Schedule::fix_lengths.
   void fix_lengths(RunLength run);

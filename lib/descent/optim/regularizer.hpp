@@ -7,17 +7,18 @@
 namespace descent {
 
 /// A struct that adds a penalty's gradient, times `decay_mult`, to each target's gradient. It may
-/// also have `void check(const std::vector<NamedShape>&) const`, to refuse its tensors before any
-/// update, and `double penalty(Targets, Clock) const`, the value that `lbfgs` needs.
+/// have two more functions. `void check(const std::vector<NamedShape>&)
+/// const` can refuse the tensors before any update. `double penalty(Targets, Clock)
+/// const` returns the penalty's value, which `lbfgs` needs.
 template <class T>
 concept RegularizerType = Typed<T> && requires(const T& regularizer, Targets targets, Clock clock) {
   regularizer.add_gradient(targets, clock);
 };
 
-/// Any regularizer, by value.
+/// Holds a regularizer of any type, by value.
 class Regularizer : public Component {
  public:
-  /// None.
+  /// The default is `none`, which adds no penalty.
   Regularizer();
 
   template <RegularizerType T>
@@ -49,7 +50,7 @@ class Regularizer : public Component {
   bool is_none() const { return type() == "none"; }
   Reach reach() const { return reach_(*this); }
   void add_gradient(Targets targets, Clock clock) const { add_gradient_(*this, targets, clock); }
-  /// Throws InputError if its type has none.
+  /// Returns the penalty's value. Throws InputError if the type has no `penalty` function.
   double penalty(Targets targets, Clock clock) const;
 
   static Registry<Regularizer>& registry();

@@ -206,8 +206,11 @@ std::vector<std::string> choice_names(Groups) { return {"rows", "columns"}; }
 
 void GroupLasso::declare(Options& options) {
   declare_coefficient(options, coefficient);
-  options.add("groups", groups, "A weight's rows are its units, its columns their inputs.");
-  options.add("together", together, "Join the same row or column of all the tensors under it.");
+  options.add("groups", groups,
+              "Whether a group is a row of a weight (one unit) or a column (one input).");
+  options.add(
+      "together", together,
+      "Form one group from the same row or column of all the tensors that are regularized.");
 }
 
 Reach GroupLasso::reach() const {

@@ -10,8 +10,9 @@
 
 namespace descent {
 
-/// A struct that is an update rule. If it has a member `momentum` or `beta1`, that is what
-/// Optimizer::set_momentum changes. Its `update` takes one tensor, or all that are under it.
+/// A struct that is an update rule. If it has a member `momentum` or `beta1`,
+/// Optimizer::set_momentum changes that member. Its `update` takes either one tensor's Update, or a
+/// span with the Updates of all the tensors that use the rule.
 template <class T>
 concept RuleType = Typed<T> && requires(const T& rule) {
   { rule.learning_rate } -> std::same_as<const double&>;
@@ -20,10 +21,10 @@ concept RuleType = Typed<T> && requires(const T& rule) {
 } && (requires(const T& rule, const Update& update) { rule.update(update); } ||
       requires(const T& rule, std::span<const Update> updates) { rule.update(updates); });
 
-/// Any update rule, by value.
+/// Holds an update rule of any type, by value.
 class Rule : public Component {
  public:
-  /// Adam.
+  /// The default rule is Adam.
   Rule();
 
   template <RuleType T>
@@ -31,7 +32,7 @@ class Rule : public Component {
 
   double learning_rate() const { return calls_->learning_rate(*this); }
   double weight_decay() const { return calls_->weight_decay(*this); }
-  /// Empty for a rule that has none.
+  /// The rule's `momentum` or `beta1`. It is empty for a rule that has neither.
   std::optional<double> momentum() const { return calls_->momentum(*this); }
   Reach reach() const { return calls_->reach(*this); }
   std::vector<SlotSpec> slots() const { return calls_->slots(*this); }

@@ -35,7 +35,8 @@ void Schedule::declare(Options& options) {
       .at_least(0);
   options
       .add("total_steps", timing_.total_steps,
-           "The length with warm-up, by default the run's; past it the last factor holds.")
+           "The schedule's length, including the warm-up; by default the run's length. After it, "
+           "the factor stays at its last value.")
       .at_least(1);
 }
 

@@ -10,19 +10,21 @@
 
 namespace descent {
 
-/// Where a schedule stands.
+/// The point in training for which a schedule is asked its factor.
 struct SchedulePoint {
   /// Steps since the warm-up ended.
   double t = 0;
-  /// Steps from the warm-up's end to the schedule's; 0 if that is not known.
+  /// The number of steps from the end of the warm-up to the end of the schedule. It is 0 if that is
+  /// not known.
   double length = 0;
   Clock clock;
   /// Empty unless the schedule has `initial_state()`.
   std::span<const float> state;
 };
 
-/// A struct that gives the factor on the learning rate. When that is asked for, the `amount` of
-/// each Length among its options counts steps. It may also have
+/// A struct whose `factor` multiplies the learning rate. By the time `factor` is called, every
+/// Length among the struct's options has been converted, so its `amount` counts steps. The struct
+/// may also have
 ///
 ///     bool needs_length() const;                             // refuse to run without a length
 ///     std::vector<float> initial_state() const;              // kept among the optimizer's slots
@@ -39,10 +41,10 @@ struct ScheduleTiming {
   std::optional<Length> total_steps = std::nullopt;
 };
 
-/// Any schedule with its warm-up, by value.
+/// Holds a schedule of any type, by value, together with its warm-up.
 class Schedule : public Component {
  public:
-  /// Constant.
+  /// The default schedule is `constant`.
   Schedule();
 
   template <ScheduleType T>
@@ -52,13 +54,14 @@ class Schedule : public Component {
   void declare(Options& options);
 
   const ScheduleTiming& timing() const { return timing_; }
-  /// Each Length among the options, with its key. They point into this schedule.
+  /// Returns each Length among the options, with its key. The pointers point into this schedule.
   std::vector<std::pair<std::string, Length*>> lengths();
   /// Turns epochs and shares of the run into steps, and sets `total_steps` unless it is set.
   void fix_lengths(RunLength run);
   bool lacks_length() const { return !timing_.total_steps && calls_->needs_length(*this); }
 
-  /// Past the last step, that step's factor holds.
+  /// The factor on the learning rate. After the schedule's last step, it stays at that step's
+  /// value.
   double factor(Clock clock, std::span<const float> state = {}) const;
 
   std::vector<float> initial_state() const { return calls_->initial_state(*this); }

@@ -101,8 +101,13 @@ double Cosine::factor(const SchedulePoint& point) const {
 
 void CosineRestarts::declare(Options& options) {
   options.add("period", period, "The length of the first cosine.").at_least(1);
-  options.add("period_mult", period_mult, "How much longer each next one is.").at_least(1);
-  options.add("peak_mult", peak_mult, "How much higher each next one starts.").at_least(0);
+  options
+      .add("period_mult", period_mult, "Each cosine is this many times as long as the one before.")
+      .at_least(1);
+  options
+      .add("peak_mult", peak_mult,
+           "Each cosine starts this many times as far above `end_factor` as the one before.")
+      .at_least(0);
   declare_end_factor(options, end_factor);
 }
 
@@ -134,10 +139,14 @@ double OneCycle::factor(const SchedulePoint& point) const {
 
 void ReduceOnPlateau::declare(Options& options) {
   options.add("factor", drop, "What each drop multiplies the rate by.").above(0).below(1);
-  options.add("patience", patience, "Epochs without improvement that are let pass.").at_least(0);
+  options
+      .add("patience", patience,
+           "The rate drops after more than this many epochs without improvement.")
+      .at_least(0);
   options.add("threshold", threshold, "The least relative gain that is an improvement.")
       .at_least(0);
-  options.add("cooldown", cooldown, "Epochs after a drop that do not count.").at_least(0);
+  options.add("cooldown", cooldown, "Epochs after a drop that do not count towards the patience.")
+      .at_least(0);
   options.add("min_factor", min_factor, "The factor never falls below this.")
       .at_least(0)
       .at_most(1);

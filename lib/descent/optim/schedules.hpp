@@ -13,7 +13,7 @@ struct Constant {
   static double factor(const SchedulePoint&) { return 1; }
 };
 
-/// 1, and no warm-up.
+/// The factor is always 1, and there is no warm-up.
 struct None : Constant {
   static constexpr std::string_view type = "none";
 };
@@ -22,7 +22,7 @@ struct None : Constant {
 struct Step {
   static constexpr std::string_view type = "step";
   Length step_size = 1000;
-  /// The key `factor`.
+  /// A config calls this option `factor`.
   double drop = 0.1;
 
   void declare(Options& options);
@@ -33,7 +33,7 @@ struct Step {
 struct Multistep {
   static constexpr std::string_view type = "multistep";
   std::vector<Length> milestones{};
-  /// The key `factor`.
+  /// A config calls this option `factor`.
   double drop = 0.1;
 
   void declare(Options& options);
@@ -120,11 +120,11 @@ struct OneCycle {
   double factor(const SchedulePoint& point) const;
 };
 
-/// Drops whenever the observed loss has not improved for more than `patience` observations, as
-/// PyTorch's ReduceLROnPlateau does.
+/// Lowers the rate whenever the observed loss has not improved for more than `patience`
+/// observations, as PyTorch's ReduceLROnPlateau does.
 struct ReduceOnPlateau {
   static constexpr std::string_view type = "reduce_on_plateau";
-  /// The key `factor`.
+  /// A config calls this option `factor`.
   double drop = 0.1;
   Epochs patience = 10;
   double threshold = 1e-4;

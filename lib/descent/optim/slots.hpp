@@ -16,9 +16,9 @@ struct SlotSpec {
   std::string name;
   /// Zeros by default; `init::Constant{0.1}` starts from a value.
   Initializer initial = init::Constant{};
-  /// The variable's by default.
+  /// The slot's shape. By default a slot has the shape of its variable.
   std::optional<Shape> shape = std::nullopt;
-  /// Or one that follows from the variable's.
+  /// Instead of a fixed `shape`, this function can compute one from the variable's shape.
   std::function<Shape(const Shape&)> shape_for = nullptr;
 
   bool has_own_shape() const { return shape || shape_for != nullptr; }
@@ -26,27 +26,29 @@ struct SlotSpec {
     return shape_for != nullptr ? shape_for(variable) : shape.value_or(variable);
   }
 
-  /// A single number that starts at `value`. It lies on the CPU, where a rule computes its
-  /// constants, whatever the variable's device.
+  /// A slot of a single number that starts at `value`. It is kept on the CPU even if the variable
+  /// is on a GPU, because a rule computes its constants on the CPU.
   static SlotSpec scalar(std::string name, double value = 0) {
     return {std::move(name), init::Constant{value}, Shape{}};
   }
 };
 
-/// All of an optimizer's state, by full name: `<variable>/<slot>`, or a name of its own for state
-/// that belongs to no variable. As it lies in one place, checkpoints need no code per rule.
+/// Holds all of an optimizer's state, by full name. That is `<variable>/<slot>`, or a plain name
+/// for state that belongs to no variable. Because all state is in one place, checkpoints need no
+/// code that is specific to a rule.
 class SlotStore {
  public:
-  /// The tensor of that name, made now if this is its first use. `like` lends its shape, its
-  /// layout and its device.
+  /// Returns the tensor of that name, and creates it on its first use. A new tensor takes its
+  /// shape, layout and device from `like`, unless `spec` has a shape of its own.
   Tensor ensure(const std::string& full_name, const SlotSpec& spec, const Tensor& like);
 
   const Tensor* find(const std::string& full_name) const;
 
-  /// Handles to all of it, sorted by name.
+  /// Returns handles to all the tensors, sorted by name.
   std::vector<NamedTensor> all() const;
 
-  /// Takes the values of exactly the same tensors, in any order; else throws and changes nothing.
+  /// Copies in new values. `values` must have exactly the tensors of this store, in any order.
+  /// Otherwise the call throws and changes nothing.
   void assign(const std::vector<NamedTensor>& values);
 
  private:

@@ -7,8 +7,8 @@
 
 namespace descent {
 
-/// A tensor under a regularizer or a constraint. Its gradient has the same shape and layout; for a
-/// row-sparse gradient, both hold just the listed rows.
+/// A tensor that a regularizer or a constraint applies to. The gradient has the same shape and
+/// layout as the value. If the gradient is row-sparse, both hold only the rows that it lists.
 struct Target {
   const std::string& name;
   const Tensor& value;
@@ -16,7 +16,8 @@ struct Target {
   double decay_mult;
 };
 
-/// All the tensors under one regularizer or constraint that have a gradient in this update.
+/// All the tensors that one regularizer or constraint applies to, and that have a gradient in this
+/// update.
 using Targets = std::span<const Target>;
 
 }  // namespace descent

@@ -28,7 +28,8 @@ struct AfterDecay {
 /// and its device, but slots of a single number lie on the CPU.
 struct Update {
   const Tensor& value;
-  /// After the regularizer and the gradient constraints. Not to be written.
+  /// The regularizer and the gradient constraints have already been applied to this. A rule must
+  /// not write to it.
   const Tensor& gradient;
   std::span<const NamedTensor> slots;
   /// learning_rate * lr_mult * schedule(step).
@@ -43,14 +44,15 @@ struct Update {
   const Tensor& slot(std::string_view name) const;
   bool has_slot(std::string_view name) const;
 
-  /// Adds one to the scalar slot "step" and returns it: this tensor's own number of updates, which
-  /// bias corrections need. It is a float, as in PyTorch; by 2^24 the corrections are long over.
+  /// Adds one to the scalar slot "step" and returns it. This is the tensor's own number of updates,
+  /// which bias corrections need. The count is a float, as in PyTorch, so it stops at 2^24. The
+  /// corrections have no effect by then.
   double count() const { return ++slot("step")[0]; }
 
   /// Runs loops on the tensor's device.
   kernels::Executor executor() const { return {value.device(), pool}; }
 
-  /// Memory on that device for this call alone, with arbitrary content.
+  /// Returns uninitialized memory on the tensor's device. It is valid only during this update.
   float* scratch(std::size_t size) const;
 
   /// The loop that most rules need. For each element it applies the decoupled decay and then calls

@@ -6,45 +6,49 @@
 
 namespace descent {
 
-/// One worker's part in a step, beside its gradients, which are those of its own rows' mean loss.
+/// What one worker contributes to a step, besides its gradients. A worker's gradients are those of
+/// the mean loss over its own rows.
 struct Share {
-  /// Its weight in the average. With 0 its gradients are not looked at.
+  /// The worker's weight in the average. If it is 0, the worker's gradients are ignored.
   double rows = 1;
-  /// The mean over its rows.
+  /// The mean loss over the worker's rows.
   double loss = 0;
-  /// From 0, among the workers of this process.
+  /// The worker's index within this process, from 0.
   std::size_t worker = 0;
-  /// The worker's own copies of the variables, if it has any; they get the new values.
+  /// The worker's own copies of the variables, if it has any. They get the new values after the
+  /// step.
   const Variables* replica = nullptr;
 };
 
-/// Brings the gradients of one or many workers to one optimizer.
+/// Collects the gradients of one or many workers, and applies their mean with one optimizer.
 class Updater {
  public:
   virtual ~Updater() = default;
 
-  /// Once, before all else.
+  /// Creates the optimizer. Call it once, before any other function.
   virtual void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) = 0;
 
-  /// Not to be used while a step is under way.
+  /// Do not use the optimizer while a step is under way.
   virtual Optimizer& optimizer() = 0;
 
   void register_spec(const std::string& variable, ParamSpec spec) {
     optimizer().register_spec(variable, std::move(spec));
   }
 
-  /// Returns once the step is taken, with the mean loss over all workers' rows.
+  /// Hands in one worker's gradients, and waits until the step is taken. Returns the mean loss over
+  /// all workers' rows.
   virtual double apply(const Gradients& gradients, const Share& share) = 0;
 
-  /// The same for one parameter, as Optimizer::apply_gradient. All workers must name the same one.
+  /// Like `apply`, but updates one parameter, as Optimizer::apply_gradient does. All workers must
+  /// name the same parameter.
   virtual void apply_one(const Gradient& gradient, std::int64_t step, const Share& share) = 0;
 
-  /// As Optimizer::minimize, for the mean of all workers' losses, so `sam` and `lbfgs` work too.
-  /// `share.loss` is not used.
+  /// Like Optimizer::minimize, for the mean of all workers' losses. `sam` and `lbfgs` work through
+  /// this too. `share.loss` is not used.
   virtual double minimize(Objective& loss, const Share& share) = 0;
 };
 
-/// For a single worker: forwards to its optimizer.
+/// An updater for a single worker. It forwards each call to its optimizer.
 class PlainUpdater : public Updater {
  public:
   void set_up(Recipe recipe, const Variables& variables, OptimizerSettings settings) override;
@@ -60,14 +64,14 @@ class PlainUpdater : public Updater {
     Share share;
   };
   virtual Reduced reduce(const Gradients& gradients, const Share& share);
-  /// Calls `work`. An InputError that it throws for one worker is thrown for all.
+  /// Calls `work`. If that throws an InputError for one worker, all workers get the error.
   virtual void refuse_together(const std::function<void()>& work) { work(); }
 
  private:
   std::optional<Optimizer> optimizer_;
 };
 
-/// Calls a function for the loss and the gradients.
+/// An Objective that calls a function to get the loss and the gradients.
 class ObjectiveOf final : public Objective {
  public:
   explicit ObjectiveOf(std::function<double(Gradients&)> evaluate)
@@ -78,13 +82,15 @@ class ObjectiveOf final : public Objective {
   std::function<double(Gradients&)> evaluate_;
 };
 
-/// Copies each wanted gradient from those computed, and erases the wanted ones that are not there.
+/// Copies each gradient in `wanted` from `computed`. A gradient that `computed` lacks is erased
+/// from `wanted`.
 void fill_gradients(Gradients& wanted, const Gradients& computed);
 
 /// Throws InputError unless the share's replica, if it has one, fits the optimizer's variables.
 void check_replica(const Optimizer& optimizer, const Share& share);
 
-/// Copies the optimizer's values into the share's replica, if it has one.
+/// Copies the optimizer's values into the share's replica, if it has one. If `only` is given, just
+/// the variable of that name is copied.
 void refresh_replica(const Optimizer& optimizer, const Share& share,
                      const std::string* only = nullptr);
 

@@ -62,7 +62,9 @@ void EarlyStopping::declare(Options& options) {
               "The column of metrics.csv that picks the best epoch, or for classes "
               "`validation_calibrated_loss`.");
   options.add("patience", patience, "Stop after this many epochs without improvement.").at_least(1);
-  options.add("min_delta", min_delta, "Smaller gains do not renew the patience.").at_least(0);
+  options
+      .add("min_delta", min_delta, "An improvement smaller than this does not reset the patience.")
+      .at_least(0);
   options
       .add("start_from_epoch", start_from_epoch,
            "No earlier epoch is picked, unless the run ends before it.")
@@ -84,7 +86,9 @@ void TrainOptions::declare(Options& options) {
       .at_most(4e9);
   options.add("accumulate", accumulate, "Batches per update.").at_least(1).at_most(1e9);
   options.add("shuffle", shuffle, "Take the rows in a new order in each epoch.");
-  options.add("threads", threads, "Threads for one replica. Every count gives the same bits.")
+  options
+      .add("threads", threads,
+           "Threads for each worker. Every count gives the same results, bit for bit.")
       .at_least(1)
       .at_most(1024);
   options.add("workers", workers, "Replicas that share each batch; their gradients are averaged.")
@@ -100,19 +104,19 @@ void TrainOptions::declare(Options& options) {
   options.add("fold", fold, "Train only this one of the folds.").at_least(1).sparse();
   options
       .add("schedule_epochs", schedule_epochs,
-           "The run's length as its schedules see it, if that is not its true one.")
+           "The run length that schedules assume, if it should differ from the actual length.")
       .at_least(1)
       .at_most(1e9)
       .sparse();
   options.add("refit", refit, "Once validation has chosen the epochs, train again on all rows.");
   options
       .add("time_limit", time_limit,
-           "Seconds from start to exit; training is cut short to keep them.")
+           "The most seconds from start to exit. Training is cut short to meet the limit.")
       .above(0);
   options
       .add("max_steps", max_steps,
-           "Cuts training short of its length: one number, or one for each network. A time limit "
-           "is saved as this.")
+           "Stops training after this many updates: one number, or one for each network. A run "
+           "with a time limit saves here where it stopped.")
       .at_least(0)
       .usually_one()
       .sparse();
@@ -147,14 +151,15 @@ void CheckpointOptions::declare(Options& options) {
 }
 
 void RunConfig::declare(Options& options) {
-  options.add("seed", seed, "Drives the first weights, the shuffles and dropout.");
+  options.add("seed", seed, "The random seed of the initial weights, the shuffles and dropout.");
   options.add("data", data, "It needs at least `train` and `target`.").required();
   options.add("model", model, "The network.");
   options.add("loss", loss, "What is minimized; `auto` is the task's usual loss.");
   recipe.declare(options);
   options.add("train", train, "The training loop.");
   options.add("ensemble", ensemble, "Several recipes, whose predictions are averaged.");
-  options.add("calibration", calibration, "Corrects probabilities, as the held-out rows ask.");
+  options.add("calibration", calibration,
+              "How predicted probabilities are calibrated on the held-out rows.");
   options.add("decision", decision,
               "At which probability the positive class, or a label, is predicted.");
   options.add("checkpoint", checkpoint, "When to save, besides at the end and on a signal.");

@@ -14,7 +14,8 @@
 
 namespace descent {
 
-/// A count, or the word that stands in for one.
+/// An option that is either a count or one special word, such as `batch_size: 64` or
+/// `batch_size: all`.
 struct CountOrWord {
   std::string_view word;
   std::optional<std::int64_t> count{};
@@ -32,7 +33,7 @@ struct ModelOptions {
   Directions monotone;
   std::optional<std::filesystem::path> init_from;
   std::vector<std::string> init_skip;
-  /// From 1.
+  /// Which network of `init_from` to start from, counted from 1.
   std::optional<std::int64_t> init_member;
   bool fresh_encoders = false;
 
@@ -48,7 +49,8 @@ struct EarlyStopping {
   std::int64_t start_from_epoch = 1;
 
   void declare(Options& options);
-  /// Whether each epoch is judged, and the best is kept, at its best temperature.
+  /// Whether each epoch is scored after temperature scaling. The best epoch is then kept with its
+  /// best temperature.
   bool calibrates() const { return metric == "validation_calibrated_loss"; }
 };
 
@@ -56,7 +58,7 @@ enum class DeviceKind : std::uint8_t { cpu, cuda };
 std::vector<std::string> choice_names(DeviceKind);
 
 struct TrainOptions {
-  /// Once read, just one of these two is set.
+  /// After a config has been read, exactly one of `epochs` and `steps` is set.
   std::optional<std::int64_t> epochs = 20;
   std::optional<std::int64_t> steps;
   CountOrWord batch_size{"all", 64};
@@ -66,9 +68,9 @@ struct TrainOptions {
   std::int64_t workers = 1;
   DeviceKind device = DeviceKind::cpu;
   std::optional<EarlyStopping> early_stopping;
-  /// Once read, never 0.
+  /// After a config has been read, this is never 0.
   std::optional<std::int64_t> folds;
-  /// From 1.
+  /// The only fold to train, counted from 1.
   std::optional<std::int64_t> fold;
   std::optional<Epochs> schedule_epochs;
   bool refit = false;
@@ -79,7 +81,7 @@ struct TrainOptions {
   Epochs length() const {
     return steps ? Epochs(static_cast<double>(*steps), Length::Unit::steps) : Epochs(*epochs);
   }
-  /// Of so many training rows.
+  /// The number of rows in a batch, if there are `rows` training rows.
   std::size_t batch_rows(std::size_t rows) const {
     return batch_size.count ? std::min<std::size_t>(*batch_size.count, rows) : rows;
   }
@@ -89,7 +91,7 @@ enum class Selection : std::uint8_t { greedy, mean };
 std::vector<std::string> choice_names(Selection);
 
 struct EnsembleOptions {
-  /// Each is a map of settings.
+  /// Each member is a map of settings.
   std::vector<Value> members;
   Selection selection = Selection::greedy;
 
@@ -124,50 +126,54 @@ struct RunConfig {
 
   void declare(Options& options);
   bool chooses_threshold() const { return decision && !decision->threshold; }
-  /// Drops the options that concern a whole fit, and leaves those of one network.
+  /// Resets the options that concern a whole fit, such as `ensemble` and `calibration`. The options
+  /// for training one network remain.
   void clear_fit_options();
-  /// What random streams start from: `seed`, or for one fold a seed that is made from it.
+  /// The seed of the random streams. It is `seed`, unless `train.fold` is set; each fold derives a
+  /// seed of its own from `seed`.
   std::int64_t own_seed() const;
-  /// How many of so many training rows go through the network together, over all workers.
+  /// How many rows go through the network at once, summed over all workers, if there are `rows`
+  /// training rows.
   std::size_t rows_at_once(std::size_t rows) const;
 };
 
-/// With the task and the loss filled in, and no sweep.
+/// Returns the config with the task and the loss filled in, and without its sweep.
 RunConfig resolved_for(RunConfig config, Task task);
 
 /// A run that is resumed has its weights in its checkpoints, and can do without `model.init_from`.
 enum class Start : std::uint8_t { fresh, resumed };
 
-/// What a short time limit may have set in the `data` section.
+/// The sample sizes that a short time limit may have set in the `data` section.
 struct SampleSizes {
   std::optional<std::int64_t> text_bytes;
   std::optional<std::int64_t> validation_rows;
 };
 
-/// Settings, and the tree that they were read from, which knows the file and line of each.
+/// The settings of a run, and the tree that they were read from. The tree knows the file and line
+/// of each setting.
 struct Config {
   RunConfig run;
   Value tree;
-  /// The same tree without what a preset adds.
+  /// Like `tree`, but without the settings that a preset adds.
   Value given = Value::map();
   Start start = Start::fresh;
-  /// A copy of `model.init_from` that stands in for it.
+  /// If this is set, it is a copy of `model.init_from`, and is read instead of the original.
   std::optional<std::filesystem::path> initial_copy{};
-  /// Those that a resumed run began with.
+  /// For a resumed run, the sample sizes that it began with.
   std::optional<SampleSizes> sample_sizes{};
-  /// Those of a resumed run's ensemble. They stand in for a preset's.
+  /// For a resumed run, the members that its ensemble began with. They replace a preset's members.
   std::vector<Value> stored_members{};
 
-  /// Reports a fault of the setting at a dotted key, with the line that wrote it.
+  /// Reports a problem with the setting at a dotted key, along with the line where it was written.
   void report(Problems& problems, const std::string& key, std::string_view message) const {
     problems.add(origin_of(tree, key), key, message);
   }
 };
 
-/// Reads a tree as it stands, and checks each section by itself.
+/// Reads the settings from a tree as it stands, and checks each section by itself.
 Config read_settings(Value tree, Problems& problems);
 
-/// One section of a tree. What is faulty keeps its default.
+/// Reads one section of a tree. A faulty option is reported and keeps its default.
 template <class Section>
 Section read_section(const Value& tree, std::string_view name, Problems& problems) {
   Section section;
@@ -176,7 +182,7 @@ Section read_section(const Value& tree, std::string_view name, Problems& problem
   return section;
 }
 
-/// Null unless the tree's section has the key and it is not reset.
+/// Returns the value of `section.key`. Returns null if the key is absent or was reset.
 const Value* setting_in(const Value& tree, std::string_view section, std::string_view key);
 
 }  // namespace descent

@@ -20,11 +20,13 @@ void DecisionCosts::declare(Options& options) {
 
 void Decision::declare(Options& options) {
   options.add("threshold", threshold, "The probability to exceed.").at_least(0).at_most(1).sparse();
-  options.add("min_recall", min_recall, "The highest threshold with this recall.")
+  options.add("min_recall", min_recall, "Choose the highest threshold that reaches this recall.")
       .above(0)
       .at_most(1)
       .sparse();
-  options.add("min_precision", min_precision, "The lowest threshold with this precision.")
+  options
+      .add("min_precision", min_precision,
+           "Choose the lowest threshold that reaches this precision.")
       .above(0)
       .at_most(1)
       .sparse();

@@ -20,7 +20,7 @@ struct DecisionCosts {
   void declare(Options& options);
 };
 
-/// The `decision` section of a config. One of these is set.
+/// The `decision` section of a config. Exactly one of its options is set.
 struct Decision {
   std::optional<double> threshold;
   std::optional<double> min_recall;

@@ -25,32 +25,33 @@ struct Codec<Tolerance> {
   static Value schema(const Tolerance& fallback);
 };
 
-/// Both ends are allowed.
+/// The range in which a metric is expected to lie. It includes both ends.
 struct Bounds {
   std::optional<double> min;
   std::optional<double> max;
   std::optional<std::filesystem::path> baseline;
   std::optional<Tolerance> within;
-  /// No setting: the baseline's value, once it has been read.
+  /// The metric's value in the baseline, once that has been read. This is not a config key.
   std::optional<double> baseline_value;
 
   void declare(Options& options);
 };
 
-/// By the name of one of a summary's metrics.
+/// The bounds for each metric, by its name in a run's summary.
 using Expectations = std::map<std::string, Bounds>;
 
-/// By metric, its `value`, `min`, `max`, any `baseline`, and whether it `met` them. NaN misses
-/// every bound. A baseline that has been read narrows the bounds.
+/// Returns a map from each metric to its check. A check has the metric's `value`, `min`, `max`, any
+/// `baseline`, and whether the bounds were `met`. NaN misses every bound. A baseline that has been
+/// read narrows the bounds.
 Value check_expectations(const Expectations& expectations, const Metrics& metrics);
 
-/// What one of those checks expected and got, as a sentence.
+/// Says in a sentence what one check of `check_expectations` expected, and what it got.
 std::string describe_check(const std::string& metric, const Value& check);
 
 /// A sentence for each check that was not met.
 std::vector<std::string> missed_expectations(const Value& checks);
 
-/// Why no model could meet the bounds; empty if one could.
+/// Explains why no model could meet the bounds. Returns an empty string if some model could.
 std::string why_impossible(const std::string& metric, const Bounds& bounds);
 
 }  // namespace descent

@@ -5,12 +5,12 @@
 
 namespace descent {
 
-/// Stacks the file and the KEY=VALUE overrides, and checks all that can be checked without reading
-/// the data. Throws one InputError with every problem.
+/// Reads a config file and applies the KEY=VALUE overrides to it. It checks everything that can be
+/// checked without reading the data, and throws one InputError that lists every problem.
 Config read_config(const std::filesystem::path& file,
                    const std::vector<std::string>& overrides = {}, Start start = Start::fresh);
 
-/// The same with YAML text, or a map, in the file's place.
+/// These two are like `read_config`, but take YAML text or a map instead of a file.
 Config parse_config(const std::string& yaml, const std::vector<std::string>& overrides = {});
 Config config_of_map(Value map, const std::vector<std::string>& overrides = {},
                      Start start = Start::fresh);
@@ -24,12 +24,13 @@ struct Frames {
 
 Config config_for_frames(Value map, Frames frames);
 
-/// The same for a tree that is already stacked; problems are only reported.
+/// Like `read_config`, for a tree whose files and overrides are already merged. It adds problems to
+/// `problems` instead of throwing.
 Config config_from(Value tree, Problems& problems, Start start = Start::fresh, Frames frames = {});
 
-/// What stacking needs to know about a run's config.
+/// The rules for merging the layers of a run's config; see StackRules.
 StackRules run_stack_rules();
-/// The same for the user's settings, which a preset may yet come to lie under.
+/// The rules for merging the user's own settings, before a preset is merged under them.
 StackRules given_stack_rules();
 
 }  // namespace descent

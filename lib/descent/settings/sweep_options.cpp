@@ -139,14 +139,18 @@ void Halving::declare(Options& options) {
   options.add("min_epochs", min_epochs, "The epochs that every trial gets.")
       .at_least(1)
       .at_most(1e9);
-  options.add("factor", factor, "One in this many goes on, for this many times the epochs.")
+  options
+      .add("factor", factor,
+           "In each round, one trial in this many goes on, and gets this many times the epochs.")
       .at_least(2)
       .at_most(1000);
 }
 
 void SweepOptions::declare(Options& options) {
   options.add("method", method, "`auto` is a grid if all parameters are choices, else random.");
-  options.add("trials", trials, "How many; by default the whole grid, or 32.")
+  options
+      .add("trials", trials,
+           "The number of trials. By default it is the whole grid, or 32 for other methods.")
       .at_least(1)
       .at_most(1e6);
   options.add("metric", metric, "What trials are ranked by: a column of metrics.csv.");
@@ -155,7 +159,9 @@ void SweepOptions::declare(Options& options) {
            "Config keys, each with a list of choices or a range: uniform, log_uniform, integer or "
            "log_integer. A choice may hold ranges.")
       .required();
-  options.add("repeats", repeats, "Runs of each trial; the mean counts.").at_least(1).at_most(1000);
+  options.add("repeats", repeats, "How often each trial is run. Trials are ranked by their mean.")
+      .at_least(1)
+      .at_most(1000);
   options.add("vary", vary, "What differs between the repeats.");
   options.check("vary", [this] { return !vary.empty(); }, "list `seed`, `split` or both");
   options.add("generation", generation, "How many trials TPE proposes at a time.")

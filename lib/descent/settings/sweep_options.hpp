@@ -10,22 +10,25 @@ namespace descent {
 enum class SweepMethod : std::uint8_t { automatic, grid, random, tpe };
 std::vector<std::string> choice_names(SweepMethod);
 
-/// What one key of a sweep may be: a list of choices, or a range such as `{uniform: [0, 1]}`.
+/// The values that a sweep may give one key: a list of choices, or a range such as
+/// `{uniform: [0, 1]}`.
 struct SweepParameter {
   enum class Kind : std::uint8_t { choices, uniform, log_uniform, integer, log_integer };
 
   std::string key;
   Kind kind = Kind::choices;
-  /// The choices, or the range's two ends, which it includes.
+  /// The choices, or the two ends of the range. A range includes its ends.
   std::vector<Value> values;
-  /// For each choice, the ranges inside it. Their keys are paths from the choice, as `momentum` is.
+  /// For each choice, the ranges that are nested in it. Their keys are relative to the choice, such
+  /// as `momentum` within a choice of optimizer.
   std::vector<std::vector<SweepParameter>> inner{};
 
   bool is_whole() const { return kind == Kind::integer || kind == Kind::log_integer; }
   bool is_logarithmic() const { return kind == Kind::log_uniform || kind == Kind::log_integer; }
 };
 
-/// A section comes before the keys inside it, so that they apply on top of each of its choices.
+/// In the list, a section such as `optimizer` comes before the keys inside it. Those keys therefore
+/// apply on top of each choice for the section.
 struct SweepParameters {
   std::vector<SweepParameter> list;
 };
@@ -51,7 +54,7 @@ std::vector<std::string> choice_names(Varied);
 
 /// The `sweep` section of a config.
 struct SweepOptions {
-  /// Unless `trials` allows more.
+  /// The most trials that a grid may have, unless `trials` allows more.
   static constexpr std::int64_t largest_grid = 100'000;
 
   SweepMethod method = SweepMethod::automatic;
@@ -62,7 +65,8 @@ struct SweepOptions {
   std::vector<Varied> vary{Varied::seed};
   std::optional<Halving> halving;
   std::int64_t generation = 4;
-  /// No setting: whether a resumed sweep of an earlier format may draw the same settings twice.
+  /// Whether the same settings may be drawn twice, as in a resumed sweep of an earlier format. This
+  /// is not a config key.
   bool with_replacement = false;
 
   void declare(Options& options);

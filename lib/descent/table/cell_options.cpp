@@ -11,10 +11,13 @@ std::vector<std::string> choice_names(InvalidCells) { return {"error", "missing"
 void ColumnOptions::declare(Options& options) {
   options.add("type", type, "What the column holds.");
   options
-      .add("format", format, "Of a date: strftime's codes, `unix_seconds` or `unix_milliseconds`.")
+      .add("format", format,
+           "The format of a date column: strftime's codes, `unix_seconds` or `unix_milliseconds`.")
       .sparse();
   options.add("missing", missing, "What marks a missing cell in this column alone.");
-  options.add("invalid", invalid, "What a cell is that does not read as the type.");
+  options.add(
+      "invalid", invalid,
+      "Whether a cell that cannot be read as the column's type is an error, or counts as missing.");
   options.check(
       "format", [this] { return !format || type == ColumnKind::date; }, "needs `type: date`");
   options.check(
@@ -55,9 +58,11 @@ Value Codec<ColumnOptions>::schema(ColumnOptions fallback) {
 
 void CellOptions::declare(Options& options) {
   options.add("columns", columns,
-              "By a column's name, its type, or a map that also says how to read it.");
+              "Maps a column's name to its type, or to a map that also says how to read it.");
   options.add("missing", missing, "What marks a missing cell, besides the usual markers.");
-  options.add("rename", rename, "Cells to read as others: {old: new}, or {column: {old: new}}.");
+  options.add("rename", rename,
+              "Replaces cell values on reading: {old: new} in all columns, or {column: {old: new}} "
+              "in one.");
   options.add("decimal", decimal, "The decimal mark; `auto` decides it for each file.");
   options.add("date_order", date_order,
               "How to read 01/02/24, in all columns or as {column: order}.");

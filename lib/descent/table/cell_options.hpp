@@ -18,7 +18,7 @@ std::vector<std::string> choice_names(ColumnKind);
 enum class InvalidCells : std::uint8_t { error, missing };
 std::vector<std::string> choice_names(InvalidCells);
 
-/// An entry of `data.columns`. A lone word stands for its type.
+/// An entry of `data.columns`. A single word, such as `numeric`, is short for `{type: numeric}`.
 struct ColumnOptions {
   ColumnKind type = ColumnKind::automatic;
   std::optional<std::string> format = {};
@@ -35,7 +35,8 @@ struct Codec<ColumnOptions> {
   static Value schema(ColumnOptions fallback);
 };
 
-/// `day_first`, or `{born: day_first}`.
+/// A config gives one order for all columns, as in `day_first`, or one by column, as in
+/// `{born: day_first}`.
 struct DateOrders {
   DateOrder everywhere = DateOrder::automatic;
   std::map<std::string, DateOrder> columns = {};
@@ -48,7 +49,8 @@ struct Codec<DateOrders> {
   static Value schema(const DateOrders& fallback);
 };
 
-/// `{old: new}` for the cells of every column, and `{column: {old: new}}` for those of one.
+/// Replacements for cells. A config writes `{old: new}` for every column, and
+/// `{column: {old: new}}` for one column.
 struct Renames {
   using Pairs = std::map<std::string, std::string>;
 

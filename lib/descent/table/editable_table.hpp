@@ -8,7 +8,7 @@
 
 namespace descent {
 
-/// Rows that the caller fills and changes, under the columns of another table.
+/// A table whose rows the caller fills and changes. It has the columns of another table.
 class EditableTable {
  public:
   EditableTable(Table like, std::size_t rows);
@@ -22,7 +22,7 @@ class EditableTable {
   std::size_t rows() const { return table_.rows(); }
   std::span<float> row(std::size_t index) { return {cells_->data() + index * width_, width_}; }
   void resize(std::size_t rows);
-  /// Gives a text column a text that is none of its categories.
+  /// Sets a cell of a text column to a text that is not among the column's categories.
   void set_text(std::size_t index, const Column& column, std::string_view text);
   /// Copies a row of a table that has the same columns, with the texts that its cells stand for.
   void set_row(std::size_t index, const Table& source, std::size_t source_row);

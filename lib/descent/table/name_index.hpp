@@ -7,8 +7,8 @@
 
 namespace descent {
 
-/// Finds a column by its exact name, or else despite letter case and surrounding spaces if just one
-/// column fits.
+/// Finds a column by its exact name. Failing that, it ignores letter case and surrounding spaces,
+/// provided that just one column then matches.
 class NameIndex {
  public:
   explicit NameIndex(const std::vector<std::string>& names);
@@ -21,12 +21,13 @@ class NameIndex {
   std::multimap<std::string, std::size_t> folded_;
 };
 
-/// The places of the names that a glob such as `p*` matches. There are none for a text without a
-/// wildcard, or one that names a column itself.
+/// Returns the indices of the names that a glob such as `p*` matches. The result is empty if `glob`
+/// has no wildcard, or is itself the name of a column.
 std::vector<std::size_t> glob_places(const std::string& glob, const NameIndex& index,
                                      const std::vector<std::string>& names);
 
-/// Puts its matches in the place of each glob that has any.
+/// Replaces each glob in `wanted` with the names that it matches. A glob without matches stays as
+/// it is.
 std::vector<std::string> expand_names(const std::vector<std::string>& wanted,
                                       const std::vector<std::string>& names);
 

@@ -90,12 +90,13 @@ Value Codec<CacheChoice>::schema(const CacheChoice& fallback) {
 void GenerateOptions::declare(Options& options) {
   options
       .add("arithmetic", arithmetic,
-           "At most so many differences, ratios and products of two numbers.")
+           "The most inputs to add that are a difference, ratio or product of two numeric columns.")
       .at_least(0)
       .at_most(1000);
   options
       .add("crosses", crosses,
-           "At most so many target means and counts of one to three categorical columns.")
+           "The most inputs to add that are a target mean or a row count, grouped by one to three "
+           "categorical columns.")
       .at_least(0)
       .at_most(1000);
 }
@@ -118,7 +119,7 @@ void declare_rows(DataOptions& data, Options& options) {
               "Rows that only score the result: a fraction of `train`, or a file.");
   options
       .add("max_validation_rows", data.max_validation_rows,
-           "Only a sample of so many validation rows, over all folds, is scored. A short time "
+           "Score only a sample of this many validation rows, counted over all folds. A short time "
            "limit sets it.")
       .at_least(1)
       .sparse();
@@ -126,17 +127,19 @@ void declare_rows(DataOptions& data, Options& options) {
   options.add("split", data.split,
               "How fractions are drawn. `auto` is stratified, unless `group` or `time` is set.");
   options.add("split_seed", data.split_seed,
-              "With the rows' content, it decides which rows are held out.");
+              "This seed and the rows' content together decide which rows are held out.");
   options
       .add("validation_seed", data.validation_seed,
-           "Draws other validation rows or folds, and keeps the test rows.")
+           "A seed that draws other validation rows or folds. The test rows stay the same.")
       .sparse();
   options
       .add("split_by", data.split_by,
            "The columns whose cells, with the target, place a row in the split. By default, all "
            "inputs.")
       .sparse();
-  options.add("group", data.group, "A column whose equal cells stay on one side of a split.");
+  options.add(
+      "group", data.group,
+      "A column such as a customer ID. Rows with the same value stay on one side of a split.");
   options.add("time", data.time, "A column of dates or numbers; the latest rows are held out.");
   options.check(
       "test", [&data] { return data.validation.fraction + data.test.fraction < 1; },
@@ -157,24 +160,26 @@ void declare_targets(DataOptions& data, Options& options) {
       .required()
       .usually_one();
   options.add("task", data.task,
-              "`auto` follows the target's cells, and asks where they do not tell.");
+              "What kind of prediction is learnt. `auto` infers it from the target, and asks you "
+              "to set it if the target is ambiguous.");
   options.add("group_duplicates", data.group_duplicates,
               "Keep the copies of a row in one part of a split, and in one fold.");
   options.add("id", data.id,
               "A column that names the rows. It is no input, and is copied into predictions.");
   options.add("weight", data.weight, "A column that says how much each row counts in the loss.");
   options.add("weighted_metrics", data.weighted_metrics,
-              "Whether all metrics heed `weight`, and not the loss alone.");
+              "Whether `weight` applies to all metrics, and not only to the loss.");
   options
       .add("class_weights", data.class_weights,
            "How much each class counts in the loss: `balanced`, or {label: weight}.")
       .at_least(0);
   options.add("positive", data.positive,
-              "Of two classes. By default 1, true or yes, else the rarer.");
+              "Which of two classes is the positive one. By default it is 1, true or yes, and "
+              "otherwise the rarer class.");
   options.add("target_transform", data.target_transform,
               "Learn the target's logarithm. Predictions are in its own units.");
   options.add("keep_nonnegative", data.keep_nonnegative,
-              "Predict no negative value for a target that has none.");
+              "Never predict a negative value for a target that had none in training.");
 }
 
 void declare_inputs(DataOptions& data, Options& options) {
@@ -190,12 +195,13 @@ void declare_inputs(DataOptions& data, Options& options) {
               "distribution.");
   options
       .add("min_category_rows", data.min_category_rows,
-           "Categories with fewer training rows are pooled. `auto` is 5 in a column of over 20, "
-           "else mostly 2.")
+           "Categories with fewer training rows are pooled into one. `auto` is 5 for a column with "
+           "over 20 categories, and otherwise usually 2.")
       .at_least(1);
   options
       .add("max_categories", data.max_categories,
-           "All but so many of a column's most frequent categories are pooled.")
+           "A column keeps at most this many categories, the most frequent ones. The rest are "
+           "pooled into one.")
       .at_least(1);
   options
       .add("generate", data.generate,
@@ -205,12 +211,12 @@ void declare_inputs(DataOptions& data, Options& options) {
               "Read free text and categories with many rare spellings as `text` columns.");
   options
       .add("text_components", data.text_components,
-           "How many inputs sum up the character n-grams of a text column.")
+           "How many inputs summarize the character n-grams of a text column.")
       .at_least(0)
       .at_most(256);
   options
       .add("max_text_bytes", data.max_text_bytes,
-           "A text column's encoder is fitted on a sample of about so many bytes; by default 4 "
+           "A text column's encoder is fitted on a sample of about this many bytes; by default 4 "
            "million. A short time limit sets it.")
       .at_least(1)
       .sparse();

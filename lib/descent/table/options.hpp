@@ -21,9 +21,9 @@ struct Schema;
 /// The version of the files that this release writes.
 inline constexpr int current_format = 3;
 
-/// How a model reads its cells. One of format version 1 has the `basic` rules. They know no units,
-/// partial dates, placeholder dates or zero-padded codes. They drop a percent sign, match
-/// categories exactly, and keep the names of rare ones.
+/// The rules by which a model reads its cells. A model of format version 1 has the `basic` rules.
+/// Those do not recognize units, partial dates, placeholder dates or zero-padded codes. They drop a
+/// percent sign, match categories exactly, and keep the names of rare categories.
 enum class InferenceRules : std::uint8_t { full, basic };
 std::vector<std::string> choice_names(InferenceRules);
 
@@ -36,7 +36,7 @@ std::vector<std::string> choice_names(TargetTransform);
 enum class SplitKind : std::uint8_t { automatic, stratified, random, grouped, time };
 std::vector<std::string> choice_names(SplitKind);
 
-/// Rows that are kept from training: a share of the training files' rows, or files of their own.
+/// Rows that are held out from training: a fraction of the training files' rows, or separate files.
 struct Holdout {
   double fraction = 0;
   std::vector<std::filesystem::path> files = {};
@@ -60,7 +60,7 @@ struct LabelFiles {
   void declare(Options& options);
 };
 
-/// `none`, `balanced`, or `{label: weight}`.
+/// A config writes this as `none`, `balanced`, or `{label: weight}`.
 struct ClassWeights {
   bool balanced = false;
   std::map<std::string, double> of_class = {};
@@ -75,7 +75,7 @@ struct Codec<ClassWeights> {
   static Value schema(const ClassWeights& fallback);
 };
 
-/// `false`, `true`, or a folder.
+/// Whether and where the parsed table is cached. A config writes `false`, `true`, or a folder.
 struct CacheChoice {
   bool enabled = false;
   /// Empty for the user's cache folder.
@@ -89,7 +89,8 @@ struct Codec<CacheChoice> {
   static Value schema(const CacheChoice& fallback);
 };
 
-/// How many generated features there may be. Only those that explain something are taken.
+/// The most generated features of each kind. A candidate is used only if it helps to explain the
+/// target.
 struct GenerateOptions {
   std::int64_t arithmetic = 24;
   std::int64_t crosses = 32;
@@ -100,7 +101,7 @@ struct GenerateOptions {
 /// How a prediction must change as an input grows.
 enum class Direction : std::uint8_t { none, increasing, decreasing };
 std::vector<std::string> choice_names(Direction);
-/// By column.
+/// The direction for each column, by name.
 using Directions = std::map<std::string, Direction>;
 
 /// The `data` section of a config.
@@ -144,24 +145,28 @@ struct DataOptions {
   ReadOptions read;
   CellOptions cells;
   CacheChoice cache;
-  /// No setting: the format version that a resumed run began with.
+  /// The members from here on are not config keys.
+  ///
+  /// The format version that a resumed run began with.
   int format = current_format;
-  /// No setting: those of `model.monotone`, by the table's own names and without `none`.
+  /// The entries of `model.monotone`, under the table's own column names. Entries of `none` are
+  /// left out.
   Directions monotone;
-  /// No setting: the schema of a model whose inputs are to be read as it reads them.
+  /// The schema of an existing model. If it is set, that model's inputs are read as the model reads
+  /// them.
   std::shared_ptr<const Schema> known;
-  /// No setting: a table in memory, in the place of `train`.
+  /// A table in memory that replaces `train`.
   std::shared_ptr<const ArrowTable> frame;
-  /// No setting: the same for `validation`.
+  /// A table in memory that replaces `validation`.
   std::shared_ptr<const ArrowTable> validation_frame;
 
   void declare(Options& options);
   InferenceRules rules() const {
     return format == 1 ? InferenceRules::basic : InferenceRules::full;
   }
-  /// Never `automatic`.
+  /// The kind of split in effect. It is never `automatic`.
   SplitKind split_kind() const;
-  /// The keys that only say how a table is encoded, and leave its cells and its split as they are.
+  /// The keys that affect only how a table is encoded. They change neither its cells nor its split.
   static std::vector<std::string> encoding_keys();
 };
 

@@ -11,17 +11,18 @@ namespace descent {
 
 class ParsedChunk;
 
-/// What ties the rows of the training files to their records: their numbers and their IDs.
+/// Maps each row of the table to its record in the training files: to the record's number and its
+/// ID.
 class RowLabels {
  public:
-  /// `id_place` is that of the ID's column in the chunk's source, if there is one.
+  /// `id_place` is the index of the ID column in the chunk's source, if there is such a column.
   void add(ParsedChunk& chunk, std::optional<std::size_t> id_place);
-  /// Records that no chunk shows.
+  /// Counts records that appear in no chunk.
   void skip(std::size_t records) { skipped_.insert(skipped_.end(), records, rows_); }
 
-  /// From 1, over all records, also those without a target.
+  /// The number of the row's record, from 1. All records count, including those without a target.
   std::size_t record_of(std::size_t row) const;
-  /// One for each row, or none.
+  /// The ID of each row. It is empty if there is no ID column.
   std::vector<std::string_view> ids() const;
 
   Value to_value() const;
@@ -29,9 +30,9 @@ class RowLabels {
 
  private:
   std::uint32_t rows_ = 0;
-  /// For each record that is no row, how many rows come before it.
+  /// For each record that did not become a row, the number of rows before it.
   std::vector<std::uint32_t> skipped_;
-  /// Each as its length, a colon and its text.
+  /// The IDs, each stored as its length, a colon and its text.
   std::string ids_;
 };
 

@@ -22,17 +22,17 @@ struct StreamOptions {
   bool with_targets = false;
   /// Columns whose text is kept as it is, such as IDs.
   std::vector<std::string> carry = {};
-  /// These two override or add to what the model knows.
+  /// `read` and `cells` override or add to the options that the model has stored.
   ReadOptions read = {};
   CellOptions cells = {};
-  /// Whether to do without the targets, with a warning, if the first file has none of their
-  /// columns.
+  /// If this is set and the first file has none of the target columns, reading goes on without
+  /// targets, with a warning.
   bool may_lack_targets = false;
-  /// Whether an input that seems broken only gets a warning.
+  /// If this is set, an input column that seems broken gets a warning instead of an error.
   bool allow_drift = false;
-  /// Roughly, for a caller that needs much memory for each row.
+  /// A rough limit on the rows in a chunk, for a caller that needs much memory for each row.
   std::size_t max_chunk_rows = 1'000'000;
-  /// Its threads are the stream's lanes.
+  /// The stream has one lane for each of these threads.
   Parallelism parallelism = {};
 };
 

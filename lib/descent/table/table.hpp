@@ -33,17 +33,21 @@ class Table {
 
   const Schema& schema() const { return *schema_; }
   const std::vector<Column>& columns() const { return schema_->columns; }
-  /// Matches as a config's names are matched. Throws InputError if there is none of that name.
+  /// Finds a column, matching its name as in a config (see NameIndex). Throws InputError if there
+  /// is none of that name.
   const Column& at(const std::string& name) const;
-  /// In the file's order.
+  /// The columns of this role and kind, in the file's order.
   std::vector<const Column*> select(Role role, ColumnKind kind) const;
   /// The inputs of all kinds, in the file's order.
   std::vector<const Column*> inputs() const;
-  /// In the order in which the options name them. None if the rows were read without them.
+  /// The target columns, in the order in which the options list them. It is empty if the rows were
+  /// read without targets.
   std::vector<const Column*> targets() const;
-  /// The categories of the target, or the names of the classes' columns. Empty for other tasks.
+  /// The categories of the target or, if each class has a column, those columns' names. It is empty
+  /// unless the task has classes.
   const std::vector<std::string>& classes() const;
-  /// The place among those of a row's class, or of its likeliest. One past the last is unknown.
+  /// The index in `classes()` of a row's class, or of its likeliest class. The index one past the
+  /// end means an unknown class.
   std::size_t class_in(std::span<const float> cells) const;
   Task task() const { return schema_->task; }
 
@@ -65,14 +69,14 @@ class Table {
     return {cells_.get() + index * width_, width_};
   }
 
-  /// Shows other rows of the same columns, as a stream does chunk after chunk.
+  /// Replaces the rows with others that have the same columns. A stream does so for each chunk.
   void set_rows(std::shared_ptr<const float> cells, std::size_t count) {
     cells_ = std::move(cells);
     file_rows_ = {.train = count};
     cells_hash_.reset();
   }
 
-  /// The texts of a text column's cells beyond its categories, for the rows that are shown.
+  /// The texts in the current rows of a text column that are not among its categories.
   std::vector<std::string>& unknown_texts(const Column& column) {
     return unknown_texts_[column.slot];
   }
@@ -83,7 +87,8 @@ class Table {
   std::size_t threads() const { return threads_; }
   void set_threads(std::size_t count) { threads_ = count; }
 
-  /// A hash of all that training can see, to tell on resuming whether the data changed.
+  /// A hash of all the data that training can see. A resumed run uses it to tell whether the data
+  /// changed.
   std::uint64_t fingerprint() const;
 
  private:

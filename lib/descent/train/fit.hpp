@@ -11,7 +11,8 @@
 // Training for C++ programs.
 namespace descent {
 
-/// No threshold meets the goal of `decision`. The model is sound but for that.
+/// Thrown when no threshold meets the goal of the config's `decision` section. The trained model is
+/// otherwise sound, and `model()` returns it.
 class UnreachedDecision : public InputError {
  public:
   UnreachedDecision(const std::string& message, Model model)
@@ -26,9 +27,11 @@ class UnreachedDecision : public InputError {
 /// Reads the files that the config's `data` section names.
 Table load_table(const Config& config, Log& log);
 
-/// Trains in memory, to the bits that `trainer --config` gives. The only file that it touches is
-/// `model.init_from`. Throws InputError for settings that do not fit the table, NonFiniteError if
-/// training diverges, and Error if the observer stops it before there is a model.
+/// Trains a model in memory. The result is the same, bit for bit, as that of `trainer --config`.
+/// The only file that it touches is `model.init_from`.
+///
+/// Throws InputError if the settings do not fit the table, NonFiniteError if training diverges, and
+/// Error if the observer stops training before there is a model.
 Model fit(const Table& table, const Config& config, Observer& observer);
 Model fit(const Table& table, const Config& config);
 

@@ -18,7 +18,7 @@ struct StepResult {
 
 /// A row of metrics.csv.
 struct EpochRow {
-  /// From 1.
+  /// Epochs count from 1.
   std::int64_t epoch = 0;
   /// Updates so far.
   std::int64_t step = 0;
@@ -28,12 +28,12 @@ struct EpochRow {
   double seconds = 0;
 };
 
-/// How far a run has come: with the tensors, all the state that it has.
+/// How far a run has come. This and the tensors are the run's whole state.
 struct Progress {
   std::int64_t step = 0;
   std::vector<EpochRow> history;
 
-  /// Of the epoch under way.
+  /// These three describe the epoch that is under way.
   std::size_t rows_done = 0;
   double loss_sum = 0;
   double seconds = 0;

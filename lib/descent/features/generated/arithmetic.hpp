@@ -33,14 +33,16 @@ struct ArithmeticFeature {
   void encode(const Table& table, const Column& first, const Column& second,
               std::span<const std::uint32_t> rows, Matrix encoded) const;
 
-  /// Those that the screen chooses, with their scores fitted to `rows`. A monotone column is in
-  /// none, since the network could turn such a feature against its direction.
+  /// Returns the features that the screen chooses, with their scores fitted to `rows`. No feature
+  /// uses a monotone column, since the network could use such a feature to go against the column's
+  /// direction.
   static std::vector<ArithmeticFeature> fit(const RowSet& rows, Screen& screen, std::size_t most,
                                             const Directions& monotone);
-  /// How many candidates that screens in this table.
+  /// How many candidates `fit` screens in this table.
   static std::size_t count_candidates(const Table& table);
 
-  /// These append its knots and scores to the floats, and take them off their front.
+  /// `to_value` appends the knots and scores to `floats`, and `from_value` takes them off its
+  /// front.
   Value to_value(std::vector<float>& floats) const;
   static ArithmeticFeature from_value(const Value& value, std::span<const float>& floats);
 };

@@ -11,22 +11,24 @@
 
 namespace descent {
 
-/// A number for each combination of one to three columns' categories: the smoothed mean of an
-/// output in its training rows, or the logarithm of their count. A combination of few rows is not
-/// kept.
+/// A feature that gives a number to each combination of the categories of one to three columns. The
+/// number is the smoothed mean of an output over the combination's training rows, or the logarithm
+/// of their count. Combinations with few rows are not kept.
 struct CrossFeature {
-  /// Places among the categorical sources.
+  /// Indices into the categorical sources.
   std::vector<std::size_t> columns;
-  /// Whose mean it is; empty for a count.
+  /// The output whose mean this is. It is empty for a count.
   std::optional<std::size_t> output{};
   /// The combinations that are kept, rising; see `key_of`.
   std::vector<std::int64_t> keys{};
-  /// One for each key, and last that of any other combination. They are about standard.
+  /// The value for each key, followed by the value for any other combination. They are roughly
+  /// standardized.
   std::vector<float> values{};
   /// See Screen::Choice.
   double gain = 0;
 
-  /// The codes, each plus 1, as the digits of one number. A code is below `radix - 1`.
+  /// A key has the columns' codes, each plus 1, as its digits in this base. A code is below
+  /// `radix - 1`.
   static constexpr std::int64_t radix = 1 << 20;
   std::int64_t key_of(const std::vector<CodeLookup>& sources, const float* cells) const;
   float value_of(std::int64_t key) const;
@@ -34,19 +36,20 @@ struct CrossFeature {
   /// Such as "target mean by shop and day".
   std::string name(const std::vector<CategoryEncoding>& sources) const;
 
-  /// These append the keys and values to the floats, and take them off their front.
+  /// `to_value` appends the keys and values to `floats`, and `from_value` takes them off its front.
   Value to_value(std::vector<float>& floats) const;
   static CrossFeature from_value(const Value& value, std::span<const float>& floats);
 };
 
 struct FittedCrosses {
   std::vector<CrossFeature> features;
-  /// For each of the rows that they were fitted on, each feature's value without that row's fold.
+  /// For each row that the features were fitted on, each feature's value as computed without that
+  /// row's fold.
   std::vector<float> out_of_fold;
 };
 
-/// Those that the screen chooses among the columns, their pairs and some triples. Under a split by
-/// time, a row's own values are from earlier rows only.
+/// Returns the crosses that the screen chooses among the columns, their pairs and some triples.
+/// Under a split by time, a row's values are computed from earlier rows only.
 FittedCrosses fit_crosses(const RowSet& rows, const std::vector<CategoryEncoding>& sources,
                           Screen& screen, std::size_t most, const DataOptions& options);
 

@@ -15,27 +15,29 @@ struct GeneratedFeatures {
   /// The columns of the crosses. They keep these codes when a later training adds categories.
   std::vector<CategoryEncoding> sources;
   std::vector<CrossFeature> crosses;
-  /// The crosses' values for the rows that they were fitted on, and for each row of the table its
-  /// place among those. They are not saved.
+  /// The crosses' out-of-fold values for the rows that they were fitted on. `places` gives each
+  /// table row's index among those rows. Neither is saved.
   std::vector<float> out_of_fold;
   Rows places;
 
   std::size_t inputs() const { return arithmetic.size() + crosses.size(); }
-  /// One for each input. The means of several outputs have the same.
+  /// The name of each input. Crosses that differ only in the output that they average have the same
+  /// name.
   std::vector<std::string> names() const;
-  /// By name; see Screen::Choice.
+  /// Each feature's gain, by name; see Screen::Choice.
   std::map<std::string, double> gains() const;
 
   /// `categories` are the encoder's.
   static GeneratedFeatures fit(const RowSet& rows, const std::vector<CategoryEncoding>& categories,
                                const DataOptions& options);
 
-  /// These append its tables to the floats, and take them off their front.
+  /// `to_value` appends the features' tables to `floats`, and `from_value` takes them off its
+  /// front.
   Value to_value(std::vector<float>& floats) const;
   static GeneratedFeatures from_value(const Value& value, std::span<const float>& floats);
 };
 
-/// Generated features that are bound to a table. Both must outlive it.
+/// Generated features that are bound to a table. The table and the features must outlive it.
 class BoundFeatures {
  public:
   /// With `are_training_rows`, only the rows that the features were fitted on may be filled.

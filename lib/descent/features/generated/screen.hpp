@@ -10,9 +10,9 @@
 
 namespace descent {
 
-/// Tells cheaply which generated features are worth an input. It holds what an additive model of
-/// the table's own columns leaves unexplained in a sample of the rows. A candidate gains as much of
-/// that as its quantile bins explain.
+/// A cheap test of which generated features are worth an input. It fits an additive model of the
+/// table's own columns to a sample of the rows, and keeps the residuals. A candidate's gain is the
+/// share of the residuals that its quantile bins explain.
 class Screen {
  public:
   /// Writes the values of a candidate, by its index, for the sample's rows. NaN is a missing one.
@@ -32,8 +32,9 @@ class Screen {
   /// What these values would gain now. It is about 0 for noise.
   double gain_of(std::span<const float> values) const { return gain_of(bins_of(values)); }
 
-  /// Chooses greedily, as long as a gain stands out from chance. Half of each choice's effect is
-  /// then taken as explained, so that the next is not a near copy.
+  /// Chooses candidates greedily, as long as the best gain stands out from chance. After each
+  /// choice, half of its effect is removed from the residuals, so that the next choice is not a
+  /// near copy.
   std::vector<Choice> choose(std::size_t candidates, const Values& values_of, std::size_t most);
 
  private:
@@ -52,7 +53,7 @@ class Screen {
   RowSet sample_;
   std::size_t outputs_;
   std::vector<float> weights_;
-  /// The places of the sample's rows, each after its cluster, sorted.
+  /// Pairs of a cluster and the index of one of the sample's rows, sorted.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> by_cluster_;
   /// Row by row.
   std::vector<float> residuals_;

@@ -31,12 +31,13 @@ struct Date {
   bool operator==(const Date&) const = default;
 };
 
-/// A text's date under each order. They are equal where the text shows its order.
+/// The date that a text means under each order of day, month and year. The readings are equal if
+/// the text shows its order.
 struct DateReadings {
   std::optional<Date> day_first = std::nullopt;
   std::optional<Date> month_first = std::nullopt;
   std::optional<Date> year_first = std::nullopt;
-  /// Whether it is written as `05/03/24`, with no field of four digits or letters.
+  /// Whether the text is written like `05/03/24`, with no field of four digits or of letters.
   bool is_short = false;
   /// Whether it has a day, a month and a year with separators between, and no zone by name.
   bool is_basic = true;
@@ -45,7 +46,7 @@ struct DateReadings {
   const std::optional<Date>& any() const {
     return day_first ? day_first : month_first ? month_first : year_first;
   }
-  /// For `automatic`, the date only if all readings agree on it.
+  /// The date under this order. For `automatic`, there is a date only if all readings agree.
   std::optional<Date> in(DateOrder order) const;
 };
 
@@ -61,7 +62,7 @@ std::string date_format_fault(const std::string& format);
 
 /// The date that a number spells as YYYYMM, YYYYMMDD or YYYYMMDDhhmmss.
 std::optional<Date> date_of_digits(double number);
-/// Whether a number stands for no date among those, as 0 and 99999999 do.
+/// Whether a number means "no date" in a column of such numbers, as 0 and 99999999 do.
 bool is_digit_placeholder(double number);
 
 }  // namespace descent

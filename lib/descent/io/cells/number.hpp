@@ -17,19 +17,19 @@ std::vector<std::string> choice_names(Decimal);
 
 struct SignedNumber {
   double value = 0;
-  /// Empty, or one of `number_signs`.
+  /// The percent or currency sign, which is one of `number_signs`. It is empty if there is none.
   std::string_view sign;
 };
 
-/// The percent sign and those of currencies.
+/// The percent sign and the currency signs.
 std::span<const std::string_view> number_signs();
 
-/// The number that the whole text spells, whatever the locale. It may be infinite, but not NaN.
-/// Thousands may be grouped, a sign may stand at either end, and parentheses negate.
-/// A `mark` of `automatic` is a point.
+/// Parses the whole text as a number, whatever the locale. The result may be infinite, but not NaN.
+/// Thousands may be grouped, a sign may stand at either end, and parentheses negate the number. A
+/// `mark` of `automatic` means a decimal point.
 std::optional<SignedNumber> parse_signed_number(std::string_view text, Decimal mark);
 
-/// The same without the sign.
+/// Like `parse_signed_number`, but returns only the value.
 std::optional<double> parse_number(std::string_view text, Decimal mark = Decimal::point);
 
 /// Whether the text is a number with either decimal mark.
@@ -39,17 +39,17 @@ inline bool spells_number(std::string_view text) {
 
 /// The usual spellings of false and of true, in lower case.
 std::span<const std::array<std::string_view, 2>> boolean_spellings();
-/// In any letter case.
+/// Accepts any of those spellings, in any letter case.
 std::optional<bool> parse_boolean(std::string_view text);
 
 struct ShortDecimal {
   double number = 0;
-  /// The digits before its mark and after it; none after if it has no mark.
+  /// The number of digits before the decimal mark, and after it. Without a mark, `decimals` is 0.
   std::size_t whole_digits = 0;
   std::size_t decimals = 0;
 };
 
-/// A quick parse_number for the commonest spelling, such as `-12.5`, of up to 15 letters. The
+/// A fast parse_number for the commonest spelling, such as `-12.5`, of up to 15 characters. The
 /// digits and the power of ten are exact doubles, so one division rounds correctly.
 inline std::optional<ShortDecimal> parse_short_decimal(std::string_view text, Decimal mark) {
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,

@@ -67,7 +67,8 @@ class Scanner {
     return value;
   }
 
-  /// Takes any `am` or `pm`, and returns the hour of 24. Nothing if no clock shows that.
+  /// Takes any `am` or `pm`, and returns the hour on a 24-hour clock. Returns nothing for an
+  /// impossible hour such as `13 pm`.
   std::optional<int> twelve_hour(int hour) {
     take_blank();
     const bool afternoon = take("pm") || take("p.m.");

@@ -12,13 +12,13 @@ namespace descent {
 
 struct Model;
 
-/// What a model keeps of its training rows in order to explain a prediction. The rows are
-/// synthetic: each column has the distribution that it has in training, and follows the one earlier
-/// column that tells the most about it (a tree, as in Chow and Liu, 1968). A number is the mean of
-/// at least five neighbouring cells, so a rare one is never kept as it is.
+/// Synthetic rows that stand in for the training rows when a model explains a prediction. Each
+/// column has the distribution that it had in training. It depends on the one earlier column that
+/// tells the most about it (a tree, as in Chow and Liu, 1968). Each number is the mean of at least
+/// five neighbouring cells, so a rare value is never stored as it is.
 struct Background {
-  /// For each of the model's histograms a line, with that cell of each row. It is one text so that
-  /// loading a model need not parse it.
+  /// The rows' cells, with one line for each of the model's histograms. A line has that histogram's
+  /// cell of every row. They are kept as one text so that loading a model need not parse them.
   std::string cells;
   /// The mean prediction for the training rows, for each output.
   std::vector<double> mean;
@@ -29,14 +29,14 @@ struct Background {
 /// The model must have its histograms.
 Background make_background(const Model& model, const RowSet& rows);
 
-/// The model's background rows, under the columns of `inputs`. A model that has none gets rows
-/// whose columns are drawn from their histograms independently.
+/// Returns the model's background rows, with the columns of `inputs`. If the model has no
+/// background, each column is drawn independently from its histogram.
 EditableTable background_rows(const Model& model, const Table& inputs);
 
-/// So many rows are enough to stand for a table with so many cells in a row.
+/// How many background rows are enough for a table with `width` cells in a row.
 std::size_t background_size(std::size_t width);
 
-/// For each output.
+/// Returns the mean prediction over `rows`, for each output.
 std::vector<double> mean_prediction(const Model& model, const Table& table, const Rows& rows);
 
 }  // namespace descent

@@ -11,27 +11,29 @@
 
 namespace descent {
 
-/// Shapley values of a model's input columns, where an absent column takes a background row's cell.
+/// Computes Shapley values of a model's input columns. A column that is left out takes its cell
+/// from a background row.
 ///
-/// A walk goes from a background row to the row that is explained, one column at a time, and
-/// credits each change of the prediction to its column. Each background row takes one order of the
-/// columns and its reverse, which is exact for interactions of two columns. Up to four columns it
-/// takes all orders. Only a few background rows are walked from: those that stand best for all of
-/// them, with weights.
+/// A walk turns a background row into the row to be explained, one column at a time, and credits
+/// each change of the prediction to that column. From each background row, it walks in one order of
+/// the columns and in the reverse order. That is exact for interactions of two columns. With up to
+/// four columns, it walks in every order. The walks start from only a few background rows: those
+/// that represent all of them best, with weights.
 class Explainer {
  public:
-  /// Takes a row's place, and the baseline followed by each input's contribution.
+  /// A function that takes a row's index, and the baseline followed by each input's contribution.
   using Use = std::function<void(std::size_t, std::span<const double>)>;
 
-  /// `output` names the class, label or target to explain. Without it, that is the only target, the
-  /// positive class, or each row's predicted class. `rows` are real rows to take the place of the
-  /// model's own background. The model must outlive this.
+  /// `output` names the class, label or target to explain. By default that is the only target, the
+  /// positive class, or each row's predicted class. If `rows` are given, these real rows replace
+  /// the model's own background. The model must outlive the explainer.
   Explainer(const Model& model, const std::optional<std::string>& output,
             std::optional<EditableTable> rows = std::nullopt);
 
   /// The names of the inputs, in the order of their contributions.
   std::vector<std::string> columns() const;
-  /// For all rows of a table that was read with the model's schema. Threads may call it at once.
+  /// Explains every row of a table that was read with the model's schema. Several threads may call
+  /// it at once.
   void for_rows(const Table& table, const Use& use) const;
 
  private:
@@ -60,7 +62,7 @@ class Explainer {
   bool lacks_texts_;
   EditableTable background_;
   std::vector<const Column*> inputs_;
-  /// For each output.
+  /// The baseline of each output.
   std::vector<double> baselines_;
   std::vector<Walk> walks_;
 };

@@ -11,11 +11,12 @@ namespace descent {
 
 class MixedNetwork;
 
-/// Predicts pairs of rows while they exchange their cells, one column at a time.
+/// Predicts pairs of rows while the two rows of each pair exchange their cells, one column at a
+/// time.
 ///
-/// A network's first dense layer is a sum over the columns. So an exchange costs one update of that
-/// sum, however many columns there are. That makes importance and Shapley values linear in the
-/// columns.
+/// A network's first dense layer is a sum over the columns. An exchange therefore costs one update
+/// of that sum, however many columns there are. That makes the cost of importance and of Shapley
+/// values linear in the number of columns.
 class RowMixer {
  public:
   /// The rows will come from tables with the columns of `like`. The model must outlive this.
@@ -29,9 +30,9 @@ class RowMixer {
   /// The first row of a pair is the one that is predicted, and the second is its donor.
   void set_pair(std::size_t pair, const Table& table, std::size_t row, const Table& donors,
                 std::size_t donor);
-  /// Begins with so many of the pairs that were set.
+  /// Starts mixing the first `pairs` of the pairs that were set.
   void start(std::size_t pairs);
-  /// Each pair exchanges the cells of one column.
+  /// Each pair exchanges the cells of one column. `columns` lists that column for each pair.
   void exchange(std::span<const std::uint32_t> columns);
   /// Undoes the only exchange since `start` or the last `undo`, and leaves no rounding error.
   void undo(std::span<const std::uint32_t> columns);

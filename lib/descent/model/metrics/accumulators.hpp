@@ -23,13 +23,14 @@ struct BinaryAccumulator {
   Ranking ranking;
 
   void add(bool is_true, bool is_predicted, double weight);
-  /// 0 where there is nothing to divide by.
+  /// Precision, recall and F1 are 0 if their denominator is 0.
   double precision() const { return predictions > 0 ? hits / predictions : 0; }
   double recall() const { return trues > 0 ? hits / trues : 0; }
   double f1() const { return hits > 0 ? 2 * hits / (trues + predictions) : 0; }
 };
 
-/// Probabilities in ten bins of one width, beside how often they came true.
+/// A reliability diagram. It sorts predicted probabilities into ten bins of equal width, and
+/// records how often they came true.
 struct Reliability {
   struct Bin {
     std::int64_t rows = 0;
@@ -41,33 +42,35 @@ struct Reliability {
   std::array<Bin, 10> bins{};
 
   void add(bool is_true, double probability, double weight);
-  /// The mean distance between the two, with each bin weighted by its rows.
+  /// The mean gap between the predicted probability and the observed frequency. Each bin is
+  /// weighted by its rows.
   double calibration_error() const;
 };
 
 /// For classification and for multi-label targets.
 class ClassAccumulator {
  public:
-  /// Past these the confusion matrix is left out and the areas under curves are NaN, to bound the
-  /// memory.
+  /// These two limits bound the memory. With more classes than the first, the confusion matrix is
+  /// left out. With more scores than the second, the areas under curves are NaN.
   static constexpr std::size_t max_confused_classes = 256;
   static constexpr std::size_t max_scores = std::size_t{1} << 26U;
 
   explicit ClassAccumulator(const OutputEncoding& encoding);
 
-  /// A row of an unknown class is a miss, with no log loss. All such count as one further class.
+  /// Adds one row of a classification. A row whose true class is unknown counts as a miss, and has
+  /// no log loss. All such rows count as one further class.
   void add_class(const OutputHead& head, std::span<const double> probabilities,
                  std::optional<std::size_t> truth, double weight);
   void add_labels(const OutputHead& head, std::span<const double> probabilities,
                   std::span<const float> labels, double weight);
 
   Metrics result();
-  /// Of one class or label against the rest.
+  /// The metrics of one class or label against the rest.
   Metrics of_label(std::size_t label);
   const ConfusionMatrix& confusion() const { return confusion_; }
-  /// Of the positive class, of each label, or of the likeliest of many classes.
+  /// It covers the positive class of two, every label, or the likeliest class of many.
   const Reliability& reliability() const { return reliability_; }
-  /// Of two classes, only the positive one has points.
+  /// If there are two classes, only the positive class's curve has points.
   Ranking::Curve curve_of(std::size_t label);
 
  private:
@@ -75,7 +78,7 @@ class ClassAccumulator {
   void add_score(std::size_t label, bool is_true, double probability, double weight);
 
   bool is_multilabel_;
-  /// Set if there are two classes.
+  /// The index of the positive class. It is set only if there are two classes.
   std::optional<std::size_t> positive_;
   std::vector<BinaryAccumulator> labels_;
   ConfusionMatrix confusion_;
@@ -100,7 +103,7 @@ class ErrorAccumulator {
   double r2() const;
   /// A negative prediction counts as 0. NaN if a target is negative.
   double rmsle() const;
-  /// Of the targets.
+  /// The standard deviation of the true values.
   double deviation() const;
 
  private:

@@ -4,7 +4,8 @@
 
 namespace descent {
 
-/// The targets and weights of a table's rows, as they were read. Both arguments must outlive it.
+/// Gives the targets and weights of a table's rows, as they were read. The table and the encoder
+/// must outlive it.
 class Labels {
  public:
   Labels(const Table& table, const Encoder& encoder)
@@ -25,7 +26,7 @@ class Labels {
     return place == unseen_category ? std::nullopt : std::optional<std::size_t>(place);
   }
 
-  /// Without its class's weight.
+  /// The row's own weight, not multiplied by its class's weight.
   double weight(std::size_t row) const { return weights_.of_row(weight_column_, table_.row(row)); }
   double weight_in_metrics(std::size_t row) const { return weights_.in_metrics ? weight(row) : 1; }
 

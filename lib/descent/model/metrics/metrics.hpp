@@ -13,15 +13,16 @@ namespace descent {
 
 /// One row, as a metric of your own sees it.
 struct ScoredRow {
-  /// For each class or label its probability, or for each target its value in its own units.
+  /// The probability of each class or label, or the predicted value of each target in its own
+  /// units.
   std::span<const double> predicted;
-  /// In the same order: 1 for a true class or label and else 0, or the target's value. A missing
-  /// one is NaN.
+  /// The true values, in the same order. A class or label has 1 if it is true, and otherwise 0. A
+  /// target has its value. A missing value is NaN.
   std::span<const double> actual;
   double weight = 1;
 };
 
-/// Sums up one metric over some rows.
+/// Accumulates one metric over a set of rows.
 class MetricSum {
  public:
   virtual ~MetricSum() = default;
@@ -29,8 +30,8 @@ class MetricSum {
   virtual double result() const = 0;
 };
 
-/// The metrics that a config can name. Each that fits the task is reported for every model. One of
-/// your own is a struct with
+/// The metrics that a config can name. Every metric that fits a model's task is reported for that
+/// model. A metric of your own is a struct with
 ///
 ///     static constexpr std::string_view type = "worst_error";
 ///     static constexpr Task task = Task::regression;
@@ -38,7 +39,7 @@ class MetricSum {
 ///     void add(const ScoredRow& row);
 ///     double result() const;
 ///
-/// A fresh one is made for each set of rows. Add it before reading a config:
+/// A fresh instance is made for each set of rows. Register the type before reading a config:
 ///
 ///     descent::Metric::registry().add<WorstError>();
 class MetricRegistry {
@@ -47,9 +48,10 @@ class MetricRegistry {
     std::string name;
     bool higher_is_better = false;
     std::vector<Task> tasks{};
-    /// Null if it goes with any loss.
+    /// Says whether the metric applies under a loss. It is null if the metric applies under any
+    /// loss.
     bool (*suits_loss)(const LossForm&) = nullptr;
-    /// Null for a built-in one, as those share their sums.
+    /// This is null for built-in metrics, because they share their accumulators.
     std::unique_ptr<MetricSum> (*make_sum)() = nullptr;
   };
 
@@ -70,11 +72,12 @@ class MetricRegistry {
   }
 
   const std::vector<Entry>& entries() const { return entries_; }
-  /// For a name with or without a prefix such as "validation_". Null if there is none.
+  /// Finds a metric by its name, with or without a prefix such as "validation_". Returns null if
+  /// there is none.
   const Entry* find(std::string_view name) const;
 
  private:
-  /// Throws InputError for the name of a built-in one.
+  /// Throws InputError if the name is that of a built-in metric.
   MetricRegistry& add(Entry entry);
 
   std::vector<Entry> entries_;
@@ -89,22 +92,24 @@ struct Metric {
 
 using Metrics = std::vector<Metric>;
 
-/// The names of a task's metrics in the order in which they are reported: "loss", the task's main
-/// one, and the rest. For `automatic`, those of all tasks. A few go with one type of loss, and all
-/// of those are listed if none is given.
+/// The names of a task's metrics, in the order in which they are reported: "loss", the task's main
+/// metric, and the rest. For `automatic`, the metrics of all tasks are listed. A few metrics apply
+/// only under one type of loss. If no `loss` is given, all of those are listed.
 std::vector<std::string> metric_names(Task task, const std::optional<LossForm>& loss = {});
 
-/// For a name with or without a prefix such as "validation_".
+/// The name may have a prefix such as "validation_".
 bool higher_is_better(std::string_view metric);
 
-/// NaN if there is none of that name.
+/// Returns NaN if no metric has that name.
 double value_of(const Metrics& metrics, std::string_view name);
 
-/// Of several runs' values of the same metrics. The spread is the sample standard deviation.
+/// The mean and the spread of each metric over several runs, which must have the same metrics. The
+/// spread is the sample standard deviation.
 Metrics mean_of(const std::vector<Metrics>& runs);
 Metrics spread_of(const std::vector<Metrics>& runs);
 
-/// A map by name. In JSON, null stands for a number that is not finite.
+/// Converts to and from a map of names to numbers. In JSON, null stands for a number that is not
+/// finite.
 Value metrics_to_value(const Metrics& metrics);
 Metrics metrics_from_value(const Value& value);
 

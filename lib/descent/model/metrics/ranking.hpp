@@ -5,30 +5,33 @@
 
 namespace descent {
 
-/// How well a probability sorts true rows from false ones.
+/// Measures how well a probability ranks true (positive) rows above false (negative) ones.
 class Ranking {
  public:
   /// What is predicted at one threshold. Rows count by their weight.
   struct Point {
-    /// Halfway between a true row's probability and the next lower one of any row.
+    /// This lies halfway between a true row's probability and the next lower probability of any
+    /// row.
     double threshold = 0;
     double true_positives = 0;
     double false_positives = 0;
-    /// Those of the false positives that have the very probability of that true row.
+    /// The false positives whose probability equals that of that true row.
     double ties = 0;
 
     double precision() const { return true_positives / (true_positives + false_positives); }
   };
 
   struct Curve {
-    /// By falling threshold, one for each distinct probability of a true row.
+    /// There is one point for each distinct probability of a true row, by falling threshold.
     std::vector<Point> points;
     double trues = 0;
     double falses = 0;
 
-    /// The chance that a true row scores above a false one, a tie counting half. NaN without both.
+    /// The chance that a true row scores above a false one, with a tie counting half. It is NaN
+    /// unless there are both true and false rows.
     double roc_auc() const;
-    /// The mean, over the true rows, of the precision at their probability. NaN without any.
+    /// The mean, over the true rows, of the precision at their probability. It is NaN if there are
+    /// no true rows.
     double average_precision() const;
   };
 
@@ -36,7 +39,7 @@ class Ranking {
   Curve curve();
 
  private:
-  /// Each a probability and its row's weight.
+  /// Each pair is a probability and its row's weight.
   std::vector<std::pair<float, float>> trues_;
   std::vector<std::pair<float, float>> falses_;
 };

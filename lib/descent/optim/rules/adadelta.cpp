@@ -20,7 +20,9 @@ struct AdadeltaStep {
 
 void Adadelta::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
-  options.add("rho", rho, "Share of the squares' average that is kept.").at_least(0).below(1);
+  options.add("rho", rho, "Share of the squared gradient's average that is kept.")
+      .at_least(0)
+      .below(1);
   options.add("epsilon", epsilon, "Sets the size of the first steps.").above(0);
 }
 

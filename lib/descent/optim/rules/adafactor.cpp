@@ -134,10 +134,15 @@ const float* adafactor_direction(const Update& update, double share, float least
 
 void Adafactor::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
-  options.add("beta2_decay", beta2_decay, "Step t gets the share t to this power of the averages.")
+  options
+      .add("beta2_decay", beta2_decay,
+           "At step t, the new gradient's weight in the averages is t to this power.")
       .at_most(0);
   options.add("epsilon", epsilon, "The least divisor.").at_least(0);
-  options.add("min_scale", min_scale, "Steps follow the weights' size, down to this.").at_least(0);
+  options
+      .add("min_scale", min_scale,
+           "Steps are scaled by the weights' root mean square, or by this if it is larger.")
+      .at_least(0);
   options.add("clip", clip, "The largest root mean square of a step, before the rate.").above(0);
 }
 

@@ -4,8 +4,9 @@
 
 namespace descent {
 
-/// Adafactor (Shazeer and Stern, 2018), as PyTorch has it. For a matrix it keeps only the averages
-/// of g^2 by row (R) and by column (C), of which the newest gradient gets the share t^beta2_decay.
+/// Adafactor (Shazeer and Stern, 2018), as in PyTorch. For a matrix it keeps only the moving
+/// averages of g^2 by row (R) and by column (C). At update t, the newest gradient has the weight
+/// t^beta2_decay in those averages.
 ///
 ///     u = g / max(sqrt(R C / mean(R)), epsilon)
 ///     w -= max(min_scale, rms(w)) * min(rate, 1 / sqrt(t)) * u / max(1, rms(u) / clip)

@@ -10,9 +10,9 @@ namespace descent {
 ///     v = beta2 * v + (1 - beta2) * g^2        with amsgrad, the largest v so far is used below
 ///     w -= rate * m / (1 - beta1^t) / (sqrt(v / (1 - beta2^t)) + epsilon)
 ///
-/// With epsilon_hat the divisor is (sqrt(v) + epsilon) / sqrt(1 - beta2^t).
-/// Every rule's decay is decoupled, so AdamW (Loshchilov and Hutter, 2019) differs only in its
-/// default.
+/// With epsilon_hat the divisor is (sqrt(v) + epsilon) / sqrt(1 - beta2^t). Weight decay is
+/// decoupled in every rule, so AdamW (Loshchilov and Hutter, 2019) differs from Adam only in its
+/// default `weight_decay`.
 template <bool NamedAdamW>
 struct BasicAdam {
   static constexpr std::string_view type = NamedAdamW ? "adamw" : "adam";

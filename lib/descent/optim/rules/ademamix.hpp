@@ -4,7 +4,8 @@
 
 namespace descent {
 
-/// AdEMAMix (Pagliardini et al., 2024): Adam, with a second, slow average of the gradient.
+/// AdEMAMix (Pagliardini et al., 2024): Adam, with a second, slow average of the gradient. M and V
+/// are Adam's m and v after bias correction.
 ///
 ///     slow = beta3 * slow + (1 - beta3) * g
 ///     w -= rate * (M + alpha * slow) / (sqrt(V) + epsilon)

@@ -26,13 +26,17 @@ struct FtrlStep {
 
 void Ftrl::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
-  options.add("initial_accumulator", initial_accumulator, "What the squares start from.")
+  options
+      .add("initial_accumulator", initial_accumulator,
+           "The initial value of the accumulated squared gradients.")
       .at_least(0);
   options.add("l1", l1, "A weight is zero while its summed gradient stays below this.").at_least(0);
   options.add("l2", l2, "A penalty on squared weights that steadies the first steps.").at_least(0);
   options.add("l2_shrinkage", l2_shrinkage, "A penalty on squared weights in each gradient.")
       .at_least(0);
-  options.add("beta", beta, "Is added to the root of the squares.").at_least(0);
+  options
+      .add("beta", beta, "This is added to the square root of the accumulated squared gradients.")
+      .at_least(0);
 }
 
 std::vector<SlotSpec> Ftrl::slots() const {

@@ -134,11 +134,13 @@ void Lbfgs::declare(Options& options) {
       .at_least(1)
       .at_most(1000);
   options.add("max_iterations", max_iterations, "Line searches in one step.").at_least(1);
-  options.add("gradient_tolerance", gradient_tolerance, "A step ends once no gradient is larger.")
+  options
+      .add("gradient_tolerance", gradient_tolerance,
+           "A step ends once no element of the gradient is larger than this.")
       .at_least(0);
   options
       .add("change_tolerance", change_tolerance,
-           "A step ends once the loss or the weights change by less.")
+           "A step ends once the loss or the weights change by less than this.")
       .at_least(0);
 }
 

@@ -6,13 +6,14 @@
 
 namespace descent {
 
-/// L-BFGS (Liu and Nocedal, 1989) with a strong Wolfe line search, as in PyTorch. One step is up to
-/// `max_iterations` searches on one loss, so it works only through Optimizer::minimize. Each pair
-/// of a move and the gradient's change is taken within one step, where rows and dropout stay the
-/// same.
+/// L-BFGS (Liu and Nocedal, 1989) with a strong Wolfe line search, as in PyTorch. One step runs up
+/// to `max_iterations` line searches on the same loss, so the rule works only through
+/// Optimizer::minimize. Each curvature pair (a move, and the gradient's change over it) is measured
+/// within one step, where the rows and the dropout masks stay the same.
 struct Lbfgs {
   static constexpr std::string_view type = "lbfgs";
-  /// A decoupled decay is no part of the loss, so the next search would undo it.
+  /// L-BFGS has no weight decay. Decoupled decay is not part of the loss, so the next line search
+  /// would undo it.
   static constexpr double weight_decay = 0;
   double learning_rate = 1;
   std::int64_t history = 10;
@@ -26,9 +27,10 @@ struct Lbfgs {
   /// Throws InputError, as gradients alone are not enough.
   static void update(const Update& update);
 
-  /// Returns the loss at the tensors' present values, and puts it into their gradients.
+  /// A function that returns the loss at the tensors' current values, and writes the loss's
+  /// gradients into the tensors' gradients.
   using Evaluate = std::function<double()>;
-  /// `loss` and the gradients are those of the present values.
+  /// Takes one step. On entry, `loss` and the gradients must be those at the current values.
   void minimize(std::span<const Update> tensors, double loss, const Evaluate& evaluate) const;
 };
 

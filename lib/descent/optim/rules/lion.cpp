@@ -21,7 +21,11 @@ struct LionStep {
 
 void Lion::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
-  options.add("beta1", beta1, "The average's share in the direction.").at_least(0).below(1);
+  options
+      .add("beta1", beta1,
+           "The weight of the gradient's average, against the new gradient, in a step's direction.")
+      .at_least(0)
+      .below(1);
   options.add("beta2", beta2, "Share of the gradient's average that is kept.").at_least(0).below(1);
 }
 

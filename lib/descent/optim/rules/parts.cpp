@@ -20,7 +20,10 @@ void declare_moments(Options& options, double& beta1, double& beta2, double& eps
 void declare_accumulator(Options& options, double& epsilon, double& initial,
                          bool& epsilon_in_sqrt) {
   declare_epsilon(options, epsilon);
-  options.add("initial_accumulator", initial, "What the squares start from.").at_least(0);
+  options
+      .add("initial_accumulator", initial,
+           "The initial value of the accumulated squared gradients.")
+      .at_least(0);
   options.add("epsilon_in_sqrt", epsilon_in_sqrt,
               "Add epsilon under the root, as Keras and TF.js do.");
 }
@@ -28,7 +31,8 @@ void declare_accumulator(Options& options, double& epsilon, double& initial,
 void declare_velocity(Options& options, double& momentum, bool& lr_in_momentum) {
   options.add("momentum", momentum, "Share of the velocity that is kept.").at_least(0).below(1);
   options.add("lr_in_momentum", lr_in_momentum,
-              "Scale by the rate on entering the velocity, as Caffe and Keras do.");
+              "Multiply the gradient by the learning rate before it is added to the velocity, as "
+              "Caffe and Keras do.");
 }
 
 }  // namespace descent

@@ -4,9 +4,9 @@
 
 namespace descent {
 
-/// Prodigy (Mishchenko and Defazio, 2024), as Optax has it: Adam that estimates its own rate d from
-/// how far all its tensors have come since w0. With b = sqrt(beta2) and r = d * rate * Adam's bias
-/// corrections:
+/// Prodigy (Mishchenko and Defazio, 2024), as in Optax. It is Adam with a learning rate d that it
+/// estimates from how far all its tensors have moved from their initial values w0. With b =
+/// sqrt(beta2) and r = d * rate * Adam's bias corrections:
 ///
 ///     m, v = the moving averages of d * g and its square
 ///     s = b * s + r * (d / d0) * g          n = b * n + r * (d / d0) * <g, w0 - w>

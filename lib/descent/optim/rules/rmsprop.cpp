@@ -43,7 +43,9 @@ struct RmsPropMomentumStep {
 
 void RmsProp::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
-  options.add("rho", rho, "Share of the squares' average that is kept.").at_least(0).below(1);
+  options.add("rho", rho, "Share of the squared gradient's average that is kept.")
+      .at_least(0)
+      .below(1);
   declare_accumulator(options, epsilon, initial_accumulator, epsilon_in_sqrt);
   options.add("centered", centered, "Divide by the gradient's deviation, not by its size.");
   declare_velocity(options, momentum, lr_in_momentum);

@@ -4,11 +4,13 @@
 
 namespace descent {
 
-/// Schedule-free AdamW (Defazio et al., 2024). It steps `z`, averages that, and takes its gradients
-/// at a point between the two. The average is what to evaluate: see Optimizer::swap_averages.
+/// Schedule-free AdamW (Defazio et al., 2024). It updates a sequence `z` and keeps an average of
+/// it. The gradients are taken at a point w between the two. Evaluate the model at the average: see
+/// Optimizer::swap_averages. V is Adam's v after bias correction.
 ///
 ///     z -= rate * (g / (sqrt(V) + epsilon) + decay * w)
-///     average += c * (z - average), where c is the highest rate's square over the sum of those
+///     c = r^2 / (the sum of r^2 over all updates), where r is the highest rate up to an update
+///     average += c * (z - average)
 ///     w = beta1 * average + (1 - beta1) * z
 struct ScheduleFreeAdamW {
   static constexpr std::string_view type = "schedule_free_adamw";

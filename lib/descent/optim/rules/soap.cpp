@@ -107,7 +107,10 @@ void Soap::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_moments(options, beta1, beta2, epsilon);
   options.add("period", period, "Steps between updates of the eigenbases.").at_least(1);
-  options.add("max_side", max_side, "A longer side of a matrix is not rotated.").at_least(0);
+  options
+      .add("max_side", max_side,
+           "A side of a matrix that is longer than this is not preconditioned.")
+      .at_least(0);
 }
 
 std::vector<SlotSpec> Soap::slots() const {

@@ -7,15 +7,15 @@
 
 namespace descent {
 
-/// A row with all the inputs of an earlier one.
+/// A row whose inputs all equal those of an earlier row.
 struct Duplicate {
   std::uint32_t row;
   std::uint32_t original;
 };
 
-/// The copies among the rows of the training files, in order. A model that has seen one of a pair
-/// knows the other by heart, so a split must not part them. Rows that repeat by nature, as new rows
-/// will too, are no copies.
+/// Finds the duplicates among the rows of the training files, in order. A model that has seen one
+/// row of a pair has memorized the other, so a split must keep them together. Rows that repeat
+/// naturally, as new rows will too, do not count as duplicates.
 std::vector<Duplicate> find_duplicates(const Table& table, int format = current_format);
 
 }  // namespace descent

@@ -13,9 +13,9 @@ namespace descent {
 
 struct Split;
 
-/// Tells whether a model trained on rows of another table. It has the short hashes of about four
-/// thousand of the model's training rows: those whose hash is below a limit. So a row of another
-/// table with a hash below the limit is listed if, and only if, the model trained on it.
+/// Tells whether a model trained on rows of another table. It stores the short hashes of about four
+/// thousand of the model's training rows: those whose hash is below a limit. If a row of another
+/// table has a hash below the limit, it is listed exactly if the model trained on it.
 struct RowSketch {
   static constexpr unsigned hash_bits = 40;
   static constexpr std::uint64_t no_limit = std::uint64_t{1} << hash_bits;
@@ -27,8 +27,8 @@ struct RowSketch {
   std::size_t folds = 1;
   /// Whether each network trained only on the folds before its own.
   bool is_backtest = false;
-  /// By short hash, the fold that held the row out, or `training_part` if every network trained on
-  /// it.
+  /// Maps each short hash to the fold that held the row out, or to `training_part` if every network
+  /// trained on the row.
   std::map<std::uint64_t, Part> rows{};
 
   static std::uint64_t shorten(std::uint64_t hash) { return hash >> (64 - hash_bits); }
@@ -38,16 +38,17 @@ struct RowSketch {
   static RowSketch from_value(const Value& value);
 };
 
-/// The rows of a table that its models' sketches are made of.
+/// The rows of a table from which the sketches of its models are made.
 struct SketchedRows {
   std::uint64_t limit = RowSketch::no_limit;
   double chance = 0;
-  /// Each a short hash and its row.
+  /// Each pair is a short hash and its row.
   std::vector<std::pair<std::uint64_t, std::uint32_t>> rows{};
-  /// Of the model that training starts from, whose rows the new one has seen too.
+  /// The sketch of the model that training starts from. The new model counts as having seen those
+  /// rows too.
   RowSketch earlier{};
 
-  /// For a model with networks for each of these splits.
+  /// Makes the sketch of a model that has networks for each of these splits.
   RowSketch sketch_for(const std::vector<const Split*>& splits) const;
 };
 

@@ -7,17 +7,18 @@
 #include "descent/core/random.hpp"
 #include "descent/table/split/row_set.hpp"
 
-// Stratified draws that follow from the rows' content. The clusters of each stratum are ordered by
-// a hash, and each held-out part is a range of that order. So a small edit of the table moves only
-// the few clusters at the ends of the ranges.
+// Stratified sampling that depends only on the rows' content. The clusters of each stratum are
+// ordered by a hash, and each held-out part is a range of that order. A small edit of the table
+// therefore moves only the few clusters at the ends of the ranges.
 namespace descent {
 
-/// Where a row goes: a fold from 0 on, or one of these. Validation rows are fold 0.
+/// The part of a split that a row belongs to: a fold, counted from 0, or one of the constants
+/// below. Validation rows are fold 0.
 using Part = std::int16_t;
 inline constexpr Part training_part = -1;
 inline constexpr Part test_part = -2;
 
-/// The clusters of the training files' rows that are not yet held out, by their targets.
+/// The clusters of training rows that are not yet held out, grouped into strata by their targets.
 class Strata {
  public:
   /// `hashes` has one for each row of the training files.
@@ -27,29 +28,31 @@ class Strata {
   /// How many clusters are left.
   std::size_t size() const { return size_; }
 
-  /// Puts the clusters that are left in another order, which is as much a function of their
-  /// content.
+  /// Puts the remaining clusters in another order. The new order also follows from their content.
   void reorder(Random random);
 
-  // These set the part of each drawn cluster's first row.
+  // Both `draw` functions record a drawn cluster in `parts`, at the cluster's first row.
+  //
+  // Draws this fraction of all rows, but leaves at least one cluster in each stratum. Returns false
+  // if nothing was drawn.
   /// Draws this share of all rows, but leaves each stratum a cluster. False if that is none.
   bool draw_fraction(double fraction, Part part, std::span<Part> parts);
-  /// Shares out all that are left, which must be enough. Each fold gets a cluster of every stratum
-  /// that has one for each.
+  /// Divides all remaining clusters among the folds; there must be enough of them. If a stratum has
+  /// at least as many clusters as there are folds, each fold gets one of them.
   void draw_folds(std::size_t folds, std::span<Part> parts);
 
   struct Cluster {
     std::uint64_t key = 0;
     std::uint32_t first_row = 0;
-    /// A row with its copies counts as one.
+    /// A row and its duplicates count as one row.
     std::uint32_t rows = 1;
   };
 
  private:
   struct Stratum {
-    /// By key. They are drawn from the end.
+    /// These are sorted by key, and drawn from the end.
     std::vector<Cluster> clusters{};
-    /// Settles equal claims of strata.
+    /// Breaks ties between strata.
     std::uint64_t key = 0;
     double rows = 0;
     double rows_left = 0;
