@@ -1,23 +1,22 @@
-"""Writes the lists of keys in docs/reference/config.md from `trainer schema`: reference.py TRAINER."""
+"""Writes the key tables of docs/reference/config.md from `trainer schema`: reference.py TRAINER."""
 
 import json
-import re
 import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "config.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "reference" / "config.md"
 MARK = "<!-- `./bootstrap reference` writes all below from the option declarations. -->\n"
 NOUNS = {"integer": "integer", "number": "number", "boolean": "boolean", "string": "path"}
-# The equations there define these kinds' options.
-EXPLAINED = {
+BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+# For each of these kinds, the section of optimizers.md that has its equations.
+EQUATIONS = {
     "optimizer": "rules",
     "schedule": "schedules",
     "regularizer": "regularizers",
     "constraint": "constraints",
 }
-BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
 def load_schema(trainer):
@@ -25,12 +24,12 @@ def load_schema(trainer):
 
 
 def spell(value):
-    """As a config would write it."""
+    """Returns the value as a config would write it."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
         short = f"{value:g}" if float(f"{value:g}") == value else repr(value).removesuffix(".0")
-        return short.replace("e+0", "e").replace("e-0", "e-")
+        return short.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
     if isinstance(value, list):
         return f"[{', '.join(map(spell, value))}]"
     if isinstance(value, dict):
@@ -39,51 +38,65 @@ def spell(value):
 
 
 def forms_of(schema):
-    """The alternatives, other than null and the other letter cases."""
+    """Returns the alternatives that a key takes, without null and the other letter cases."""
     forms = schema.get("anyOf", [schema])
     return [form for form in forms if form.get("type") != "null" and "pattern" not in form]
 
 
-def describe_form(form):
-    if "$ref" in form:
-        kind = form["$ref"].rpartition("/")[2]
-        return f"[{kind}](#{kind}-types)"
-    if "enum" in form:
-        return ", ".join(f"`{word}`" for word in form["enum"])
-    if isinstance(form["type"], list):
-        return "text"
-    if form["type"] == "array":
-        return f"list of {describe(form['items'])}" if "items" in form else "list"
-    if form["type"] == "object":
-        entry = form.get("additionalProperties") if "properties" not in form else None
-        return f"{{name: {describe(entry)}}}" if entry else "map"
+def describe_scalar(form):
+    """Returns a noun with its range, such as "number in [0, 1)" or "integer ≥ 1"."""
+    noun = NOUNS[form["type"]]
     low = form.get("minimum", form.get("exclusiveMinimum"))
     high = form.get("maximum", form.get("exclusiveMaximum"))
     if low is not None and high is not None:
         ends = "[" if "minimum" in form else "(", "]" if "maximum" in form else ")"
-        return f"{NOUNS[form['type']]} {ends[0]}{spell(low)}, {spell(high)}{ends[1]}"
-    bounds = [f"{sign}{spell(form[key])}" for key, sign in BOUNDS.items() if key in form]
-    return " ".join([NOUNS[form["type"]], *bounds])
+        return f"{noun} in {ends[0]}{spell(low)}, {spell(high)}{ends[1]}"
+    bounds = [f"{sign} {spell(form[key])}" for key, sign in BOUNDS.items() if key in form]
+    return " ".join([noun, *bounds])
+
+
+def describe_form(form):
+    """Returns the phrases for one alternative. A choice of words has a phrase for each word."""
+    if "$ref" in form:
+        kind = form["$ref"].rpartition("/")[2]
+        return [f"[{kind} type](#{kind}-types)"]
+    if "enum" in form:
+        return [f"`{word}`" for word in form["enum"]]
+    if isinstance(form["type"], list):
+        return ["text"]
+    if form["type"] == "array":
+        return [f"list ({describe(form['items'])})" if "items" in form else "list"]
+    if form["type"] == "object":
+        entry = form.get("additionalProperties") if "properties" not in form else None
+        return [f"map by name ({describe(entry)})" if entry else "map"]
+    return [describe_scalar(form)]
 
 
 def describe(schema):
+    """Returns the values that a key takes, in words."""
+    patterns = " ".join(form.get("pattern", "") for form in schema.get("anyOf", []))
+    if "%" in patterns:
+        return "[length](optimizers.md#lengths)" if "epoch" in patterns else "number or percentage"
     forms = forms_of(schema)
-    if any("%" in form.get("pattern", "") for form in schema.get("anyOf", [])):
-        return "[length](optimizers.md#lengths)"
     # A lone item stands for a list of one; the page says that once.
     items = [item for form in forms if "items" in form for item in forms_of(form["items"])]
-    return ", ".join(describe_form(form) for form in forms if form not in items)
+    *others, last = (phrase for form in forms if form not in items for phrase in describe_form(form))
+    return f"{', '.join(others)} or {last}" if others else last
 
 
-def bullets(rows):
-    """Each row is a name, what stands in brackets after it, and its meaning."""
-    lines = (f"- {name} ({facts}): {meaning}\n" for name, facts, meaning in rows)
-    # Such a default shows the type.
-    return re.sub(r"(: (?:true|false)`) \(boolean\)", r"\1", "".join(lines))
+def row_of(key, option):
+    default = f"`{spell(option['default'])}`" if option.get("default", []) != [] else ""
+    return f"`{key}`", default, describe(option), option["description"]
+
+
+def table(rows):
+    lines = [("Key", "Default", "Values", "Meaning"), ("---",) * 4, *rows]
+    escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in escaped)
 
 
 def inner_section(key, option):
-    """The path and the keys of the section that an option holds, if its keys are fixed."""
+    """Returns the path and the schema of the section that an option holds, if its keys are fixed."""
     for form in forms_of(option):
         if form.get("additionalProperties") is False:
             return key, form
@@ -94,42 +107,49 @@ def inner_section(key, option):
 
 
 def key_rows(section, prefix=""):
-    """A row for each key, and for those of the sections within it."""
+    """Yields a row for each key of the section, and for each key of the sections within it."""
     for key, option in section["properties"].items():
-        default = f": {spell(option['default'])}" if option.get("default", []) != [] else ""
-        yield f"`{prefix}{key}{default}`", describe(option), option["description"]
+        yield row_of(prefix + key, option)
         if inner := inner_section(prefix + key, option):
             yield from key_rows(inner[1], inner[0] + ".")
 
 
 def key_tables(schema):
-    rows = [row for row in key_rows(schema) if "." not in row[0].partition(":")[0]]
-    yield "## Top level\n\n" + bullets(rows)
+    """Yields the table of the top-level keys, and then a table for each section."""
+    top_rows, sections = [], []
     for key, option in schema["properties"].items():
+        name, *cells = row_of(key, option)
         if inner := inner_section(key, option):
-            yield f"## {inner[0]}\n\n" + bullets(key_rows(inner[1]))
+            path, section = inner
+            name = f"[{name}](#{path.replace('.', '').lower()})"
+            sections.append(f"## {path}\n\n{table(key_rows(section))}")
+        top_rows.append((name, *cells))
+    yield f"## Top level\n\n{table(top_rows)}"
+    yield from sections
 
 
 def type_tables(kind, forms):
-    """Each type with its defaults, then each option once."""
-    types = defaultdict(list)
-    meanings = {}
-    for form in forms:
-        options = {key: option for key, option in form["properties"].items() if key != "type"}
-        settings = [
-            f"{key}: {spell(option['default'])}" if "default" in option else key
-            for key, option in options.items()
+    """Yields a table of options for each type. Options that all the types share come first."""
+    rows_by_type = {
+        f"`{form['title']}`": [
+            row_of(key, option) for key, option in form["properties"].items() if key != "type"
         ]
-        types[f": `{', '.join(settings)}`" if settings else ""].append(f"`{form['title']}`")
-        meanings |= options
-    lines = (f"- {', '.join(names)}{settings}\n" for settings, names in types.items())
-    yield f"## {kind} types\n\n" + "".join(lines)
-    if kind in EXPLAINED:
-        yield f"[Their equations](optimizers.md#{EXPLAINED[kind]}) define the options.\n"
-        return
-    yield "Their options:\n\n" + bullets(
-        (f"`{key}`", describe(option), option["description"]) for key, option in meanings.items()
-    )
+        for form in forms
+    }
+    yield f"## {kind} types\n"
+    yield f"The types are {', '.join(rows_by_type)}.\n"
+    if kind in EQUATIONS:
+        yield f"[Optimizers](optimizers.md#{EQUATIONS[kind]}) gives their equations.\n"
+    if bare := [name for name, rows in rows_by_type.items() if not rows]:
+        yield f"There are no options for {', '.join(bare)}.\n"
+    tables = {name: rows for name, rows in rows_by_type.items() if rows}
+    first, *others = tables.values()
+    shared = [row for row in first if all(row in rows for rows in others)]
+    if shared:
+        yield f"Every {'other ' if bare else ''}type takes these options:\n\n{table(shared)}"
+    for name, rows in tables.items():
+        if own := [row for row in rows if row not in shared]:
+            yield f"### {kind} {name}\n\n{table(own)}"
 
 
 def current_page(schema):
