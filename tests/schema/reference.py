@@ -1,4 +1,4 @@
-"""Writes the key tables of docs/reference/config.md from `trainer schema`: reference.py TRAINER."""
+"""Writes the tables of docs/reference/config.md from `trainer schema`: reference.py TRAINER."""
 
 import json
 import subprocess
@@ -76,11 +76,15 @@ def describe(schema):
     """Returns the values that a key takes, in words."""
     patterns = " ".join(form.get("pattern", "") for form in schema.get("anyOf", []))
     if "%" in patterns:
-        return "[length](optimizers.md#lengths)" if "epoch" in patterns else "number or percentage"
+        return (
+            "[length](optimizers.md#lengths)" if "[eE]poch" in patterns else "number or percentage"
+        )
     forms = forms_of(schema)
     # A lone item stands for a list of one; the page says that once.
     items = [item for form in forms if "items" in form for item in forms_of(form["items"])]
-    *others, last = (phrase for form in forms if form not in items for phrase in describe_form(form))
+    *others, last = (
+        phrase for form in forms if form not in items for phrase in describe_form(form)
+    )
     return f"{', '.join(others)} or {last}" if others else last
 
 
@@ -96,7 +100,7 @@ def table(rows):
 
 
 def inner_section(key, option):
-    """Returns the path and the schema of the section that an option holds, if its keys are fixed."""
+    """Returns the path and schema of the section in an option, if that has fixed keys."""
     for form in forms_of(option):
         if form.get("additionalProperties") is False:
             return key, form
@@ -129,7 +133,7 @@ def key_tables(schema):
 
 
 def type_tables(kind, forms):
-    """Yields a table of options for each type. Options that all the types share come first."""
+    """Yields the section of one kind, such as the optimizers, with a table for each type."""
     rows_by_type = {
         f"`{form['title']}`": [
             row_of(key, option) for key, option in form["properties"].items() if key != "type"
@@ -142,14 +146,9 @@ def type_tables(kind, forms):
         yield f"[Optimizers](optimizers.md#{EQUATIONS[kind]}) gives their equations.\n"
     if bare := [name for name, rows in rows_by_type.items() if not rows]:
         yield f"There are no options for {', '.join(bare)}.\n"
-    tables = {name: rows for name, rows in rows_by_type.items() if rows}
-    first, *others = tables.values()
-    shared = [row for row in first if all(row in rows for rows in others)]
-    if shared:
-        yield f"Every {'other ' if bare else ''}type takes these options:\n\n{table(shared)}"
-    for name, rows in tables.items():
-        if own := [row for row in rows if row not in shared]:
-            yield f"### {kind} {name}\n\n{table(own)}"
+    for name, rows in rows_by_type.items():
+        if rows:
+            yield f"### {kind} {name}\n\n{table(rows)}"
 
 
 def current_page(schema):
