@@ -69,6 +69,16 @@ find_program(DESCENT_PYTHON python3 HINTS /usr/bin)
 add_test(NAME schema COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/schema/schema_test.py)
 set_tests_properties(schema PROPERTIES ENVIRONMENT TRAINER=$<TARGET_FILE:trainer>)
 
+# The manual's links, and each guide's commands. python/test_guides.py follows the notebook guide.
+add_test(NAME guides/links COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/guides/links.py)
+file(GLOB guides CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/guides/*.md)
+list(FILTER guides EXCLUDE REGEX "/notebook\\.md$")
+foreach(guide ${guides})
+  cmake_path(GET guide STEM name)
+  add_test(NAME guides/${name} COMMAND ${DESCENT_PYTHON} -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/guides/run.py $<TARGET_FILE:trainer> ${guide})
+endforeach()
+
 target_link_libraries(allocation_test PRIVATE descent::c)
 add_dependencies(allocation_test trainer)
 # A sanitized library cannot be loaded into a Python that is not.

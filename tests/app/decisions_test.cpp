@@ -255,15 +255,4 @@ TEST_CASE("report: runs that were judged on other rows are kept apart") {
   CHECK(contains(project.read("other.html"), "different rows"));
 }
 
-TEST_CASE("the walk-throughs run as they are written") {
-  const Project project;
-  std::filesystem::copy(source_file("datasets"), project / "datasets");
-  std::filesystem::copy(source_file("configs"), project / "configs");
-  std::filesystem::copy_file(source_file("docs/walkthroughs.md"), project / "page.md");
-  const std::string said = output_of(
-      project, "sed -n '/^```sh/,/^```$/{/^```/!p}' page.md > steps.sh && bash -e steps.sh");
-  check_mentions(said, {"average_precision", "quantile_0.9", "lower,upper", "contribution_",
-                        "| adamw | best |", "failed with status 4"});
-}
-
 }  // namespace descent::test

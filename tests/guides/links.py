@@ -42,12 +42,12 @@ def broken_links(page: Path) -> Iterator[str]:
             if parts.scheme:
                 continue
             target = (page.parent / unquote(parts.path)).resolve() if parts.path else page
+            anchor = unquote(parts.fragment)
             place = f"{page.relative_to(ROOT)}:{number}: {link}"
             if not target.exists():
                 yield f"{place}: no such file"
-            elif parts.fragment and target.suffix == ".md":
-                if unquote(parts.fragment) not in anchors(target):
-                    yield f"{place}: no such heading"
+            elif anchor and target.suffix == ".md" and anchor not in anchors(target):
+                yield f"{place}: no such heading"
 
 
 if __name__ == "__main__":

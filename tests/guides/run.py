@@ -1,10 +1,11 @@
 """Runs the shell blocks of guides, each guide in a temporary folder of its own.
 
-That folder starts with copies of `configs`, `datasets` and `examples`. Two comments in a guide
+That folder starts with copies of `configs`, `datasets` and `examples`. Three comments in a guide
 speak to this runner, and readers do not see them:
 
     <!-- prints: TEXT -->    after a block: its output must contain TEXT
     <!-- needs: PREFIX -->   before a block: it uses an installed descent, so it needs --prefix
+    <!-- quotes: FOLDER -->  before a block of any language: a file in FOLDER must contain it
 """
 
 import argparse
@@ -22,6 +23,14 @@ BLOCK = re.compile(
     r"(?P<prints>(?:<!-- prints: [^\n]* -->\n)*)",
     re.DOTALL | re.MULTILINE,
 )
+QUOTE = re.compile(r"^<!-- quotes: (\S+) -->\n```\w+\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+
+
+def check_quotes(guide: Path) -> None:
+    for folder, code in QUOTE.findall(guide.read_text(encoding="utf-8")):
+        files = (file for file in (ROOT / folder).iterdir() if file.is_file())
+        if not any(code in file.read_text(encoding="utf-8") for file in files):
+            sys.exit(f"{guide}: no file in {folder} holds:\n{code}")
 
 
 def follow(guide: Path, trainer: Path, prefix: Path | None, folder: Path) -> None:
@@ -63,6 +72,7 @@ def main() -> None:
     arguments = parser.parse_args()
     prefix = arguments.prefix and arguments.prefix.resolve()
     for guide in arguments.guides:
+        check_quotes(guide)
         with tempfile.TemporaryDirectory() as folder:
             follow(guide, arguments.trainer.resolve(), prefix, Path(folder))
 
