@@ -1,6 +1,6 @@
 #pragma once
 
-// All that a user of the optimizer library needs. See docs/library.md.
+// All that a user of the optimizer library needs. See docs/cpp/optimizer-library.md.
 
 #include "descent/autodiff/elementwise.hpp"
 #include "descent/autodiff/linear.hpp"

@@ -19,6 +19,8 @@ struct HeadOptions {
   /// See `calibrate`.
   bool fits_biases = false;
   std::optional<Decision> decision{};
+  /// Whether each fold is scored even if its model is just a network as it was trained.
+  bool scores_folds = false;
 
   bool changes_predictions() const { return calibration != Calibration::none || decision; }
 };

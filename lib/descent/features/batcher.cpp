@@ -55,6 +55,7 @@ void Batcher::Scaler::apply(const float* cells, float* encoded) const {
 
 Batcher::Batcher(const Table& table, const Encoder& encoder, RowUse use)
     : table_(&table),
+      shape_(encoder.shape()),
       generated_(table, encoder.generated(), use == RowUse::training),
       first_generated_(encoder.first_generated_input()),
       use_(use),
@@ -115,6 +116,15 @@ void Batcher::bind_targets(const Encoder& encoder) {
   }
 }
 
+void Batcher::use_targets(ConstMatrix targets) {
+  given_targets_ = targets;
+  shape_.targets = targets.cols;
+}
+
+bool Batcher::is_costly() const {
+  return ranked_.size() + generated_.inputs() + dates_.size() + texts_.size() > 0;
+}
+
 void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) const {
   // Shuffled rows are each a cache miss, so many are asked for before the first is needed.
   constexpr std::size_t cells_ahead = 1024;
@@ -127,7 +137,8 @@ void Batcher::fill(std::span<const std::uint32_t> rows, const Batch& batch) cons
       }
       const std::span<const float> cells = table_->row(rows[row]);
       batch.ids[row] = rows[row];
-      fill_row(cells, batch, row);
+      fill_inputs(cells, batch, row);
+      fill_targets(cells, batch, row);
       batch.weights[row] = weight_of(cells);
     }
   });
@@ -160,7 +171,7 @@ float Batcher::weight_of(std::span<const float> cells) const {
   return static_cast<float>(weight / weights_.mean);
 }
 
-void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const {
+void Batcher::fill_inputs(std::span<const float> cells, const Batch& batch, std::size_t row) const {
   numbers_.apply(cells.data(), batch.numbers.row(row).data());
   std::size_t input = numbers_.shift.size();
   for (const std::size_t slot : flagged_slots_) {
@@ -182,6 +193,14 @@ void Batcher::fill_row(std::span<const float> cells, const Batch& batch, std::si
   }
   for (std::size_t column = 0; column < categories_.size(); ++column) {
     batch.codes(row, column) = categories_[column].code_in(cells.data());
+  }
+  }
+
+void Batcher::fill_targets(std::span<const float> cells, const Batch& batch,
+                           std::size_t row) const {
+  if (given_targets_.data != nullptr) {
+    std::ranges::copy(given_targets_.row(batch.ids[row]), batch.targets.row(row).begin());
+    return;
   }
   numeric_targets_.apply(cells.data(), batch.targets.row(row).data());
   if (output_->task == Task::classification && !numeric_targets_.runs.empty()) {

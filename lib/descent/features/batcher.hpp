@@ -22,6 +22,15 @@ class Batcher {
   /// `unseen_category`.
   Batcher(const Table& table, const Encoder& encoder, RowUse use = RowUse::prediction);
 
+  /// Replaces the table's targets by this matrix, which has a row for each of the table's rows. It
+  /// must outlive the batcher.
+  void use_targets(ConstMatrix targets);
+
+  const Table& table() const { return *table_; }
+  const RowShape& shape() const { return shape_; }
+  /// Whether encoding a row takes much longer than copying it.
+  bool is_costly() const;
+
   /// Encodes the rows into a batch with as many rows. It allocates nothing, and several threads may
   /// call it at once.
   void fill(std::span<const std::uint32_t> rows, const Batch& batch) const;
@@ -63,9 +72,11 @@ class Batcher {
 
   void bind_targets(const Encoder& encoder);
   float weight_of(std::span<const float> cells) const;
-  void fill_row(std::span<const float> cells, const Batch& batch, std::size_t row) const;
+  void fill_inputs(std::span<const float> cells, const Batch& batch, std::size_t row) const;
+  void fill_targets(std::span<const float> cells, const Batch& batch, std::size_t row) const;
 
   const Table* table_;
+  RowShape shape_;
   Scaler numbers_;
   std::vector<Ranked> ranked_;
   std::vector<std::size_t> flagged_slots_;
@@ -77,6 +88,7 @@ class Batcher {
   std::vector<Text> texts_;
   RowUse use_;
   std::vector<CodeLookup> categories_;
+  ConstMatrix given_targets_;
   Scaler numeric_targets_;
   const OutputEncoding* output_;
   std::vector<const Column*> transformed_targets_;

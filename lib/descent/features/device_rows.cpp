@@ -4,9 +4,9 @@
 
 namespace descent {
 
-DeviceRows::DeviceRows(const Batcher& batcher, const RowShape& shape,
-                       std::span<const std::uint32_t> rows, const kernels::Executor& executor)
-    : count_(rows.size()), buffer_(shape, count_, executor.device()) {
+DeviceRows::DeviceRows(const Batcher& batcher, std::span<const std::uint32_t> rows, const kernels::Executor& executor)
+    : count_(rows.size()), buffer_(batcher.shape(), count_, executor.device()) {
+  const RowShape& shape = batcher.shape();
   constexpr std::size_t cells_at_once = 1 << 18;
   const std::size_t at_once =
       std::min(count_, cells_at_once / (shape.numbers + shape.categories.size() + 1) + 1);
@@ -18,14 +18,13 @@ DeviceRows::DeviceRows(const Batcher& batcher, const RowShape& shape,
   }
 }
 
-DeviceBatcher::DeviceBatcher(const Batcher& batcher, const RowShape& shape,
-                             std::span<const std::uint32_t> rows, std::size_t max_rows,
+DeviceBatcher::DeviceBatcher(const Batcher& batcher, std::span<const std::uint32_t> rows, std::size_t max_rows,
                              kernels::Executor executor)
     : executor_(executor),
-      rows_(batcher, shape, rows, executor),
+      rows_(batcher, rows, executor),
       places_(std::ranges::max(rows) + std::size_t{1}),
-      next_{{shape, max_rows, executor.device()}, {max_rows, executor.device()}},
-      last_{{shape, max_rows, executor.device()}, {max_rows, executor.device()}} {
+      next_{{batcher.shape(), max_rows, executor.device()}, {max_rows, executor.device()}},
+      last_{{batcher.shape(), max_rows, executor.device()}, {max_rows, executor.device()}} {
   for (std::uint32_t place = 0; place < rows.size(); ++place) {
     places_[rows[place]] = place;
   }

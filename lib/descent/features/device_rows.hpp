@@ -9,7 +9,7 @@ namespace descent {
 class DeviceRows {
  public:
   /// The executor's thread pool encodes them.
-  DeviceRows(const Batcher& batcher, const RowShape& shape, std::span<const std::uint32_t> rows,
+  DeviceRows(const Batcher& batcher, std::span<const std::uint32_t> rows,
              const kernels::Executor& executor);
 
   /// In the order in which they were given.
@@ -24,7 +24,7 @@ class DeviceRows {
 class DeviceBatcher {
  public:
   /// A batch may have up to `max_rows` of these rows. The executor's device must outlive this.
-  DeviceBatcher(const Batcher& batcher, const RowShape& shape, std::span<const std::uint32_t> rows,
+  DeviceBatcher(const Batcher& batcher, std::span<const std::uint32_t> rows,
                 std::size_t max_rows, kernels::Executor executor);
 
   /// The batch lasts until the call after the next.

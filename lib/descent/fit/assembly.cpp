@@ -10,6 +10,8 @@
 #include "descent/fit/refit.hpp"
 #include "descent/fit/sampling.hpp"
 #include "descent/table/split/row_sample.hpp"
+#include "descent/model/metrics/scorer.hpp"
+#include <array>
 
 namespace descent {
 namespace {
@@ -109,10 +111,7 @@ HeadOptions head_options(const Plan& plan) {
           .decision = plan.config.decision};
 }
 
-void add_scores(Summary& summary, const FittedHead& head) {
-  replace_scores(summary.metrics, head.metrics);
-  summary.threshold = head.model.output_head().describe_thresholds();
-  summary.message = summary.status == Status::completed ? head.thresholds.fault : summary.message;
+void add_member_scores(Summary& summary, const FittedHead& head) {
   std::size_t used = 0;
   for (PartSummary& member : summary.members) {
     if (member.best_epoch > 0) {
@@ -120,10 +119,24 @@ void add_scores(Summary& summary, const FittedHead& head) {
       replace_scores(member.metrics, head.member_metrics[used++]);
     }
   }
+}
+
+void adopt_head(FittedHead head, FitResult& result, Log& log) {
+  Summary& summary = result.summary;
+  announce_thresholds(head.thresholds, log);
+  replace_scores(summary.metrics, head.metrics);
+  summary.threshold = head.model.output_head().describe_thresholds();
+  summary.message = summary.status == Status::completed ? head.thresholds.fault : summary.message;
   for (std::size_t fold = 0; fold < std::min(head.part_metrics.size(), summary.folds.size());
        ++fold) {
     replace_scores(summary.folds[fold].metrics, head.part_metrics[fold]);
   }
+  result.model = std::move(head.model);
+  result.held_out = std::move(head.held_out);
+}
+
+RowSet validation_rows(const Plan& plan) {
+  return {plan.table(), plan.rows->validation, plan.first().data->partition->clusters};
 }
 
 /// With the step at which a network diverged, so that a rerun ends alike.
@@ -172,7 +185,7 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
   std::vector<Split> splits = splits_of(plan.networks_of(0));
   const std::size_t few_rows = rows_scored_in_a_moment(plan);
   const bool takes_long = plan.rows->validation.size() + plan.rows->test.size() > few_rows;
-  const RowSet rows(plan.table(), plan.rows->validation, plan.first().data->partition->clusters);
+  const RowSet rows = validation_rows(plan);
   std::optional<FittedHead> fitted =
       fit_head(candidates, rows, splits, options, {device, pool},
                [&] { return takes_long && observer.should_stop({}); });
@@ -184,12 +197,33 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
     }
     fitted = fit_head(candidates, rows, splits, options, {device, pool}, [] { return false; });
   }
-  FittedHead& head = *fitted;
-  announce_thresholds(head.thresholds, observer);
-  add_scores(result.summary, head);
-  result.model = std::move(head.model);
-  result.held_out = std::move(head.held_out);
+  add_member_scores(result.summary, *fitted);
+  adopt_head(std::move(*fitted), result, observer);
   return result;
+}
+
+void adopt_student(const Plan& plan, Model student, std::size_t threads, FitResult& result,
+                   Log& log) {
+  HeadOptions options = head_options(plan);
+  options.scores_folds = true;
+  ThreadPool pool(threads);
+  const std::array candidates{MemberCandidate{std::move(student)}};
+  result.summary.teacher_metrics = result.summary.metrics;
+  adopt_head(*fit_head(candidates, validation_rows(plan), splits_of(plan.networks_of(0)), options,
+                       pool, [] { return false; }),
+             result, log);
+}
+
+void replace_networks(const Plan& plan, std::vector<Model::Network> networks, std::size_t threads,
+                      FitResult& result) {
+  result.model =
+      make_model(plan.config.loss, std::move(networks), plan.table().schema(), result.model->head);
+  ThreadPool pool(threads);
+  BatchPredictor predictor(*result.model, plan.table(), pool);
+  const Metrics tested = score(predictor, plan.rows->test, "test_");
+  for (Metric& metric : result.summary.metrics) {
+    metric.value = metric.name.starts_with("test_") ? value_of(tested, metric.name) : metric.value;
+  }
 }
 
 void add_distributions(const Plan& plan, FitResult& result) {
@@ -198,22 +232,22 @@ void add_distributions(const Plan& plan, FitResult& result) {
   }
   const Table& table = plan.table();
   const Partition& partition = *plan.first().data->partition;
-  const Split refitted = result.summary.refitted ? split_for_refit(plan) : Split();
+  const bool has_all_rows = result.summary.has_trained_on_all_rows();
+  const Split refitted = has_all_rows ? split_for_refit(plan) : Split();
   std::vector<const Split*> splits{&refitted};
-  if (!result.summary.refitted) {
+  if (!has_all_rows) {
     splits.resize(plan.splits());
     std::ranges::transform(plan.networks_of(0), splits.begin(),
                            [](const NetworkJob& job) { return &job.data->split; });
   }
   Model& model = *result.model;
   model.sketch = partition.sketched.sketch_for(splits);
-  const RowSet rows(table, result.summary.refitted ? refitted.train : plan.rows->train);
+  const RowSet rows(table, has_all_rows ? refitted.train : plan.rows->train);
   model.histograms = make_histograms(*model.schema, rows);
   model.background = make_background(model, rows);
   if (table.task() == Task::regression) {
     model.head.intervals =
-        fit_intervals(result.held_out, RowSet(table, plan.rows->validation, partition.clusters),
-                      model.histograms);
+        fit_intervals(result.held_out, validation_rows(plan), model.histograms);
   }
 }
 

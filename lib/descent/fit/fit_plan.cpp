@@ -10,6 +10,7 @@
 #include "descent/fit/parallelism.hpp"
 #include "descent/fit/refit.hpp"
 #include "descent/fit/scheduler.hpp"
+#include "descent/fit/distill.hpp"
 
 namespace descent {
 namespace {
@@ -72,6 +73,9 @@ FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
         scheduler.begin_refits() ? plan_refits(plan, result.summary) : std::vector<Refit>();
     adopt_refits(plan, refits, scheduler.train_refits(refits), threads, result, observer);
   }
+  if (!plan.students.empty() && result.summary.status == Status::completed) {
+ distill(plan, scheduler, threads, result, observer);
+}
   add_distributions(plan, result);
   result.summary.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -57,6 +57,8 @@ struct Plan {
   std::vector<PlannedNetwork> networks;
   /// Each part has the rows that are in that part of any split.
   std::shared_ptr<const Split> rows;
+  /// With `distill`, a job for each split. It has the split's real rows, which `distill` extends.
+  std::vector<NetworkJob> students{};
   Selection selection = Selection::mean;
   InitialModel initial{};
   Start start = Start::fresh;

@@ -19,6 +19,7 @@
 #include "descent/table/setting_error.hpp"
 #include "descent/train/devices.hpp"
 #include "descent/train/warm_start/start_values.hpp"
+#include "descent/kernels/instruction_set.hpp"
 
 namespace descent {
 namespace {
@@ -181,8 +182,14 @@ Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> 
   }
   plan.rows = std::make_shared<const Split>(union_of(splits_of(plan.networks_of(0))));
   lay_out(plan);
+  if (plan.config.distill) {
+ add_students(plan, found);
+}
   warn_of_idle_layers(found.config, plan.first().config.model.architecture,
                       plan.first().data->encoder.shape(), log);
+  if (plan.config.train.precision == Precision::bf16 && !kernels::has_fast_bf16()) {
+    log.warn("train.precision: bf16 is no faster on this processor, so training uses float32");
+  }
   check_max_steps(found.config, plan);
   return plan;
 }
@@ -190,9 +197,11 @@ Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> 
 void Planner::add_member(Plan& plan, Config member, const Outline& outline, Log& log) {
   std::vector<RunConfig> configs = network_configs(plan.config, member.run, plan.initial);
   const Datasets data = datasets_for(configs, outline);
-  drop_unmatched_params(plan.config,
+  if (plan.config.ensemble) {
+    drop_unmatched_params(plan.config,
                         Network(configs.front().model.architecture, data.front()->encoder.shape()),
                         member.run);
+  }
   plan.members.push_back({resolved_for(member.run, outline.table->task())});
 
   MemoryLog said_for_the_first;
@@ -211,6 +220,24 @@ void Planner::add_member(Plan& plan, Config member, const Outline& outline, Log&
     Problems problems;
     check_schedule_lengths(member, length, problems);
     problems.throw_if_any();
+  }
+}
+
+void Planner::add_students(Plan& plan, Outline outline) {
+  Problems problems;
+  Config student = student_of(outline.config, problems);
+  problems.throw_if_any();
+  // A student starts afresh, but keeps the directions that its teacher has from an earlier model.
+  outline.initial = {};
+  student.run.model.monotone = plan.first().data->encoder.monotone();
+  const std::vector<RunConfig> configs = network_configs(plan.config, student.run, {});
+  const Datasets data = datasets_for(configs, outline);
+  MemoryLog said_for_the_teacher;
+  for (std::size_t split = 0; split < configs.size(); ++split) {
+    student.run = configs[split];
+    drop_unmatched_params(
+        plan.config, Network(student.run.model.architecture, data[split]->encoder.shape()), student.run);
+    plan.students.push_back(make_job(student, data[split], outline.initial, said_for_the_teacher));
   }
 }
 

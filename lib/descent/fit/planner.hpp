@@ -47,6 +47,8 @@ class Planner {
   Datasets datasets_for(const std::vector<RunConfig>& networks, const Outline& outline);
   void add_member(Plan& plan, Config member, const Outline& outline, Log& log);
 
+  void add_students(Plan& plan, Outline outline);
+
   Log& data_log_;
   StopCheck should_stop_;
   std::mutex mutex_;

@@ -8,6 +8,7 @@
 #include "descent/core/thread_pool.hpp"
 #include "descent/model/metrics/scorer.hpp"
 #include "descent/train/temperature.hpp"
+#include "descent/fit/assembly.hpp"
 
 namespace descent {
 namespace {
@@ -74,15 +75,6 @@ void set_steps(Refit& refit, const NetworkJob& start, const PartSummary& member,
     refit.config.train.epochs.reset();
   }
   refit.max_steps = goes_further ? 2 * refit.steps : refit.steps;
-}
-
-void renew_test_metrics(const Plan& plan, FitResult& result, std::size_t threads) {
-  ThreadPool pool(threads);
-  BatchPredictor predictor(*result.model, plan.table(), pool);
-  const Metrics tested = score(predictor, plan.rows->test, "test_");
-  for (Metric& metric : result.summary.metrics) {
-    metric.value = metric.name.starts_with("test_") ? value_of(tested, metric.name) : metric.value;
-  }
 }
 
 }  // namespace
@@ -163,11 +155,8 @@ void adopt_refits(const Plan& plan, const std::vector<Refit>& refits,
   }
   std::ranges::transform(trained, std::back_inserter(result.steps_taken),
                          [](const TrainedNetwork& one) { return one.summary.steps; });
-  // The head and the validation metrics stay, as no rows are left to fit or score them on.
   summary.refitted = true;
-  result.model =
-      make_model(plan.config.loss, std::move(networks), plan.table().schema(), result.model->head);
-  renew_test_metrics(plan, result, threads);
+  replace_networks(plan, std::move(networks), threads, result);
 }
 
 }  // namespace descent

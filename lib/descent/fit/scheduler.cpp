@@ -138,6 +138,29 @@ TrainedNetworks Scheduler::train_side_by_side() {
   return trained;
 }
 
+std::vector<TrainedNetwork> Scheduler::train_students(
+    std::size_t count, const std::function<NetworkJob(std::size_t)>& job_of) {
+  const std::size_t at_once = std::min(count, count_networks_at_once(plan_, cluster_));
+  std::mutex mutex;
+  StopWhen stop([&](const Progress& progress) {
+    const std::lock_guard lock(mutex);
+    return observer_.should_stop(progress);
+  });
+  std::vector<TrainedNetwork> trained(count, {{.status = Status::interrupted}});
+  std::atomic<std::size_t> next = 0;
+  ThreadPool(at_once).run(at_once, [&](std::size_t) {
+    for (std::size_t index = next++; index < count && !stop.should_stop({}); index = next++) {
+      NetworkJob job = job_of(index);
+      job.runs_at_once = plan_.first().runs_at_once;
+      job.networks_at_once = at_once;
+      const Plan alone = plan_.alone(job);
+      TrainingRelay relay(alone, stop, [](Trainer&, std::int64_t) { return false; });
+      trained[index] = train(job, relay, cluster_);
+    }
+  });
+  return trained;
+}
+
 std::vector<TrainedNetwork> Scheduler::train_refits(const std::vector<Refit>& refits) {
   std::vector<TrainedNetwork> trained;
   for (const Refit& refit : refits) {

@@ -27,6 +27,10 @@ class Scheduler {
   /// One after the other, until one does not complete.
   std::vector<TrainedNetwork> train_refits(const std::vector<Refit>& refits);
 
+  /// Side by side, and without folders. A job is made only when its turn comes, as it has many rows.
+  std::vector<TrainedNetwork> train_students(std::size_t count,
+                                             const std::function<NetworkJob(std::size_t)>& job_of);
+
   /// The curves of the plan's networks, or of several their mean.
   const std::vector<EpochRow>& history() const { return history_; }
 

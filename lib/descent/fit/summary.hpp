@@ -24,8 +24,15 @@ struct Summary : TrainingSummary {
   std::vector<PartSummary> members{};
   /// Empty unless the fit is a cross-validation.
   std::vector<PartSummary> folds{};
+  /// If the model is a student, these are its teacher's metrics. Otherwise there are none.
+  Metrics teacher_metrics{};
   /// See `OutputHead::describe_thresholds`.
   Value threshold{};
+
+  bool is_distilled() const { return !teacher_metrics.empty(); }
+  /// Whether the saved model has trained on the validation rows too. The validation metrics are then
+  /// those of its counterparts that have not.
+  bool has_trained_on_all_rows() const { return refitted || (is_distilled() && !folds.empty()); }
 };
 
 inline std::vector<Metrics> metrics_of(const std::vector<PartSummary>& parts) {

@@ -43,6 +43,16 @@ VectorUnit detail::present_unit = best_unit();
 
 std::string instruction_set() { return name_of_unit(vector_unit()); }
 
+bool has_fast_bf16() {
+#if defined(__x86_64__)
+  // Intel's processors have the same instructions, but run them slower than those for float32.
+  return vector_unit() == VectorUnit::avx512 && __builtin_cpu_supports("avx512bf16") &&
+         __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 std::vector<std::string> available_instruction_sets() {
   std::vector<std::string> names;
   for (const VectorUnit unit : available_units()) {

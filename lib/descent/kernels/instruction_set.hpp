@@ -17,6 +17,9 @@ std::vector<std::string> available_instruction_sets();
 /// results bit for bit. No kernel may be running.
 void use_instruction_set(std::string_view name);
 
+/// Whether products are quicker in bfloat16 on this processor, under the present instruction set.
+bool has_fast_bf16();
+
 enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
 
 namespace detail {

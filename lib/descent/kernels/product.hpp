@@ -46,6 +46,9 @@ struct Product {
   /// A hint that about half of the left factor is 0, as after ReLU. Those terms may then be
   /// skipped, which changes no finite result.
   bool left_is_sparse = false;
+  /// Allows both factors to be rounded to bfloat16 first, which is done only if `has_fast_bf16()`.
+  /// The sums stay in float32.
+  bool allows_bf16 = false;
 };
 
 /// Allocates nothing. Each element is summed by one thread, in an order that depends

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "descent/core/operation.hpp"
+#include "descent/kernels/instruction_set.hpp"
 #include "descent/kernels/narrow_product.hpp"
 #include "descent/kernels/product.hpp"
 
@@ -16,6 +17,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "descent/kernels/bf16-inl.hpp"
 #include "descent/kernels/nonzeros-inl.hpp"
 #include "descent/kernels/transpose-inl.hpp"
 #include "descent/kernels/vector-inl.hpp"
@@ -43,6 +45,12 @@ struct Block {
   std::size_t terms;
 };
 
+/// Some vectors' width of the right factor. Its rows, one for each term, lie `step` apart.
+struct Panel {
+  const float* data;
+  std::size_t step;
+};
+
 /// Copies terms x cols of a factor, from `corner` on, into rows that lie `width` apart. It takes no
 /// Block or Matrix, as copying a structure that was just written stalls the processor.
 HWY_NOINLINE void pack(const Factor& right, const float* corner, std::size_t terms,
@@ -66,15 +74,17 @@ HWY_NOINLINE void pack(const Factor& right, const float* corner, std::size_t ter
   }
 }
 
-/// The block's part of the right factor, copied into `panel` unless it has that layout already.
+/// The block's part of the right factor, copied into `panel` unless it has that layout already or
+/// is read only once.
 /// A last vector that the columns do not fill steps back to overlap the one before: both compute
 /// the same for the columns that they share. Fewer columns than one vector get zeros.
-HWY_INLINE const float* panel_of(const Factor& right, const Block& block, float* panel,
+HWY_INLINE Panel panel_of(const Factor& right, const Block& block, float* panel,
                                  std::size_t width) {
   const float* corner = right.at(block.first_term, block.first_col);
   std::size_t cols = block.cols;
-  if (right.col_step == 1 && cols == width && right.row_step == width) {
-    return corner;
+  if (right.col_step == 1 && cols == width &&
+      (right.row_step == width || block.rows <= tile_rows)) {
+    return {corner, right.row_step};
   }
   if (cols < lanes) {
     std::fill_n(panel, block.terms * width, 0.0F);
@@ -84,13 +94,13 @@ HWY_INLINE const float* panel_of(const Factor& right, const Block& block, float*
     cols = width - lanes;
   }
   pack(right, corner, block.terms, cols, panel, width);
-  return panel;
+  return {panel, width};
 }
 
 /// result = start + left * panel, then rectified or gated as a Product says.
 struct Tile {
   Factor left;
-  const float* panel;
+  Panel panel;
   ConstMatrix start;
   Matrix result;
   ConstMatrix gate;
@@ -107,7 +117,7 @@ struct Tile {
 };
 
 /// The whole block as one tile.
-HWY_INLINE Tile tile_of(const Product& product, const Block& block, const float* panel) {
+HWY_INLINE Tile tile_of(const Product& product, const Block& block, Panel panel) {
   static constexpr std::array<float, sparse_vectors * lanes> zeros{};
   const float* bias = product.bias != nullptr ? product.bias + block.first_col : zeros.data();
   const bool continues = product.accumulate || block.first_term > 0;
@@ -155,7 +165,14 @@ HWY_INLINE void finish_tile(const Tile& tile, std::array<Vector, Count>& sums) {
   }
 }
 
-template <std::size_t Rows, std::size_t Vectors>
+/// A lane of a factor holds one term as a float.
+struct FloatTerms {
+  static HWY_INLINE Vector multiply_add(Vector left, Vector right, Vector sum) {
+    return hn::MulAdd(left, right, sum);
+  }
+};
+
+template <class Terms, std::size_t Rows, std::size_t Vectors>
 HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const Floats floats;
   // Without the braces GCC cannot inline the constructors of Arm's vectors.
@@ -168,32 +185,33 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const float* column = tile.left.data;
   const std::size_t row_step = tile.left.row_step;
   const std::size_t col_step = tile.left.col_step;
-  const float* panel = tile.panel;
-  const float* const panel_end = panel + tile.left.cols * Vectors * lanes;
+  const auto [first_term, term_step] = tile.panel;
+  const float* const panel_end = first_term + tile.left.cols * term_step;
 #pragma GCC unroll 2
-  for (; panel != panel_end; panel += Vectors * lanes, column += col_step) {
+  for (const float* panel = first_term; panel != panel_end;
+       panel += term_step, column += col_step) {
 #pragma GCC unroll 6
     for (std::size_t row = 0; row < Rows; ++row) {
       const Vector element = hn::Set(floats, column[row * row_step]);
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < Vectors; ++v) {
         Vector& sum = sums[row * Vectors + v];
-        sum = hn::MulAdd(element, hn::LoadU(floats, panel + v * lanes), sum);
+        sum = Terms::multiply_add(element, hn::LoadU(floats, panel + v * lanes), sum);
       }
     }
   }
   finish_tile<Vectors>(tile, sums);
 }
 
-template <std::size_t Vectors, std::size_t Rows = tile_rows>
+template <class Terms, std::size_t Vectors, std::size_t Rows = tile_rows>
 HWY_INLINE void multiply_rows(const Tile& tile) {
   if constexpr (Rows > 1) {
     if (tile.result.rows < Rows) {
-      multiply_rows<Vectors, Rows - 1>(tile);
+      multiply_rows<Terms, Vectors, Rows - 1>(tile);
       return;
     }
   }
-  multiply_tile<Rows, Vectors>(tile);
+  multiply_tile<Terms, Rows, Vectors>(tile);
 }
 
 void copy_rows(const ConstMatrix from, const Matrix to, std::size_t cols) {
@@ -203,6 +221,7 @@ void copy_rows(const ConstMatrix from, const Matrix to, std::size_t cols) {
 }
 
 /// A vector would overrun a result that is narrower, so such a tile goes through copies.
+template <class Terms>
 void multiply_sliver(const Tile& tile) {
   std::array<float, tile_rows * lanes> sums{};
   std::array<float, tile_rows * lanes> gate{};
@@ -215,7 +234,7 @@ void multiply_sliver(const Tile& tile) {
     copy_rows(tile.gate, padded_gate, tile.result.cols);
     padded.gate = padded_gate;
   }
-  multiply_rows<1>(padded);
+  multiply_rows<Terms, 1>(padded);
   copy_rows(padded.result, tile.result, tile.result.cols);
 }
 
@@ -224,27 +243,56 @@ constexpr std::size_t next_tile_rows(std::size_t left) {
   return left > tile_rows && left <= 8 ? 4 : std::min(left, tile_rows);
 }
 
-template <std::size_t Vectors = tile_vectors>
-void multiply_panel(const Product& product, const Block& block) {
+/// `all` is the whole block, and still lacks its panel. That is taken from a block of `right`.
+template <class Terms, std::size_t Vectors = tile_vectors>
+HWY_INLINE void multiply_tiles(Tile& all, const Factor& right, const Block& block, float* panel) {
   if constexpr (Vectors > 1) {
     if (block.cols <= (Vectors - 1) * lanes) {
-      multiply_panel<Vectors - 1>(product, block);
+      multiply_tiles<Terms, Vectors - 1>(all, right, block, panel);
       return;
     }
   }
-  constexpr std::size_t width = Vectors * lanes;
-  alignas(64) std::array<float, panel_depth * width> panel;
-  const Tile all = tile_of(product, block, panel_of(product.right, block, panel.data(), width));
+  all.panel = panel_of(right, block, panel, Vectors * lanes);
   for (std::size_t row = 0, rows = 0; row < block.rows; row += rows) {
     rows = next_tile_rows(block.rows - row);
     const Tile tile = all.row_range(row, rows);
     if (block.cols >= lanes) {
-      multiply_rows<Vectors>(tile);
+      multiply_rows<Terms, Vectors>(tile);
     } else {
-      multiply_sliver(tile);
+      multiply_sliver<Terms>(tile);
     }
   }
 }
+
+void multiply_panel(const Product& product, const Block& block) {
+  alignas(64) std::array<float, panel_depth * panel_width> panel;
+  Tile all = tile_of(product, block, {});
+  multiply_tiles<FloatTerms>(all, product.right, block, panel.data());
+}
+
+#if HWY_TARGET == HWY_AVX3
+/// A lane of a factor holds two terms as bfloat16.
+struct PairedTerms {
+  static HWY_INLINE Vector multiply_add(Vector left, Vector right, Vector sum) {
+    return multiply_add_pairs(left, right, sum);
+  }
+};
+
+/// The block has up to twice as many terms as a panel has rows.
+void multiply_bf16_panel(const Product& product, const Block& block) {
+  alignas(64) std::array<float, panel_depth * divide_up(max_block_rows, lanes) * lanes> left;
+  alignas(64) std::array<float, panel_depth * panel_width> right;
+  alignas(64) std::array<float, panel_depth * panel_width> panel;
+  Tile all = tile_of(product, block, {});
+  all.left = in_pairs(all.left, left.data());
+  Factor columns = transposed(product.right);
+  columns.data = columns.at(block.first_col, block.first_term);
+  columns.rows = block.cols;
+  columns.cols = block.terms;
+  multiply_tiles<PairedTerms>(all, transposed(in_pairs(columns, right.data())),
+                              {0, block.rows, 0, block.cols, 0, all.left.cols}, panel.data());
+}
+#endif
 
 template <std::size_t Vectors>
 HWY_INLINE void multiply_sparse_row(const Tile& tile, Nonzeros terms) {
@@ -257,7 +305,7 @@ HWY_INLINE void multiply_sparse_row(const Tile& tile, Nonzeros terms) {
   for (; terms != 0; terms &= terms - 1) {
     const auto term = static_cast<std::size_t>(std::countr_zero(terms));
     const Vector element = hn::Set(floats, *tile.left.at(0, term));
-    const float* panel = tile.panel + term * Vectors * lanes;
+    const float* panel = tile.panel.data + term * tile.panel.step;
     // Keeps the address in one register: Intel splits a multiply-add in two if it has an index.
     asm("" : "+r"(panel));
 #pragma GCC unroll 8
@@ -338,11 +386,17 @@ void multiply_blocks(const Product& product, ThreadPool& pool) {
     block.first_col = piece % panels * width;
     block.cols = std::min(width, result.cols - block.first_col);
     block.terms = product.left.cols;
+#if HWY_TARGET == HWY_AVX3
+    if (product.allows_bf16 && has_fast_bf16()) {
+      for_panels<multiply_bf16_panel>(product, block, panel_width, 2 * panel_depth);
+      return;
+    }
+#endif
     // Fewer sums would wait for each other.
     if (is_sparse && block.cols > width / 2) {
       for_panels<multiply_sparse_panel<>>(product, block, width, nonzeros_width);
     } else {
-      for_panels<multiply_panel<>>(product, block, panel_width, panel_depth);
+      for_panels<multiply_panel>(product, block, panel_width, panel_depth);
     }
   });
 }

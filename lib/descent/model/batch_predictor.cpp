@@ -33,9 +33,9 @@ BatchPredictor::BatchPredictor(const Model& model, const Table& table, const Bin
   }
 }
 
-void BatchPredictor::expect_often(std::span<const std::uint32_t> rows) {
+void BatchPredictor::expect_often(std::span<const std::uint32_t> rows, double max_bytes) {
   for (const auto& network : networks_) {
-    network->expect_often(rows);
+    network->expect_often(rows, max_bytes);
   }
 }
 

@@ -56,7 +56,7 @@ class BatchPredictor {
   /// calls.
   void keep_derived_weights() { has_fixed_weights_ = true; }
   /// See BoundNetwork::expect_often.
-  void expect_often(std::span<const std::uint32_t> rows);
+  void expect_often(std::span<const std::uint32_t> rows, double max_bytes);
 
   /// Calls `use(const PredictedBatch&)` for the rows, in order, a batch at a time. `use` must not
   /// change the weights.

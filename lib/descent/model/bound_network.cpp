@@ -3,6 +3,7 @@
 #include "descent/core/denormals.hpp"
 #include "descent/features/device_rows.hpp"
 #include "descent/nn/network.hpp"
+#include "descent/features/row_cache.hpp"
 
 namespace descent {
 namespace {
@@ -18,11 +19,15 @@ class NetworkOnCpu final : public BoundNetwork {
     network_.bind(network.variables, batch_rows, Network::Use::inference);
   }
 
+  void expect_often(std::span<const std::uint32_t> rows, double max_bytes) override {
+    cache_ = RowCache(batcher_, rows.size(), max_bytes);
+  }
+
   Matrix forward(const Part& rows, std::size_t head) override {
     const FlushDenormals flush;
     const Batch encoded = batch(rows);
     if (head == 0) {
-      batcher_.fill(rows.all.subspan(rows.first, rows.count), encoded, pool_);
+      cache_.fill(rows.all.subspan(rows.first, rows.count), encoded, pool_);
     }
     network_.use_head(head);
     return network_.forward(
@@ -36,6 +41,7 @@ class NetworkOnCpu final : public BoundNetwork {
  private:
   ThreadPool& pool_;
   Batcher batcher_;
+  RowCache cache_{batcher_, 0, 0};
   BatchBuffer buffer_;
   Network network_;
 };
@@ -56,9 +62,9 @@ class NetworkOnGpu final : public BoundNetwork {
                   Network::Use::inference);
   }
 
-  void expect_often(std::span<const std::uint32_t> rows) override {
+  void expect_often(std::span<const std::uint32_t> rows, double) override {
     kept_rows_ = rows;
-    kept_.emplace(batcher_, shape_, rows, executor_);
+    kept_.emplace(batcher_, rows, executor_);
   }
 
   Matrix forward(const Part& rows, std::size_t head) override {
@@ -97,7 +103,7 @@ class NetworkOnGpu final : public BoundNetwork {
     const Batch encoded =
         is_kept
             ? kept_->all().row_range(rows.first, count)
-            : own.emplace(batcher_, shape_, rows.all.subspan(rows.first, count), executor_).all();
+            : own.emplace(batcher_, rows.all.subspan(rows.first, count), executor_).all();
     const Matrix outputs = device_outputs_.matrix(count, output_width());
     for (std::size_t head = 0; head < network_.heads(); ++head) {
       network_.use_head(head);

@@ -25,7 +25,8 @@ class BoundNetwork {
   virtual ~BoundNetwork() = default;
 
   /// Says that these rows will be predicted many times. They must not move or change meanwhile.
-  virtual void expect_often(std::span<const std::uint32_t> /*rows*/) {}
+  /// The CPU keeps them encoded if that takes at most `max_bytes`, and a GPU always does.
+  virtual void expect_often(std::span<const std::uint32_t> /*rows*/, double /*max_bytes*/) {}
 
   /// The raw outputs of one head. Head 0 must come first.
   virtual Matrix forward(const Part& rows, std::size_t head) = 0;

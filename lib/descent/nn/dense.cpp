@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "descent/kernels/product.hpp"
+#include <utility>
 
 namespace descent::nn {
 
@@ -12,6 +13,9 @@ struct SetToAtLeast {
   DESCENT_HOST_DEVICE void operator()(float& y, float x) const { y = x < least ? least : x; }
 };
 
+/// A layer with fewer outputs takes dot products with its weights as they are stored.
+constexpr std::size_t min_kept_outputs = 16;
+
 Dense::Dense(Storage& storage, const std::string& name, const DenseInputs& inputs,
              std::size_t outputs, const Initializer& init)
     : numbers_(inputs.numbers),
@@ -20,7 +24,9 @@ Dense::Dense(Storage& storage, const std::string& name, const DenseInputs& input
       weight_(storage.add_weight(name + ".weight", {outputs, numbers_ + one_hot_.codes()}, init)),
       bias_(storage.add_weight(name + ".bias", {outputs}, init::Constant{})),
       output_(storage.add_buffer(outputs)),
-      input_gradient_(storage.add_training_buffer(numbers_)) {}
+      input_gradient_(storage.add_training_buffer(numbers_)),
+      by_input_(storage.add_inference_scratch(
+          outputs >= min_kept_outputs ? numbers_ * stride_for(outputs) : 0)) {}
 
 Matrix Dense::number_columns(const Tensor& weights) const {
   return weights.matrix().col_range(0, numbers_);
@@ -30,12 +36,28 @@ Matrix Dense::code_columns(const Tensor& weights) const {
   return weights.matrix().col_range(numbers_, one_hot_.codes());
 }
 
+kernels::Factor Dense::right_factor(std::size_t rows, const Pass& pass) {
+  // A product transposes the weights as it goes, which for a few rows is most of its work.
+  constexpr std::size_t few_rows = 32;
+  const ConstMatrix weights = number_columns(weight_.value);
+  is_transposed_ = is_transposed_ && pass.repeats_weights;
+  if (by_input_.data == nullptr || !pass.repeats_weights || rows > few_rows) {
+    return kernels::transposed(weights);
+  }
+  const Matrix kept{by_input_.data, numbers_, weights.rows, stride_for(weights.rows)};
+  if (!std::exchange(is_transposed_, true)) {
+    pass.executor.transpose(weights, kept);
+  }
+  return kept;
+}
+
 Matrix Dense::sum(Matrix input, const Pass& pass, bool rectifies) {
   input_ = input;
   const Matrix output = output_.rows(input.rows);
-  kernels::Product product{input, kernels::transposed(number_columns(weight_.value)), output};
+  kernels::Product product{input, right_factor(input.rows, pass), output};
   product.rectify = rectifies;
   product.left_is_sparse = input_is_rectified_;
+  product.allows_bf16 = pass.allows_bf16;
   if (one_hot_.codes() > 0) {
     one_hot_.gather(code_columns(weight_.value), bias_.in_every_row(), output, pass);
     product.accumulate = true;
@@ -59,7 +81,8 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
                             .right = input_,
                             .result = number_columns(weight_.gradient),
                             .accumulate = pass.accumulate,
-                            .left_is_sparse = rectifies_});
+.left_is_sparse = rectifies_,
+.allows_bf16 = pass.allows_bf16});
     if (one_hot_.codes() > 0) {
       one_hot_.scatter(gradient, code_columns(weight_.gradient), pass);
     }
@@ -70,7 +93,8 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
                             .right = number_columns(weight_.value),
                             .result = input_gradient,
                             .gate = input_is_rectified_ ? input_ : ConstMatrix(),
-                            .left_is_sparse = rectifies_});
+.left_is_sparse = rectifies_,
+.allows_bf16 = pass.allows_bf16});
   }
   return input_gradient;
 }

@@ -36,6 +36,8 @@ class Dense final : public Layer {
  private:
   Matrix number_columns(const Tensor& weights) const;
   Matrix code_columns(const Tensor& weights) const;
+  /// W^T, for a product with so many rows.
+  kernels::Factor right_factor(std::size_t rows, const Pass& pass);
 
   std::size_t numbers_;
   bool input_is_rectified_;
@@ -45,6 +47,9 @@ class Dense final : public Layer {
   const Weight& bias_;
   const Buffer& output_;
   const Buffer& input_gradient_;
+  /// The weights as [inputs, outputs], if `is_transposed_`. They are kept for predicting few rows.
+  const Scratch& by_input_;
+  bool is_transposed_ = false;
   ConstMatrix input_;
 };
 

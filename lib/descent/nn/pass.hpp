@@ -26,6 +26,8 @@ struct Pass {
   /// Whether the previous pass was a forward pass with the same weights. A layer may then reuse
   /// what it derived from them.
   bool repeats_weights = false;
+  /// Whether the factors of large products may be rounded to bfloat16.
+  bool allows_bf16 = false;
 
   /// Calls Executor::for_elements.
   template <class Element, class... Matrices>

@@ -44,6 +44,10 @@ const Scratch& Storage::add_scratch(std::size_t size) {
   return scratches_.back();
 }
 
+const Scratch& Storage::add_inference_scratch(std::size_t size) {
+  return scratches_.emplace_back(Scratch{.size = size, .for_inference = true});
+}
+
 const Buffer& Storage::add_buffer(std::size_t width) {
   buffers_.push_back({.width = width});
   return buffers_.back();
@@ -76,9 +80,10 @@ void Storage::bind(const Variables& variables, std::size_t max_rows, bool traini
   allocate_buffers(max_rows, training, device);
   scratch_memory_.clear();
   for (Scratch& scratch : scratches_) {
-    scratch.data =
+    const bool is_used = !scratch.for_inference || (!training && device.is_cpu() && scratch.size > 0);
+    scratch.data = is_used ?
         scratch_memory_.emplace_back(Tensor::zeros({scratch.size}, Layout::row_major, device))
-            .address();
+            .address() : nullptr;
   }
   for (auto& [bytes, memory] : constants_) {
     memory = device.allocate(bytes.size());

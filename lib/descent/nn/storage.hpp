@@ -34,6 +34,7 @@ Initializer uniform_for_fan(std::size_t fan);
 /// Working memory of a layer, whose size does not depend on the batch size.
 struct Scratch {
   std::size_t size = 0;
+  bool for_inference = false;
   float* data = nullptr;
 
   /// As a matrix whose rows are all the same.
@@ -74,6 +75,8 @@ class Storage {
   Weight& add_weight(std::string name, Shape shape, Initializer init);
   Weight& add_fitted(std::string name, Shape shape, double start = 0);
   const Scratch& add_scratch(std::size_t size);
+  /// Adds memory that only speeds up predictions on the CPU. Elsewhere its `data` stays null.
+  const Scratch& add_inference_scratch(std::size_t size);
   template <class T>
   const Constants& add_constants(const std::vector<T>& items) {
     const auto bytes = std::as_bytes(std::span(items));

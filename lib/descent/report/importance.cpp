@@ -205,7 +205,7 @@ Importance importance_of_run(const std::filesystem::path& folder, Log& log) {
         folder.string(), trained_on->text(), fingerprint_of(plan.table())));
   }
   if (const Value summary = read_json_if_present(folder / "summary.json");
-      !summary.is_null() && summary_from_value(summary).refitted) {
+      !summary.is_null() && summary_from_value(summary).has_trained_on_all_rows()) {
     return measure_importance(model, std::vector<HeldOut>{{model, split_for_refit(plan)}},
                               plan.table(), {});
   }

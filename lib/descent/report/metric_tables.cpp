@@ -70,8 +70,7 @@ TextTable metrics_table(const Metrics& metrics, const Metrics& baseline) {
   return table;
 }
 
-std::string describe_model(const Value& saved) {
-  const Summary summary = summary_from_value(saved);
+std::string describe_trained_model(const Value& saved, const Summary& summary) {
   if (summary.refitted && !lists_members(saved)) {
     return fmt::format("a refit on all rows for {} epochs", summary.best_epoch);
   }
@@ -88,6 +87,12 @@ std::string describe_model(const Value& saved) {
                      : summary.folds.empty()
                          ? ""
                          : fmt::format(", with {} folds each", summary.folds.size()));
+}
+
+std::string describe_model(const Value& saved) {
+  const Summary summary = summary_from_value(saved);
+  return (summary.is_distilled() ? "one network, distilled from a model that is " : "") +
+         describe_trained_model(saved, summary);
 }
 
 std::string format_threshold(const Value& threshold) {

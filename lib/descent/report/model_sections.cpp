@@ -169,10 +169,12 @@ void add_importance(Page& page, const Importance& importance, const RunRecord& r
 }
 
 void add_fit(Page& page, const Value& fit, const RunRecord& run) {
-  const bool is_refitted = !run.summary.is_null() && summary_from_value(run.summary).refitted;
+  const Summary summary = run.summary.is_null() ? Summary() : summary_from_value(run.summary);
+  const char* model = !summary.has_trained_on_all_rows() ? "saved model"
+                      : summary.is_distilled()           ? "students of the splits"
+                                                         : "model before its refit";
   const std::string caption =
-      fmt::format("The {} on {} {} rows.", is_refitted ? "model before its refit" : "saved model",
-                  format_count(fit.at("rows").number()), fit.at("part").text());
+      fmt::format("The {} on {} {} rows.", model, format_count(fit.at("rows").number()), fit.at("part").text());
   const auto has_items = [&](const char* key) {
     return fit.find(key) != nullptr && !fit.at(key).items().empty();
   };

@@ -23,7 +23,7 @@ bool may_change(std::string_view key) {
          key == "train.time_limit" || key.starts_with("train.max_steps") ||
          key == "train.threads" || key == "train.workers" || key == "train.device" ||
          key.ends_with("train.schedule_epochs") || key.starts_with("checkpoint") ||
-         key.starts_with("expect") || key.starts_with("decision") ||
+         key.starts_with("expect") || key.starts_with("decision") || key.starts_with("distill") || key == "train.precision" ||
          // Version 1 guessed it. The fingerprint tells whether the cells are the same.
          key == "data.encoding";
 }
@@ -61,8 +61,8 @@ void check_same_settings(const Value& saved, const Plan& plan, std::int64_t sche
   if (!changes.empty()) {
     throw InputError(fmt::format(
         "{}: cannot resume, since the settings differ:\n{}"
-        "only epochs, steps, time_limit, threads, workers, device, checkpoint, decision and "
-        "expect may change, and members may be added; "
+        "only epochs, steps, time_limit, threads, workers, device, precision, checkpoint, decision, "
+        "distill and expect may change, and members may be added; "
         "undo the rest, or start anew with --overwrite or another --out",
         folder.path().string(), changes));
   }
@@ -152,11 +152,11 @@ bool is_finished(const Summary& summary, const TrainOptions& train, const RunFol
   return train.time_limit && !limit.is_null() && *train.time_limit <= limit.number();
 }
 
-/// Of what may change, a decision and the members' own epochs do not show in a summary.
+/// Of what may change, a decision, a student and the members' own epochs do not show in a summary.
 bool asks_the_same(const RunConfig& now, const RunFolder& folder) {
   const RunConfig before = migrate_settings(saved_config(folder.path()));
   return to_value(before.decision) == to_value(now.decision) &&
-         to_value(before.ensemble) == to_value(now.ensemble);
+         to_value(before.distill) == to_value(now.distill) && to_value(before.ensemble) == to_value(now.ensemble);
 }
 
 void check_can_start(const Plan& plan) {

@@ -111,6 +111,9 @@ std::vector<Plan> make_smoke_plans(Config config, Log& log) {
   for (std::size_t member = 0; member < whole.members.size(); ++member) {
     plans.push_back(shortened(whole.networks_of(member).front()));
   }
+  if (!whole.students.empty()) {
+ plans.push_back(shortened(whole.students.front()));
+}
   return plans;
 }
 

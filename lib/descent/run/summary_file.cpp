@@ -108,6 +108,7 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   Value value = outcome_to_value(summary, whole);
   value.set("version", DESCENT_VERSION);
   value.set("refitted", summary.refitted);
+  value.set("teacher", summary.is_distilled() ? Value::map({{"metrics", metrics_to_value(summary.teacher_metrics)}}) : Value());
   value.set("cut_short", summary.was_cut_short);
   value.set("time_limit", to_value(plan.config.train.time_limit));
   value.set("task", name_of(plan.table().task()));
@@ -158,6 +159,9 @@ Summary summary_from_value(const Value& value) {
   };
   summary.refitted = flag("refitted");
   summary.was_cut_short = flag("cut_short");
+  if (const Value* metrics = setting_in(value, "teacher", "metrics")) {
+    summary.teacher_metrics = metrics_from_value(*metrics);
+  }
   summary.threshold = value.find("threshold") != nullptr ? value.at("threshold") : Value();
   const auto read_parts = [&](std::string_view key, std::vector<PartSummary>& parts) {
     for (const Value& part :

@@ -73,6 +73,8 @@ void EarlyStopping::declare(Options& options) {
 
 std::vector<std::string> choice_names(DeviceKind) { return {"cpu", "cuda"}; }
 
+std::vector<std::string> choice_names(Precision) { return {"float32", "bf16"}; }
+
 void TrainOptions::declare(Options& options) {
   options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9).sparse();
   options.add("steps", steps, "The run's length in updates, in place of `epochs`.")
@@ -95,6 +97,9 @@ void TrainOptions::declare(Options& options) {
       .at_least(1)
       .at_most(1024);
   options.add("device", device, "Where the networks are trained; `cuda` is an NVIDIA GPU.");
+  options.add("precision", precision,
+              "With `bf16`, training rounds the factors of its matrix products to bfloat16, on "
+              "processors where that is faster. Weights, sums and predictions stay float32.");
   options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
   options
       .add("folds", folds,
@@ -123,6 +128,9 @@ void TrainOptions::declare(Options& options) {
   options.check(
       "workers", [this] { return workers == 1 || device == DeviceKind::cpu; },
       "a GPU takes each batch whole; remove this, or set device: cpu");
+  options.check(
+      "precision", [this] { return precision == Precision::float32 || device == DeviceKind::cpu; },
+      "a GPU trains only in float32; remove this, or set device: cpu");
   options.check("epochs", [this] { return epochs || steps; }, "give a number, or `steps`");
   options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
   options.check(
@@ -162,6 +170,11 @@ void RunConfig::declare(Options& options) {
               "How predicted probabilities are calibrated on the held-out rows.");
   options.add("decision", decision,
               "At which probability the positive class, or a label, is predicted.");
+  options
+      .add("distill", distill,
+           "A map of settings, which is merged over this config. It describes one network, which "
+           "learns the trained model's predictions and is saved in its place.")
+      .sparse();
   options.add("checkpoint", checkpoint, "When to save, besides at the end and on a signal.");
   options.add("expect", expect,
               "Thresholds on the summary's metrics; missing one is exit status 4.");
@@ -173,6 +186,7 @@ void RunConfig::clear_fit_options() {
   expect.clear();
   calibration = Calibration::none;
   decision.reset();
+  distill.reset();
   train.refit = false;
   train.time_limit.reset();
   train.max_steps.reset();

@@ -57,6 +57,9 @@ struct EarlyStopping {
 enum class DeviceKind : std::uint8_t { cpu, cuda };
 std::vector<std::string> choice_names(DeviceKind);
 
+enum class Precision : std::uint8_t { float32, bf16 };
+std::vector<std::string> choice_names(Precision);
+
 struct TrainOptions {
   /// After a config has been read, exactly one of `epochs` and `steps` is set.
   std::optional<std::int64_t> epochs = 20;
@@ -67,6 +70,7 @@ struct TrainOptions {
   CountOrWord threads{"auto"};
   std::int64_t workers = 1;
   DeviceKind device = DeviceKind::cpu;
+  Precision precision = Precision::float32;
   std::optional<EarlyStopping> early_stopping;
   /// After a config has been read, this is never 0.
   std::optional<std::int64_t> folds;
@@ -120,6 +124,8 @@ struct RunConfig {
   std::optional<EnsembleOptions> ensemble;
   Calibration calibration = Calibration::none;
   std::optional<Decision> decision;
+  /// The settings in which the student differs from this config.
+  std::optional<Value> distill;
   CheckpointOptions checkpoint;
   Expectations expect;
   std::optional<SweepOptions> sweep;

@@ -19,7 +19,7 @@ bool is_shared(const std::string& key) {
       "data*",         "train.fold*",      "train.refit",     "train.threads", "train.device",
       "train.workers", "train.time_limit", "train.max_steps", "model.init_*",  "ensemble*",
       "model.fresh_*", "sweep*",           "expect*",         "checkpoint*",   "calibration",
-      "decision*",     "model.monotone*",  "preset",          "extends"};
+      "decision*",     "model.monotone*",  "preset", "extends", "distill*"};
   static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
                                             "data.max_categories", "data.text_*", "data.generate*"};
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };
@@ -39,17 +39,15 @@ RunConfig as_member(RunConfig config, std::size_t index) {
   return config;
 }
 
-Config merged_member(const Config& config, std::size_t index, Problems& problems) {
-  const std::string key = fmt::format("ensemble.members.{}", index);
-  const Value& item = config.run.ensemble->members[index];
+/// Merges the item at `key` over `tree`, which stands for the config.
+Config merged(const Config& config, Value tree, const std::string& key, const Value& item,
+              Problems& problems) {
   if (!item.is_map()) {
     config.report(problems, key,
                   "expected a map of settings, or {} for none; got " + item.describe());
     return config;
   }
-  Value tree = config.tree;
   tree.erase("ensemble");
-  tree.set("seed", seed_of_member(config.run.seed, index));
   if (sets_length(item)) {
     apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
   }
@@ -57,7 +55,8 @@ Config merged_member(const Config& config, std::size_t index, Problems& problems
     // An empty section would reset its shared keys.
     if (is_shared(name) || (value.is_null() && (name == "train" || name == "model"))) {
       problems.add(value.origin(), fmt::format("{}.{}", key, name),
-                   "all members must share this; set it outside the ensemble");
+                   key == "distill" ? "the student must share this; set it outside `distill`"
+                                    : "all members must share this; set it outside the ensemble");
       return config;
     }
   }
@@ -111,9 +110,37 @@ std::vector<Config> listed_members(const Config& config, Problems& problems) {
   std::vector<Config> members;
   members.reserve(config.run.ensemble->members.size());
   for (std::size_t index = 0; index < config.run.ensemble->members.size(); ++index) {
-    members.push_back(merged_member(config, index, problems));
+    Value tree = config.tree;
+    tree.set("seed", seed_of_member(config.run.seed, index));
+    members.push_back(merged(config, std::move(tree), fmt::format("ensemble.members.{}", index),
+                             config.run.ensemble->members[index], problems));
   }
   return members;
+}
+
+Config student_of(const Config& config, Problems& problems) {
+  const Value& item = *config.run.distill;
+  if (config.run.train.time_limit) {
+    config.report(problems, "distill",
+                  "this cannot keep to train.time_limit; train without it first, and then run the "
+                  "saved config.yaml with --resume and with distill");
+  }
+  if (item.is_map() && item.find("loss") != nullptr) {
+    config.report(problems, "distill.loss",
+                  "the student's loss is its distance from the teacher's outputs; remove this");
+    return config;
+  }
+  if (item.is_map() && setting_in(item, "train", "early_stopping") != nullptr) {
+    config.report(problems, "distill.train.early_stopping",
+                  "a student trains for all of its epochs; remove this");
+  }
+  Value tree = config.tree;
+  apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
+  Config student = merged(config, std::move(tree), "distill", item, problems);
+  student.run.train.early_stopping.reset();
+  student.run.model = {.architecture = student.run.model.architecture,
+                       .monotone = config.run.model.monotone, .init_from = {}, .init_skip = {}, .init_member = {}};
+  return student;
 }
 
 void record_members(RunConfig& resolved, const std::vector<Config>& members) {
@@ -124,8 +151,8 @@ void record_members(RunConfig& resolved, const std::vector<Config>& members) {
   }
 }
 
-void drop_unmatched_params(const RunConfig& ensemble, const Network& network, RunConfig& member) {
-  if (!ensemble.ensemble || to_value(ensemble.recipe.params) != to_value(member.recipe.params)) {
+void drop_unmatched_params(const RunConfig& whole, const Network& network, RunConfig& member) {
+  if (to_value(whole.recipe.params) != to_value(member.recipe.params)) {
     return;
   }
   std::erase_if(member.recipe.params, [names = network.parameter_names()](const ParamSpec& spec) {

@@ -12,10 +12,14 @@ bool sets_length(const Value& settings);
 /// ensemble, just the config. Faults of the items are reported.
 std::vector<Config> listed_members(const Config& config, Problems& problems);
 
+/// The config with `distill` merged over it, which it must have. Faults of that map are reported.
+Config student_of(const Config& config, Problems& problems);
+
 /// Makes each item of `ensemble.members` give its member when it is merged over this config.
 void record_members(RunConfig& resolved, const std::vector<Config>& members);
 
-/// An entry of `params` that is meant for all members need not match in each.
-void drop_unmatched_params(const RunConfig& ensemble, const Network& network, RunConfig& member);
+/// An entry of `params` that a member or a student takes over from the whole config need not match
+/// any of its own parameters.
+void drop_unmatched_params(const RunConfig& whole, const Network& network, RunConfig& member);
 
 }  // namespace descent

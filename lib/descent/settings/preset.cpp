@@ -75,10 +75,20 @@ void follow_own_optimizer(Value& settings, const Value& own) {
   }
   if (is("lbfgs")) {
     settings.erase("ensemble");
+    settings.erase("distill");
     settings.erase("params");
     settings.erase("optimizer");
     settings.find("model")->erase("dropout");
     settings.find("train")->set("batch_size", "all");
+  }
+}
+
+/// The preset's student is there only if the user asks for one. It takes the user's optimizer.
+void follow_own_student(Value& settings, const Value& own) {
+  if (const Value* asked = own.find("distill"); asked == nullptr || !asked->is_map()) {
+    settings.erase("distill");
+  } else if (Value* student = settings.find("distill"); student != nullptr && own.find("optimizer") != nullptr) {
+    student->erase("optimizer");
   }
 }
 
@@ -165,6 +175,7 @@ Value adapted_preset(const Value& own, const TableShape& table, const InitialSha
   follow_own_keys(*settings.find("ensemble")->find("members"), own);
   follow_own_split(*settings.find("train"), own, table);
   follow_own_optimizer(settings, own);
+  follow_own_student(settings, own);
   follow_own_model(settings, own, table);
   const bool holds_rows_out = settings.at("train").find("early_stopping") != nullptr;
   if (!holds_rows_out) {

@@ -80,6 +80,16 @@ Encoder encoder_for(const RunConfig& config, const RowSet& rows, const InitialMo
 
 }  // namespace
 
+Batcher Dataset::training_batcher() const {
+  if (soft_targets.size() == 0) {
+    return {*table, encoder, RowUse::training};
+  }
+  // A student is to copy its teacher's function, so its rows are encoded as they will be later.
+  Batcher batcher(*table, encoder, RowUse::prediction);
+  batcher.use_targets(soft_targets.matrix());
+  return batcher;
+}
+
 Table load_table_of(const Config& config, const Model* model, Log& log) {
   const std::optional<std::int64_t> given = config.run.train.threads.count;
   DataOptions options = config.run.data;

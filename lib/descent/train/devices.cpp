@@ -40,7 +40,11 @@ Model to_device(Model model, const Device& device) {
 }
 
 std::string kernels_of(const NetworkJob& job) {
-  return job.device.is_cpu() ? kernels::instruction_set() : job.device.name();
+  if (!job.device.is_cpu()) {
+    return job.device.name();
+  }
+  const bool uses_bf16 = job.config.train.precision == Precision::bf16 && kernels::has_fast_bf16();
+  return kernels::instruction_set() + (uses_bf16 ? " with bf16" : "");
 }
 
 }  // namespace descent

@@ -8,6 +8,7 @@
 #include "descent/train/memory.hpp"
 #include "descent/train/validation_check.hpp"
 #include "descent/train/warm_start/start_values.hpp"
+#include "descent/core/machine.hpp"
 
 namespace descent {
 
@@ -19,6 +20,16 @@ std::size_t NetworkJob::rows_per_step() const {
 
 std::int64_t NetworkJob::steps_per_epoch() const {
   return static_cast<std::int64_t>((data->split.train.size() - 1) / rows_per_step() + 1);
+}
+
+double NetworkJob::cache_bytes() const {
+  // A table that is mapped from disk may have been put there for want of memory.
+  if (!device.is_cpu() || epochs() == 1 || config.data.cache.enabled) {
+    return 0;
+  }
+  constexpr double share_of_memory = 0.125;
+  return share_of_memory * usable_memory() /
+         static_cast<double>(runs_at_once * networks_at_once * (config.train.workers + 1));
 }
 
 std::string NetworkJob::monitored_metric() const {

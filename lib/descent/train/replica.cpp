@@ -10,16 +10,18 @@ Replica::Replica(const NetworkJob& job, const Variables& variables, std::size_t 
       capacity_(max_rows +
                 (job.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
       masks_(job.config.own_seed(), "dropout"),
+      allows_bf16_(job.config.train.precision == Precision::bf16),
       pool_(threads),
       device_(variables.front().value.device()),
-      batcher_(*job.data->table, job.data->encoder, RowUse::training),
-      buffer_(job.data->encoder.shape(), device_.is_cpu() ? capacity_ : 0),
+      batcher_(job.data->training_batcher()),
+      cache_(batcher_, job.data->split.train.size(), job.cache_bytes()),
+      buffer_(batcher_.shape(), device_.is_cpu() ? capacity_ : 0),
       network_(job.config.model.architecture, job.data->encoder.shape()),
       meter_(job.config.loss, job.data->encoder.shape().outputs, capacity_, executor_, losses) {
   network_.bind(variables, capacity_, Network::Use::training);
   if (!device_.is_cpu()) {
     const FlushDenormals flush;
-    device_batcher_.emplace(batcher_, job.data->encoder.shape(), job.data->split.train, capacity_,
+    device_batcher_.emplace(batcher_, job.data->split.train, capacity_,
                             executor_);
   }
 }
@@ -29,7 +31,7 @@ Batch Replica::fill(std::span<const std::uint32_t> rows) {
     return device_batcher_->gather(rows);
   }
   const Batch batch = buffer_.first(rows.size());
-  batcher_.fill(rows, batch, pool_);
+  cache_.fill(rows, batch, pool_);
   return batch;
 }
 
@@ -40,7 +42,7 @@ void Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step,
     count = rows.size() - first <= capacity_ ? rows.size() - first : max_rows_;
     const Batch batch = fill(rows.subspan(first, count));
     nn::Pass pass{
-        .batch = batch, .executor = executor_, .noise = masks_.fork(step), .accumulate = first > 0};
+        .batch = batch, .executor = executor_, .noise = masks_.fork(step), .accumulate = first > 0, .allows_bf16 = allows_bf16_};
     pass.statistics_share = tracks_statistics ? pass.statistics_share : 0;
     network_.backward(
         meter_.add(network_.forward(pass), batch, 1 / static_cast<double>(rows.size()),

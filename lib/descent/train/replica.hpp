@@ -5,6 +5,7 @@
 #include "descent/features/device_rows.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/job.hpp"
+#include "descent/features/row_cache.hpp"
 
 namespace descent {
 
@@ -36,11 +37,13 @@ class Replica {
   /// Under batch normalization, one row that is left over joins the batch before it.
   std::size_t capacity_;
   Random masks_;
+  bool allows_bf16_;
   ThreadPool pool_;
   Device device_;
   kernels::Executor executor_{device_, pool_};
   Batcher batcher_;
-  /// The CPU encodes each batch into the buffer. A GPU has the other batcher instead.
+  /// The CPU fills the buffer through the cache. A GPU has the other batcher instead.
+  RowCache cache_;
   BatchBuffer buffer_;
   std::optional<DeviceBatcher> device_batcher_;
   Network network_;

@@ -164,17 +164,18 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
   constexpr std::size_t min_rows = 2000;
   const bool is_slope = variable.name == nn::Trend::slope_name;
   const std::size_t max_cells = is_slope ? 200'000 : 2'000'000;
+  const Table& table = data.training_rows.table();
   const RowShape shape = data.encoder.shape();
   const std::size_t most =
       std::max(min_rows, max_cells / (shape.numbers + shape.categories.size()));
   const bool is_monotone = variable.name == nn::MonotoneInputs::knots_name;
   const bool is_knots = is_monotone || variable.name == nn::PiecewiseLinear::knots_name;
-  const RowSet drawn = is_knots ? RowSet::unweighted(*data.table, data.training_rows.resample(most))
+  const RowSet drawn = is_knots ? RowSet::unweighted(table, data.training_rows.resample(most))
                                 : data.training_rows.sample(most);
   const Rows& rows = drawn.rows();
   BatchBuffer buffer(shape, rows.size());
   const Batch sample = buffer.first(rows.size());
-  Batcher(*data.table, data.encoder, RowUse::training).fill(rows, sample);
+  Batcher(table, data.encoder, RowUse::training).fill(rows, sample);
   std::ranges::transform(rows, sample.weights.begin(),
                          [&](std::uint32_t row) { return static_cast<float>(drawn.weight(row)); });
   if (is_monotone) {

@@ -1,0 +1,86 @@
+#include "descent/fit/distill.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "descent/core/text.hpp"
+#include "descent/fit/assembly.hpp"
+#include "descent/fit/refit.hpp"
+#include "descent/train/transfer_set.hpp"
+#include "descent/model/task_losses.hpp"
+
+namespace descent {
+namespace {
+
+/// `real` is the student's job on the real rows alone.
+NetworkJob taught_by(const Model& teacher, const NetworkJob& real) {
+  Config config{.run = real.config, .tree = Value::map(), .start = Start::resumed};
+  // The usual loss of a task compares probabilities, or else raw outputs by their squared distance.
+  config.run.loss = resolve_loss(Loss(), teacher.encoder().task());
+  InitialModel none;
+  MemoryLog said_before;
+  return make_job(config,
+                  std::make_shared<const Dataset>(
+                      make_transfer_set(*real.data, teacher, Random(real.config.own_seed(), "distill"))),
+                  none, said_before);
+}
+
+NetworkJob job_on_all_rows(const Plan& plan) {
+  NetworkJob job = plan.students.front();
+  job.config.train.fold.reset();
+  job.config.loss = plan.config.loss;
+  MemoryLog said_before;
+  job.data = std::make_shared<const Dataset>(encode_split(
+      job.config, job.data->table, job.data->partition, split_for_refit(plan), {}, said_before));
+  return job;
+}
+
+void announce_loss(const Summary& summary, Log& log) {
+  for (const std::string name : {"validation_loss", "test_loss"}) {
+    if (std::ranges::count(summary.metrics, name, &Metric::name) > 0) {
+      const double own = value_of(summary.metrics, name);
+      const double teachers = value_of(summary.teacher_metrics, name);
+      log.info(fmt::format("distill: the student's {} is {}, and its teacher's {} ({:+.1f}%)", name,
+                           format_metric(own), format_metric(teachers),
+                           100 * (own - teachers) / std::abs(teachers)));
+    }
+  }
+}
+
+}  // namespace
+
+void distill(const Plan& plan, Scheduler& scheduler, std::size_t threads, FitResult& result,
+             Log& log) {
+  const std::size_t splits = plan.splits();
+  const bool has_final = splits > 1 || result.summary.refitted;
+  log.info(fmt::format("distilling the model into one network of {} parameters",
+                       format_count(plan.students.front().weight_count)));
+  const std::vector<TrainedNetwork> trained =
+      scheduler.train_students(splits + (has_final ? 1 : 0), [&](std::size_t index) {
+        return index < splits ? taught_by(result.held_out[index].model, plan.students[index])
+                              : taught_by(*result.model, job_on_all_rows(plan));
+      });
+  std::vector<Model::Network> networks;
+  for (const TrainedNetwork& student : trained) {
+    if (student.summary.status != Status::completed) {
+      result.summary.status = student.summary.status;
+      result.summary.message =
+          student.summary.message.empty() ? "" : "distill: " + student.summary.message;
+      return;
+    }
+    networks.push_back(student.model->networks.front());
+  }
+  Model by_split{plan.config.loss, networks, nullptr};
+  by_split.networks.resize(splits);
+  for (Model::Network& network : by_split.networks) {
+    network.weight = 1 / static_cast<double>(splits);
+  }
+  adopt_student(plan, std::move(by_split), threads, result, log);
+  if (has_final) {
+    replace_networks(plan, {networks.back()}, threads, result);
+  }
+  announce_loss(result.summary, log);
+}
+
+}  // namespace descent

@@ -1,0 +1,89 @@
+#include "descent/train/transfer_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "descent/model/batch_predictor.hpp"
+
+namespace descent {
+namespace {
+
+double knob(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
+
+std::size_t count_rows(const Dataset& real, std::size_t outputs) {
+  const std::size_t rows = real.training_rows.size();
+  constexpr std::size_t max_cells = 50'000'000;
+  const std::size_t wanted = std::min<std::size_t>((std::size_t)knob("K_COPIES", 50) * rows, (std::size_t)knob("K_ROWS", 200000));
+  return std::max(rows, std::min(wanted, max_cells / (real.table->row(0).size() + outputs)));
+}
+
+/// Changes some inputs of a row. Each takes the cell of another row, or a number between the two.
+void perturb(std::span<float> row, const RowSet& real, std::span<const Column* const> inputs,
+             Random& random) {
+  static const double most = knob("K_SHARE", 0.5), between = knob("K_BETWEEN", 0.5), one = knob("K_ONE", 1);
+  const double share = most * random.uniform();
+  std::span<const float> other = real.table().row(real.rows()[random.below(real.size())]);
+  const std::size_t certain = random.below(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (i != certain && random.uniform() >= share) {
+      continue;
+    }
+    if (one == 0) other = real.table().row(real.rows()[random.below(real.size())]);
+    float& cell = row[inputs[i]->slot];
+    const float replacement = other[inputs[i]->slot];
+    const bool is_between = inputs[i]->kind == ColumnKind::numeric && std::isfinite(cell) &&
+                            std::isfinite(replacement) && random.uniform() < between;
+    cell = is_between ? std::lerp(cell, replacement, static_cast<float>(random.uniform()))
+                      : replacement;
+  }
+}
+
+/// The real rows come first, and their perturbed copies follow in the same order.
+Table extended(const RowSet& real, std::size_t rows, Random random) {
+  Table table = real.table();
+  const std::size_t width = table.row(0).size();
+  const std::vector<const Column*> inputs = table.inputs();
+  const auto cells = std::make_shared<std::vector<float>>(rows * width);
+  for (std::size_t index = 0; index < rows; ++index) {
+    const std::span<float> row = std::span(*cells).subspan(index * width, width);
+    std::ranges::copy(table.row(real.rows()[index % real.size()]), row.begin());
+    if (index >= real.size() && index / real.size() % static_cast<std::size_t>(knob("K_EVERY", 1000)) != 0) {
+      perturb(row, real, inputs, random);
+    }
+  }
+  table.set_rows({cells, cells->data()}, rows);
+  return table;
+}
+
+/// Probabilities as they are, and for a regression the outputs that would give the teacher's
+/// values.
+Tensor predictions_of(const Model& teacher, const Dataset& student) {
+  const OutputEncoding& encoding = student.encoder.output();
+  Tensor targets = Tensor::zeros({student.table->rows(), encoding.outputs()});
+  BatchPredictor(teacher, *student.table)
+      .for_batches(student.split.train, [&](const PredictedBatch& predicted) {
+        for (std::size_t i = 0; i < predicted.rows(); ++i) {
+          const std::span<float> own = targets.matrix().row(predicted.batch.ids[i]);
+          if (encoding.task == Task::regression) {
+            encoding.encode(predicted.means.row(i), own);
+          } else {
+            std::ranges::transform(predicted.means.row(i), own.begin(),
+                                   [](double share) { return static_cast<float>(share); });
+          }
+        }
+      });
+  return targets;
+}
+
+}  // namespace
+
+Dataset make_transfer_set(const Dataset& real, const Model& teacher, Random random) {
+  const std::size_t rows = count_rows(real, teacher.outputs());
+  Dataset transfer = real;
+  transfer.table = std::make_shared<const Table>(extended(real.training_rows, rows, random));
+  transfer.split = {.train = consecutive_rows(0, rows)};
+  transfer.soft_targets = predictions_of(teacher, transfer);
+  return transfer;
+}
+
+}  // namespace descent
