@@ -150,7 +150,7 @@ class EvaluateCommand final : public Command {
     descent::StreamOptions options = given_.stream_options();
     // The threshold is then what judges it.
     options.allow_drift = options.allow_drift || expectations.contains("drift");
-    const Evaluation evaluation = evaluate_table(model, sources(), options, console, by_);
+    const Evaluation evaluation = evaluate_table(model, sources(), options, console, {by_});
     descent::Metrics measured = evaluation.metrics;
     if (measured.empty()) {
       check_names(expectations, {"drift"}, "the table has no target column to score");

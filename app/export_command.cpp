@@ -13,7 +13,8 @@ namespace {
 class ExportCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.value("MODEL", "", model_, "A model file or a run folder");
+    arguments.value("MODEL", "", model_,
+                    "A model file, a run folder, or a sweep folder for its best trial");
     arguments.value("--onnx", "FILE", onnx_, "Where the graph goes; - is standard output");
     arguments.flag("--matrix", matrix_,
                    "Take one matrix of floats and give one, for a model of numbers");

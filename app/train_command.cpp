@@ -168,8 +168,8 @@ class TrainCommand final : public Command {
   }
 
   int smoke(const descent::Config& config, Console& console, EventStream& events) const {
-    const std::vector<Plan> plans = make_smoke_plans(config, console);
-    const Plan& plan = plans.front();
+    const std::vector<descent::SmokePlan> plans = make_smoke_plans(config, console);
+    const Plan& plan = plans.front().plan;
     if (config.run.sweep) {
       descent::TrialPlanner(config, console).validate_settings(descent::Space(config));
     }

@@ -121,7 +121,7 @@ endif()
 
 add_executable(predict_row EXCLUDE_FROM_ALL bench/predict_row.cpp)
 descent_set_flags(predict_row)
-target_link_libraries(predict_row PRIVATE descent_training)
+target_link_libraries(predict_row PRIVATE descent_c)
 
 # What `./bootstrap bench` runs.
 add_custom_target(benchmarks DEPENDS trainer micro_bench predict_row

@@ -68,7 +68,8 @@ void descent_free_predictor(DescentPredictor* predictor);
  * task is classification.
  *
  * After its first call, a predictor allocates nothing for numbers in numeric inputs, for known
- * categories, and for other cells that it has seen before. */
+ * categories and for missing cells. Any other cell allocates when it is parsed, and the predictor
+ * remembers the results for 10,000 distinct cells of each column. */
 DescentStatus descent_predict(DescentPredictor* predictor, size_t rows, const double* numbers,
                               const char* const* texts, double* outputs, int32_t* classes);
 /* Like descent_predict, but the inputs and the outputs are row-major matrices of floats. */

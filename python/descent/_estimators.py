@@ -142,17 +142,20 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         if not isinstance(self.config, Mapping | None):
             raise ValueError("config is a dict of sections; for a file, use descent.train")
         settings = dict(self.config or {})
-        if given := {"train", "target", "weight"} & set(settings.get("data", {})):
+        for name in ("data", "train"):
+            # As in a file, an empty section has no keys.
+            if not isinstance(settings.get(name) or {}, Mapping):
+                raise ValueError(f"config[{name!r}] is a dict of keys")
+            settings[name] = dict(settings.get(name) or {})
+        if given := {"train", "target", "weight"} & set(settings["data"]):
             raise ValueError(f"config has data.{min(given)}; pass X, y and sample_weight to fit")
-        settings["data"] = dict(settings.get("data", {})) | data
+        settings["data"] |= data
         if self.preset is not None:
             settings.setdefault("preset", self.preset)
         if self.time_limit is not None:
-            settings["train"] = dict(settings.get("train", {}), time_limit=self.time_limit)
+            settings["train"]["time_limit"] = self.time_limit
         if self.n_jobs is not None:
-            settings["train"] = dict(
-                settings.get("train", {}), threads=effective_n_jobs(self.n_jobs)
-            )
+            settings["train"]["threads"] = effective_n_jobs(self.n_jobs)
         if isinstance(self.random_state, int | np.integer):
             settings["seed"] = self.random_state
         elif self.random_state is not None:
@@ -194,7 +197,7 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         if eval_set is not None:
             validation = self._validation_table(eval_set, names, data["target"])
             # A refit would train on these rows.
-            settings["train"] = {"refit": False} | dict(settings.get("train", {}))
+            settings["train"].setdefault("refit", False)
         labels = [] if classes is None else spelt_labels(classes)
         with _training.progress(self.verbose) as show:
             fitted = _native.fit(table, validation, _training.to_json(settings), labels, show)
@@ -211,10 +214,9 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
             raise ValueError("eval_set is one pair, (X, y)")
         X, y = pairs[0]
         _frames.warn_of_other_order(X, y, "y")
+        columns = list(self._columns_of(_frames.in_order_of(y, targets)).values())
         table = _frames.to_arrow(_frames.unpacked(X), names)
-        for name, column in zip(targets, self._columns_of(y).values(), strict=True):
-            table = _frames.with_column(table, name, column, "the y of eval_set")
-        return table
+        return _frames.with_targets(table, targets, columns, "the y of eval_set")
 
     def _keep(
         self,
@@ -243,7 +245,15 @@ class _TabularEstimator(BaseEstimator):  # type: ignore[misc]
         )
 
 
-class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[misc]
+class _ScoreByPlace:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of a classifier, or the R² of a regressor."""
+        _frames.warn_of_other_order(X, y, "y")
+        _frames.warn_of_other_order(X, sample_weight, "sample_weight")
+        return float(super().score(X, y, sample_weight))  # type: ignore[misc]
+
+
+class TabularClassifier(_ScoreByPlace, ClassifierMixin, _TabularEstimator):  # type: ignore[misc]
     """Predicts a class, or for a `y` of several 0/1 columns a set of labels.
 
     `config` holds any sections of a config file, which override the `preset`. `time_limit` is in
@@ -259,7 +269,8 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
         targets = self._targets(y)
         by_row = {"sample_weight": sample_weight, "groups": groups}
         if len(targets) > 1:
-            task = dict(self.config or {}).get("data", {}).get("task", "multilabel")
+            usual = "classification" if _are_shares(list(targets.values())) else "multilabel"
+            task = self.get_params().get("config__data__task", usual)
             return self._fit(X, y, task, by_row, eval_set)
         [labels] = targets.values()
         check_classification_targets(labels)
@@ -278,17 +289,24 @@ class TabularClassifier(ClassifierMixin, _TabularEstimator):  # type: ignore[mis
 
     @property
     def classes_(self) -> np.ndarray | list[np.ndarray]:
-        """For several labels it is [0, 1] for each, as in scikit-learn."""
-        if self.model_.task == "multilabel":
+        """For a `y` of several columns it is [0, 1] for each, as in scikit-learn."""
+        if self.model_.task == "multilabel" or self.model_._targets > 1:
             return [np.array([0, 1]) for _ in self.model_.outputs]
         return self.model_.classes_
+
+    def predict(self, X: Any, *, allow_drift: bool = True) -> np.ndarray:
+        """The result has the form of `y`, so one-hot labels give one-hot rows."""
+        labels = super().predict(X, allow_drift=allow_drift)
+        if self.model_.task == "classification" and self.model_._targets > 1:
+            return np.asarray(labels[:, None] == self.model_.classes_, int)
+        return labels
 
     def predict_proba(self, X: Any, *, allow_drift: bool = True) -> np.ndarray:
         table = self._checked(X)
         return self.model_.predict_proba(table, allow_drift=allow_drift)
 
 
-class TabularRegressor(RegressorMixin, _TabularEstimator):  # type: ignore[misc]
+class TabularRegressor(_ScoreByPlace, RegressorMixin, _TabularEstimator):  # type: ignore[misc]
     """Predicts one number or several. The parameters are those of `TabularClassifier`."""
 
     def fit(
@@ -318,11 +336,25 @@ def _are_equal(first: np.ndarray, second: np.ndarray) -> bool:
     )
 
 
-def _with_key(section: Any, keys: list[str], value: object) -> dict[str, Any]:
+def _are_shares(columns: list[np.ndarray]) -> bool:
+    """Whether each row sums to 1, as one-hot and soft labels do."""
+    cells = np.column_stack(columns)
+    return cells.dtype.kind in "biuf" and bool(np.allclose(cells.sum(axis=1), 1, atol=1e-3))
+
+
+def _with_key(section: Any, keys: list[str], value: object) -> Any:
     """A changed copy. A text such as `adamw` is short for a section of that type."""
+    if not keys:
+        return value
+    key, *rest = keys
+    if isinstance(section, list | tuple) and key.isdigit() and int(key) < len(section):
+        items = list(section)
+        items[int(key)] = _with_key(items[int(key)], rest, value)
+        return items
+    if not isinstance(section, Mapping | str | None):
+        raise ValueError(f"config has {section!r} there, which has no key or item {key!r}")
     own = {"type": section} if isinstance(section, str) else dict(section or {})
-    own[keys[0]] = _with_key(own.get(keys[0]), keys[1:], value) if keys[1:] else value
-    return own
+    return own | {key: _with_key(own.get(key), rest, value)}
 
 
 def _nested_keys(name: str, section: object) -> dict[str, Any]:

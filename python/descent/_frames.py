@@ -95,6 +95,24 @@ def with_column(table: Any, name: str, cells: Any, argument: str) -> Any:
     return table.append_column(*to_field(name, cells))
 
 
+def with_targets(table: Any, names: list[str], columns: list[np.ndarray], argument: str) -> Any:
+    """Puts the targets into an Arrow table, in place of any columns of their names."""
+    if len(columns) != len(names):
+        raise ValueError(f"{argument} needs a column for each of the targets {names}")
+    table = table.drop_columns([name for name in names if name in table.column_names])
+    for name, column in zip(names, columns, strict=True):
+        table = with_column(table, name, column, argument)
+    return table
+
+
+def in_order_of(y: Any, targets: list[str]) -> Any:
+    """A frame that has the targets' names, with its columns in their order."""
+    # `with_column` has added underscores to the name of a target that an input has too.
+    own = {str(name).rstrip("_"): name for name in getattr(y, "columns", [])}
+    wanted = [name.rstrip("_") for name in targets]
+    return y[[own[name] for name in wanted]] if sorted(own) == sorted(wanted) else y
+
+
 def warn_of_other_order(table: Any, cells: Any, argument: str) -> None:
     """Rows are matched by their place, as in scikit-learn, though pandas would match the index."""
     if is_from("pandas", table) and isinstance(

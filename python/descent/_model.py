@@ -21,6 +21,7 @@ class Model:
 
     # How many threads a prediction takes; None is all cores.
     threads: int | None = None
+    _group: str | None = None
 
     def __init__(self, native: _native.Model, classes: np.ndarray | None = None) -> None:
         facts = json.loads(native.describe())
@@ -29,6 +30,7 @@ class Model:
         self._thresholds: list[float] | float = facts["thresholds"] or 0.5
         self.task: str = facts["task"]
         self.columns: list[str] = facts["columns"]
+        self._group = facts["group"]
         # The classes, labels, targets or quantiles, as the model spells and orders them.
         self.outputs: list[str] = facts["outputs"]
         self.classes_ = _typed(self.outputs) if classes is None else classes
@@ -71,7 +73,9 @@ class Model:
 
     def embed(self, table: Any, layer: str = "hidden", *, allow_drift: bool = True) -> np.ndarray:
         """The values of the last hidden layer, or of `hidden1`, `hidden2`, ..., or `logits`."""
-        return self._answers(table, allow_drift, layer=layer)[2]
+        values = self._answers(table, allow_drift, layer=layer)[2]
+        is_by_output = layer == "logits" and values.shape[1] == len(self._order)
+        return values[:, self._order] if is_by_output else values
 
     def explain(
         self, table: Any, output: object = None, *, background: Any = None, allow_drift: bool = True
@@ -97,15 +101,13 @@ class Model:
         if y is not None:
             _frames.warn_of_other_order(table, y, "y")
             names = json.loads(self._native.describe())["targets"]
-            cells = np.asarray(_frames.unpacked(y)).reshape(len(y), -1)
-            if cells.shape[1] != len(names):
-                raise ValueError(f"y needs a column for each of the targets {names}")
-            is_class = self.task == "classification" and len(names) == 1
-            for name, column in zip(names, cells.T, strict=True):
-                frame = frame.drop_columns([name] if name in frame.column_names else [])
-                given = np.array(spelt_labels(column), dtype=object) if is_class else column
-                frame = _frames.with_column(frame, name, given, "y")
-        scores: dict[str, Any] = json.loads(self._native.evaluate(frame, by, allow_drift))
+            cells = np.asarray(_frames.unpacked(_frames.in_order_of(y, names))).reshape(len(y), -1)
+            columns = list(cells.T)
+            if self.task == "classification" and len(names) == 1:
+                columns = [np.array(spelt_labels(column), dtype=object) for column in columns]
+            frame = _frames.with_targets(frame, names, columns, "y")
+        request = _request(by=by, allow_drift=allow_drift, threads=self.threads)
+        scores: dict[str, Any] = json.loads(self._native.evaluate(frame, request))
         return scores
 
     def save(self, path: Path) -> None:
@@ -122,16 +124,22 @@ class Model:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _native=_native.from_bytes(state["_native"]))
 
+    def _names_for(self, table: Any) -> list[str]:
+        """The column of groups is no input, so a table without names may leave it out."""
+        if self._group is None or _frames.has_names(table):
+            return self.columns
+        inputs = [name for name in self.columns if name != self._group]
+        return inputs if np.shape(table)[1:] == (len(inputs),) else self.columns
+
     def _arrow(self, table: Any) -> Any:
-        return _frames.to_arrow(
-            _frames.named_like(_frames.unpacked(table), self.columns), self.columns
-        )
+        table = _frames.named_like(_frames.unpacked(table), self.columns)
+        return _frames.to_arrow(table, self._names_for(table))
 
     def _answers(
         self, table: Any, allow_drift: bool, **wanted: object
     ) -> tuple[list[str], list[str], np.ndarray]:
         table = _frames.named_like(_frames.unpacked(table), self.columns)
-        if rows := _frames.few_rows(table, self.columns):
+        if rows := _frames.few_rows(table, self._names_for(table)):
             return _unpacked(*self._native.answer_rows(rows, _request(**wanted)))
         request = _request(allow_drift=allow_drift, threads=self.threads, **wanted)
         return _unpacked(*self._native.answer(self._arrow(table), request, None))

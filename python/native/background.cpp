@@ -1,6 +1,7 @@
 #include "background.hpp"
 
 #include <array>
+#include <cctype>
 #include <thread>
 
 #include "descent/fit/plan.hpp"
@@ -49,7 +50,16 @@ std::string in_python_terms(std::string message) {
   }};
   for (const auto& [flag, parameter] : terms) {
     for (auto at = message.find(flag); at != std::string::npos; at = message.find(flag, at)) {
-      message.replace(at, flag.size(), parameter);
+      // A user's own text, such as a column `x--outer`, stays as it is.
+      const std::size_t end = at + flag.size();
+      const bool is_word =
+          (at == 0 || message[at - 1] == ' ' || message[at - 1] == '(') &&
+          (flag.ends_with(' ') || std::isalnum(static_cast<unsigned char>(message[end])) == 0);
+      if (is_word) {
+        message.replace(at, flag.size(), parameter);
+      } else {
+        at = end;
+      }
     }
   }
   return message;

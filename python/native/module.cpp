@@ -30,10 +30,12 @@ namespace {
 
 namespace py = pybind11;
 
-void check_converged(const Summary& summary) {
+/// Throws if the training diverged. Any other message is left for Python to raise.
+void prepare_message(Summary& summary) {
   if (summary.status == Status::diverged) {
     throw NonFiniteError(summary.message);
   }
+  summary.message = in_python_terms(summary.message);
 }
 
 void check_classes(const Table& table, std::vector<std::string> labels) {
@@ -109,8 +111,8 @@ py::tuple fit_frame(const py::object& frame, const py::object& validation,
     Planner planner(job, [&] { return job.should_stop({}); });
     check_classes(*planner.table_of(config), labels);
     const Plan plan = planner.plan(config, job);
-    const FitResult result = fit(plan, job);
-    check_converged(result.summary);
+    FitResult result = fit(plan, job);
+    prepare_message(result.summary);
     return describe_fit(plan, result, records);
   };
   Fitted fitted = Background::run(work, {show});
@@ -138,8 +140,8 @@ std::string train_config(const std::string& file, const std::string& json, const
     const Plan plan = plan_run(resumes ? config_for_folder(std::move(config), out) : config,
                                options.earlier, [&] { return job.should_stop({}); });
     options.folder = out.empty() ? new_run_folder(file) : options.folder;
-    const Summary summary = run(plan, options, job);
-    check_converged(summary);
+    Summary summary = run(plan, options, job);
+    prepare_message(summary);
     return to_json(summary_to_value(summary, plan, options.folder));
   };
   return Background::run(work, {show, on_epoch});

@@ -16,6 +16,7 @@ struct Request {
   PredictionOptions wanted;
   bool explains = false;
   std::optional<std::string> output;
+  std::string by;
   bool allow_drift = true;
   std::optional<std::int64_t> threads;
 
@@ -25,6 +26,7 @@ struct Request {
     options.add("only_labels", wanted.only_labels, "Leave out the probabilities.");
     options.add("explains", explains, "Give contributions.");
     options.add("output", output, "The one to explain.");
+    options.add("by", by, "The column whose values are scored one by one.");
     options.add("allow_drift", allow_drift, "Only warn of a broken input.");
     options.add("threads", threads, "By default all cores.").at_least(1);
   }
@@ -32,6 +34,12 @@ struct Request {
 
 pybind11::tuple tuple_of(const PredictionTable& table) {
   return pybind11::make_tuple(table.headings, table.labels, bytes_of(table.numbers));
+}
+
+void throw_if_stopped(Background& job) {
+  if (job.should_stop({})) {
+    throw Error("the call was stopped");
+  }
 }
 
 Cell cell_of(const pybind11::handle& cell) {
@@ -64,16 +72,21 @@ pybind11::bytearray bytes_of(const std::vector<double>& numbers) {
 std::string NativeModel::describe() const {
   const OutputHead head = model_->output_head();
   Value columns = Value::list();
+  Value group;
   for (const Column& column : model_->schema->columns) {
     if (column.is_given_to_predict() || column.role == Role::group) {
       columns.push_back(column.name);
+    }
+    if (column.role == Role::group) {
+      group = column.name;
     }
   }
   return to_json(Value::map({{"task", name_of(head.task())},
                              {"outputs", Value::list_of(head.names())},
                              {"targets", Value::list_of(head.encoding().target_names())},
                              {"thresholds", Value::list_of(model_->head.thresholds)},
-                             {"columns", columns}}));
+                             {"columns", columns},
+                             {"group", group}}));
 }
 
 pybind11::tuple NativeModel::answer(const pybind11::object& frame, const std::string& request,
@@ -93,9 +106,7 @@ pybind11::tuple NativeModel::answer(const pybind11::object& frame, const std::st
     PredictionTable table;
     predict_in_parts(
         *model, {{"the table", {}, rows}}, options, job, wanted, [&](PredictionTable& part) {
-          if (job.should_stop({})) {
-            throw Error("the prediction was stopped");
-          }
+          throw_if_stopped(job);
           table.headings = part.headings;
           std::ranges::move(part.labels, std::back_inserter(table.labels));
           table.numbers.insert(table.numbers.end(), part.numbers.begin(), part.numbers.end());
@@ -130,12 +141,13 @@ pybind11::tuple NativeModel::answer_rows(const pybind11::list& rows, const std::
   return tuple_of(table);
 }
 
-std::string NativeModel::evaluate(const pybind11::object& frame, const std::string& by,
-                                  bool allow_drift) const {
-  return Background::run([=, model = model_, rows = table_of(frame)](Background& job) {
-    return to_json(evaluation_to_value(
-        evaluate_table(*model, {{"the table", {}, rows}}, {.allow_drift = allow_drift}, job, by),
-        *model));
+std::string NativeModel::evaluate(const pybind11::object& frame, const std::string& request) const {
+  return Background::run([model = model_, asked = from_value<Request>(parse_json(request)),
+                          rows = table_of(frame)](Background& job) {
+    const Evaluation evaluation =
+        evaluate_table(*model, {{"the table", {}, rows}}, {.allow_drift = asked.allow_drift}, job,
+                       {asked.by, asked.threads, [&] { throw_if_stopped(job); }});
+    return to_json(evaluation_to_value(evaluation, *model));
   });
 }
 

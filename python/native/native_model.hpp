@@ -27,8 +27,7 @@ class NativeModel {
   /// For a few rows, each a dict of numbers, texts and None. It keeps its buffers, which the GIL
   /// guards.
   pybind11::tuple answer_rows(const pybind11::list& rows, const std::string& request);
-  std::string evaluate(const pybind11::object& frame, const std::string& by,
-                       bool allow_drift) const;
+  std::string evaluate(const pybind11::object& frame, const std::string& request) const;
   void to_onnx(const std::string& path, bool as_matrix) const;
 
  private:

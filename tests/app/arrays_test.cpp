@@ -66,4 +66,20 @@ TEST_CASE("arrays: soft labels are learned as probabilities, and one-hot ones ar
                  {"rows.csv:2", "sum to 1.2"});
 }
 
+TEST_CASE("arrays: a split spreads each class of one-hot labels evenly") {
+  const Project project(
+      "data: {train: rows.csv, target: 'c_*', validation: null}\ntrain: {folds: 4, epochs: 1}");
+  int row = 0;
+  project.write("rows.csv", table_of("x,c_a,c_b,c_c", 400, 0, [&](Random& random) {
+                  const int k = row++ < 8 ? 2 : row % 2;
+                  return fmt::format("{:.4f},{:d},{:d},{:d}", random.normal(), k == 0, k == 1,
+                                     k == 2);
+                }));
+  project.train("out");
+  std::vector<double> folds = project.numbers("out/out_of_fold.csv", "fold");
+  folds.resize(8);
+  std::ranges::sort(folds);
+  CHECK(folds == std::vector<double>{1, 1, 2, 2, 3, 3, 4, 4});
+}
+
 }  // namespace descent::test

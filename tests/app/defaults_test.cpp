@@ -375,4 +375,23 @@ TEST_CASE("a missed expectation is in the summary and on the page") {
                  {"expected validation_accuracy to be at least 2"});
 }
 
+TEST_CASE("extrapolate: one year of a seasonal series gives no runaway trend") {
+  const Project project;
+  project.write("run.yaml",
+                "preset: tabular\ndata: {train: rows.csv, target: y, time: day, test: 0.5}");
+  project.write("rows.csv", csv_of("day,y", 672, [](int row, Random& random) {
+                  return fmt::format("{}-{:02}-{:02},{:.2f}", 2020 + row / 336, 1 + row / 28 % 12,
+                                     1 + row % 28,
+                                     100 + 20 * std::sin(row * 0.0187) + 5 * random.normal());
+                }));
+  CHECK(project.train("out").at("metrics").at("test_r2").number() > 0.5);
+}
+
+TEST_CASE("a dry run refuses what the optimizer would refuse") {
+  const Finished refused =
+      Project().attempt("out", {"optimizer=schedule_free_adamw", "lookahead={}", "--dry-run"});
+  CHECK(refused.status == 2);
+  check_mentions(refused.err, {"lookahead would have no effect"});
+}
+
 }  // namespace descent::test

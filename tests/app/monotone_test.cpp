@@ -64,7 +64,8 @@ TEST_CASE("monotone: a direction holds in plain networks and through the presets
     for (const Arguments& settings :
          {Arguments{"model.activation=gelu", "data.generate={}", "model.extrapolate=true"},
           Arguments{"preset=tabular", "train.folds=2", "train.epochs=3"},
-          Arguments{"preset=tabular_best", "train.folds=2", "train.epochs=1"}}) {
+          Arguments{"preset=tabular_best", "train.folds=2", "train.epochs=1"},
+          Arguments{"distill={train: {epochs: 1}}"}}) {
       CAPTURE(settings.front());
       project.train("out", settings + task + Arguments{directions, "--overwrite"});
       CHECK(project.worst_violation("out", has_classes ? "a" : "y") < 1e-12);

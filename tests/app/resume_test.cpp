@@ -5,6 +5,7 @@
 #include "descent/core/random.hpp"
 #include "descent/formats/files.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/kernels/instruction_set.hpp"
 #include "descent/optim/rule.hpp"
 #include "support/project.hpp"
 
@@ -300,6 +301,21 @@ TEST_CASE("fine-tuning skips a head of another shape, and says what it loaded") 
                 "model={init_from: first/model.safetensors, init_skip: ['output.*']}"});
   CHECK_MESSAGE(tuned.status == 0, tuned.err);
   check_mentions(tuned.err, {"loaded 2 of the 4", "dense1.weight", "afresh: output.weight"});
+}
+
+TEST_CASE("bf16: it learns as float32 does, and neither threads nor a resume change its bits") {
+  const Project project(
+      "model: {hidden: [256, 256]}\ntrain: {precision: bf16, epochs: 4, batch_size: "
+      "128}\noptimizer: {learning_rate: 0.001}");
+  const Value whole = project.train("whole", {"train.threads=1"});
+  project.train("parts", {"train.threads=2", "train.epochs=2"});
+  project.train("parts", {"train.threads=2", "--resume"});
+  project.check_same_run("parts", "whole");
+  const Value exact = project.train("exact", {"train.precision=float32"});
+  CHECK(whole.at("metrics").at("train_loss").number() ==
+        doctest::Approx(exact.at("metrics").at("train_loss").number()).epsilon(0.01));
+  CHECK((project.curve("whole", "train_loss") != project.curve("exact", "train_loss")) ==
+        kernels::has_fast_bf16());
 }
 
 }  // namespace descent::test

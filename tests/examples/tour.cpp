@@ -1,4 +1,5 @@
-// The examples of docs/cpp/optimizer-library.md. Each checks its result against one worked out on paper.
+// The examples of docs/cpp/optimizer-library.md. Each checks its result against one worked out on
+// paper.
 
 #include <thread>
 

@@ -1,5 +1,6 @@
 #include <Eigen/Core>
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -10,6 +11,7 @@
 #include "descent/kernels/activation.hpp"
 #include "descent/kernels/elementwise.hpp"
 #include "descent/kernels/exponential.hpp"
+#include "descent/kernels/instruction_set.hpp"
 #include "descent/kernels/product.hpp"
 #include "descent/kernels/total.hpp"
 #include "support/checks.hpp"
@@ -104,6 +106,32 @@ void check_product(std::size_t rows, std::size_t terms, std::size_t cols, std::s
   CHECK(result.margins_intact());
 }
 
+/// Checks against factors that are rounded to bfloat16, where the processor does that.
+void check_bf16_product(std::size_t rows, std::size_t terms, std::size_t cols, std::size_t form) {
+  INFO(rows, "x", terms, "x", cols, " form ", form);
+  Random random(static_cast<std::int64_t>(form), "bf16");
+  const bool flip_left = (form & 1U) != 0;
+  const bool flip_right = (form & 2U) != 0;
+  const Padded left(flip_left ? terms : rows, flip_left ? rows : terms, random);
+  const Padded right(flip_right ? cols : terms, flip_right ? terms : cols, random);
+  const Padded result(rows, cols, random);
+  kernels::multiply({.left = flip_left ? kernels::transposed(left.view()) : left.view(),
+                     .right = flip_right ? kernels::transposed(right.view()) : right.view(),
+                     .result = result.view(),
+                     .allows_bf16 = true});
+  const auto factor = [](const Padded& given, bool is_flipped) {
+    const Eigen::MatrixXd own = given.doubles().unaryExpr([](double x) -> double {
+      const auto exact = static_cast<float>(x);
+      return kernels::has_fast_bf16() ? static_cast<float>(Eigen::bfloat16(exact)) : exact;
+    });
+    return is_flipped ? Eigen::MatrixXd(own.transpose()) : own;
+  };
+  const Eigen::MatrixXd expected = factor(left, flip_left).lazyProduct(factor(right, flip_right));
+  CHECK((result.doubles() - expected).cwiseAbs().maxCoeff<Eigen::PropagateNaN>() <
+        1e-6 * static_cast<double>(terms + 1));
+  CHECK(result.margins_intact());
+}
+
 const std::map<Activation, double (*)(double)> exact_activations{
     {Activation::relu, [](double x) { return std::max(x, 0.0); }},
     {Activation::tanh, [](double x) { return std::tanh(x); }},
@@ -181,6 +209,15 @@ void check_sparse_product(std::size_t rows, std::size_t terms, std::size_t cols,
 }
 
 }  // namespace
+
+TEST_CASE("product: bf16 rounds the factors, and sums in float32") {
+  for (std::size_t form = 0; form < 4; ++form) {
+    for (const auto& [rows, terms, cols] : std::vector<std::array<std::size_t, 3>>{
+             {1, 1, 32}, {7, 33, 65}, {64, 128, 64}, {50, 785, 100}}) {
+      check_bf16_product(rows, terms, cols, form);
+    }
+  }
+}
 
 TEST_CASE("products agree with Eigen in double at awkward sizes") {
   const std::vector<std::array<std::size_t, 3>> sizes{

@@ -115,3 +115,39 @@ def test_ctrl_c_stops_an_explanation_that_would_take_an_hour():
 def test_it_leaves_the_cpp_runtime_to_other_packages():
     code = "from descent import train; print('libstdc++' in open('/proc/self/maps').read())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_named_targets_are_matched_by_name():
+    frame, y = pd.DataFrame(X, columns=list("abc")), pd.DataFrame({"u": X[:, 0], "v": 9 * X[:, 1]})
+    model = small().fit(frame, y, eval_set=(frame.assign(u=0), y[["v", "u"]]))
+    assert model.summary_["metrics"]["validation_r2"] > 0.9
+    assert model.evaluate(frame, y[["v", "u"]])["r2"] > 0.9
+
+
+def test_one_hot_labels_are_classes_and_come_back_as_they_came():
+    y = np.eye(3, dtype=int)[X.argmax(axis=1)]
+    model = small(TabularClassifier).fit(X, y)
+    assert model.summary_["task"] == "classification" and model.score(X, y) > 0.9
+    assert np.array_equal(model.predict(X).argmax(axis=1), model.predict_proba(X).argmax(axis=1))
+
+
+def test_logits_are_in_the_order_of_the_classes():
+    model = small(TabularClassifier).fit(X, np.array([2, 10, -1])[X.argmax(axis=1)])
+    assert np.array_equal(model.classes_[model.embed(X, "logits").argmax(axis=1)], model.predict(X))
+
+
+def test_a_saved_model_predicts_the_array_that_it_was_fitted_on_with_groups(tmp_path):
+    model = small().fit(X, X[:, 0], groups=np.arange(400) // 4)
+    model.save(tmp_path / "model.safetensors")
+    loaded = descent.load(tmp_path / "model.safetensors")
+    assert np.array_equal(loaded.predict(X), model.predict(X))
+    assert np.array_equal(loaded.predict(X[:2]), model.predict(X[:2]))
+
+
+def test_parameters_reach_into_lists_and_sections_may_be_empty():
+    model = small().set_params(config__model__hidden__0=5, config__train=None)
+    assert model.fit(X, X[:, 0]).embed(X).shape == (400, 5)
+    with pytest.raises(ValueError, match="no key or item '3'"):
+        model.set_params(config__model__hidden__3=5)
+    with pytest.raises(ValueError, match="x--outer"):
+        model.evaluate(X, X[:, 0], by="x--outer")

@@ -155,7 +155,8 @@ class HeadFitter {
     if (rows_ == 0) {
       return;
     }
-    const bool scores_parts = folds_ > 1 && (predicts_members() || options_.decision || options_.scores_folds);
+    const bool scores_parts =
+        folds_ > 1 && (predicts_members() || options_.decision || options_.scores_folds);
     Scorer all(head.model);
     for (const HeldOut& part : head.held_out) {
       Scorer own(head.model);

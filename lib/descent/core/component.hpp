@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <concepts>
 #include <string>
@@ -61,11 +62,12 @@ class Component {
 template <class Kind>
 class Registry {
  public:
-  /// Registers T. It replaces any registered type of the same name.
+  /// Registers T. It replaces any registered type of the same name, and takes its place in the
+  /// list.
   template <Typed T>
   Registry& add() {
-    std::erase_if(defaults_, [](const Kind& known) { return known.type() == T::type; });
-    defaults_.emplace_back(T{});
+    const auto same = std::ranges::find(defaults_, T::type, &Kind::type);
+    defaults_.emplace(same == defaults_.end() ? same : defaults_.erase(same), T{});
     return *this;
   }
 

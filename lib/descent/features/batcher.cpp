@@ -194,7 +194,7 @@ void Batcher::fill_inputs(std::span<const float> cells, const Batch& batch, std:
   for (std::size_t column = 0; column < categories_.size(); ++column) {
     batch.codes(row, column) = categories_[column].code_in(cells.data());
   }
-  }
+}
 
 void Batcher::fill_targets(std::span<const float> cells, const Batch& batch,
                            std::size_t row) const {

@@ -4,7 +4,8 @@
 
 namespace descent {
 
-DeviceRows::DeviceRows(const Batcher& batcher, std::span<const std::uint32_t> rows, const kernels::Executor& executor)
+DeviceRows::DeviceRows(const Batcher& batcher, std::span<const std::uint32_t> rows,
+                       const kernels::Executor& executor)
     : count_(rows.size()), buffer_(batcher.shape(), count_, executor.device()) {
   const RowShape& shape = batcher.shape();
   constexpr std::size_t cells_at_once = 1 << 18;
@@ -18,8 +19,8 @@ DeviceRows::DeviceRows(const Batcher& batcher, std::span<const std::uint32_t> ro
   }
 }
 
-DeviceBatcher::DeviceBatcher(const Batcher& batcher, std::span<const std::uint32_t> rows, std::size_t max_rows,
-                             kernels::Executor executor)
+DeviceBatcher::DeviceBatcher(const Batcher& batcher, std::span<const std::uint32_t> rows,
+                             std::size_t max_rows, kernels::Executor executor)
     : executor_(executor),
       rows_(batcher, rows, executor),
       places_(std::ranges::max(rows) + std::size_t{1}),

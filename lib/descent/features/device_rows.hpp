@@ -24,8 +24,8 @@ class DeviceRows {
 class DeviceBatcher {
  public:
   /// A batch may have up to `max_rows` of these rows. The executor's device must outlive this.
-  DeviceBatcher(const Batcher& batcher, std::span<const std::uint32_t> rows,
-                std::size_t max_rows, kernels::Executor executor);
+  DeviceBatcher(const Batcher& batcher, std::span<const std::uint32_t> rows, std::size_t max_rows,
+                kernels::Executor executor);
 
   /// The batch lasts until the call after the next.
   Batch gather(std::span<const std::uint32_t> rows);

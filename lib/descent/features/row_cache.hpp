@@ -13,8 +13,8 @@ namespace descent {
 /// then on. A table is thus encoded once, and not in every epoch. The batcher must outlive it.
 class RowCache {
  public:
-  /// It expects `rows` different rows. It keeps none if they would take more than `max_bytes`, or if
-  /// encoding them is as quick as copying.
+  /// It expects `rows` different rows. It keeps none if they would take more than `max_bytes`, or
+  /// if encoding them is as quick as copying.
   RowCache(const Batcher& batcher, std::size_t rows, double max_bytes);
 
   /// Allocates nothing.

@@ -36,6 +36,13 @@ class SparseMatrix {
   Tensor ridge_weights(const Tensor& counts, const Tensor& sums, float penalty) const;
 
  private:
+  std::span<const Entry> row(std::size_t index) const {
+    return std::span(entries_).subspan(starts_[index], starts_[index + 1] - starts_[index]);
+  }
+  /// X^T (factors * (X M)) in one pass over X, where * goes element by element. Without factors,
+  /// it is X^T X M.
+  Tensor gram_times(ConstMatrix dense, ConstMatrix factors = {}) const;
+
   std::size_t cols_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> starts_{0};

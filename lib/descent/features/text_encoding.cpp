@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <future>
 #include <map>
 #include <unordered_map>
 
@@ -173,10 +174,14 @@ TextEncoding TextEncoding::fit(const RowSet& rows, const Column& column,
   }
   encoding.vocabulary_ = std::make_shared<const Vocabulary>(std::move(vocabulary));
   const SparseMatrix matrix = tf_idf_of(texts, encoding.vocabulary(), idf);
-  const Tensor directions = matrix.principal_directions(components);
-  scale_directions(directions, matrix);
+  auto principal =
+      std::async(rows.table().threads() > 1 ? std::launch::async : std::launch::deferred, [&] {
+        Tensor found = matrix.principal_directions(components);
+        scale_directions(found, matrix);
+        return found;
+      });
   const Tensor weights = fit_regressions(matrix, sample, texts, outputs, estimates);
-
+  const Tensor directions = principal.get();
   for (std::size_t fit = 0; fit <= (estimates > 0 ? encoding_folds : 0); ++fit) {
     Tensor& projection = fit == 0 ? encoding.projection_ : encoding.out_of_fold_.emplace_back();
     projection = Tensor::zeros({idf.size(), 1 + components + estimates});

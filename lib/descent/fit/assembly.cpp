@@ -4,14 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "descent/calibrate/head.hpp"
 #include "descent/calibrate/intervals.hpp"
 #include "descent/fit/refit.hpp"
 #include "descent/fit/sampling.hpp"
-#include "descent/table/split/row_sample.hpp"
 #include "descent/model/metrics/scorer.hpp"
-#include <array>
+#include "descent/table/split/row_sample.hpp"
 
 namespace descent {
 namespace {
@@ -246,8 +246,7 @@ void add_distributions(const Plan& plan, FitResult& result) {
   model.histograms = make_histograms(*model.schema, rows);
   model.background = make_background(model, rows);
   if (table.task() == Task::regression) {
-    model.head.intervals =
-        fit_intervals(result.held_out, validation_rows(plan), model.histograms);
+    model.head.intervals = fit_intervals(result.held_out, validation_rows(plan), model.histograms);
   }
 }
 

@@ -16,7 +16,8 @@ FitResult assemble(const Plan& plan, const TrainedNetworks& trained, std::size_t
 
 /// Makes the result that of a student, which has a network for each split. Its head is fitted and
 /// it is scored as its teacher was.
-void adopt_student(const Plan& plan, Model student, std::size_t threads, FitResult& result, Log& log);
+void adopt_student(const Plan& plan, Model student, std::size_t threads, FitResult& result,
+                   Log& log);
 
 /// Puts these networks, which have trained on all rows, in the place of the model's. The head and
 /// the validation metrics stay, as no rows are left to fit or score them on.

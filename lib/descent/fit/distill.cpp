@@ -7,8 +7,8 @@
 #include "descent/core/text.hpp"
 #include "descent/fit/assembly.hpp"
 #include "descent/fit/refit.hpp"
-#include "descent/train/transfer_set.hpp"
 #include "descent/model/task_losses.hpp"
+#include "descent/train/transfer_set.hpp"
 
 namespace descent {
 namespace {
@@ -21,8 +21,8 @@ NetworkJob taught_by(const Model& teacher, const NetworkJob& real) {
   InitialModel none;
   MemoryLog said_before;
   return make_job(config,
-                  std::make_shared<const Dataset>(
-                      make_transfer_set(*real.data, teacher, Random(real.config.own_seed(), "distill"))),
+                  std::make_shared<const Dataset>(make_transfer_set(
+                      *real.data, teacher, Random(real.config.own_seed(), "distill"))),
                   none, said_before);
 }
 

@@ -7,10 +7,10 @@
 
 #include "descent/core/machine.hpp"
 #include "descent/fit/assembly.hpp"
+#include "descent/fit/distill.hpp"
 #include "descent/fit/parallelism.hpp"
 #include "descent/fit/refit.hpp"
 #include "descent/fit/scheduler.hpp"
-#include "descent/fit/distill.hpp"
 
 namespace descent {
 namespace {
@@ -74,8 +74,8 @@ FitResult fit(const Plan& plan, Observer& observer, Cluster& cluster) {
     adopt_refits(plan, refits, scheduler.train_refits(refits), threads, result, observer);
   }
   if (!plan.students.empty() && result.summary.status == Status::completed) {
- distill(plan, scheduler, threads, result, observer);
-}
+    distill(plan, scheduler, threads, result, observer);
+  }
   add_distributions(plan, result);
   result.summary.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -53,8 +53,7 @@ std::size_t count_networks_at_once(const Plan& plan, const Cluster& cluster) {
   // out. Workers wait for each other at each step, and need their cores.
   constexpr std::size_t max_for_each_core = 4;
   const bool may_crowd = workers == 1 && plan.first().runs_at_once == 1 &&
-                         !plan.config.train.time_limit && plan.members.size() == 1 &&
-                         threads >= usable_cores();
+                         !plan.config.train.time_limit && threads >= usable_cores();
   // That gains little time, and so may take little memory.
   constexpr double max_crowding_bytes = 256e6;
   const double bytes = std::ranges::max(plan.networks, {}, &NetworkJob::memory_bytes).memory_bytes;

@@ -10,6 +10,7 @@
 #include "descent/fit/layout.hpp"
 #include "descent/fit/sampling.hpp"
 #include "descent/formats/json.hpp"
+#include "descent/kernels/instruction_set.hpp"
 #include "descent/model/task_losses.hpp"
 #include "descent/settings/config_checks.hpp"
 #include "descent/settings/length_checks.hpp"
@@ -19,7 +20,6 @@
 #include "descent/table/setting_error.hpp"
 #include "descent/train/devices.hpp"
 #include "descent/train/warm_start/start_values.hpp"
-#include "descent/kernels/instruction_set.hpp"
 
 namespace descent {
 namespace {
@@ -183,8 +183,8 @@ Plan Planner::plan(const Config& config, Log& log, std::shared_ptr<const Table> 
   plan.rows = std::make_shared<const Split>(union_of(splits_of(plan.networks_of(0))));
   lay_out(plan);
   if (plan.config.distill) {
- add_students(plan, found);
-}
+    add_students(plan, found);
+  }
   warn_of_idle_layers(found.config, plan.first().config.model.architecture,
                       plan.first().data->encoder.shape(), log);
   if (plan.config.train.precision == Precision::bf16 && !kernels::has_fast_bf16()) {
@@ -198,9 +198,9 @@ void Planner::add_member(Plan& plan, Config member, const Outline& outline, Log&
   std::vector<RunConfig> configs = network_configs(plan.config, member.run, plan.initial);
   const Datasets data = datasets_for(configs, outline);
   if (plan.config.ensemble) {
-    drop_unmatched_params(plan.config,
-                        Network(configs.front().model.architecture, data.front()->encoder.shape()),
-                        member.run);
+    drop_unmatched_params(
+        plan.config, Network(configs.front().model.architecture, data.front()->encoder.shape()),
+        member.run);
   }
   plan.members.push_back({resolved_for(member.run, outline.table->task())});
 
@@ -235,8 +235,9 @@ void Planner::add_students(Plan& plan, Outline outline) {
   MemoryLog said_for_the_teacher;
   for (std::size_t split = 0; split < configs.size(); ++split) {
     student.run = configs[split];
-    drop_unmatched_params(
-        plan.config, Network(student.run.model.architecture, data[split]->encoder.shape()), student.run);
+    drop_unmatched_params(plan.config,
+                          Network(student.run.model.architecture, data[split]->encoder.shape()),
+                          student.run);
     plan.students.push_back(make_job(student, data[split], outline.initial, said_for_the_teacher));
   }
 }

@@ -6,9 +6,9 @@
 #include <map>
 
 #include "descent/core/thread_pool.hpp"
+#include "descent/fit/assembly.hpp"
 #include "descent/model/metrics/scorer.hpp"
 #include "descent/train/temperature.hpp"
-#include "descent/fit/assembly.hpp"
 
 namespace descent {
 namespace {

@@ -27,7 +27,8 @@ class Scheduler {
   /// One after the other, until one does not complete.
   std::vector<TrainedNetwork> train_refits(const std::vector<Refit>& refits);
 
-  /// Side by side, and without folders. A job is made only when its turn comes, as it has many rows.
+  /// Side by side, and without folders. A job is made only when its turn comes, as it has many
+  /// rows.
   std::vector<TrainedNetwork> train_students(std::size_t count,
                                              const std::function<NetworkJob(std::size_t)>& job_of);
 

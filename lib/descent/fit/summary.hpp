@@ -30,8 +30,8 @@ struct Summary : TrainingSummary {
   Value threshold{};
 
   bool is_distilled() const { return !teacher_metrics.empty(); }
-  /// Whether the saved model has trained on the validation rows too. The validation metrics are then
-  /// those of its counterparts that have not.
+  /// Whether the saved model has trained on the validation rows too. The validation metrics are
+  /// then those of its counterparts that have not.
   bool has_trained_on_all_rows() const { return refitted || (is_distilled() && !folds.empty()); }
 };
 

@@ -230,7 +230,10 @@ struct Scatter {
         add(0, shape.groups, first, count);
       });
     } else {
-      share_columns(pool, shape.groups, [&](std::size_t group) { add(group, 1, 0, table.cols); });
+      constexpr std::size_t neighbours = 8;
+      pool.run_blocks(shape.groups, neighbours, [&](std::size_t first, std::size_t count) {
+        add(first, count, 0, table.cols);
+      });
     }
   }
 
@@ -239,27 +242,29 @@ struct Scatter {
     vectorised([=, self = *this] {
       for (std::size_t group = first_group; group < first_group + groups; ++group) {
         const KeyRange keys = self.terms.keys(group);
-        const Matrix sums = self.table.row_range(keys.first, keys.count);
         for (std::size_t key = 0; !self.accumulate && key < keys.count; ++key) {
-          std::fill_n(&sums(key, first), cols, 0);
+          for_short_range(cols,
+                          [&](std::size_t col) { self.table(keys.first + key, first + col) = 0; });
         }
-        for (std::size_t row = 0; row < self.shape.rows; ++row) {
-          self.add_row(row, group, sums, first, cols);
+      }
+      // The groups take turns, since rows that share a key would each wait for the one before.
+      for (std::size_t row = 0; row < self.shape.rows; ++row) {
+        for (std::size_t group = first_group; group < first_group + groups; ++group) {
+          self.add_row(row, group, first, cols);
         }
       }
     });
   }
 
-  void add_row(std::size_t row, std::size_t group, Matrix sums, std::size_t first,
-               std::size_t cols) const {
+  void add_row(std::size_t row, std::size_t group, std::size_t first, std::size_t cols) const {
     if (const std::int32_t key = terms.key(row, group); key >= 0) {
-      DESCENT_INDEPENDENT
-      for (std::size_t col = first; col < first + cols; ++col) {
+      float* sums = &table(terms.keys(group).first + key, first);
+      for_short_range(cols, [&](std::size_t col) {
 #pragma GCC unroll 2
         for (std::size_t tap = 0; tap < Terms::taps; ++tap) {
-          sums(key + tap, col) += terms.value(row, group, tap, col);
+          sums[tap * table.stride + col] += terms.value(row, group, tap, first + col);
         }
-      }
+      });
     }
   }
 };

@@ -79,7 +79,7 @@ HWY_NOINLINE void pack(const Factor& right, const float* corner, std::size_t ter
 /// A last vector that the columns do not fill steps back to overlap the one before: both compute
 /// the same for the columns that they share. Fewer columns than one vector get zeros.
 HWY_INLINE Panel panel_of(const Factor& right, const Block& block, float* panel,
-                                 std::size_t width) {
+                          std::size_t width) {
   const float* corner = right.at(block.first_term, block.first_col);
   std::size_t cols = block.cols;
   if (right.col_step == 1 && cols == width &&

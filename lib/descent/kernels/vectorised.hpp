@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <type_traits>
+
+#include "descent/core/host_device.hpp"
 #include "descent/kernels/instruction_set.hpp"
 
 /// Before a loop: promises that no iteration reads what another writes.
@@ -28,6 +32,30 @@ template <class Loop>
 #endif
 
 }  // namespace detail
+
+/// Calls `work(i)` for each i below `count`, under the promise of DESCENT_INDEPENDENT. It is for
+/// loops that are often as short as an embedding, where a loop of unknown length would spend most
+/// of its time finding out how many vectors fit.
+template <class Work>
+DESCENT_HOST_DEVICE void for_short_range(std::size_t count, const Work& work) {
+  const auto loop = [&](auto length) {
+    const std::size_t end = length;
+    DESCENT_INDEPENDENT
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < end; ++i) {
+      work(i);
+    }
+  };
+#ifndef DESCENT_COMPILES_KERNELS
+  if (count == 4) {
+    return loop(std::integral_constant<std::size_t, 4>());
+  }
+  if (count == 8) {
+    return loop(std::integral_constant<std::size_t, 8>());
+  }
+#endif
+  loop(count);
+}
 
 /// Runs a plain loop, compiled once for each vector unit, on the one that Highway chose.
 /// Capture by value, so that the compiler can tell the loop's constants from its output.

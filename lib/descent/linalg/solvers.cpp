@@ -5,6 +5,7 @@
 #define Eigen descent_eigen  // NOLINT(readability-identifier-naming)
 // The sizes of its blocks, and so the order of its sums, must not follow the machine's caches.
 #define EIGEN_NO_CPUID
+#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <Eigen/IterativeLinearSolvers>
 #include <Eigen/QR>
@@ -65,6 +66,17 @@ std::vector<double> ridge_regression(std::span<const double> features,
       multiply, x.transpose() * Eigen::VectorXd::Map(targets.data(), std::ssize(targets)),
       max_steps, 1e-6);
   return {weights.begin(), weights.end()};
+}
+
+std::vector<double> ridge_variances(std::span<const double> features, std::size_t rows,
+                                    double penalty) {
+  const auto count = static_cast<Eigen::Index>(features.size() / rows);
+  const auto x = Eigen::MatrixXd::Map(features.data(), static_cast<Eigen::Index>(rows), count);
+  const Eigen::MatrixXd identity = Eigen::MatrixXd::Identity(count, count);
+  // With A = X^T X and B = (A + penalty)^-1, the covariance is B A B = B - penalty B B.
+  const Eigen::MatrixXd inverse = (x.transpose() * x + penalty * identity).llt().solve(identity);
+  const Eigen::VectorXd variances = inverse.diagonal() - penalty * inverse.rowwise().squaredNorm();
+  return {variances.begin(), variances.end()};
 }
 
 void orthonormalize_columns(Matrix matrix) {

@@ -6,7 +6,7 @@
 
 #include "descent/core/matrix.hpp"
 
-// Eigen's solvers, behind plain types. No other source of the library includes Eigen.
+// Eigen's solvers, behind plain types.
 namespace descent {
 
 /// Writes A x into its second argument.
@@ -21,6 +21,12 @@ void solve_positive_definite(const LinearMap& map, std::span<const float> right_
 /// other.
 std::vector<double> ridge_regression(std::span<const double> features,
                                      std::span<const double> targets, double penalty);
+
+/// The variance of each of those weights, if the targets have independent noise of variance 1. It
+/// is large for a feature that the others nearly span. There must be at most a few thousand
+/// features.
+std::vector<double> ridge_variances(std::span<const double> features, std::size_t rows,
+                                    double penalty);
 
 /// Replaces a matrix by the Q of its QR decomposition, in which R has a positive diagonal. A column
 /// that the earlier ones span becomes zeros.

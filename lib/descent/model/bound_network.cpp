@@ -2,8 +2,8 @@
 
 #include "descent/core/denormals.hpp"
 #include "descent/features/device_rows.hpp"
-#include "descent/nn/network.hpp"
 #include "descent/features/row_cache.hpp"
+#include "descent/nn/network.hpp"
 
 namespace descent {
 namespace {
@@ -101,9 +101,8 @@ class NetworkOnGpu final : public BoundNetwork {
         rows.all.data() == kept_rows_.data() && rows.all.size() == kept_rows_.size();
     std::optional<DeviceRows> own;
     const Batch encoded =
-        is_kept
-            ? kept_->all().row_range(rows.first, count)
-            : own.emplace(batcher_, rows.all.subspan(rows.first, count), executor_).all();
+        is_kept ? kept_->all().row_range(rows.first, count)
+                : own.emplace(batcher_, rows.all.subspan(rows.first, count), executor_).all();
     const Matrix outputs = device_outputs_.matrix(count, output_width());
     for (std::size_t head = 0; head < network_.heads(); ++head) {
       network_.use_head(head);

@@ -111,18 +111,20 @@ Value part_scores_to_value(const std::vector<PartScores>& parts) {
 }  // namespace
 
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
-                          StreamOptions options, Log& log, const std::string& segment_column) {
+                          StreamOptions options, Log& log, const EvaluationOptions& wanted) {
+  const std::string& segment_column = wanted.segment_column;
   options.with_targets = true;
   options.may_lack_targets = !model.histograms.empty() && segment_column.empty();
   options.parallelism.threads = 1;
   options.carry.assign(segment_column.empty() ? 0 : 1, segment_column);
   RowStream stream(*model.schema, options, log);
-  ThreadPool pool(usable_cores());
+  ThreadPool pool(wanted.threads ? static_cast<std::size_t>(*wanted.threads) : usable_cores());
   // The table's columns are known once the first file is open.
   std::optional<Meters> meters;
   SegmentScorer segments(model, segment_column);
   std::size_t rows = 0;
   const auto add = [&](std::size_t lane) {
+    wanted.before_chunk();
     const Table& table = stream.lane(lane).table;
     (meters ? *meters : meters.emplace(model, table, pool)).drift.add();
     if (!table.targets().empty()) {

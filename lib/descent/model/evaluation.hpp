@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,10 +36,18 @@ struct Evaluation {
   std::vector<PartScores> segments{};
 };
 
+struct EvaluationOptions {
+  /// If this names a column, the rows of each of its values are also scored by themselves.
+  std::string segment_column{};
+  /// By default, all cores are used.
+  std::optional<std::int64_t> threads{};
+  /// This is called before each chunk of rows. It may throw to stop the work.
+  std::function<void()> before_chunk = [] {};
+};
+
 /// Scores a model on a table. If the table lacks the target columns, only the drift is measured.
-/// `segment_column` may be empty.
 Evaluation evaluate_table(const Model& model, const std::vector<TableSource>& sources,
-                          StreamOptions options, Log& log, const std::string& segment_column = {});
+                          StreamOptions options, Log& log, const EvaluationOptions& wanted = {});
 
 /// What `evaluate --json` prints.
 Value evaluation_to_value(const Evaluation& evaluation, const Model& model);

@@ -14,10 +14,12 @@ struct AppendVectors {
       const CodeColumn column = columns(i, 0);
       const std::int32_t code = codes[column.place];
       float* own = &output[input.size() + i * vectors.cols];
-      DESCENT_INDEPENDENT
-      for (std::size_t col = 0; col < vectors.cols; ++col) {
-        own[col] = code == unseen_category ? 0 : vectors(column.first_code + code, col);
-      }
+      const bool is_known = code != unseen_category;
+      const float* vector = &vectors(column.first_code + (is_known ? code : 0), 0);
+      kernels::for_short_range(vectors.cols, [=](std::size_t col) {
+        const float number = vector[col];
+        own[col] = is_known ? number : 0;
+      });
     });
   }
 };

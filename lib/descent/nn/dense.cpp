@@ -1,9 +1,9 @@
 #include "descent/nn/dense.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "descent/kernels/product.hpp"
-#include <utility>
 
 namespace descent::nn {
 
@@ -81,8 +81,8 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
                             .right = input_,
                             .result = number_columns(weight_.gradient),
                             .accumulate = pass.accumulate,
-.left_is_sparse = rectifies_,
-.allows_bf16 = pass.allows_bf16});
+                            .left_is_sparse = rectifies_,
+                            .allows_bf16 = pass.allows_bf16});
     if (one_hot_.codes() > 0) {
       one_hot_.scatter(gradient, code_columns(weight_.gradient), pass);
     }
@@ -93,8 +93,8 @@ Matrix Dense::backward(Matrix gradient, const Pass& pass, bool wants_input_gradi
                             .right = number_columns(weight_.value),
                             .result = input_gradient,
                             .gate = input_is_rectified_ ? input_ : ConstMatrix(),
-.left_is_sparse = rectifies_,
-.allows_bf16 = pass.allows_bf16});
+                            .left_is_sparse = rectifies_,
+                            .allows_bf16 = pass.allows_bf16});
   }
   return input_gradient;
 }

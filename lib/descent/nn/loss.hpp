@@ -4,6 +4,7 @@
 
 #include "descent/core/batch.hpp"
 #include "descent/core/component.hpp"
+#include "descent/core/error.hpp"
 #include "descent/core/task.hpp"
 #include "descent/kernels/executor.hpp"
 
@@ -136,6 +137,12 @@ void for_loss_rows(const LossRows& rows, Work work) {
 /// two doubles, and returns a LossAndGradient.
 template <class Term>
 void mean_over_outputs(const LossRows& rows, Term term) {
+  if (rows.targets.cols != rows.outputs.cols) {
+    throw InputError(
+        "mean_over_outputs needs a target for each output; for classes or quantiles, write the "
+        "loss "
+        "with for_loss_rows");
+  }
   for_loss_rows(rows, MeanOverOutputs<Term>{term});
 }
 

@@ -102,10 +102,9 @@ struct Interpolate {
     const float share = shares(row, column);
     const float x = input(row, column);
     float* own = &output(row, column * linear.cols);
-    DESCENT_INDEPENDENT
-    for (std::size_t i = 0; i < linear.cols; ++i) {
+    kernels::for_short_range(linear.cols, [&](std::size_t i) {
       own[i] = x * linear(column, i) + (low[i] + share * (high[i] - low[i]));
-    }
+    });
   }
 };
 

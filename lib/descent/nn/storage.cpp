@@ -80,10 +80,13 @@ void Storage::bind(const Variables& variables, std::size_t max_rows, bool traini
   allocate_buffers(max_rows, training, device);
   scratch_memory_.clear();
   for (Scratch& scratch : scratches_) {
-    const bool is_used = !scratch.for_inference || (!training && device.is_cpu() && scratch.size > 0);
-    scratch.data = is_used ?
-        scratch_memory_.emplace_back(Tensor::zeros({scratch.size}, Layout::row_major, device))
-            .address() : nullptr;
+    const bool is_used =
+        !scratch.for_inference || (!training && device.is_cpu() && scratch.size > 0);
+    scratch.data =
+        is_used
+            ? scratch_memory_.emplace_back(Tensor::zeros({scratch.size}, Layout::row_major, device))
+                  .address()
+            : nullptr;
   }
   for (auto& [bytes, memory] : constants_) {
     memory = device.allocate(bytes.size());

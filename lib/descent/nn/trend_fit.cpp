@@ -15,6 +15,7 @@ using Doubles = std::vector<double>;
 
 /// The pieces of a polyline through a number, from the lowest.
 constexpr std::size_t segments = 4;
+constexpr double penalty = 1e-3;
 
 /// At the quartiles, but so that each outer segment has a length if there are three values.
 std::array<double, segments + 1> segment_ends(Doubles numbers) {
@@ -57,6 +58,9 @@ struct SegmentFeatures {
   Doubles columns{};
   /// Before that scaling.
   Doubles lengths{};
+  /// By how much the other columns inflate the variance of each one's slope. In one year of dates,
+  /// the seasons nearly span the time, and its slope then says nothing about the next year.
+  Doubles inflations{};
 };
 
 SegmentFeatures segment_features(const Batch& sample, const std::vector<bool>& has_trend) {
@@ -79,6 +83,11 @@ SegmentFeatures segment_features(const Batch& sample, const std::vector<bool>& h
                              [&](double x) { return length > 0 ? x / length : 0; });
     }
   }
+  // That takes time in the cube of the columns.
+  constexpr std::size_t max_checked = 1000;
+  features.inflations = features.lengths.size() <= max_checked
+                            ? ridge_variances(features.columns, rows, penalty)
+                            : Doubles(features.lengths.size(), 1);
   return features;
 }
 
@@ -86,7 +95,6 @@ SegmentFeatures segment_features(const Batch& sample, const std::vector<bool>& h
 /// b (1 - 9 se^2 / b^2).
 Doubles significant_slopes(const SegmentFeatures& features, Doubles residuals,
                            std::span<const float> weights) {
-  constexpr double penalty = 1e-3;
   const std::size_t rows = residuals.size();
   centre(residuals, weights);
   Doubles slopes = ridge_regression(features.columns, residuals, penalty);
@@ -102,7 +110,8 @@ Doubles significant_slopes(const SegmentFeatures& features, Doubles residuals,
   }
   for (std::size_t i = 0; i < slopes.size(); ++i) {
     const double signal = slopes[i] * slopes[i];
-    slopes[i] = signal > 9 * noise ? slopes[i] * (1 - 9 * noise / signal) / features.lengths[i] : 0;
+    const double least = 9 * noise * std::max(features.inflations[i], 1.0);
+    slopes[i] = signal > least ? slopes[i] * (1 - least / signal) / features.lengths[i] : 0;
   }
   return slopes;
 }

@@ -17,17 +17,11 @@ Parameter::Parameter(Variable variable, const Recipe& recipe)
       lookahead_(recipe.lookahead),
       averaging_(recipe.averaging),
       rule_slot_specs_(spec_.optimizer.value.slots()) {
-  if (std::ranges::count(rule_slot_specs_, "average_count", &SlotSpec::name) == 0 ||
-      std::ranges::count(rule_slot_specs_, "average", &SlotSpec::name) == 0) {
-    return;
+  if (spec_.keeps_own_average()) {
+    averaging_.reset();
   }
-  // A rule that keeps an average itself makes the weights from it, and would undo changes to them.
-  averaging_.reset();
-  if (lookahead_ || !std::ranges::all_of(spec_.constraint.value, &Constraint::limits_gradients)) {
-    throw InputError(fmt::format(
-        "{} sets the weights of {} anew at each step, so {} would have no effect; remove it",
-        spec_.optimizer.value.type(), quote(variable_.name),
-        lookahead_ ? "lookahead" : "a constraint on values"));
+  if (const std::string conflict = find_conflict(recipe, variable_.name); !conflict.empty()) {
+    throw InputError(conflict);
   }
 }
 

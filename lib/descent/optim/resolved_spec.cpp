@@ -41,12 +41,37 @@ ResolvedSpec resolve(const Recipe& recipe, const std::string& name) {
   return resolved;
 }
 
+bool ResolvedSpec::keeps_own_average() const {
+  const std::vector<SlotSpec> slots = optimizer.value.slots();
+  return std::ranges::count(slots, "average_count", &SlotSpec::name) > 0 &&
+         std::ranges::count(slots, "average", &SlotSpec::name) > 0;
+}
+
+std::string find_conflict(const Recipe& recipe, const std::string& name) {
+  const ResolvedSpec spec = resolve(recipe, name);
+  if (!spec.keeps_own_average() ||
+      (!recipe.lookahead &&
+       std::ranges::all_of(spec.constraint.value, &Constraint::limits_gradients))) {
+    return {};
+  }
+  return fmt::format(
+      "{} sets the weights of {} anew at each step, so {} would have no effect; remove it",
+      spec.optimizer.value.type(), quote(name),
+      recipe.lookahead ? "lookahead" : "a constraint on values");
+}
+
 void report_misfits(const Recipe& recipe, const std::vector<NamedShape>& trainable,
                     const Value& config, Problems& problems) {
   std::map<std::optional<std::size_t>, std::vector<NamedShape>> by_entry;
   for (const NamedShape& tensor : trainable) {
     if (const ResolvedSpec spec = resolve(recipe, tensor.name); !spec.frozen.value) {
       by_entry[spec.regularizer.entry].push_back(tensor);
+    }
+  }
+  for (const NamedShape& tensor : trainable) {
+    if (const std::string conflict = find_conflict(recipe, tensor.name); !conflict.empty()) {
+      problems.add(origin_of(config, "optimizer"), "optimizer", conflict);
+      break;
     }
   }
   for (const auto& [entry, tensors] : by_entry) {

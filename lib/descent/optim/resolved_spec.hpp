@@ -23,11 +23,17 @@ struct ResolvedSpec {
   Setting<Schedule> schedule{};
   Setting<Regularizer> regularizer{};
   Setting<Constraints> constraint{};
+
+  /// Such a rule makes the weights from its average, and would undo other changes to them.
+  bool keeps_own_average() const;
 };
 
 ResolvedSpec resolve(const Recipe& recipe, const std::string& name);
 
-/// Reports each regularizer that cannot work on the trained tensors under it.
+/// Says why the settings of a parameter contradict each other. It is empty if they do not.
+std::string find_conflict(const Recipe& recipe, const std::string& name);
+
+/// Reports such a conflict, and each regularizer that cannot work on the trained tensors under it.
 void report_misfits(const Recipe& recipe, const std::vector<NamedShape>& trainable,
                     const Value& config, Problems& problems);
 

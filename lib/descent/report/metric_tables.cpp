@@ -30,9 +30,9 @@ std::string describe_settings(const Value& settings) {
   return text.empty() ? "-" : text;
 }
 
-void add_baseline_cells(TextTable& table, const Metrics& baseline, const std::string& prefix) {
+void add_cells(TextTable& table, const Metrics& metrics, const std::string& prefix) {
   for (std::vector<std::string>& row : table.rows) {
-    const double value = value_of(baseline, prefix + row.front());
+    const double value = value_of(metrics, prefix + row.front());
     row.push_back(std::isnan(value) ? "" : format_metric(value));
   }
 }
@@ -65,7 +65,7 @@ TextTable metrics_table(const Metrics& metrics, const Metrics& baseline) {
     const bool is_validated = has("validation_loss");
     table.headings.emplace_back(is_validated && has("test_loss") ? "baseline (validation)"
                                                                  : "baseline");
-    add_baseline_cells(table, baseline, is_validated ? "validation_" : prefixes.back());
+    add_cells(table, baseline, is_validated ? "validation_" : prefixes.back());
   }
   return table;
 }
@@ -116,10 +116,19 @@ TextTable metrics_table(const Value& saved) {
   const Summary summary = summary_from_value(saved);
   TextTable table = metrics_table(summary.metrics, baseline_of(saved));
   const std::vector<Metrics> each = metrics_of(summary.folds);
+  if (summary.is_distilled()) {
+    const std::string part =
+        std::isnan(value_of(summary.teacher_metrics, "test_loss")) ? "validation" : "test";
+    table.headings.push_back(fmt::format("teacher ({})", part));
+    add_cells(table, summary.teacher_metrics, part + '_');
+  }
   if (each.empty()) {
     return table;
   }
   std::ranges::replace(table.headings, "validation", "out of fold");
+  if (summary.is_distilled()) {
+    return table;  // The folds' own scores are the teacher's.
+  }
   table.headings.emplace_back("folds' validation");
   const Metrics mean = mean_of(each);
   const Metrics spread = spread_of(each);

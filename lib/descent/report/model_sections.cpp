@@ -173,8 +173,8 @@ void add_fit(Page& page, const Value& fit, const RunRecord& run) {
   const char* model = !summary.has_trained_on_all_rows() ? "saved model"
                       : summary.is_distilled()           ? "students of the splits"
                                                          : "model before its refit";
-  const std::string caption =
-      fmt::format("The {} on {} {} rows.", model, format_count(fit.at("rows").number()), fit.at("part").text());
+  const std::string caption = fmt::format(
+      "The {} on {} {} rows.", model, format_count(fit.at("rows").number()), fit.at("part").text());
   const auto has_items = [&](const char* key) {
     return fit.find(key) != nullptr && !fit.at(key).items().empty();
   };

@@ -23,7 +23,8 @@ bool may_change(std::string_view key) {
          key == "train.time_limit" || key.starts_with("train.max_steps") ||
          key == "train.threads" || key == "train.workers" || key == "train.device" ||
          key.ends_with("train.schedule_epochs") || key.starts_with("checkpoint") ||
-         key.starts_with("expect") || key.starts_with("decision") || key.starts_with("distill") || key == "train.precision" ||
+         key.starts_with("expect") || key.starts_with("decision") || key.starts_with("distill") ||
+         key == "train.precision" ||
          // Version 1 guessed it. The fingerprint tells whether the cells are the same.
          key == "data.encoding";
 }
@@ -59,12 +60,13 @@ void check_same_settings(const Value& saved, const Plan& plan, std::int64_t sche
   const std::string changes =
       describe_changes(follow_moved_files(as_saved(before), wanted), wanted, may_change);
   if (!changes.empty()) {
-    throw InputError(fmt::format(
-        "{}: cannot resume, since the settings differ:\n{}"
-        "only epochs, steps, time_limit, threads, workers, device, precision, checkpoint, decision, "
-        "distill and expect may change, and members may be added; "
-        "undo the rest, or start anew with --overwrite or another --out",
-        folder.path().string(), changes));
+    throw InputError(
+        fmt::format("{}: cannot resume, since the settings differ:\n{}"
+                    "only epochs, steps, time_limit, threads, workers, device, precision, "
+                    "checkpoint, decision, "
+                    "distill and expect may change, and members may be added; "
+                    "undo the rest, or start anew with --overwrite or another --out",
+                    folder.path().string(), changes));
   }
 }
 
@@ -156,7 +158,8 @@ bool is_finished(const Summary& summary, const TrainOptions& train, const RunFol
 bool asks_the_same(const RunConfig& now, const RunFolder& folder) {
   const RunConfig before = migrate_settings(saved_config(folder.path()));
   return to_value(before.decision) == to_value(now.decision) &&
-         to_value(before.distill) == to_value(now.distill) && to_value(before.ensemble) == to_value(now.ensemble);
+         to_value(before.distill) == to_value(now.distill) &&
+         to_value(before.ensemble) == to_value(now.ensemble);
 }
 
 void check_can_start(const Plan& plan) {

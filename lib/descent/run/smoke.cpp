@@ -97,7 +97,7 @@ Summary try_out(const Plan& plan) {
 
 }  // namespace
 
-std::vector<Plan> make_smoke_plans(Config config, Log& log) {
+std::vector<SmokePlan> make_smoke_plans(Config config, Log& log) {
   Problems problems;
   for (const auto& [metric, bounds] : config.run.expect) {
     if (const std::string reason = why_impossible(metric, bounds); !reason.empty()) {
@@ -107,23 +107,23 @@ std::vector<Plan> make_smoke_plans(Config config, Log& log) {
   problems.throw_if_any();
   config.run.data.cache = {};
   const Plan whole = plan_on_first_rows(std::move(config), log);
-  std::vector<Plan> plans;
+  std::vector<SmokePlan> plans;
   for (std::size_t member = 0; member < whole.members.size(); ++member) {
-    plans.push_back(shortened(whole.networks_of(member).front()));
+    plans.push_back({whole.members.size() > 1 ? fmt::format("member {}: ", member + 1) : "",
+                     shortened(whole.networks_of(member).front())});
   }
   if (!whole.students.empty()) {
- plans.push_back(shortened(whole.students.front()));
-}
+    plans.push_back({"distill: ", shortened(whole.students.front())});
+  }
   return plans;
 }
 
-Summary run_smoke(const std::vector<Plan>& plans) {
+Summary run_smoke(const std::vector<SmokePlan>& plans) {
   std::vector<Summary> summaries;
-  for (const Plan& plan : plans) {
+  for (const auto& [prefix, plan] : plans) {
     Summary& summary = summaries.emplace_back(try_out(plan));
     if (summary.status != Status::completed) {
-      summary.message.insert(0,
-                             plans.size() > 1 ? fmt::format("member {}: ", summaries.size()) : "");
+      summary.message.insert(0, prefix);
       return summary;
     }
   }

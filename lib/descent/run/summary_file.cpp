@@ -108,7 +108,9 @@ Value summary_to_value(const Summary& summary, const Plan& plan,
   Value value = outcome_to_value(summary, whole);
   value.set("version", DESCENT_VERSION);
   value.set("refitted", summary.refitted);
-  value.set("teacher", summary.is_distilled() ? Value::map({{"metrics", metrics_to_value(summary.teacher_metrics)}}) : Value());
+  value.set("teacher", summary.is_distilled()
+                           ? Value::map({{"metrics", metrics_to_value(summary.teacher_metrics)}})
+                           : Value());
   value.set("cut_short", summary.was_cut_short);
   value.set("time_limit", to_value(plan.config.train.time_limit));
   value.set("task", name_of(plan.table().task()));

@@ -41,7 +41,9 @@ void ModelOptions::declare(Options& options) {
   options.add(
       "init_skip", init_skip,
       "Globs of parameters that start afresh instead, such as \"output.*\" for a new head.");
-  options.add("init_member", init_member, "Start from only this member of an ensemble.")
+  options
+      .add("init_member", init_member,
+           "Start from only this network of a saved ensemble, counted from 1.")
       .at_least(1)
       .sparse();
   options.add(

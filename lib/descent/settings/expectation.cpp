@@ -96,10 +96,14 @@ std::string describe_check(const std::string& metric, const Value& check) {
   const bool is_low =
       !min.is_null() && (max.is_null() || std::isnan(value) || value < min.number());
   const Value* baseline = check.find("baseline");
-  return fmt::format(
-      "expected {} to be at {} {}, got {}{}", metric, is_low ? "least" : "most",
-      (is_low ? min : max).number(), value,
-      baseline != nullptr ? fmt::format("; the baseline has {}", baseline->number()) : "");
+  const double limit = (is_low ? min : max).number();
+  // A near miss needs all of its digits.
+  const auto spelt = [is_near = std::abs(value - limit) < 1e-5 * std::abs(limit)](double number) {
+    return is_near ? fmt::format("{}", number) : fmt::format("{:.6g}", number);
+  };
+  return fmt::format("expected {} to be at {} {}, got {}{}", metric, is_low ? "least" : "most",
+                     spelt(limit), spelt(value),
+                     baseline != nullptr ? "; the baseline has " + spelt(baseline->number()) : "");
 }
 
 std::vector<std::string> missed_expectations(const Value& checks) {

@@ -19,7 +19,7 @@ bool is_shared(const std::string& key) {
       "data*",         "train.fold*",      "train.refit",     "train.threads", "train.device",
       "train.workers", "train.time_limit", "train.max_steps", "model.init_*",  "ensemble*",
       "model.fresh_*", "sweep*",           "expect*",         "checkpoint*",   "calibration",
-      "decision*",     "model.monotone*",  "preset", "extends", "distill*"};
+      "decision*",     "model.monotone*",  "preset",          "extends",       "distill*"};
   static const std::vector<std::string> own{"data.normalize", "data.min_category_rows",
                                             "data.max_categories", "data.text_*", "data.generate*"};
   const auto matches = [&](const std::string& glob) { return glob_matches(glob, key); };
@@ -139,7 +139,10 @@ Config student_of(const Config& config, Problems& problems) {
   Config student = merged(config, std::move(tree), "distill", item, problems);
   student.run.train.early_stopping.reset();
   student.run.model = {.architecture = student.run.model.architecture,
-                       .monotone = config.run.model.monotone, .init_from = {}, .init_skip = {}, .init_member = {}};
+                       .monotone = config.run.model.monotone,
+                       .init_from = {},
+                       .init_skip = {},
+                       .init_member = {}};
   return student;
 }
 

@@ -87,7 +87,8 @@ void follow_own_optimizer(Value& settings, const Value& own) {
 void follow_own_student(Value& settings, const Value& own) {
   if (const Value* asked = own.find("distill"); asked == nullptr || !asked->is_map()) {
     settings.erase("distill");
-  } else if (Value* student = settings.find("distill"); student != nullptr && own.find("optimizer") != nullptr) {
+  } else if (Value* student = settings.find("distill");
+             student != nullptr && own.find("optimizer") != nullptr) {
     student->erase("optimizer");
   }
 }

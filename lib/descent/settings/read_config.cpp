@@ -97,8 +97,8 @@ Config config_from(Value tree, Problems& problems, Start start, Frames frames) {
   if (problems.count() == 0) {
     listed_members(config, problems);
     if (config.run.distill && problems.count() == 0) {
- student_of(config, problems);
-}
+      student_of(config, problems);
+    }
   }
   config.start = start;
   config.run.data.frame = std::move(frames.train);

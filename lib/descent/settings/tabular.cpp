@@ -84,11 +84,10 @@ Value model_options(const TableShape& table, const Sizes& sizes) {
 
 /// A student sees many rows with exact targets, so it needs little regularization.
 Value student_options(const Sizes& sizes) {
-  return Value::map(
-      {{"data", Value::map({{"generate", Value::map()}})},
-       {"model", Value::map({{"hidden", layers(2, sizes.units)}, {"dropout", 0}})},
-       {"optimizer", Value::map({{"weight_decay", 0.01}})},
-       {"train", Value::map({{"batch_size", 256}, {"epochs", 10}})}});
+  return Value::map({{"data", Value::map({{"generate", Value::map()}})},
+                     {"model", Value::map({{"hidden", layers(2, sizes.units)}, {"dropout", 0}})},
+                     {"optimizer", Value::map({{"weight_decay", 0.01}})},
+                     {"train", Value::map({{"batch_size", 256}, {"epochs", 10}})}});
 }
 
 /// What the members may cost together, relative to the first.
@@ -181,7 +180,7 @@ Value tabular_preset(Preset preset, const TableShape& table, std::optional<doubl
                              {"early_stopping", Value::map({{"patience", whole(sizes.patience)}})},
                              {"folds", whole(folds)}})},
        {"ensemble", Value::map({{"members", members_for(preset, table, sizes, time_limit)}})},
- {"distill", student_options(sizes)}});
+       {"distill", student_options(sizes)}});
   // Each fold's temperature is fitted to the rows that score it, which would flatter a few rows.
   if (table.classes > 0 && table.rows >= 500) {
     options.find("train")->find("early_stopping")->set("metric", "validation_calibrated_loss");

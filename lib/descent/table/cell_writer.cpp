@@ -30,13 +30,16 @@ bool replaces_numbers(const Schema& schema, const Column& column) {
 }  // namespace
 
 CellWriter::CellWriter(const Schema& schema, std::size_t rows)
-    : reader_(schema), rows_(reader_.table(), rows) {
+    : rows_(RowReader(schema).table(), rows), common_(schema) {
+  common_.columns = std::vector<Column>();
+  common_.targets.clear();
+  common_.layout.names = std::vector<std::string>();
   for (const Column& column : table().columns()) {
     Memory& memory = memories_.emplace_back();
     if (!column.is_input()) {
       continue;
     }
-    blank_.front()[column.name];
+
     memory.is_plain = column.kind == ColumnKind::numeric && column.unit != units::percent &&
                       !replaces_numbers(schema, column);
     memory.forms = FormIndex(column);
@@ -60,7 +63,7 @@ void CellWriter::set(std::size_t row, std::size_t column, double number) {
   } else if (const auto known = memory.of_number.find(number); known != memory.of_number.end()) {
     store(row, own, known->second);
   } else {
-    const Converted converted = convert(own, number);
+    const Converted converted = convert(column, number);
     store(row, own, converted);
     if (memory.of_number.size() < max_remembered) {
       memory.of_number[number] = converted;
@@ -75,24 +78,28 @@ void CellWriter::set(std::size_t row, std::size_t column, std::string_view text)
     store(row, own, known->second);
     return;
   }
-  const Converted converted = convert(own, std::string(text));
+  const Converted converted = convert(column, std::string(text));
   store(row, own, converted);
   if (memory.size() < own.categories.size() + max_remembered) {
     memory.emplace(text, converted);
   }
 }
 
-CellWriter::Converted CellWriter::convert(const Column& column, Cell cell) {
-  std::vector<NamedRow> rows = blank_;
-  rows.front()[column.name] = std::move(cell);
+CellWriter::Converted CellWriter::convert(std::size_t column, Cell cell) {
+  std::unique_ptr<RowReader>& reader = memories_[column].reader;
+  if (!reader) {
+    Schema alone = common_;
+    alone.columns = {table().columns()[column]};
+    reader = std::make_unique<RowReader>(alone);
+  }
+  const Column& own = reader->table().columns().front();
   MemoryLog unheard;
-  reader_.read(rows, unheard);
-  const std::span<const float> cells = reader_.table().row(0);
+  reader->read({NamedRow{{own.name, std::move(cell)}}}, unheard);
+  const std::span<const float> cells = reader->table().row(0);
   Converted converted;
-  std::ranges::copy(cells.subspan(column.slot, column.width()), converted.cells.begin());
-  if (column.kind == ColumnKind::text &&
-      cells[column.slot] >= static_cast<float>(column.categories.size())) {
-    converted.text = reader_.table().text_in(column, cells);
+  std::ranges::copy(cells, converted.cells.begin());
+  if (own.kind == ColumnKind::text && cells.front() >= static_cast<float>(own.categories.size())) {
+    converted.text = reader->table().text_in(own, cells);
   }
   return converted;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -37,15 +38,16 @@ class CellWriter {
     FormIndex forms;
     std::map<std::string, Converted, std::less<>> of_text;
     std::map<double, Converted> of_number;
+    /// It reads rows of just this column, and is made when it is first needed.
+    std::unique_ptr<RowReader> reader;
   };
 
-  Converted convert(const Column& column, Cell cell);
+  Converted convert(std::size_t column, Cell cell);
   void store(std::size_t row, const Column& column, const Converted& converted);
 
-  RowReader reader_;
   EditableTable rows_;
-  /// One row whose inputs are all missing.
-  std::vector<NamedRow> blank_{1};
+  /// The schema without any column.
+  Schema common_;
   /// By column.
   std::vector<Memory> memories_;
 };

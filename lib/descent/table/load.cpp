@@ -177,8 +177,8 @@ class Loader {
         is_one_hot(schema, cells_->cells())) {
       schema.task = Task::classification;
       log_->info(
-          "task: classification after all, as each row has just one of those labels (data.task "
-          "overrides this)");
+          "each row has just one of those labels, so they are the classes of a classification "
+          "(data.task overrides this)");
     }
     take_forms(schema, *rows, counts.train, *log_);
     log_dialect(schema, files_, *log_);

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "descent/core/log.hpp"
+#include "descent/features/batcher.hpp"
 #include "descent/table/split/split.hpp"
 #include "descent/train/warm_start/initial_model.hpp"
-#include "descent/features/batcher.hpp"
 
 namespace descent {
 
@@ -17,8 +17,8 @@ struct Dataset {
   /// The rows of `split.train`, as all that is fitted to them sees them.
   RowSet training_rows;
   std::shared_ptr<const Partition> partition;
-  /// For a student, what its teacher predicts for each row of the table. It trains on these in place
-  /// of the table's targets. For any other network this is empty.
+  /// For a student, what its teacher predicts for each row of the table. It trains on these in
+  /// place of the table's targets. For any other network this is empty.
   Tensor soft_targets{};
 
   /// The dataset must outlive the batcher.

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "descent/core/machine.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/settings/config_checks.hpp"
 #include "descent/train/devices.hpp"
 #include "descent/train/memory.hpp"
 #include "descent/train/validation_check.hpp"
 #include "descent/train/warm_start/start_values.hpp"
-#include "descent/core/machine.hpp"
 
 namespace descent {
 

@@ -21,8 +21,7 @@ Replica::Replica(const NetworkJob& job, const Variables& variables, std::size_t 
   network_.bind(variables, capacity_, Network::Use::training);
   if (!device_.is_cpu()) {
     const FlushDenormals flush;
-    device_batcher_.emplace(batcher_, job.data->split.train, capacity_,
-                            executor_);
+    device_batcher_.emplace(batcher_, job.data->split.train, capacity_, executor_);
   }
 }
 
@@ -41,8 +40,11 @@ void Replica::compute(std::span<const std::uint32_t> rows, std::int64_t step,
   for (std::size_t first = 0, count = 0; first < rows.size(); first += count) {
     count = rows.size() - first <= capacity_ ? rows.size() - first : max_rows_;
     const Batch batch = fill(rows.subspan(first, count));
-    nn::Pass pass{
-        .batch = batch, .executor = executor_, .noise = masks_.fork(step), .accumulate = first > 0, .allows_bf16 = allows_bf16_};
+    nn::Pass pass{.batch = batch,
+                  .executor = executor_,
+                  .noise = masks_.fork(step),
+                  .accumulate = first > 0,
+                  .allows_bf16 = allows_bf16_};
     pass.statistics_share = tracks_statistics ? pass.statistics_share : 0;
     network_.backward(
         meter_.add(network_.forward(pass), batch, 1 / static_cast<double>(rows.size()),

@@ -3,9 +3,9 @@
 #include <span>
 
 #include "descent/features/device_rows.hpp"
+#include "descent/features/row_cache.hpp"
 #include "descent/nn/network.hpp"
 #include "descent/train/job.hpp"
-#include "descent/features/row_cache.hpp"
 
 namespace descent {
 

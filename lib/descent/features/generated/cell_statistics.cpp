@@ -124,9 +124,15 @@ CellStatistics::Values CellStatistics::measure(const Cells& cells,
                     : std::log1p(cell.weight * all[fold_count_].weight / seen.weight);
   };
   Values values{std::vector<float>(weights_.size()), std::vector<float>(cells.keys.size())};
+  // The rows of a cell and a fold share their value.
+  std::vector<float> known(cells.keys.size() * fold_count_, NAN);
   for (std::size_t row = 0; row < weights_.size(); ++row) {
-    values.of_row[row] = value_of(seen_by(&before[cells.of_row[row] * stride], folds_[row]),
-                                  seen_by(all, folds_[row]));
+    float& value = known[cells.of_row[row] * fold_count_ + folds_[row]];
+    if (std::isnan(value)) {
+      value = value_of(seen_by(&before[cells.of_row[row] * stride], folds_[row]),
+                       seen_by(all, folds_[row]));
+    }
+    values.of_row[row] = value;
   }
   for (std::size_t cell = 0; cell < cells.keys.size(); ++cell) {
     values.of_cell[cell] = value_of(before[cell * stride + fold_count_], all[fold_count_]);

@@ -60,7 +60,8 @@ void Muon::declare(Options& options) {
   options.add("momentum", momentum, "Share of the gradient's average that is kept.")
       .at_least(0)
       .below(1);
-  options.add("nesterov", nesterov, "Look ahead along the average.");
+  options.add("nesterov", nesterov,
+              "Nesterov momentum: mix the gradient into its average once more before the step.");
   options.add("epsilon", epsilon, "Keeps the divisor away from zero.").above(0);
   options.add("ns_steps", ns_steps, "Newton-Schulz iterations.").at_least(1).below(100);
   options.add("match_adamw", match_adamw, "Scale steps so that AdamW's learning rate fits.");

@@ -27,7 +27,9 @@ template <SgdDefaults Defaults>
 void BasicSgd<Defaults>::declare(Options& options) {
   declare_rate_and_decay(options, learning_rate, weight_decay);
   declare_velocity(options, momentum, lr_in_momentum);
-  options.add("nesterov", nesterov, "Look ahead along the velocity.");
+  options.add(
+      "nesterov", nesterov,
+      "Nesterov momentum: step along the gradient plus the momentum times the new velocity.");
 }
 
 template <SgdDefaults Defaults>

@@ -55,17 +55,17 @@ std::vector<Cluster> list_clusters(const std::vector<std::uint64_t>& keys,
 
 /// For each cluster's first row, the rarest class among the cluster's rows. So the groups that have
 /// a rare class are spread over the folds.
-Rows rarest_classes(const Table& table, const Column& target, const RowSet::Clusters& clusters) {
+Rows rarest_classes(const Table& table, const RowSet::Clusters& clusters) {
   Rows classes(table.file_rows().train);
-  std::vector<std::size_t> counts(target.categories.size());
+  std::vector<std::size_t> counts(table.classes().size());
   for (std::size_t row = 0; row < classes.size(); ++row) {
-    ++counts[classes[row] = static_cast<std::uint32_t>(table.row(row)[target.slot])];
+    ++counts[classes[row] = static_cast<std::uint32_t>(table.class_in(table.row(row)))];
   }
   for (std::uint32_t row = 0; clusters && row < classes.size(); ++row) {
     std::uint32_t& rarest = classes[cluster_of(clusters, row)];
     rarest = std::min(rarest, classes[row], [&](std::uint32_t one, std::uint32_t other) {
-      return std::tie(counts[one], target.categories[one]) <
-             std::tie(counts[other], target.categories[other]);
+      return std::tie(counts[one], table.classes()[one]) <
+             std::tie(counts[other], table.classes()[other]);
     });
   }
   return classes;
@@ -145,9 +145,9 @@ Strata::Strata(const Table& table, const DataOptions& options, const RowSet::Clu
 
   const Column& target = *table.targets().front();
   const bool by_class =
-      target.kind == ColumnKind::categorical && options.split_kind() != SplitKind::random;
+      table.task() == Task::classification && options.split_kind() != SplitKind::random;
   // Groups are too few for quantiles: one new row would shift those, and many groups with them.
-  const Rows stratum_of = by_class ? rarest_classes(table, target, clusters)
+  const Rows stratum_of = by_class ? rarest_classes(table, clusters)
                           : options.split_kind() == SplitKind::random || has_groups_
                               ? Rows(table.file_rows().train)
                               : target_quantiles(table, target, clusters, all);
@@ -163,7 +163,7 @@ Strata::Strata(const Table& table, const DataOptions& options, const RowSet::Clu
     strata_[i].key =
         random
             .fork(by_class
-                      ? hash_of_text(loose_spelling(target.categories[i], table.schema().decimal))
+                      ? hash_of_text(loose_spelling(table.classes()[i], table.schema().decimal))
                       : i)
             .bits();
   }

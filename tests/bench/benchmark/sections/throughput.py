@@ -52,6 +52,22 @@ def rows_of(bench: Bench, name: str) -> Iterator[list]:
         ]
 
 
+def bf16(bench: Bench) -> None:
+    """Thousands of rows a second on one thread, with each `train.precision`."""
+
+    def row_of(name: str) -> list:
+        workload = WORKLOADS[name]._replace(rows=bench.sized(WORKLOADS[name].rows))
+        job = workload_job(bench.scratch, workload)
+
+        def rate(precision: str) -> float:
+            return workload.rows / job.best_epoch("train.threads=1", f"train.precision={precision}")
+
+        exact, rounded = bench.take_turns(lambda: rate("float32"), lambda: rate("bf16"))
+        return [name, figure(exact / 1e3), figure(rounded / 1e3), ratio(rounded, exact)]
+
+    print_table(["Workload", "float32", "bf16", "Ratio"], map(row_of, WORKLOADS))
+
+
 class Round(NamedTuple):
     nanoseconds: float
     gain: float
