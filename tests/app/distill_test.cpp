@@ -57,7 +57,7 @@ TEST_CASE("distill: one network is saved, which scores as reported and nearly as
   };
   const std::vector<std::tuple<std::string, MakeTargets, Arguments>> tasks{
       {"y", amount, {}},
-      {"y", amount, {"loss={type: quantile, levels: [0.1, 0.5, 0.9]}"}},
+      {"y", amount, {"loss={type: quantile, quantiles: [0.1, 0.5, 0.9]}"}},
       {"y", amount, {"train.folds=0", "train.refit=true"}},
       {"y", label, {"data.task=classification"}},
       {"y1,y2", two_labels, {}}};
@@ -76,7 +76,9 @@ TEST_CASE("distill: one network is saved, which scores as reported and nearly as
 
 TEST_CASE("distill: a teacher that has memorized noise does not flatter the student's score") {
   const DistillProject project("y", [](double, Random& random) { return amount(0, random); });
-  const Value summary = project.train("out", {"train.epochs=300", "distill.model.hidden=[64, 64]"});
+  const Value summary = project.train(
+      "out", {"train.epochs=150", "distill.model.hidden=[64, 64]", "optimizer.learning_rate=0.01",
+              "model.number_embedding={type: periodic, sigma: 10}"});
   REQUIRE(teachers(summary, "train_loss") < 0.8 * teachers(summary, "validation_loss"));
   CHECK(own(summary, "validation_r2") < 0);
 }

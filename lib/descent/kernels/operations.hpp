@@ -131,10 +131,14 @@ struct ForCells {
 
   Grid grid() const { return Grid::of_threads(rows * cols); }
   void run(ThreadPool& pool) const {
-    share_columns(pool, cols, [&](std::size_t col) {
-      vectorised([col, self = *this] {
-        for (std::size_t row = 0; row < self.rows; ++row) {
-          self.run_cell(row, col);
+    // Neighbouring columns go to one thread, as they share cache lines.
+    const std::size_t block = 4 * divide_up(32, std::max<std::size_t>(rows, 1));
+    pool.run_blocks(cols, block, [&](std::size_t first, std::size_t count) {
+      vectorised([first, count, self = *this] {
+        for (std::size_t col = first; col < first + count; ++col) {
+          for (std::size_t row = 0; row < self.rows; ++row) {
+            self.run_cell(row, col);
+          }
         }
       });
     });

@@ -173,7 +173,7 @@ struct FloatTerms {
 };
 
 template <class Terms, std::size_t Rows, std::size_t Vectors>
-HWY_NOINLINE void multiply_tile(const Tile& tile) {
+HWY_INLINE void multiply_tile(const Tile& tile) {
   const Floats floats;
   // Without the braces GCC cannot inline the constructors of Arm's vectors.
   std::array<Vector, Rows * Vectors> sums{};
@@ -203,15 +203,20 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   finish_tile<Vectors>(tile, sums);
 }
 
+/// Covers the rows from `first` on with tiles of `Rows` rows, and the rest with lower ones. Two
+/// tiles of four rows beat a full one and a rest too small to hide the latency of its sums.
 template <class Terms, std::size_t Vectors, std::size_t Rows = tile_rows>
-HWY_INLINE void multiply_rows(const Tile& tile) {
+HWY_NOINLINE void multiply_rows(const Tile& all, std::size_t first = 0) {
+  const std::size_t end = all.result.rows;
+  for (; end - first >= Rows && (Rows <= 4 || end - first == Rows || end - first > 8);
+       first += Rows) {
+    multiply_tile<Terms, Rows, Vectors>(all.row_range(first, Rows));
+  }
   if constexpr (Rows > 1) {
-    if (tile.result.rows < Rows) {
-      multiply_rows<Terms, Vectors, Rows - 1>(tile);
-      return;
+    if (first < end) {
+      multiply_rows<Terms, Vectors, Rows - 1>(all, first);
     }
   }
-  multiply_tile<Terms, Rows, Vectors>(tile);
 }
 
 void copy_rows(const ConstMatrix from, const Matrix to, std::size_t cols) {
@@ -238,11 +243,6 @@ void multiply_sliver(const Tile& tile) {
   copy_rows(padded.result, tile.result, tile.result.cols);
 }
 
-/// Two tiles of four rows beat a full one and a rest too small to hide the latency of its sums.
-constexpr std::size_t next_tile_rows(std::size_t left) {
-  return left > tile_rows && left <= 8 ? 4 : std::min(left, tile_rows);
-}
-
 /// `all` is the whole block, and still lacks its panel. That is taken from a block of `right`.
 template <class Terms, std::size_t Vectors = tile_vectors>
 HWY_INLINE void multiply_tiles(Tile& all, const Factor& right, const Block& block, float* panel) {
@@ -253,14 +253,12 @@ HWY_INLINE void multiply_tiles(Tile& all, const Factor& right, const Block& bloc
     }
   }
   all.panel = panel_of(right, block, panel, Vectors * lanes);
-  for (std::size_t row = 0, rows = 0; row < block.rows; row += rows) {
-    rows = next_tile_rows(block.rows - row);
-    const Tile tile = all.row_range(row, rows);
-    if (block.cols >= lanes) {
-      multiply_rows<Terms, Vectors>(tile);
-    } else {
-      multiply_sliver<Terms>(tile);
-    }
+  if (block.cols >= lanes) {
+    multiply_rows<Terms, Vectors>(all);
+    return;
+  }
+  for (std::size_t row = 0; row < block.rows; row += tile_rows) {
+    multiply_sliver<Terms>(all.row_range(row, std::min(tile_rows, block.rows - row)));
   }
 }
 

@@ -64,9 +64,9 @@ void EarlyStopping::declare(Options& options) {
               "The column of metrics.csv that picks the best epoch, or for classes "
               "`validation_calibrated_loss`.");
   options.add("patience", patience, "Stop after this many epochs without improvement.").at_least(1);
-  options
-      .add("min_delta", min_delta, "An improvement smaller than this does not reset the patience.")
-      .at_least(0);
+  options.add("min_delta", min_delta,
+              "An improvement smaller than this does not reset the patience. It is an amount, or a "
+              "share of the metric such as `0.5%`.");
   options
       .add("start_from_epoch", start_from_epoch,
            "No earlier epoch is picked, unless the run ends before it.")

@@ -45,7 +45,7 @@ struct ModelOptions {
 struct EarlyStopping {
   std::string metric = "validation_loss";
   std::int64_t patience = 10;
-  double min_delta = 0;
+  Tolerance min_delta{};
   std::int64_t start_from_epoch = 1;
 
   void declare(Options& options);

@@ -16,8 +16,7 @@ Bounds narrowed_by_baseline(const std::string& metric, Bounds bounds) {
     return bounds;
   }
   const double value = *bounds.baseline_value;
-  const Tolerance within = bounds.within.value_or(Tolerance());
-  const double slack = within.amount * (within.is_percent ? std::abs(value) / 100 : 1);
+  const double slack = bounds.within.value_or(Tolerance()).around(value);
   if (higher_is_better(metric)) {
     bounds.min = std::max(bounds.min.value_or(-HUGE_VAL), value - slack);
   } else {
@@ -96,14 +95,10 @@ std::string describe_check(const std::string& metric, const Value& check) {
   const bool is_low =
       !min.is_null() && (max.is_null() || std::isnan(value) || value < min.number());
   const Value* baseline = check.find("baseline");
-  const double limit = (is_low ? min : max).number();
-  // A near miss needs all of its digits.
-  const auto spelt = [is_near = std::abs(value - limit) < 1e-5 * std::abs(limit)](double number) {
-    return is_near ? fmt::format("{}", number) : fmt::format("{:.6g}", number);
-  };
-  return fmt::format("expected {} to be at {} {}, got {}{}", metric, is_low ? "least" : "most",
-                     spelt(limit), spelt(value),
-                     baseline != nullptr ? "; the baseline has " + spelt(baseline->number()) : "");
+  return fmt::format(
+      "expected {} to be at {} {}, got {}{}", metric, is_low ? "least" : "most",
+      (is_low ? min : max).number(), value,
+      baseline != nullptr ? fmt::format("; the baseline has {}", baseline->number()) : "");
 }
 
 std::vector<std::string> missed_expectations(const Value& checks) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -14,7 +15,12 @@ namespace descent {
 /// How much worse than a baseline a metric may be: `0.01` in its own units, or `2%` of the
 /// baseline.
 struct Tolerance {
-  double amount = 0;
+  Tolerance(double absolute = 0) : amount(absolute) {}
+
+  /// The amount that is tolerated around this value.
+  double around(double value) const { return is_percent ? amount * std::abs(value) / 100 : amount; }
+
+  double amount;
   bool is_percent = false;
 };
 

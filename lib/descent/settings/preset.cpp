@@ -27,7 +27,8 @@ void take_max_steps_as_length(Value& given) {
 }
 
 /// Without folds, the rows that choose the epochs are trained on afterwards.
-void follow_own_split(Value& train, const Value& own, const TableShape& table) {
+void follow_own_split(Value& settings, const Value& own, const TableShape& table) {
+  Value& train = *settings.find("train");
   const Value* validation = setting_in(own, "data", "validation");
   const Value* split = setting_in(own, "data", "split");
   const bool is_by_time =
@@ -46,7 +47,13 @@ void follow_own_split(Value& train, const Value& own, const TableShape& table) {
   }
   const Value* own_train = own.find("train");
   const Value* folds = own_train != nullptr ? own_train->find("folds") : nullptr;
-  if (folds != nullptr ? !is_off(folds) && !folds->is_null() : !is_off(train.find("folds"))) {
+  const bool has_folds =
+      folds != nullptr ? !is_off(folds) && !folds->is_null() : !is_off(train.find("folds"));
+  if (has_folds || validation != nullptr || is_by_time) {
+    settings.find("data")->erase("validation");
+  }
+  // The preset's own share is too small for a refit to pay.
+  if (has_folds || setting_in(settings, "data", "validation") != nullptr) {
     return;
   }
   // Under `validation: 0` rows are held out only to find the epochs, if the user has not set them.
@@ -174,7 +181,7 @@ Value adapted_preset(const Value& own, const TableShape& table, const InitialSha
     settings.find("train")->set("folds", initial.folds <= table.groups ? initial.folds : 0);
   }
   follow_own_keys(*settings.find("ensemble")->find("members"), own);
-  follow_own_split(*settings.find("train"), own, table);
+  follow_own_split(settings, own, table);
   follow_own_optimizer(settings, own);
   follow_own_student(settings, own);
   follow_own_model(settings, own, table);
@@ -227,7 +234,8 @@ TableShape shape_of(const Table& table, const DataOptions& options) {
           .categories = count(ColumnKind::categorical) + count(ColumnKind::text),
           .texts = count(ColumnKind::text),
           .classes = table.classes().size(),
-          .groups = options.group ? count_groups(table, options) : table.file_rows().train};
+          .groups = options.group ? count_groups(table, options) : table.file_rows().train,
+          .format = options.format};
 }
 
 Value preset_for(const Config& config, const TableShape& table, const InitialShape& initial) {

@@ -15,6 +15,16 @@ Value whole(double number) { return std::llround(number); }
 /// Such a table needs width more than depth, and gains from label smoothing.
 bool has_many_classes(const TableShape& table) { return table.classes > 10; }
 
+/// Runs of earlier formats resume with the recipe that they began with.
+bool saves_time(Preset preset, const TableShape& table) {
+  return preset == Preset::tabular && table.format == current_format;
+}
+
+/// Further members and folds pay most where rows are few for what there is to learn.
+bool has_few_rows(const TableShape& table) {
+  return table.rows < 1000 * (table.numbers + table.categories);
+}
+
 /// The recipe's numbers that depend on the table.
 struct Sizes {
   double rows;
@@ -54,8 +64,24 @@ Sizes sizes_for(Preset preset, const TableShape& table) {
   sizes.epochs = std::round(std::clamp(passes / std::max(sizes.folds - 1, 2.0), 15.0, epochs));
   const double patient_steps = is_best ? 1200 : 800;
   sizes.patience = std::clamp(std::round(patient_steps * sizes.batch / rows), 8.0, 25.0);
+  if (saves_time(preset, table) && rows >= 20'000 && !has_few_rows(table)) {
+    sizes.folds = std::min(sizes.folds, 3.0);
+  }
   sizes.work = weights * rows * sizes.epochs * std::max(sizes.folds - 1, 1.0);
   return sizes;
+}
+
+/// On a very large table an epoch is long and its score is precise. So training stops as soon as
+/// epochs gain little, and so small a share of the rows is held out that a refit would not pay.
+void adapt_to_large_table(Value& options, double rows) {
+  Value& stopping = *options.find("train")->find("early_stopping");
+  if (const double patience = std::max(std::round(1e6 / rows), 1.0); patience < 8) {
+    stopping.set("patience", whole(patience));
+    stopping.set("min_delta", "0.5%");
+  }
+  if (const double share = with_two_digits(1e5 / rows); share < 0.2) {
+    options.find("data")->set("validation", share);
+  }
 }
 
 Value layers(std::size_t count, double units) {
@@ -93,10 +119,7 @@ Value student_options(const Sizes& sizes) {
 /// What the members may cost together, relative to the first.
 double budget_for(Preset preset, const TableShape& table, const Sizes& sizes,
                   std::optional<double> time_limit) {
-  // Further members pay most where rows are few for what there is to learn.
-  const bool has_few_rows =
-      sizes.rows < 1000 * static_cast<double>(table.numbers + table.categories);
-  const double own = (has_few_rows ? 3.6 : 2.2) * (preset == Preset::tabular_best ? 3.5 : 1);
+  const double own = (has_few_rows(table) ? 3.6 : 2.2) * (preset == Preset::tabular_best ? 3.5 : 1);
   // This is the speed of many cores. The scheduler leaves out the members that find no time.
   constexpr double work_per_second = 3e11;
   return std::max(own, time_limit.value_or(0) * work_per_second / sizes.work);
@@ -191,6 +214,9 @@ Value tabular_preset(Preset preset, const TableShape& table, std::optional<doubl
   }
   if (table.task == Task::classification || table.task == Task::multilabel) {
     options.set("calibration", "temperature");
+  }
+  if (saves_time(preset, table)) {
+    adapt_to_large_table(options, sizes.rows);
   }
   return options;
 }

@@ -20,6 +20,8 @@ struct TableShape {
   std::size_t classes = 0;
   /// How many folds there can be: the groups, or else the rows.
   std::size_t groups = 10'000;
+  /// The format of the run, which may have begun under an earlier version.
+  int format = current_format;
 };
 
 enum class Preset : std::uint8_t { tabular, tabular_best };

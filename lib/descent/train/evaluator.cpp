@@ -26,7 +26,7 @@ bool Evaluator::add(const EpochRow& row) {
     best_ = last_gain_ = infinitely_bad;
   }
   ++waited_;
-  if (stopping_ && score < last_gain_ - stopping_->min_delta) {
+  if (stopping_ && score < last_gain_ - stopping_->min_delta.around(score)) {
     last_gain_ = score;
     waited_ = 0;
   }

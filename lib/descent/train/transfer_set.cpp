@@ -8,38 +8,31 @@
 namespace descent {
 namespace {
 
-double knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
-
+/// A small table gets many perturbed copies of each row, and a large or wide one few or none.
 std::size_t count_rows(const Dataset& real, std::size_t outputs) {
-  const std::size_t rows = real.training_rows.size();
+  constexpr std::size_t max_copies = 50;
+  constexpr std::size_t max_rows = 200'000;
   constexpr std::size_t max_cells = 50'000'000;
-  const std::size_t wanted = std::min<std::size_t>((std::size_t)knob("K_COPIES", 50) * rows,
-                                                   (std::size_t)knob("K_ROWS", 200000));
-  return std::max(rows, std::min(wanted, max_cells / (real.table->row(0).size() + outputs)));
+  const std::size_t rows = real.training_rows.size();
+  const std::size_t affordable = max_cells / (real.table->row(0).size() + outputs);
+  return std::max(rows, std::min({max_copies * rows, max_rows, affordable}));
 }
 
-/// Changes some inputs of a row. Each takes the cell of another row, or a number between the two.
+/// Changes at least one input of a row, and up to about half of them. Each takes the cell of one
+/// other row, or as often a number between the two.
 void perturb(std::span<float> row, const RowSet& real, std::span<const Column* const> inputs,
              Random& random) {
-  static const double most = knob("K_SHARE", 0.5), between = knob("K_BETWEEN", 0.5),
-                      one = knob("K_ONE", 1);
-  const double share = most * random.uniform();
-  std::span<const float> other = real.table().row(real.rows()[random.below(real.size())]);
+  const double share = 0.5 * random.uniform();
+  const std::span<const float> other = real.table().row(real.rows()[random.below(real.size())]);
   const std::size_t certain = random.below(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (i != certain && random.uniform() >= share) {
       continue;
     }
-    if (one == 0) {
-      other = real.table().row(real.rows()[random.below(real.size())]);
-    }
     float& cell = row[inputs[i]->slot];
     const float replacement = other[inputs[i]->slot];
     const bool is_between = inputs[i]->kind == ColumnKind::numeric && std::isfinite(cell) &&
-                            std::isfinite(replacement) && random.uniform() < between;
+                            std::isfinite(replacement) && random.uniform() < 0.5;
     cell = is_between ? std::lerp(cell, replacement, static_cast<float>(random.uniform()))
                       : replacement;
   }
@@ -54,8 +47,7 @@ Table extended(const RowSet& real, std::size_t rows, Random random) {
   for (std::size_t index = 0; index < rows; ++index) {
     const std::span<float> row = std::span(*cells).subspan(index * width, width);
     std::ranges::copy(table.row(real.rows()[index % real.size()]), row.begin());
-    if (index >= real.size() &&
-        index / real.size() % static_cast<std::size_t>(knob("K_EVERY", 1000)) != 0) {
+    if (index >= real.size()) {
       perturb(row, real, inputs, random);
     }
   }

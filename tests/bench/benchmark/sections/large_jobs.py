@@ -78,7 +78,7 @@ def text(bench: Bench) -> None:
     data = {
         "train": path,
         "target": "y",
-        "text": ["note"],
+        "columns": {"note": "text"},
         "validation": 0,
         "max_text_bytes": 10**9,
     }
