@@ -33,7 +33,7 @@ distill: {model: {hidden: [24]}, train: {epochs: 4, batch_size: 128}})") {
 };
 
 std::string amount(double signal, Random& random) {
-  return fmt::format("{:.3f}", 50 + 10 * signal + 3 * random.normal());
+  return fmt::format("{:.3f}", 100 + 10 * signal + 3 * random.normal());
 }
 
 std::string label(double signal, Random& random) {
@@ -58,6 +58,7 @@ TEST_CASE("distill: one network is saved, which scores as reported and nearly as
   const std::vector<std::tuple<std::string, MakeTargets, Arguments>> tasks{
       {"y", amount, {}},
       {"y", amount, {"loss={type: quantile, quantiles: [0.1, 0.5, 0.9]}"}},
+      {"y", amount, {"loss=poisson"}},
       {"y", amount, {"train.folds=0", "train.refit=true"}},
       {"y", label, {"data.task=classification"}},
       {"y1,y2", two_labels, {}}};
@@ -65,7 +66,9 @@ TEST_CASE("distill: one network is saved, which scores as reported and nearly as
     const DistillProject project(targets, make);
     const Value summary = project.train("out", settings);
     CHECK(load_model(project / "out").networks.size() == 1);
-    CHECK(own(summary, "test_loss") < 1.1 * teachers(summary, "test_loss"));
+    // The loss of a count may be negative.
+    CHECK(own(summary, "test_loss") - teachers(summary, "test_loss") <
+          0.1 * std::abs(teachers(summary, "test_loss")));
     CHECK(evaluation(project, "out test.csv").at("loss").number() ==
           doctest::Approx(own(summary, "test_loss")));
     const Value plain = project.train("plain", settings + Arguments{"distill=null"});
@@ -77,7 +80,8 @@ TEST_CASE("distill: one network is saved, which scores as reported and nearly as
 TEST_CASE("distill: a teacher that has memorized noise does not flatter the student's score") {
   const DistillProject project("y", [](double, Random& random) { return amount(0, random); });
   const Value summary = project.train(
-      "out", {"train.epochs=150", "distill.model.hidden=[64, 64]", "optimizer.learning_rate=0.01",
+      "out", {"train.epochs=150", "train.early_stopping={patience: 5, start_from_epoch: 149}",
+              "distill.model.hidden=[64, 64]", "optimizer.learning_rate=0.01",
               "model.number_embedding={type: periodic, sigma: 10}"});
   REQUIRE(teachers(summary, "train_loss") < 0.8 * teachers(summary, "validation_loss"));
   CHECK(own(summary, "validation_r2") < 0);
@@ -95,7 +99,7 @@ TEST_CASE("distill: settings that cannot hold are refused by name") {
   const DistillProject project("y", amount);
   for (const auto& [setting, cause] : std::map<std::string, std::string>{
            {"train.time_limit=5", "cannot keep to train.time_limit"},
-           {"distill.loss=mae", "distill.loss"},
+           {"distill.loss=absolute", "distill.loss"},
            {"distill.train.folds=3", "the student must share this"},
            {"distill.train.early_stopping={patience: 2}", "all of its epochs"}}) {
     const Finished refused = project.attempt("out", {setting, "--dry-run"});

@@ -7,7 +7,6 @@
 #include "descent/core/text.hpp"
 #include "descent/fit/assembly.hpp"
 #include "descent/fit/refit.hpp"
-#include "descent/model/task_losses.hpp"
 #include "descent/train/transfer_set.hpp"
 
 namespace descent {
@@ -15,9 +14,7 @@ namespace {
 
 /// `real` is the student's job on the real rows alone.
 NetworkJob taught_by(const Model& teacher, const NetworkJob& real) {
-  Config config{.run = real.config, .tree = Value::map(), .start = Start::resumed};
-  // The usual loss of a task compares probabilities, or else raw outputs by their squared distance.
-  config.run.loss = resolve_loss(Loss(), teacher.encoder().task());
+  const Config config{.run = real.config, .tree = Value::map(), .start = Start::resumed};
   InitialModel none;
   MemoryLog said_before;
   return make_job(config,
@@ -29,7 +26,7 @@ NetworkJob taught_by(const Model& teacher, const NetworkJob& real) {
 NetworkJob job_on_all_rows(const Plan& plan) {
   NetworkJob job = plan.students.front();
   job.config.train.fold.reset();
-  job.config.loss = plan.config.loss;
+
   MemoryLog said_before;
   job.data = std::make_shared<const Dataset>(encode_split(
       job.config, job.data->table, job.data->partition, split_for_refit(plan), {}, said_before));

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "descent/kernels/reduction.hpp"
+#include "descent/kernels/vectorised.hpp"
 
 // Work on a row is written once, in terms of the loops of its `lanes`. On the CPU the lanes are
 // those of a vector unit, and on a GPU they are the threads of a warp (cuda/lanes.cuh). The work
@@ -42,9 +43,9 @@ struct RowLanes {
   /// With v = value_of(col), and s the sum of all v: to[col] = finish(col, v, s). Returns s.
   template <class ValueOf, class Finish>
   float set_by_sum(std::span<float> to, const ValueOf& value_of, const Finish& finish) const {
-    set(to, value_of);
+    for_short_range(to.size(), [&](std::size_t col) { to[col] = value_of(col); });
     const float sum = accumulate(0.0F, to.size(), [=](std::size_t i) { return to[i]; });
-    set(to, [&](std::size_t col) { return finish(col, to[col], sum); });
+    for_short_range(to.size(), [&](std::size_t col) { to[col] = finish(col, to[col], sum); });
     return sum;
   }
 

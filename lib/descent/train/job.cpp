@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "descent/core/machine.hpp"
+#include "descent/model/task_losses.hpp"
 #include "descent/optim/resolved_spec.hpp"
 #include "descent/settings/config_checks.hpp"
 #include "descent/train/devices.hpp"
@@ -48,6 +49,11 @@ void NetworkJob::set_schedule_length(const Epochs& length) {
   schedule_steps = steps_in(length);
   config.recipe.fix_lengths({schedule_steps, steps_per_epoch()});
   config.train.schedule_epochs.reset();
+}
+
+Loss NetworkJob::training_loss() const {
+  // The usual loss of a task compares probabilities, or else raw outputs by their squared distance.
+  return data->soft_targets.size() == 0 ? config.loss : resolve_loss(Loss(), data->encoder.task());
 }
 
 NetworkJob make_job(const Config& config, std::shared_ptr<const Dataset> data,

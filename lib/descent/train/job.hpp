@@ -29,6 +29,8 @@ struct NetworkJob {
 
   std::size_t rows_per_step() const;
   std::int64_t steps_per_epoch() const;
+  /// The config's loss, except for a student, which has its teacher's outputs as targets.
+  Loss training_loss() const;
   std::int64_t total_steps() const { return steps_in(config.train.length()); }
   /// The last may be a part of one.
   std::int64_t epochs() const { return (total_steps() - 1) / steps_per_epoch() + 1; }

@@ -17,7 +17,7 @@ Replica::Replica(const NetworkJob& job, const Variables& variables, std::size_t 
       cache_(batcher_, job.data->split.train.size(), job.cache_bytes()),
       buffer_(batcher_.shape(), device_.is_cpu() ? capacity_ : 0),
       network_(job.config.model.architecture, job.data->encoder.shape()),
-      meter_(job.config.loss, job.data->encoder.shape().outputs, capacity_, executor_, losses) {
+      meter_(job.training_loss(), job.data->encoder.shape().outputs, capacity_, executor_, losses) {
   network_.bind(variables, capacity_, Network::Use::training);
   if (!device_.is_cpu()) {
     const FlushDenormals flush;
