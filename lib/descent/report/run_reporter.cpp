@@ -81,7 +81,7 @@ void RunReporter::on_end(const Plan& plan, const FitResult& result) {
                   leads_with_model ? affordable_importance(plan, result, false) : std::nullopt,
                   diagnostics);
   if (const bool is_one_network = std::exchange(recording_, std::nullopt).has_value();
-      is_one_network && result.model) {
+      is_one_network && result.model && !result.summary.is_distilled()) {
     diagnostics.set("layers", count_dead_units(result.held_out.front().model, plan.first()));
   }
   diagnostics.set("data", fingerprint_of(plan.table()));
