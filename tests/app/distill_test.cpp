@@ -19,7 +19,7 @@ class DistillProject : public Project {
 data: {train: rows.csv, test: test.csv, target: "y*", validation: null}
 model: {hidden: [32, 32]}
 train: {epochs: 30, folds: 2}
-distill: {model: {hidden: [24]}, train: {epochs: 4, batch_size: 128}})") {
+distill: {model: {hidden: [24]}, train: {epochs: 4}})") {
     const auto line = [&](Random& random) {
       const double a = random.normal();
       const double b = random.uniform();
@@ -95,11 +95,39 @@ TEST_CASE("distill: a finished run resumes to the bits of a run that distilled a
   CHECK(project.model_bytes("later") == project.model_bytes("whole"));
 }
 
+TEST_CASE("distill: a student takes none of the settings that fine-tune its teacher") {
+  const DistillProject project("y", amount);
+  project.train("first", {"distill=null", "train.folds=0"});
+  const Value summary = project.train(
+      "tuned", {"train.folds=0", "model.init_from=first", "optimizer.learning_rate=1e-6",
+                "params=[{match: 'dense*', frozen: true}]", "distill.model.hidden=[32, 32]"});
+  CHECK(own(summary, "test_loss") < 1.1 * teachers(summary, "test_loss"));
+  CHECK(own(summary, "train_loss") != teachers(summary, "train_loss"));
+}
+
+TEST_CASE("distill: a poor student is a warning, and a saved config repeats its run") {
+  const DistillProject project("y", amount);
+  const Finished poor =
+      project.attempt("poor", {"distill.model.hidden=[]", "distill.optimizer=lion", "--quiet"});
+  check_mentions(poor.err, {"warning: distill: the student's test_loss"});
+  output_of(project, "trainer --config poor/config.yaml --out again");
+  CHECK(project.model_bytes("again") == project.model_bytes("poor"));
+}
+
+TEST_CASE("distill: `compare` tells a student from its teacher") {
+  const DistillProject project("y", amount);
+  project.train("teacher", {"distill=null"});
+  project.train("student", {"distill=null", "distill={}"});
+  check_mentions(output_of(project, "trainer compare student teacher"),
+                 {"distill.epochs=10", "teacher"});
+}
+
 TEST_CASE("distill: settings that cannot hold are refused by name") {
   const DistillProject project("y", amount);
   for (const auto& [setting, cause] : std::map<std::string, std::string>{
            {"train.time_limit=5", "cannot keep to train.time_limit"},
            {"distill.loss=absolute", "distill.loss"},
+           {"sweep={halving: {}, parameters: {distill.train.epochs: [1, 2]}}", "sweep.halving"},
            {"distill.train.folds=3", "the student must share this"},
            {"distill.train.early_stopping={patience: 2}", "all of its epochs"}}) {
     const Finished refused = project.attempt("out", {setting, "--dry-run"});

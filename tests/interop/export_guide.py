@@ -1,4 +1,4 @@
-"""Runs the commands and the Python of docs/reference/export.md, and compares their results with predict's.
+"""Runs the code of docs/reference/export.md, and compares its results with those of predict.
 
 Usage: python tests/interop/export_guide.py build/trainer
 """

@@ -210,7 +210,8 @@ def check_matrix_export(trainer: str, folder: Path) -> None:
         matrix = table[inputs].to_numpy(np.float32)
         [outputs] = onnxruntime.InferenceSession(graph).run(None, {"inputs": matrix})
         expected = list(predicted_columns(trainer, model, folder / "train.csv").values())
-        assert np.allclose(outputs.T, expected[-outputs.shape[1] :], rtol=1e-5, atol=1e-4)
+        numbers = np.array(expected[-outputs.shape[1] :], float)
+        assert np.allclose(outputs.T, numbers, rtol=1e-5, atol=1e-4)
 
 
 def main(trainer: str, folder: Path) -> None:

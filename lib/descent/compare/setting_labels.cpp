@@ -26,7 +26,8 @@ std::string without_type(const std::string& key) {
 
 std::string last_part(const std::string& key) {
   const std::string name = without_type(key);
-  return name.substr(name.rfind('.') + 1);
+  // A student's setting must not be taken for the run's own.
+  return (name.starts_with("distill.") ? "distill." : "") + name.substr(name.rfind('.') + 1);
 }
 
 /// A number and no unit, or the two parts of a length such as `5 epochs`. Else the number is NaN.

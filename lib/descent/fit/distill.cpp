@@ -7,6 +7,8 @@
 #include "descent/core/text.hpp"
 #include "descent/fit/assembly.hpp"
 #include "descent/fit/refit.hpp"
+#include "descent/model/metrics/scorer.hpp"
+#include "descent/table/split/row_sample.hpp"
 #include "descent/train/transfer_set.hpp"
 
 namespace descent {
@@ -38,10 +40,27 @@ void announce_loss(const Summary& summary, Log& log) {
     if (std::ranges::count(summary.metrics, name, &Metric::name) > 0) {
       const double own = value_of(summary.metrics, name);
       const double teachers = value_of(summary.teacher_metrics, name);
-      log.info(fmt::format("distill: the student's {} is {}, and its teacher's {} ({:+.1f}%)", name,
-                           format_metric(own), format_metric(teachers),
-                           100 * (own - teachers) / std::abs(teachers)));
+      const double loss = (own - teachers) / std::abs(teachers);
+      const std::string message =
+          fmt::format("distill: the student's {} is {}, and its teacher's {} ({:+.1f}%)", name,
+                      format_metric(own), format_metric(teachers), 100 * loss);
+      if (constexpr double much = 0.1; loss > much) {
+        log.warn(message + "; try a larger distill.model.hidden, or more distill.train.epochs");
+      } else {
+        log.info(message);
+      }
     }
+  }
+}
+
+/// The student's own training loss is its distance from the teacher, which says nothing of the
+/// targets.
+void score_training_rows(const Plan& plan, FitResult& result) {
+  constexpr std::size_t max_rows = 10'000;
+  BatchPredictor predictor(*result.model, plan.table());
+  const Metrics scores = score(predictor, sample_of_rows(plan.rows->train, max_rows));
+  for (Metric& metric : result.summary.metrics) {
+    metric.value = metric.name == "train_loss" ? value_of(scores, "loss") : metric.value;
   }
 }
 
@@ -55,15 +74,21 @@ void distill(const Plan& plan, Scheduler& scheduler, std::size_t threads, FitRes
                        format_count(plan.students.front().weight_count)));
   const std::vector<TrainedNetwork> trained =
       scheduler.train_students(splits + (has_final ? 1 : 0), [&](std::size_t index) {
-        return index < splits ? taught_by(result.held_out[index].model, plan.students[index])
-                              : taught_by(*result.model, job_on_all_rows(plan));
+        if (index == splits) {
+          return taught_by(*result.model, job_on_all_rows(plan));
+        }
+        return taught_by(has_final ? result.held_out[index].model : *result.model,
+                         plan.students[index]);
       });
   std::vector<Model::Network> networks;
   for (const TrainedNetwork& student : trained) {
     if (student.summary.status != Status::completed) {
       result.summary.status = student.summary.status;
       result.summary.message =
-          student.summary.message.empty() ? "" : "distill: " + student.summary.message;
+          student.summary.message.empty()
+              ? ""
+              : fmt::format("distill: {} (the student's settings go under `distill`)",
+                            student.summary.message);
       return;
     }
     networks.push_back(student.model->networks.front());
@@ -77,6 +102,7 @@ void distill(const Plan& plan, Scheduler& scheduler, std::size_t threads, FitRes
   if (has_final) {
     replace_networks(plan, {networks.back()}, threads, result);
   }
+  score_training_rows(plan, result);
   announce_loss(result.summary, log);
 }
 

@@ -227,6 +227,7 @@ void Planner::add_students(Plan& plan, Outline outline) {
   Problems problems;
   Config student = student_of(outline.config, problems);
   problems.throw_if_any();
+  plan.config.distill = student_settings(*plan.config.distill);
   // A student starts afresh, but keeps the directions that its teacher has from an earlier model.
   outline.initial = {};
   student.run.model.monotone = plan.first().data->encoder.monotone();
@@ -235,9 +236,6 @@ void Planner::add_students(Plan& plan, Outline outline) {
   MemoryLog said_for_the_teacher;
   for (std::size_t split = 0; split < configs.size(); ++split) {
     student.run = configs[split];
-    drop_unmatched_params(plan.config,
-                          Network(student.run.model.architecture, data[split]->encoder.shape()),
-                          student.run);
     plan.students.push_back(make_job(student, data[split], outline.initial, said_for_the_teacher));
   }
 }

@@ -75,7 +75,8 @@ std::string describe_trained_model(const Value& saved, const Summary& summary) {
     return fmt::format("a refit on all rows for {} epochs", summary.best_epoch);
   }
   if (summary.members.empty()) {
-    return fmt::format("that of epoch {}", summary.best_epoch);
+    return fmt::format("{} of epoch {}", summary.is_distilled() ? "the network" : "that",
+                       summary.best_epoch);
   }
   const auto used =
       std::ranges::count_if(summary.members, [](const PartSummary& one) { return one.weight > 0; });
@@ -91,7 +92,7 @@ std::string describe_trained_model(const Value& saved, const Summary& summary) {
 
 std::string describe_model(const Value& saved) {
   const Summary summary = summary_from_value(saved);
-  return (summary.is_distilled() ? "one network, distilled from a model that is " : "") +
+  return (summary.is_distilled() ? "one distilled network, whose teacher is " : "") +
          describe_trained_model(saved, summary);
 }
 
@@ -126,9 +127,6 @@ TextTable metrics_table(const Value& saved) {
     return table;
   }
   std::ranges::replace(table.headings, "validation", "out of fold");
-  if (summary.is_distilled()) {
-    return table;  // The folds' own scores are the teacher's.
-  }
   table.headings.emplace_back("folds' validation");
   const Metrics mean = mean_of(each);
   const Metrics spread = spread_of(each);

@@ -130,8 +130,15 @@ void add_parameters(Page& page, const Value& parameters) {
   page.add_table(table);
 }
 
+std::string whose_curves(const RunRecord& run) {
+  const bool is_distilled =
+      !run.summary.is_null() && summary_from_value(run.summary).is_distilled();
+  return is_distilled ? "The curves, members and tensors on this page are the teacher's." : "";
+}
+
 void add_training(Page& page, const RunRecord& run) {
-  page.add_section("Epochs", run.curves["epoch"].empty() ? "No epoch came to an end." : "");
+  page.add_section("Epochs",
+                   run.curves["epoch"].empty() ? "No epoch came to an end." : whose_curves(run));
   page.add_charts(epoch_charts(run));
   if (run.diagnostics.find("steps") != nullptr) {
     page.add_section("Steps");
@@ -141,7 +148,8 @@ void add_training(Page& page, const RunRecord& run) {
 
 void add_members_training(Page& page, const RunRecord& run, const std::vector<RunRecord>& members) {
   constexpr std::size_t max_detailed = 3;
-  page.add_section("Epochs", "Of the members that are in the model, as the mean of any folds.");
+  page.add_section("Epochs", "Of the members that are in the model, as the mean of any folds. " +
+                                 whose_curves(run));
   page.add_charts(
       overlaid_charts(members, {"validation_loss", "train_loss",
                                 "validation_" + headline_of(run.summary), "learning_rate"}));
@@ -180,10 +188,13 @@ void add_parts(Page& page, const Value& saved) {
     page.add_table(member_table(saved, "members"));
   }
   if (has_folds || (!is_listed && !summary.members.empty())) {
-    page.add_section(has_folds ? "Folds" : "Members",
-                     is_listed
-                         ? "The scores are the ensemble's, and the epochs the first member's."
-                         : "The curves below are their mean, and the best epoch is their median.");
+    const char* caption =
+        is_listed ? "The scores are the ensemble's, and the epochs the first member's."
+                  : "The curves below are their mean, and the best epoch is their median.";
+    if (has_folds && summary.is_distilled()) {
+      caption = "The scores are the students', and the epochs the teacher's.";
+    }
+    page.add_section(has_folds ? "Folds" : "Members", caption);
     page.add_table(member_table(saved, has_folds ? "folds" : "members"));
   }
 }

@@ -44,7 +44,7 @@ Config merged(const Config& config, Value tree, const std::string& key, const Va
               Problems& problems) {
   if (!item.is_map()) {
     config.report(problems, key,
-                  "expected a map of settings, or {} for none; got " + item.describe());
+                  "expected a map of settings, or {} to change none; got " + item.describe());
     return config;
   }
   tree.erase("ensemble");
@@ -96,6 +96,33 @@ Value changes_from(const Value& base, const Value& changed) {
   return changes;
 }
 
+/// A student starts from random weights and sees many rows with exact targets. So it takes none of
+/// the settings that train its teacher, such as frozen layers or a low rate, and is hardly
+/// regularized.
+Value student_recipe() {
+  return Value::map(
+      {{"model", Value::map({{"dropout", 0}})},
+       {"optimizer", Value::map({{"type", "adamw"},
+                                 {"learning_rate", 0.008},
+                                 {"weight_decay", 0.01},
+                                 {"beta2", 0.99}})},
+       {"schedule", Value::map({{"type", "cosine"}, {"end_factor", 0.05}, {"warmup_steps", "1%"}})},
+       {"train", Value::map({{"batch_size", 256}, {"epochs", 10}})}});
+}
+
+Value without_recipe(Value tree) {
+  for (const Value recipe = to_value(Recipe()); const Value::Entry& entry : recipe.entries()) {
+    tree.erase(entry.key);
+  }
+  if (Value* train = tree.find("train"); train != nullptr && train->is_map()) {
+    for (const char* key :
+         {"accumulate", "batch_size", "early_stopping", "epochs", "schedule_epochs", "steps"}) {
+      train->erase(key);
+    }
+  }
+  return tree;
+}
+
 }  // namespace
 
 bool sets_length(const Value& settings) {
@@ -118,12 +145,18 @@ std::vector<Config> listed_members(const Config& config, Problems& problems) {
   return members;
 }
 
+Value student_settings(const Value& distill) {
+  return distill.is_map() ? stack_over(student_recipe(), distill, run_stack_rules()) : distill;
+}
+
 Config student_of(const Config& config, Problems& problems) {
   const Value& item = *config.run.distill;
-  if (config.run.train.time_limit) {
+  if (config.run.train.time_limit ||
+      (item.is_map() && setting_in(item, "train", "time_limit") != nullptr)) {
     config.report(problems, "distill",
-                  "this cannot keep to train.time_limit; train without it first, and then run the "
-                  "saved config.yaml with --resume and with distill");
+                  "this cannot keep to train.time_limit; first train without distill, and then run "
+                  "the saved config.yaml with --resume and with distill");
+    return config;
   }
   if (item.is_map() && item.find("loss") != nullptr) {
     config.report(problems, "distill.loss",
@@ -134,10 +167,8 @@ Config student_of(const Config& config, Problems& problems) {
     config.report(problems, "distill.train.early_stopping",
                   "a student trains for all of its epochs; remove this");
   }
-  Value tree = config.tree;
-  apply_override(tree, "train.schedule_epochs", Value(), run_stack_rules(), problems);
-  Config student = merged(config, std::move(tree), "distill", item, problems);
-  student.run.train.early_stopping.reset();
+  Config student =
+      merged(config, without_recipe(config.tree), "distill", student_settings(item), problems);
   student.run.model = {.architecture = student.run.model.architecture,
                        .monotone = config.run.model.monotone,
                        .init_from = {},

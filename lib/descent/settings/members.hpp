@@ -12,13 +12,17 @@ bool sets_length(const Value& settings);
 /// ensemble, just the config. Faults of the items are reported.
 std::vector<Config> listed_members(const Config& config, Problems& problems);
 
-/// The config with `distill` merged over it, which it must have. Faults of that map are reported.
+/// The map `distill`, with the defaults of a student's training filled in.
+Value student_settings(const Value& distill);
+
+/// The config with those settings merged over it. It must have `distill`, whose faults are
+/// reported.
 Config student_of(const Config& config, Problems& problems);
 
 /// Makes each item of `ensemble.members` give its member when it is merged over this config.
 void record_members(RunConfig& resolved, const std::vector<Config>& members);
 
-/// An entry of `params` that a member or a student takes over from the whole config need not match
+/// An entry of `params` that a member takes over from the whole config need not match
 /// any of its own parameters.
 void drop_unmatched_params(const RunConfig& whole, const Network& network, RunConfig& member);
 

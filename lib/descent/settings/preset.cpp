@@ -49,7 +49,9 @@ void follow_own_split(Value& settings, const Value& own, const TableShape& table
   const Value* folds = own_train != nullptr ? own_train->find("folds") : nullptr;
   const bool has_folds =
       folds != nullptr ? !is_off(folds) && !folds->is_null() : !is_off(train.find("folds"));
-  if (has_folds || validation != nullptr || is_by_time) {
+  // A few large groups cannot be split so finely.
+  constexpr std::size_t many_groups = 1000;
+  if (has_folds || validation != nullptr || is_by_time || table.groups < many_groups) {
     settings.find("data")->erase("validation");
   }
   // The preset's own share is too small for a refit to pay.
@@ -82,7 +84,6 @@ void follow_own_optimizer(Value& settings, const Value& own) {
   }
   if (is("lbfgs")) {
     settings.erase("ensemble");
-    settings.erase("distill");
     settings.erase("params");
     settings.erase("optimizer");
     settings.find("model")->erase("dropout");
@@ -90,13 +91,19 @@ void follow_own_optimizer(Value& settings, const Value& own) {
   }
 }
 
-/// The preset's student is there only if the user asks for one. It takes the user's optimizer.
+/// The preset's student is there only if the user asks for one.
 void follow_own_student(Value& settings, const Value& own) {
   if (const Value* asked = own.find("distill"); asked == nullptr || !asked->is_map()) {
     settings.erase("distill");
-  } else if (Value* student = settings.find("distill");
-             student != nullptr && own.find("optimizer") != nullptr) {
-    student->erase("optimizer");
+  }
+}
+
+/// The preset's `min_delta` is a share of a loss, and would be far too much of a metric like ROC
+/// AUC.
+void follow_own_metric(Value& train, const Value& own) {
+  const Value* stopping = setting_in(own, "train", "early_stopping");
+  if (stopping != nullptr && stopping->is_map() && stopping->find("metric") != nullptr) {
+    train.find("early_stopping")->erase("min_delta");
   }
 }
 
@@ -181,6 +188,7 @@ Value adapted_preset(const Value& own, const TableShape& table, const InitialSha
     settings.find("train")->set("folds", initial.folds <= table.groups ? initial.folds : 0);
   }
   follow_own_keys(*settings.find("ensemble")->find("members"), own);
+  follow_own_metric(*settings.find("train"), own);
   follow_own_split(settings, own, table);
   follow_own_optimizer(settings, own);
   follow_own_student(settings, own);

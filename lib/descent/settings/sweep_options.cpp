@@ -168,6 +168,16 @@ void SweepOptions::declare(Options& options) {
       .at_least(1)
       .at_most(10000);
   options.add("halving", halving, "Stop weak trials early.");
+  options.check(
+      "halving",
+      [this] {
+        return !halving ||
+               std::ranges::none_of(parameters.list, [](const SweepParameter& parameter) {
+                 return parameter.key.starts_with("distill");
+               });
+      },
+      "this ranks trials before their students are trained, so it cannot choose among settings of "
+      "`distill`; remove it");
 }
 
 }  // namespace descent

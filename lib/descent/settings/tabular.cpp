@@ -67,6 +67,11 @@ Sizes sizes_for(Preset preset, const TableShape& table) {
   if (saves_time(preset, table) && rows >= 20'000 && !has_few_rows(table)) {
     sizes.folds = std::min(sizes.folds, 3.0);
   }
+  // With more folds, each network trains on more of the rows, and the model averages more networks.
+  if (is_best && table.format == current_format && sizes.folds > 0 && weights < 1e6 &&
+      rows >= 100) {
+    sizes.folds += 4;
+  }
   sizes.work = weights * rows * sizes.epochs * std::max(sizes.folds - 1, 1.0);
   return sizes;
 }
@@ -108,12 +113,9 @@ Value model_options(const TableShape& table, const Sizes& sizes) {
                      {"init", Value::map({{"type", "xavier"}, {"gain", 0.3}})}});
 }
 
-/// A student sees many rows with exact targets, so it needs little regularization.
 Value student_options(const Sizes& sizes) {
   return Value::map({{"data", Value::map({{"generate", Value::map()}})},
-                     {"model", Value::map({{"hidden", layers(2, sizes.units)}, {"dropout", 0}})},
-                     {"optimizer", Value::map({{"weight_decay", 0.01}})},
-                     {"train", Value::map({{"batch_size", 256}, {"epochs", 10}})}});
+                     {"model", Value::map({{"hidden", layers(2, sizes.units)}})}});
 }
 
 /// What the members may cost together, relative to the first.

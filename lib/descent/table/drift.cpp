@@ -128,9 +128,8 @@ void report_unknown_cells(const UnknownCells& unknown, const Schema& schema, std
                           const std::string& prefix, Log& log) {
   for (const auto& [index, count] : unknown.invalid) {
     log.warn(fmt::format(
-        "{}column {}: {} of {} cells cannot be read, such as {}, and are missing as `invalid: "
-        "missing` says",
-        prefix, quote(schema.columns[index].name), count.cells, rows, quote(count.first)));
+        "{}column {}: {} of {} cells cannot be read, such as {}, and count as missing", prefix,
+        quote(schema.columns[index].name), count.cells, rows, quote(count.first)));
   }
   for (const auto& [index, count] : unknown.by_column) {
     const Column& column = schema.columns[index];

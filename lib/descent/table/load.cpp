@@ -258,8 +258,10 @@ class Loader {
     std::fill_n(counts.begin(), requested_.columns[index].categories.size(), SIZE_MAX);
     const std::vector<std::size_t> places = merge_spellings(column, counts, schema, is_declared);
     if (const std::size_t merged = places.size() - column.categories.size(); merged > 0) {
-      log_->info(fmt::format("column {}: {} spellings are read as others of the same category",
-                             quote(column.name), merged));
+      log_->info(
+          fmt::format("column {}: {} read as {} of the same category", quote(column.name),
+                      merged == 1 ? "one spelling is" : fmt::format("{} spellings are", merged),
+                      merged == 1 ? "another" : "others"));
       const std::span<float> cells = cells_->cells();
       for (std::size_t at = column.slot; at < cells.size(); at += rows.width()) {
         cells[at] = std::isnan(cells[at])

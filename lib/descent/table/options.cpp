@@ -145,11 +145,17 @@ void declare_rows(DataOptions& data, Options& options) {
       "test", [&data] { return data.validation.fraction + data.test.fraction < 1; },
       "with `validation` it leaves no rows to train on; their sum must be below 1");
   options.check(
+      "group", [&data] { return !data.group || !data.time; },
+      "this cannot be combined with `time`; keep one of them");
+  options.check(
       "split",
-      [&data] { return data.group.has_value() == (data.split_kind() == SplitKind::grouped); },
+      [&data] {
+        return (data.group && data.time) ||
+               data.group.has_value() == (data.split_kind() == SplitKind::grouped);
+      },
       "`split: grouped` and `group` go together; set both or neither");
   options.check(
-      "time", [&data] { return !data.time || data.split_kind() == SplitKind::time; },
+      "time", [&data] { return !data.time || data.group || data.split_kind() == SplitKind::time; },
       "it only serves `split: time`; remove it, or the other kind of split");
 }
 

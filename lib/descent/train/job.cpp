@@ -23,14 +23,14 @@ std::int64_t NetworkJob::steps_per_epoch() const {
   return static_cast<std::int64_t>((data->split.train.size() - 1) / rows_per_step() + 1);
 }
 
-double NetworkJob::cache_bytes() const {
+double NetworkJob::cache_bytes(std::size_t ranks) const {
   // A table that is mapped from disk may have been put there for want of memory.
   if (!device.is_cpu() || epochs() == 1 || config.data.cache.enabled) {
     return 0;
   }
   constexpr double share_of_memory = 0.125;
   return share_of_memory * usable_memory() /
-         static_cast<double>(runs_at_once * networks_at_once * (config.train.workers + 1));
+         static_cast<double>(ranks * runs_at_once * networks_at_once * (config.train.workers + 1));
 }
 
 std::string NetworkJob::monitored_metric() const {

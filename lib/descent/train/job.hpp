@@ -36,7 +36,7 @@ struct NetworkJob {
   std::int64_t epochs() const { return (total_steps() - 1) / steps_per_epoch() + 1; }
   std::int64_t steps_in(const Epochs& length) const;
   /// The memory that each worker, and validation, may spend on keeping encoded rows.
-  double cache_bytes() const;
+  double cache_bytes(std::size_t ranks) const;
   /// The metric that picks the best epoch; empty if the last is the best.
   std::string monitored_metric() const;
   bool calibrates() const {

@@ -5,7 +5,7 @@
 namespace descent {
 
 Replica::Replica(const NetworkJob& job, const Variables& variables, std::size_t max_rows,
-                 std::size_t threads, std::size_t losses)
+                 std::size_t threads, std::size_t losses, double cache_bytes)
     : max_rows_(max_rows),
       capacity_(max_rows +
                 (job.config.model.architecture.any_layer_has(&LayerOptions::batch_norm) ? 1 : 0)),
@@ -14,7 +14,7 @@ Replica::Replica(const NetworkJob& job, const Variables& variables, std::size_t 
       pool_(threads),
       device_(variables.front().value.device()),
       batcher_(job.data->training_batcher()),
-      cache_(batcher_, job.data->split.train.size(), job.cache_bytes()),
+      cache_(batcher_, job.data->split.train.size(), cache_bytes),
       buffer_(batcher_.shape(), device_.is_cpu() ? capacity_ : 0),
       network_(job.config.model.architecture, job.data->encoder.shape()),
       meter_(job.training_loss(), job.data->encoder.shape().outputs, capacity_, executor_, losses) {

@@ -13,9 +13,9 @@ namespace descent {
 class Replica {
  public:
   /// Rows go through the network `max_rows` at a time, on the variables' device. It can remember
-  /// so many losses.
+  /// so many losses, and keep encoded rows in so many bytes.
   Replica(const NetworkJob& job, const Variables& variables, std::size_t max_rows,
-          std::size_t threads, std::size_t losses = 1);
+          std::size_t threads, std::size_t losses = 1, double cache_bytes = 0);
 
   /// Sets the gradients to those of the rows' mean loss, and the loss at the place `loss` to the
   /// sum of theirs. The running statistics of batch normalization follow these rows only if asked.

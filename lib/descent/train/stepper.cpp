@@ -42,7 +42,8 @@ Stepper::Stepper(const NetworkJob& job, const Variables& variables, Cluster& clu
   const std::size_t rows = (batch + shards_ - 1) / shards_;
   const std::size_t threads = threads_per_worker(job, cluster, rows);
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
-    replicas_.emplace_back(job, variables, rows, threads, defers_losses_ ? max_steps_ahead + 1 : 1);
+    replicas_.emplace_back(job, variables, rows, threads, defers_losses_ ? max_steps_ahead + 1 : 1,
+                           job.cache_bytes(cluster.size()));
   }
   updater_->set_up(job.config.recipe, variables,
                    {.total_steps = job.total_steps(),

@@ -54,7 +54,7 @@ Trainer::Trainer(const NetworkJob& job, Cluster& cluster)
       stepper_(job, variables(), cluster),
       predictor_(live_, *job.data->table, executor()),
       evaluator_(job.monitored_metric(), job.config.train.early_stopping) {
-  predictor_.expect_often(job.data->split.validation, job.cache_bytes());
+  predictor_.expect_often(job.data->split.validation, job.cache_bytes(cluster.size()));
   begin_epoch();
 }
 

@@ -29,12 +29,13 @@ void perturb(std::span<float> row, const RowSet& real, std::span<const Column* c
     if (i != certain && random.uniform() >= share) {
       continue;
     }
-    float& cell = row[inputs[i]->slot];
-    const float replacement = other[inputs[i]->slot];
-    const bool is_between = inputs[i]->kind == ColumnKind::numeric && std::isfinite(cell) &&
-                            std::isfinite(replacement) && random.uniform() < 0.5;
-    cell = is_between ? std::lerp(cell, replacement, static_cast<float>(random.uniform()))
-                      : replacement;
+    const std::span<float> cells = row.subspan(inputs[i]->slot, inputs[i]->width());
+    const float own = cells.front();
+    std::ranges::copy(other.subspan(inputs[i]->slot, cells.size()), cells.begin());
+    if (inputs[i]->kind == ColumnKind::numeric && std::isfinite(own) &&
+        std::isfinite(cells.front()) && random.uniform() < 0.5) {
+      cells.front() = std::lerp(own, cells.front(), static_cast<float>(random.uniform()));
+    }
   }
 }
 
