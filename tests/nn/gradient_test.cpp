@@ -79,6 +79,25 @@ TEST_CASE("gradients agree with finite differences on the monotone path") {
   }
 }
 
+namespace {
+
+/// Moves one input of each row from far below its range to far above, or with a `sign` of -1 back.
+void check_direction(Fixture& fixture, std::size_t input, float sign) {
+  std::vector<float> before(18, -HUGE_VALF);
+  for (int step = -40; step <= 40; ++step) {
+    for (std::size_t row = 0; row < 6; ++row) {
+      fixture.batch.numbers(row, input) = sign * std::sinh(0.1F * static_cast<float>(step));
+    }
+    const Matrix outputs = fixture.network.forward({.batch = fixture.batch});
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      const float now = (i % 3 == 2 ? -1.0F : 1.0F) * outputs(i / 3, i % 3);
+      CHECK(now >= std::exchange(before[i], now));
+    }
+  }
+}
+
+}  // namespace
+
 TEST_CASE("a declared direction holds for any weights, with every kind of layer") {
   for (const Architecture& architecture : layer_kinds()) {
     INFO(to_yaml(to_value(architecture)));
@@ -89,20 +108,8 @@ TEST_CASE("a declared direction holds for any weights, with every kind of layer"
       }
     }
     fixture.network.bind(fixture.variables, fixture.rows, Network::Use::inference);
-    for (const std::size_t input : {0, 1}) {
-      std::vector<float> before(18, -HUGE_VALF);
-      for (int step = -40; step <= 40; ++step) {
-        for (std::size_t row = 0; row < 6; ++row) {
-          fixture.batch.numbers(row, input) =
-              (input == 0 ? 1.0F : -1.0F) * std::sinh(0.1F * static_cast<float>(step));
-        }
-        const Matrix outputs = fixture.network.forward({.batch = fixture.batch});
-        for (std::size_t i = 0; i < before.size(); ++i) {
-          const float now = (i % 3 == 2 ? -1.0F : 1.0F) * outputs(i / 3, i % 3);
-          CHECK(now >= std::exchange(before[i], now));
-        }
-      }
-    }
+    check_direction(fixture, 0, 1);
+    check_direction(fixture, 1, -1);
   }
 }
 

@@ -75,7 +75,7 @@ Value Codec<HiddenLayer>::schema(HiddenLayer fallback) {
     if (!type.is_dense()) {
       forms.push_back(detail::typed_schema(own, type.type()));
       forms.back().erase("title");
-      forms.back().find("required")->push_back("type");
+      forms.back().set("required", Value::list({"type"}));
     }
   }
   return any_of(std::move(forms));

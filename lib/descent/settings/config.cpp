@@ -77,6 +77,34 @@ std::vector<std::string> choice_names(DeviceKind) { return {"cpu", "cuda"}; }
 
 std::vector<std::string> choice_names(Precision) { return {"float32", "bf16"}; }
 
+namespace {
+
+void declare_hardware(TrainOptions& train, Options& options) {
+  options
+      .add("threads", train.threads,
+           "Threads for each worker. Every count gives the same results, bit for bit.")
+      .at_least(1)
+      .at_most(1024);
+  options
+      .add("workers", train.workers,
+           "Replicas that share each batch; their gradients are averaged.")
+      .at_least(1)
+      .at_most(1024);
+  options.add("device", train.device, "Where the networks are trained; `cuda` is an NVIDIA GPU.");
+  options.add("precision", train.precision,
+              "With `bf16`, training rounds the factors of its matrix products to bfloat16, on "
+              "processors where that is faster. Weights, sums and predictions stay float32.");
+  options.check(
+      "workers", [&train] { return train.workers == 1 || train.device == DeviceKind::cpu; },
+      "a GPU takes each batch whole; remove this, or set device: cpu");
+  options.check(
+      "precision",
+      [&train] { return train.precision == Precision::float32 || train.device == DeviceKind::cpu; },
+      "a GPU trains only in float32; remove this, or set device: cpu");
+}
+
+}  // namespace
+
 void TrainOptions::declare(Options& options) {
   options.add("epochs", epochs, "Passes over the training rows.").at_least(1).at_most(1e9).sparse();
   options.add("steps", steps, "The run's length in updates, in place of `epochs`.")
@@ -90,18 +118,7 @@ void TrainOptions::declare(Options& options) {
       .at_most(4e9);
   options.add("accumulate", accumulate, "Batches per update.").at_least(1).at_most(1e9);
   options.add("shuffle", shuffle, "Take the rows in a new order in each epoch.");
-  options
-      .add("threads", threads,
-           "Threads for each worker. Every count gives the same results, bit for bit.")
-      .at_least(1)
-      .at_most(1024);
-  options.add("workers", workers, "Replicas that share each batch; their gradients are averaged.")
-      .at_least(1)
-      .at_most(1024);
-  options.add("device", device, "Where the networks are trained; `cuda` is an NVIDIA GPU.");
-  options.add("precision", precision,
-              "With `bf16`, training rounds the factors of its matrix products to bfloat16, on "
-              "processors where that is faster. Weights, sums and predictions stay float32.");
+  declare_hardware(*this, options);
   options.add("early_stopping", early_stopping, "Stop once a metric no longer improves.");
   options
       .add("folds", folds,
@@ -127,12 +144,6 @@ void TrainOptions::declare(Options& options) {
       .at_least(0)
       .usually_one()
       .sparse();
-  options.check(
-      "workers", [this] { return workers == 1 || device == DeviceKind::cpu; },
-      "a GPU takes each batch whole; remove this, or set device: cpu");
-  options.check(
-      "precision", [this] { return precision == Precision::float32 || device == DeviceKind::cpu; },
-      "a GPU trains only in float32; remove this, or set device: cpu");
   options.check("epochs", [this] { return epochs || steps; }, "give a number, or `steps`");
   options.check("folds", [this] { return folds != 1; }, "must be at least 2, or `none`");
   options.check(

@@ -204,6 +204,16 @@ void fit_to_rows(const Dataset& data, const Variable& variable) {
   }
 }
 
+bool starts_afresh(const nn::Weight& weight, const RunConfig& config, bool has_new_directions) {
+  // The slopes and the monotone path belong to the targets, as the output layer does.
+  const bool is_monotone = weight.name.starts_with("monotone.");
+  const bool is_of_targets = is_monotone || weight.name == nn::Trend::slope_name;
+  return config.model.skips(weight.name) ||
+         (is_of_targets && config.model.skips("output.weight")) ||
+         (is_monotone && has_new_directions) ||
+         (!weight.fitted && resolve(config.recipe, weight.name).init.entry);
+}
+
 }  // namespace
 
 std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Config& config,
@@ -226,12 +236,7 @@ std::vector<NamedTensor> start_values_of(const InitialModel& initial, const Conf
   std::vector<NamedTensor> taken;
   std::vector<std::string> fresh;
   for (const nn::Weight& weight : network.weights()) {
-    // The slopes and the monotone path belong to the targets, as the output layer does.
-    const bool is_monotone = weight.name.starts_with("monotone.");
-    const bool is_of_targets = is_monotone || weight.name == nn::Trend::slope_name;
-    if (options.skips(weight.name) || (is_of_targets && options.skips("output.weight")) ||
-        (is_monotone && has_new_directions) ||
-        (!weight.fitted && resolve(config.run.recipe, weight.name).init.entry)) {
+    if (starts_afresh(weight, config.run, has_new_directions)) {
       fresh.push_back(weight.name);
     } else if (const std::string obstacle = obstacle_to(weight, index.find(weight.name), file);
                !obstacle.empty()) {
