@@ -43,7 +43,9 @@ Strip gather(Entries entries, const Strip* from) {
 }
 
 template <class Strip>
-void scatter(Entries entries, const Strip source, Strip* to) {
+void scatter(Entries entries, const Strip& given, Strip* to) {
+  // A copy stays in a register, as no store to `to` can change it.
+  const Strip source = given;
   for (const auto [col, value] : entries) {
     to[col].add_multiple(value, source);
   }

@@ -108,7 +108,10 @@ AtomicFile::AtomicFile(std::filesystem::path path, Readers readers) : path_(std:
     temporary_ = fmt::format("{}.tmp-{:08x}{:08x}", path_.string(), random(), random());
     const bool keeps_mode = std::filesystem::is_regular_file(status) && readers == Readers::usual;
     const mode_t mode = keeps_mode || readers == Readers::owner ? 0600 : 0666;
-    descriptor_ = open(folder_of(path_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    // Such a file gets its name through /proc, which a chroot may lack.
+    descriptor_ = access("/proc/self/fd", F_OK) == 0
+                      ? open(folder_of(path_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode)
+                      : -1;
     is_nameless_ = descriptor_ >= 0;
     if (!is_nameless_) {
       descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
