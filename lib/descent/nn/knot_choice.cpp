@@ -36,7 +36,9 @@ std::vector<ValueCount> count_values(ConstMatrix sample, std::size_t column) {
 
 /// How many numbers a bin holds, once each value more frequent than that has a bin to itself.
 double bin_size(std::vector<ValueCount> counts, double numbers, double bins) {
-  std::ranges::sort(counts, std::greater(), &ValueCount::count);
+  const auto most_frequent = std::min(std::ssize(counts), static_cast<std::ptrdiff_t>(bins));
+  std::ranges::partial_sort(counts, counts.begin() + most_frequent, std::greater(),
+                            &ValueCount::count);
   for (const ValueCount& counted : counts) {
     if (counted.count <= numbers / bins || bins == 1) {
       break;

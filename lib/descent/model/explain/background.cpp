@@ -153,13 +153,14 @@ float read_spelt_cell(const std::string& text, const Column& column) {
 
 std::string synthesize(const Model& model, const RowSet& rows) {
   constexpr std::size_t max_width = 4096;
-  constexpr std::size_t max_parents = 48;
   const std::size_t width = model.histograms.size();
   if (width == 0 || width > max_width) {
     return {};
   }
+  // A wide table gets few synthetic rows, so fewer real rows and candidate parents serve it.
+  const std::size_t max_parents = std::clamp<std::size_t>(12'288 / width, 4, 48);
   const Rows sample =
-      sample_of_rows(rows.rows(), std::clamp<std::size_t>(200'000 / width, 500, 8192));
+      sample_of_rows(rows.rows(), std::clamp<std::size_t>(200'000 / width, 256, 8192));
   const std::size_t count = background_size(width);
   const Table inputs(*model.schema);
   std::vector<SampledCell> sampled;
