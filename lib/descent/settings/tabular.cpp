@@ -67,11 +67,6 @@ Sizes sizes_for(Preset preset, const TableShape& table) {
   if (saves_time(preset, table) && rows >= 20'000 && !has_few_rows(table)) {
     sizes.folds = std::min(sizes.folds, 3.0);
   }
-  // With more folds, each network trains on more of the rows, and the model averages more networks.
-  if (is_best && table.format == current_format && sizes.folds > 0 && weights < 1e6 &&
-      rows >= 100) {
-    sizes.folds += 4;
-  }
   sizes.work = weights * rows * sizes.epochs * std::max(sizes.folds - 1, 1.0);
   return sizes;
 }
