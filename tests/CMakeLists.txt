@@ -82,7 +82,8 @@ endforeach()
 target_link_libraries(allocation_test PRIVATE descent::c)
 add_dependencies(allocation_test trainer)
 # A sanitized library cannot be loaded into a Python that is not.
-if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES "sanitize")
   add_test(NAME c_api COMMAND ${DESCENT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/c_api/c_api_test.py)
   set_tests_properties(c_api PROPERTIES
     ENVIRONMENT "TRAINER=$<TARGET_FILE:trainer>;LIBRARY=$<TARGET_FILE:descent_c>")
