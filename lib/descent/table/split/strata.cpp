@@ -57,15 +57,16 @@ std::vector<Cluster> list_clusters(const std::vector<std::uint64_t>& keys,
 /// a rare class are spread over the folds.
 Rows rarest_classes(const Table& table, const RowSet::Clusters& clusters) {
   Rows classes(table.file_rows().train);
-  std::vector<std::size_t> counts(table.classes().size());
+  const std::vector<std::string>& names = table.classes();
+  std::vector<std::size_t> counts(names.size());
   for (std::size_t row = 0; row < classes.size(); ++row) {
     ++counts[classes[row] = static_cast<std::uint32_t>(table.class_in(table.row(row)))];
   }
   for (std::uint32_t row = 0; clusters && row < classes.size(); ++row) {
     std::uint32_t& rarest = classes[cluster_of(clusters, row)];
     rarest = std::min(rarest, classes[row], [&](std::uint32_t one, std::uint32_t other) {
-      return std::tie(counts[one], table.classes()[one]) <
-             std::tie(counts[other], table.classes()[other]);
+      return one != other &&
+             std::tie(counts[one], names[one]) < std::tie(counts[other], names[other]);
     });
   }
   return classes;
