@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace descent {
@@ -64,17 +65,53 @@ Blend predicted_values(const HeldOutPredictions& predictions, const Model& model
           }};
 }
 
+/// A Dirichlet prior on the members' shares, as a penalty in the units of the loss. Without it, a
+/// small table can give all weight to the member that was luckiest on two or three rows.
+class Prior {
+ public:
+  Prior(const HeldOutPredictions& predictions, const Blend& blend, Task task) {
+    const std::vector<double>& weights = predictions.weights;
+    const double total = std::reduce(weights.begin(), weights.end());
+    const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+    // Unequal weights count as fewer rows (Kish, 1965).
+    loss_per_nat_ = total > 0 ? squares / total : 0;
+    if (task == Task::regression && total > 0) {
+      // A Gaussian's negative log-likelihood is the squared error over twice its variance.
+      const auto losses = blend.members | std::views::transform(blend.loss_of);
+      loss_per_nat_ *= 2 * std::abs(std::ranges::min(losses)) / total;
+    }
+  }
+
+  double penalty(const std::vector<double>& counts) const {
+    // As if so many rows had spoken for equal shares.
+    constexpr double rows = 4;
+    // This keeps the penalty finite for a member that is left out.
+    constexpr double least_count = 0.1;
+    const auto members = static_cast<double>(counts.size());
+    const double total = std::reduce(counts.begin(), counts.end()) + least_count * members;
+    double nats = 0;
+    for (const double count : counts) {
+      nats -= rows / members * std::log((count + least_count) / total);
+    }
+    return loss_per_nat_ * nats;
+  }
+
+ private:
+  double loss_per_nat_;
+};
+
 /// A member costs its time in every prediction, so it stays only if the loss needs it.
-void drop_needless(std::vector<double>& counts, const Blend& blend) {
+void drop_needless(std::vector<double>& counts, const Blend& blend, const Prior& prior) {
   constexpr double tolerance = 1e-3;
   const auto loss_with = [&](const std::vector<double>& some) {
     return std::ranges::max(some) > 0 ? blend.loss_of(weighted_mean(blend.members, shares_of(some)))
                                       : HUGE_VAL;
   };
-  const double limit = (1 + tolerance) * loss_with(counts);
+  const double limit = (1 + tolerance) * loss_with(counts) + prior.penalty(counts);
   for (std::size_t member = 0; member < counts.size(); ++member) {
     std::vector<double> others = counts;
-    if (std::exchange(others[member], 0) > 0 && loss_with(others) <= limit) {
+    if (std::exchange(others[member], 0) > 0 &&
+        loss_with(others) + prior.penalty(others) <= limit) {
       counts = std::move(others);
     }
   }
@@ -93,6 +130,7 @@ std::vector<double> select_greedily(const HeldOutPredictions& predictions, const
   const Blend blend = task == Task::regression ? predicted_values(predictions, model)
                                                : true_probabilities(predictions, task);
   const auto& [members, loss_of] = blend;
+  const Prior prior(predictions, blend, task);
   const std::size_t picks = std::clamp<std::size_t>(3 * members.size(), 12, 24);
   std::vector<double> sum(members.front().size());
   std::vector<double> mean(sum.size());
@@ -103,13 +141,15 @@ std::vector<double> select_greedily(const HeldOutPredictions& predictions, const
       std::ranges::transform(sum, members[member], mean.begin(), [=](double before, double own) {
         return (before + own) / static_cast<double>(count);
       });
-      const double loss = loss_of(mean);
+      ++weights[member];
+      const double loss = loss_of(mean) + prior.penalty(weights);
+      --weights[member];
       best = loss < best.first ? std::pair(loss, member) : best;
     }
     std::ranges::transform(sum, members[best.second], sum.begin(), std::plus());
     ++weights[best.second];
   }
-  drop_needless(weights, blend);
+  drop_needless(weights, blend, prior);
   return shares_of(std::move(weights));
 }
 
