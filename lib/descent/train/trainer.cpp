@@ -55,7 +55,7 @@ Trainer::Trainer(const NetworkJob& job, Cluster& cluster)
       predictor_(live_, *job.data->table, executor()),
       evaluator_(job.monitored_metric(), job.config.train.early_stopping) {
   predictor_.expect_often(job.data->split.validation, job.cache_bytes(cluster.size()));
-  begin_epoch();
+  begin_epoch(order_of(0));
 }
 
 Model Trainer::best_model() const { return to_device(best_, Device()); }
@@ -89,13 +89,16 @@ bool Trainer::has_converged() const {
          value_of(history.front().metrics, "train_loss") - high > 100 * tolerance;
 }
 
-void Trainer::begin_epoch() {
-  order_ = job_.data->split.train;
+Rows Trainer::order_of(std::int64_t epoch) const {
+  Rows order = job_.data->split.train;
   if (job_.config.train.shuffle) {
-    Random(job_.config.own_seed(), "shuffle")
-        .fork(progress_.epochs_done())
-        .shuffle(std::span(order_));
+    Random(job_.config.own_seed(), "shuffle").fork(epoch).shuffle(std::span(order));
   }
+  return order;
+}
+
+void Trainer::begin_epoch(Rows order) {
+  order_ = std::move(order);
   stepper_.optimizer().set_epoch(progress_.epochs_done());
 }
 
@@ -129,6 +132,10 @@ bool Trainer::can_run_ahead() const {
 }
 
 void Trainer::wait_for_steps() {
+  // A GPU is still busy while the rows are shuffled.
+  if (begun_.back().ended_epoch) {
+    next_order_ = order_of(progress_.epochs_done() + 1);
+  }
   const std::span<const double> losses = stepper_.take_losses();
   for (std::size_t i = 0; i < begun_.size(); ++i) {
     begun_[i].mean_loss = losses[i];
@@ -166,7 +173,7 @@ StepResult Trainer::finish_step() {
   ++progress_.step;
   if (result.ended_epoch) {
     end_epoch(result.learning_rate);
-    begin_epoch();
+    begin_epoch(std::move(next_order_));
   }
   return result;
 }
@@ -270,7 +277,7 @@ void Trainer::restore(Progress progress, const std::vector<NamedTensor>& saved) 
   for (const EpochRow& row : progress_.history) {
     evaluator_.add(row);
   }
-  begin_epoch();
+  begin_epoch(order_of(progress_.epochs_done()));
 }
 
 }  // namespace descent

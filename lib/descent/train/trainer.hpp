@@ -66,7 +66,8 @@ class Trainer {
 
  private:
   void check_weights() const;
-  void begin_epoch();
+  Rows order_of(std::int64_t epoch) const;
+  void begin_epoch(Rows order);
   void prefetch_next(std::size_t first) const;
   void wait_for_steps();
   void end_epoch(double learning_rate);
@@ -83,6 +84,7 @@ class Trainer {
   Progress progress_;
   /// The training rows in this epoch's order.
   Rows order_;
+  Rows next_order_;
 
   /// The steps since none was under way, of which so many are finished, and all their rows.
   std::vector<StepResult> begun_;
