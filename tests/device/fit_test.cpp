@@ -71,6 +71,8 @@ TEST_CASE("a run on a GPU gives the CPU's model, curves and diagnostics") {
        {all_layers + "train: {epochs: 9}",
         all_layers + "train: {folds: 3, refit: true}\ncalibration: temperature",
         all_layers + "sam: {rho: 0.05}\ntrain: {accumulate: 2, max_steps: 7}",
+        std::string("data: {target: body_mass_g, generate: {}}\noptimizer: {epsilon: 0.01}\n"
+                    "model: {activation: tanh, monotone: {flipper_length_mm: increasing}}"),
         std::string(
             "data: {target: body_mass_g, test: 0.1}\nmodel: {extrapolate: true, activation: tanh}\n"
             "optimizer: {epsilon: 0.01}\nensemble: {selection: mean, members: [{}, {model: "
@@ -135,6 +137,18 @@ TEST_CASE("both presets train on a GPU as well as on the CPU, to the same bits e
       run_on(project, "second", "cuda");
       CHECK((project.model_bytes("first") == project.model_bytes("second")));
     }
+  }
+}
+
+TEST_CASE("distillation on a GPU gives the CPU's student") {
+  for (const Device& gpu : test_gpus()) {
+    const Project project(
+        "model: {activation: tanh}\noptimizer: {epsilon: 0.01}\ntrain: {folds: 2}\n"
+        "distill: {optimizer: {epsilon: 0.01}, train: {epochs: 1}}");
+    const GpuInUse use(gpu);
+    CHECK_FALSE(run_on(project, "gpu", "cuda").teacher_metrics.empty());
+    run_on(project, "cpu", "cpu");
+    check_models_agree(project, "gpu", "cpu", gpu);
   }
 }
 
