@@ -1,6 +1,9 @@
 #include "descent/calibrate/selection.hpp"
 
+#include <cmath>
+
 #include "calibrate/predictions.hpp"
+#include "descent/nn/losses.hpp"
 
 namespace descent::test {
 
@@ -27,6 +30,19 @@ TEST_CASE("a lead on one row does not win all the weight, but a lead on many row
     CHECK(weight_of_leader(1, row_weight) < 0.6);
     CHECK(weight_of_leader(300, row_weight) == 1);
   }
+}
+
+TEST_CASE("in a regression, a member that predicts NaN gets no weight, even if it is the first") {
+  CsvFixture fixture("x,y\n1.5,0.5\n2,1.5\n4,7.25\n");
+  const Table table = fixture.load();
+  const Model model{
+      loss::Squared{},
+      {{{}, Encoder::fit(RowSet(table, {0, 1, 2}), fixture.options, fixture.log), {}}},
+      nullptr};
+  // The other two members err by as much in opposite directions.
+  const HeldOutPredictions predictions{
+      .outputs = 1, .members = {{NAN, 2}, {0, 1}, {2, 3}}, .labels = {1, 2}, .weights = {1, 1}};
+  CHECK(select_greedily(predictions, model) == std::vector{0.0, 0.5, 0.5});
 }
 
 TEST_CASE("selection follows the rows' weights") {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
-#include <ranges>
 #include <utility>
 
 namespace descent {
@@ -77,8 +76,11 @@ class Prior {
     loss_per_nat_ = total > 0 ? squares / total : 0;
     if (task == Task::regression && total > 0) {
       // A Gaussian's negative log-likelihood is the squared error over twice its variance.
-      const auto losses = blend.members | std::views::transform(blend.loss_of);
-      loss_per_nat_ *= 2 * std::abs(std::ranges::min(losses)) / total;
+      double least = HUGE_VAL;
+      for (const std::vector<double>& member : blend.members) {
+        least = std::fmin(least, blend.loss_of(member));
+      }
+      loss_per_nat_ *= 2 * std::abs(least) / total;
     }
   }
 
